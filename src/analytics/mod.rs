@@ -1,0 +1,5 @@
+//! Pure, seeded functions of a snapshot of trials. Nothing here does I/O or waits.
+
+mod snapshot;
+
+pub use snapshot::{NoBranchSets, Snapshot};

@@ -1,0 +1,9 @@
+//! What a branch is, sets of branches, and how they are read from a gcov build.
+
+mod cover;
+mod set;
+mod table;
+
+pub use cover::{Pick, greedy_cover};
+pub use set::BranchSet;
+pub use table::{Branch, BranchId, BranchTable};

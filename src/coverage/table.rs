@@ -1,0 +1,61 @@
+//! The branches of a program, numbered by where they are.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// A branch's position in its [`BranchTable`].
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema,
+)]
+pub struct BranchId(pub u32);
+
+/// One outcome of a conditional jump, as `gcov -b` lists it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Branch {
+    /// The source file: an absolute path for a measured build, the given text for an import.
+    pub file: Arc<str>,
+    pub line: u32,
+    /// Empty where an import does not name it.
+    pub function: Arc<str>,
+    /// Tells apart the branches that share a file, line and function, from 0.
+    pub index: u32,
+}
+
+/// Every branch of a program, sorted, so that an id depends on the program alone.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BranchTable(Vec<Branch>);
+
+impl BranchTable {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn get(&self, id: BranchId) -> Option<&Branch> {
+        self.0.get(id.0 as usize)
+    }
+
+    pub fn id_of(&self, branch: &Branch) -> Option<BranchId> {
+        let position = self.0.binary_search(branch).ok()?;
+        Some(BranchId(position as u32))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (BranchId, &Branch)> {
+        (0..).map(BranchId).zip(&self.0)
+    }
+}
+
+/// Equal branches collapse: a header's inline function counts once, however many files include it.
+impl FromIterator<Branch> for BranchTable {
+    fn from_iter<I: IntoIterator<Item = Branch>>(branches: I) -> Self {
+        let mut branches: Vec<Branch> = branches.into_iter().collect();
+        branches.sort_unstable();
+        branches.dedup();
+        Self(branches)
+    }
+}

@@ -1,0 +1,9 @@
+//! kleetune tunes KLEE's options for branch coverage, with a person in the loop.
+//!
+//! `docs/architecture.md` is the map of the modules.
+
+pub mod analytics;
+pub mod cli;
+pub mod coverage;
+pub mod space;
+pub mod trial;

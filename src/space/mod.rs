@@ -1,0 +1,96 @@
+//! The parameters a tuner may vary, their values, and the edits that refine them.
+
+mod combination;
+mod configuration;
+mod edit;
+mod parameter;
+mod validate;
+mod value;
+
+use std::collections::BTreeMap;
+
+pub use combination::{Combination, Condition};
+pub use configuration::Configuration;
+pub use edit::{Edit, EditError};
+pub use parameter::{Domain, Exclusion, Kind, Parameter, Repeat, Scale};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+pub use value::{Number, Value};
+
+/// The parameter that chooses a seed test from earlier trials.
+pub const SEED_FILE: &str = "seed-file";
+
+/// One immutable version of what a campaign may try.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Space {
+    pub parameters: Vec<Parameter>,
+    /// Options given to every trial.
+    pub fixed: BTreeMap<String, Value>,
+    /// Combinations of values that no trial may use.
+    pub forbidden: Vec<Combination>,
+}
+
+/// Why a configuration lies outside a space.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Violation {
+    #[error("the space has no parameter {0}")]
+    UnknownParameter(String),
+    #[error("the space does not allow {parameter}={value}")]
+    Value { parameter: String, value: Value },
+    #[error("{0} is forbidden")]
+    Forbidden(Combination),
+}
+
+impl Space {
+    pub fn parameter(&self, name: &str) -> Option<&Parameter> {
+        self.parameters
+            .iter()
+            .find(|parameter| parameter.name == name)
+    }
+
+    /// The configuration that opens an iteration: defaults, and excluded parameters as held.
+    pub fn baseline(&self) -> Configuration {
+        self.parameters
+            .iter()
+            .map(|parameter| (parameter.name.clone(), parameter.baseline().clone()))
+            .collect()
+    }
+
+    /// Checks that a trial may run this configuration.
+    pub fn check(&self, configuration: &Configuration) -> Result<(), Violation> {
+        if let Some((name, _)) = configuration
+            .iter()
+            .find(|(name, _)| self.parameter(name).is_none())
+        {
+            return Err(Violation::UnknownParameter(name.to_owned()));
+        }
+        for parameter in &self.parameters {
+            let value = configuration.get(&parameter.name);
+            if !parameter.admits(value) {
+                return Err(Violation::Value {
+                    parameter: parameter.name.clone(),
+                    value: value.clone(),
+                });
+            }
+        }
+        match self
+            .forbidden
+            .iter()
+            .find(|rule| rule.matches(configuration))
+        {
+            Some(rule) => Err(Violation::Forbidden(rule.clone())),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A clause that names the known word closest to a mistyped one, or nothing if none is close.
+pub fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    known
+        .into_iter()
+        .map(|candidate| (strsim::damerau_levenshtein(word, candidate), candidate))
+        .filter(|(distance, _)| *distance <= word.len().div_ceil(4))
+        .min()
+        .map(|(_, candidate)| format!(" (did you mean {candidate}?)"))
+        .unwrap_or_default()
+}

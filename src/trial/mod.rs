@@ -1,0 +1,14 @@
+//! One trial, from its spec to its result.
+
+mod outcome;
+mod record;
+mod result;
+mod spec;
+
+pub use outcome::{Outcome, OutcomeKind};
+pub use record::{FinishedTrial, IterationNumber, SeedOrigin, TestId, TestRecord, TrialId};
+pub use result::{
+    BugReport, EngineStats, ForkSite, KeptTest, Measurement, Protection, ReplayCounts, TimeSplit,
+    TrialEnd, TrialResult,
+};
+pub use spec::{KleeArguments, KleeSpec, ReplayMode, ReplaySpec, SandboxSpec, TrialSpec};

@@ -1,0 +1,2 @@
+//! Tests that drive the `kleetune` executable, in one binary so that they link once.
+#![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
