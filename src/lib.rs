@@ -6,4 +6,5 @@ pub mod analytics;
 pub mod cli;
 pub mod coverage;
 pub mod space;
+pub mod toolchain;
 pub mod trial;

@@ -1,0 +1,97 @@
+//! Finding a program, and asking it a question that should take a moment.
+
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::os::unix::process::CommandExt;
+use std::path::{self, Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::{AccessFlags, Pid, access};
+
+/// KLEE's `--help-hidden` is a third of a megabyte.
+const MOST_OUTPUT_BYTES: u64 = 16 << 20;
+const POLL_INTERVAL: Duration = Duration::from_millis(5);
+
+/// Why a tool gave no answer.
+#[derive(Debug, thiserror::Error)]
+pub enum CommandError {
+    #[error("cannot be run: {0}")]
+    Io(#[from] io::Error),
+    #[error("gave no answer within {}", humantime::format_duration(*.0))]
+    TimedOut(Duration),
+}
+
+/// What a tool printed on both of its streams, and how it ended.
+#[derive(Debug)]
+pub(super) struct Answer {
+    pub status: ExitStatus,
+    pub text: String,
+}
+
+/// The absolute path of the executable that a shell would run for `name`.
+pub fn find_program(name: &str) -> Option<PathBuf> {
+    let found = if name.contains('/') {
+        Some(PathBuf::from(name)).filter(|path| is_executable(path))
+    } else {
+        env::split_paths(&env::var_os("PATH")?)
+            .map(|folder| folder.join(name))
+            .find(|path| is_executable(path))
+    };
+    path::absolute(found?).ok()
+}
+
+pub(super) fn is_executable(path: &Path) -> bool {
+    path.is_file() && access(path, AccessFlags::X_OK).is_ok()
+}
+
+/// Runs `command` to its end, or kills it with its children after `limit`.
+pub(super) fn ask(command: &mut Command, limit: Duration) -> Result<Answer, CommandError> {
+    // A file, since a wrapper's background child could hold a pipe open for ever.
+    let mut output: File = tempfile::tempfile()?;
+    let mut child = command
+        .stdin(Stdio::null())
+        .stdout(output.try_clone()?)
+        .stderr(output.try_clone()?)
+        .process_group(0)
+        .spawn()?;
+    let started = Instant::now();
+    let status = loop {
+        if let Some(status) = child.try_wait()? {
+            break status;
+        }
+        if started.elapsed() > limit {
+            killpg(Pid::from_raw(child.id().cast_signed()), Signal::SIGKILL)
+                .map_err(io::Error::from)?;
+            child.wait()?;
+            return Err(CommandError::TimedOut(limit));
+        }
+        thread::sleep(POLL_INTERVAL);
+    };
+    let mut bytes = Vec::new();
+    output.rewind()?;
+    output.take(MOST_OUTPUT_BYTES).read_to_end(&mut bytes)?;
+    let text = String::from_utf8_lossy(&bytes).into_owned();
+    Ok(Answer { status, text })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tool_that_never_answers_is_given_up_on() {
+        let answer = ask(Command::new("sleep").arg("1000"), Duration::from_millis(20));
+        assert!(matches!(answer, Err(CommandError::TimedOut(_))));
+    }
+
+    #[test]
+    fn only_executable_files_are_programs() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        assert_eq!(find_program(file.path().to_str().unwrap()), None);
+        assert_eq!(find_program("/"), None);
+        assert!(find_program("sh").unwrap().is_absolute());
+    }
+}

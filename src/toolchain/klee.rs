@@ -1,0 +1,209 @@
+//! The installed KLEE: which build it is, and what it accepts.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use super::bitcode::{self, BitcodeError};
+use super::command::{Answer, CommandError, ask, find_program, is_executable};
+use super::{KleeOptions, file_hash};
+
+/// Generous, since a wrapper may have to start a container from a network file system.
+const ANSWER_LIMIT: Duration = Duration::from_secs(120);
+
+/// The options that every trial is given, and that KLEE has had since 2.0.
+const REQUIRED_OPTIONS: [&str; 4] = ["output-dir", "max-time", "output-stats", "output-istats"];
+
+/// A KLEE that answered.
+#[derive(Clone, Debug)]
+pub struct Klee {
+    /// The command that runs it, with its program as an absolute path: a trial's `PATH` is fixed.
+    pub command: Vec<String>,
+    /// As in `3.2` or `2.3-pre`.
+    pub version: String,
+    /// As in `14.0.6`.
+    pub llvm_version: String,
+    pub options: KleeOptions,
+    revision: Option<String>,
+    executable_hash: Option<String>,
+}
+
+/// Why a command is not a usable KLEE.
+#[derive(Debug, thiserror::Error)]
+pub enum ProbeError {
+    #[error("the KLEE command is empty; set `klee` under [engine] to KLEE's path")]
+    Empty,
+    #[error(
+        "there is no executable `{0}`; install KLEE, or set `klee` under [engine] to its path \
+         or to a command that runs it"
+    )]
+    NotFound(String),
+    #[error("`{command}` {cause}; check that it works in a shell")]
+    NoAnswer {
+        command: String,
+        cause: CommandError,
+    },
+    #[error(
+        "`{command}` did not answer as KLEE does ({answer}); set `klee` under [engine] to \
+         KLEE's path or to a command that passes its arguments on to KLEE"
+    )]
+    NotKlee { command: String, answer: String },
+    #[error("KLEE {0} is too old; use KLEE 2.0 or later")]
+    TooOld(String),
+}
+
+impl Klee {
+    /// Asks `command`, which is KLEE's path or a wrapper with its arguments, what it is.
+    pub fn probe(command: &[String]) -> Result<Self, ProbeError> {
+        let (name, wrapper_arguments) = command.split_first().ok_or(ProbeError::Empty)?;
+        let program = find_program(name).ok_or_else(|| ProbeError::NotFound(name.clone()))?;
+        let spelled = |question| format!("{} {question}", command.join(" "));
+        let answer_to = |question| {
+            let mut klee = Command::new(&program);
+            ask(klee.args(wrapper_arguments).arg(question), ANSWER_LIMIT).map_err(|cause| {
+                let command = spelled(question);
+                ProbeError::NoAnswer { command, cause }
+            })
+        };
+        let not_klee = |question, answer: &Answer| ProbeError::NotKlee {
+            command: spelled(question),
+            answer: match answer.text.lines().find(|line| !line.trim().is_empty()) {
+                Some(line) => format!("{}, {:.200}", answer.status, line.trim()),
+                None => format!("{}, no output", answer.status),
+            },
+        };
+
+        let about = answer_to("--version")?;
+        let (version, llvm_version) = version_after(&about.text, "KLEE ")
+            .zip(version_after(&about.text, "LLVM version "))
+            .ok_or_else(|| not_klee("--version", &about))?;
+        if major(version) < Some(2) {
+            return Err(ProbeError::TooOld(version.to_owned()));
+        }
+        let help = answer_to("--help-hidden")?;
+        let options = KleeOptions::parse(&help.text);
+        if REQUIRED_OPTIONS
+            .iter()
+            .any(|&name| options.get(name).is_none())
+        {
+            return Err(not_klee("--help-hidden", &help));
+        }
+
+        let mut command = command.to_vec();
+        command[0] = program.to_string_lossy().into_owned();
+        Ok(Self {
+            command,
+            version: version.to_owned(),
+            llvm_version: llvm_version.to_owned(),
+            options,
+            revision: words_after(&about.text, "Build revision: ")
+                .find(|&revision| revision != "unknown")
+                .map(str::to_owned),
+            // A wrapper's own hash says nothing about KLEE. An executable may be unreadable.
+            executable_hash: wrapper_arguments
+                .is_empty()
+                .then(|| file_hash(&program).ok())
+                .flatten(),
+        })
+    }
+
+    /// One line that changes when the build does.
+    pub fn identity(&self) -> String {
+        let mut identity = format!("KLEE {}, LLVM {}", self.version, self.llvm_version);
+        if let Some(revision) = &self.revision {
+            identity += &format!(", revision {revision:.12}");
+        }
+        if let Some(hash) = &self.executable_hash {
+            identity += &format!(", sha256 {hash:.16}");
+        }
+        identity
+    }
+
+    /// The klee-replay beside this KLEE, or else the one on `PATH`.
+    pub fn replay_command(&self) -> Option<Vec<String>> {
+        // The last word is KLEE itself, under a wrapper too.
+        let klee = PathBuf::from(self.command.last()?);
+        let replay = [fs::canonicalize(&klee).ok(), Some(klee)]
+            .into_iter()
+            .flatten()
+            .map(|klee| klee.with_file_name("klee-replay"))
+            .find(|replay| replay.is_absolute() && is_executable(replay))
+            .or_else(|| find_program("klee-replay"))?;
+        Some(vec![replay.to_str()?.to_owned()])
+    }
+
+    /// Checks that `path` is whole bitcode from an LLVM that this KLEE can read.
+    pub fn check_bitcode(&self, path: &Path) -> Result<(), BitcodeError> {
+        let Some(written_by) = bitcode::llvm_version(path)? else {
+            return Ok(());
+        };
+        // LLVM reads the bitcode of its predecessors, and not that of its successors.
+        match (major(&written_by), major(&self.llvm_version)) {
+            (Some(writer), Some(reader)) if writer > reader => Err(BitcodeError::NewerLlvm {
+                path: path.to_owned(),
+                written_by,
+                klee_reads: reader,
+            }),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn words_after<'a>(text: &'a str, label: &'a str) -> impl Iterator<Item = &'a str> {
+    text.split(label)
+        .skip(1)
+        .filter_map(|rest| rest.lines().next()?.split_whitespace().next())
+}
+
+/// A wrapper may print a banner of its own first, so the label alone is not enough.
+fn version_after<'a>(text: &'a str, label: &'a str) -> Option<&'a str> {
+    words_after(text, label).find(|word| major(word).is_some())
+}
+
+fn major(version: &str) -> Option<u32> {
+    version.split_once('.')?.0.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn probe_script(script: &str) -> Result<Klee, ProbeError> {
+        Klee::probe(&["sh", "-c", script, "klee"].map(String::from))
+    }
+
+    #[test]
+    fn a_wrapper_may_print_a_banner_before_klee_answers() {
+        let klee = probe_script(
+            "echo 'Loading KLEE module' >&2
+             case $1 in
+               --version) printf 'KLEE 2.3-pre (x)\n  Build revision: unknown\n\nLLVM (y):\n  LLVM version 9.0.1\n';;
+               *) printf '  --%s - z\n' output-dir max-time output-stats output-istats;;
+             esac",
+        );
+        assert_eq!(klee.unwrap().identity(), "KLEE 2.3-pre, LLVM 9.0.1");
+    }
+
+    #[test]
+    fn another_program_is_refused_with_what_it_said() {
+        let error = probe_script("echo 'libz3.so: not found'; exit 127").unwrap_err();
+        assert!(
+            error.to_string().contains("127, libz3.so: not found"),
+            "{error}"
+        );
+    }
+
+    #[test]
+    fn klee_1_is_refused() {
+        let probed = probe_script("echo KLEE 1.4.0.0; echo LLVM version 3.4");
+        assert!(matches!(probed, Err(ProbeError::TooOld(version)) if version == "1.4.0.0"));
+    }
+
+    #[test]
+    fn a_missing_or_empty_command_is_refused() {
+        assert!(matches!(Klee::probe(&[]), Err(ProbeError::Empty)));
+        let probed = Klee::probe(&["/no/such/klee".into()]);
+        assert!(matches!(probed, Err(ProbeError::NotFound(_))));
+    }
+}

@@ -1,0 +1,13 @@
+//! Finding and checking the tools that a campaign runs.
+
+mod bitcode;
+mod command;
+mod hash;
+mod klee;
+mod options;
+
+pub use bitcode::BitcodeError;
+pub use command::{CommandError, find_program};
+pub use hash::file_hash;
+pub use klee::{Klee, ProbeError};
+pub use options::{KleeOption, KleeOptions, OptionKind};
