@@ -1,10 +1,12 @@
 //! One trial, from its spec to its result.
 
+mod folder;
 mod outcome;
 mod record;
 mod result;
 mod spec;
 
+pub use folder::{TRIAL_VERB, TrialFolder};
 pub use outcome::{Outcome, OutcomeKind};
 pub use record::{FinishedTrial, IterationNumber, SeedOrigin, TestId, TestRecord, TrialId};
 pub use result::{
