@@ -1,9 +1,11 @@
 //! One trial, from its spec to its result.
 
 mod folder;
+pub mod ktest;
 mod outcome;
 mod record;
 mod result;
+pub mod sandbox;
 mod spec;
 
 pub use folder::{TRIAL_VERB, TrialFolder};

@@ -89,12 +89,15 @@ pub struct ReplayCounts {
     pub tests: u32,
     /// Replays that died by a signal, and so wrote no counters.
     pub crashed: u32,
-    /// Replays stopped at the cap on time.
+    /// Replays stopped at a cap: on time, or on memory, output, files or processes.
     pub timed_out: u32,
     /// Replays that exited without writing counters, as after `_exit`.
     pub no_counters: u32,
     /// Tests skipped because the test file or its counters were corrupt.
     pub unreadable: u32,
+    /// Tests whose terminal or pipe became a regular file, because klee-replay is not installed.
+    #[serde(default)]
+    pub approximated: u32,
 }
 
 /// KLEE's own account of a run.
