@@ -5,6 +5,7 @@
 pub mod analytics;
 pub mod cli;
 pub mod coverage;
+pub mod interchange;
 pub mod space;
 pub mod toolchain;
 pub mod trial;

@@ -1,0 +1,195 @@
+//! Gives the cells of one parameter a type, and reads them as values of it.
+
+use super::cell::{Cell, Word};
+use super::error::quoted;
+use super::names;
+use super::number::{Notation, Reading};
+use crate::space::{Domain, Kind, Parameter, Value};
+
+/// One parameter's cell in each trial.
+pub(super) struct Column<'a> {
+    pub name: String,
+    pub cells: Vec<Cell<'a>>,
+}
+
+/// One parameter's value in each trial.
+pub(super) struct Observed {
+    pub name: String,
+    pub kind: Kind,
+    pub values: Vec<Value>,
+}
+
+/// A cell that holds no value of its column's type.
+pub(super) struct BadCell {
+    /// The trial's position, from 0.
+    pub trial: usize,
+    pub cause: String,
+}
+
+impl Column<'_> {
+    pub(super) fn is_blank(&self) -> bool {
+        self.words().next().is_none()
+    }
+
+    pub(super) fn read(
+        &self,
+        declared: Option<&Parameter>,
+        notation: Notation,
+    ) -> Result<Observed, BadCell> {
+        let kind = match declared {
+            Some(parameter) => parameter.kind,
+            None => self.infer_kind(notation),
+        };
+        let reader = ValueReader {
+            name: &self.name,
+            kind,
+            listed: match declared.map(|parameter| &parameter.domain) {
+                Some(Domain::Values { values }) => values,
+                _ => &[],
+            },
+            notation,
+        };
+        let repeated = declared.is_some_and(|parameter| parameter.repeat.is_some())
+            || self.cells.iter().any(|cell| matches!(cell, Cell::List(_)));
+        let values = self.cells.iter().enumerate().map(|(trial, cell)| {
+            reader
+                .read_cell(cell, repeated)
+                .map_err(|cause| BadCell { trial, cause })
+        });
+        Ok(Observed {
+            name: self.name.clone(),
+            kind,
+            values: values.collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// Every word that stands for a value.
+    fn words(&self) -> impl Iterator<Item = &Word<'_>> {
+        let words = self.cells.iter().flat_map(Cell::words);
+        words.filter(|word| !word.is_missing())
+    }
+
+    fn infer_kind(&self, notation: Notation) -> Kind {
+        if let Some(kind) = names::conventional_kind(&self.name) {
+            return kind;
+        }
+        let kind_of = |word: &Word| match notation.read(&word.text, false) {
+            Ok(Some(number)) if number.as_integer().is_some() => Kind::Integer,
+            Ok(Some(_)) | Err(_) => Kind::Float,
+            Ok(None) if word.truth().is_some() => Kind::Boolean,
+            Ok(None) if seconds(&word.text).is_some() => Kind::Duration,
+            Ok(None) => Kind::Categorical,
+        };
+        let kinds: Vec<Kind> = self.words().map(kind_of).collect();
+        let count = |test: fn(Kind) -> bool| kinds.iter().filter(|kind| test(**kind)).count();
+        // A stray word among numbers is a slip, and reading it is what reports it.
+        let nearly_all = |count: usize| count > 0 && count * 10 >= kinds.len() * 9;
+        let negative = || self.words().any(|word| word.text.starts_with('-'));
+        if nearly_all(count(|kind| kind == Kind::Boolean)) {
+            Kind::Boolean
+        } else if !nearly_all(count(Kind::is_numeric)) {
+            Kind::Categorical
+        } else if kinds.contains(&Kind::Duration) || names::is_duration(&self.name) && !negative() {
+            Kind::Duration
+        } else if kinds.contains(&Kind::Float) {
+            Kind::Float
+        } else {
+            Kind::Integer
+        }
+    }
+}
+
+/// Reads words as values of one parameter.
+pub(super) struct ValueReader<'a> {
+    pub name: &'a str,
+    pub kind: Kind,
+    /// The values that the parameter is declared to have.
+    pub listed: &'a [Value],
+    pub notation: Notation,
+}
+
+impl ValueReader<'_> {
+    pub(super) fn read_cell(&self, cell: &Cell, repeated: bool) -> Result<Value, String> {
+        let words = cell.words().iter();
+        if !repeated {
+            return words
+                .map(|word| self.read(word))
+                .next()
+                .unwrap_or(Ok(Value::Unset));
+        }
+        let mut items = words
+            .map(|word| self.read(word))
+            .collect::<Result<Vec<_>, _>>()?;
+        items.retain(|item| *item != Value::Unset);
+        Ok(if items.is_empty() {
+            Value::Unset
+        } else {
+            Value::List(items)
+        })
+    }
+
+    pub(super) fn read(&self, word: &Word) -> Result<Value, String> {
+        let (name, text) = (self.name, &*word.text);
+        if word.is_spreadsheet_error() {
+            return Err(format!(
+                "a spreadsheet replaced the value of {name} with {text}; restore it, with an apostrophe before it"
+            ));
+        }
+        if self.kind == Kind::Categorical {
+            return Ok(self.category(word));
+        }
+        if word.is_missing() {
+            return Ok(Value::Unset);
+        }
+        let number = self.notation.read(text, self.kind == Kind::Integer)?;
+        let value = match (self.kind, number) {
+            (_, Some(number)) => self.kind.read(&Value::Number(number)),
+            (Kind::Boolean, None) => word.truth().map(Value::Bool),
+            (Kind::Duration, None) => seconds(text),
+            _ => None,
+        };
+        value.ok_or_else(|| {
+            let expected = match self.kind {
+                Kind::Boolean => "TRUE or FALSE",
+                Kind::Integer => "a whole number",
+                Kind::Duration => "a duration such as 4s",
+                _ => "a number",
+            };
+            format!(
+                "{name} takes {expected}, not {}; correct it, or declare another type in the parameters file",
+                quoted(text)
+            )
+        })
+    }
+
+    fn category(&self, word: &Word) -> Value {
+        let text = Value::from(&*word.text);
+        if word.literal {
+            return text;
+        }
+        let guess = Value::guess(&word.text);
+        let local_number = match Reading::of(&word.text) {
+            Reading::Certain(number, _) => Some(Value::Number(number)),
+            _ => None,
+        };
+        let readings = [Some(&guess), Some(&text), local_number.as_ref()];
+        let listed = (readings.into_iter().flatten()).find(|reading| self.listed.contains(reading));
+        if let Some(listed) = listed {
+            listed.clone()
+        } else if word.is_missing() {
+            Value::Unset
+        } else if self.name == names::ARG && guess.to_string() != word.text {
+            // The target sees `007` and `7` as different arguments.
+            text
+        } else {
+            guess
+        }
+    }
+}
+
+/// A duration with a unit, as a number of seconds.
+fn seconds(text: &str) -> Option<Value> {
+    let text = text.replace(',', ".");
+    let duration = humantime::parse_duration(&text).ok()?;
+    Some(Value::number(duration.as_secs_f64()))
+}

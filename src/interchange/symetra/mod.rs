@@ -1,0 +1,88 @@
+//! Symetra's files: trials, parameters, branch sets, and where the branches are.
+//!
+//! What kleetune knows beyond them travels in rows and fields that Symetra passes over.
+
+mod branches;
+mod coverage;
+mod facts;
+mod parameters;
+mod sheet;
+mod spaces;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+use self::branches::Places;
+use self::facts::Facts;
+use self::parameters::Declaration;
+use self::sheet::Sheet;
+use super::error::InFile;
+use super::text::read_text;
+use super::{Archive, ImportError, Imported, limits};
+use crate::coverage::BranchTable;
+
+/// The files of one run. Only `trials` is required.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct SymetraFiles {
+    /// A CSV file with one row or one column for each trial.
+    pub trials: PathBuf,
+    /// `parameters.json`: types, domains, defaults and descriptions.
+    pub parameters: Option<PathBuf>,
+    /// `coverage.txt`: one set of branch ids for each trial.
+    pub coverage: Option<PathBuf>,
+    /// `branches.json`: the file and line of each branch id.
+    pub branches: Option<PathBuf>,
+}
+
+impl SymetraFiles {
+    /// Reads the files and checks them against each other.
+    pub fn read(&self) -> Result<Imported, ImportError> {
+        let mut notices = Vec::new();
+        let declaration = read_optional(&self.parameters, limits::JSON_BYTES, |text| {
+            Declaration::parse(text, &mut notices)
+        })?;
+        let places = read_optional(&self.branches, limits::JSON_BYTES, Places::parse)?;
+        let csv = read_text(&self.trials, limits::CSV_BYTES)?;
+        let sheet = Sheet::parse(&csv, &mut notices).in_file(&self.trials)?;
+
+        let facts = Facts::find(&sheet, declaration.as_ref()).in_file(&self.trials)?;
+        let mut trials = facts.read(&mut notices).in_file(&self.trials)?;
+        let (earlier_spaces, space) =
+            spaces::configure(&mut trials, &facts, declaration.as_ref(), &mut notices)
+                .in_file(&self.trials)?;
+        read_optional(&self.coverage, limits::COVERAGE_BYTES, |text| {
+            coverage::attach(text, &mut trials, &name_of(&self.trials))
+        })?;
+        facts
+            .order_and_check(&mut trials, &mut notices)
+            .in_file(&self.trials)?;
+
+        let branches = places.map_or_else(BranchTable::default, |places| {
+            places.renumber(&mut trials, &mut notices)
+        });
+        let seed = declaration.and_then(|declaration| declaration.seed());
+        let archive = Archive {
+            space,
+            earlier_spaces,
+            trials,
+            branches,
+            seed: seed.unwrap_or(Archive::DEFAULT_SEED),
+        };
+        Ok(Imported { archive, notices })
+    }
+}
+
+fn read_optional<T>(
+    path: &Option<PathBuf>,
+    most_bytes: u64,
+    parse: impl FnOnce(&str) -> Result<T, String>,
+) -> Result<Option<T>, ImportError> {
+    let read = |path: &PathBuf| parse(&read_text(path, most_bytes)?).in_file(path);
+    path.as_ref().map(read).transpose()
+}
+
+fn name_of(path: &Path) -> String {
+    let name = path.file_name().unwrap_or(path.as_os_str());
+    name.to_string_lossy().into_owned()
+}

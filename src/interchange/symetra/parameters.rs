@@ -1,0 +1,282 @@
+//! `parameters.json`: each parameter's type, values, default and description.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use crate::interchange::cell::{Cell, Word};
+use crate::interchange::column::ValueReader;
+use crate::interchange::error::quoted;
+use crate::interchange::number::Notation;
+use crate::interchange::{limits, names};
+use crate::space::{Domain, Kind, Parameter, Scale, Space, Value};
+
+/// What a parameters file declares.
+pub(super) enum Declaration {
+    /// Symetra's fields, which say nothing of lists, scales or edits.
+    Parameters(Vec<Parameter>),
+    /// An export of kleetune's.
+    Exact(Exact),
+}
+
+/// The field that Symetra passes over.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Exact {
+    /// One for each iteration.
+    pub spaces: Vec<Space>,
+    /// As text, since JSON tools round large numbers.
+    seed: String,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object with a list named hyperparameters")]
+struct File {
+    #[serde(alias = "parameters")]
+    hyperparameters: Vec<Entry>,
+    kleetune: Option<Exact>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+#[serde(
+    rename_all = "camelCase",
+    expecting = "a parameter with a name, a type and a value"
+)]
+struct Entry {
+    name: String,
+    display_name: Option<String>,
+    /// `boolean`, `numerical` or `categorical`.
+    #[serde(rename = "type")]
+    form: Option<String>,
+    value_type: Option<String>,
+    /// The two ends of a numerical parameter, or else every value.
+    #[serde(alias = "values")]
+    value: Option<Vec<Value>>,
+    /// As a person reads it, such as `5s`, or `-` for none.
+    #[serde(default)]
+    default: Value,
+    #[serde(default)]
+    default_value: Value,
+    description: Option<String>,
+}
+
+impl Declaration {
+    pub(super) fn parse(text: &str, notices: &mut Vec<String>) -> Result<Self, String> {
+        let file = if text.trim_start().starts_with('[') {
+            serde_json::from_str(text).map(|hyperparameters| File {
+                hyperparameters,
+                kleetune: None,
+            })
+        } else {
+            serde_json::from_str(text)
+        };
+        let File {
+            hyperparameters: entries,
+            kleetune,
+        } = file.map_err(|error| error.to_string())?;
+        if entries.len() > limits::PARAMETERS {
+            return Err(format!(
+                "it has {} parameters, and the limit is {}",
+                entries.len(),
+                limits::PARAMETERS
+            ));
+        }
+        if let Some(exact) = kleetune {
+            if !exact.spaces.is_empty() && entries == entries_of(exact.spaces.iter()) {
+                for (number, space) in (1..).zip(&exact.spaces) {
+                    space
+                        .validate()
+                        .map_err(|error| format!("the space of iteration {number}: {error}"))?;
+                }
+                return Ok(Self::Exact(exact));
+            }
+            notices.push(
+                "the parameters were edited after the export, so the field \"kleetune\", with its \
+                 exclusions, forbidden combinations and fixed options, was left out"
+                    .to_owned(),
+            );
+        }
+        let parameters: Vec<Parameter> = entries.iter().map(Entry::parameter).try_collect()?;
+        match parameters
+            .iter()
+            .duplicates_by(|parameter| names::key(&parameter.name))
+            .next()
+        {
+            Some(twice) => Err(format!("{} is declared twice; delete one", twice.name)),
+            None => Ok(Self::Parameters(parameters)),
+        }
+    }
+
+    /// Every declared parameter, the newest version first.
+    pub(super) fn parameters(&self) -> impl Iterator<Item = &Parameter> {
+        let (plain, spaces) = match self {
+            Self::Parameters(parameters) => (&parameters[..], &[][..]),
+            Self::Exact(exact) => (&[][..], &exact.spaces[..]),
+        };
+        plain
+            .iter()
+            .chain(spaces.iter().rev().flat_map(|space| &space.parameters))
+    }
+
+    pub(super) fn parameter(&self, name: &str) -> Option<&Parameter> {
+        self.parameters().find(|parameter| parameter.name == name)
+    }
+
+    pub(super) fn seed(&self) -> Option<u64> {
+        match self {
+            Self::Parameters(_) => None,
+            Self::Exact(exact) => exact.seed.parse().ok(),
+        }
+    }
+}
+
+/// The newest version of every parameter that any of the spaces has.
+pub(super) fn newest_parameters<'a>(
+    spaces: impl DoubleEndedIterator<Item = &'a Space>,
+) -> impl Iterator<Item = &'a Parameter> {
+    let parameters = spaces.rev().flat_map(|space| &space.parameters);
+    parameters.unique_by(|parameter| &parameter.name)
+}
+
+fn entries_of<'a>(spaces: impl DoubleEndedIterator<Item = &'a Space>) -> Vec<Entry> {
+    newest_parameters(spaces).map(Entry::of).collect()
+}
+
+impl Entry {
+    fn of(parameter: &Parameter) -> Self {
+        let (form, value) = match &parameter.domain {
+            Domain::Range { min, max, .. } => {
+                ("numerical", vec![Value::number(*min), Value::number(*max)])
+            }
+            Domain::Values { values } => {
+                let form = if parameter.kind == Kind::Boolean {
+                    "boolean"
+                } else {
+                    "categorical"
+                };
+                // Earlier trials used the values that have since been removed.
+                let values = values.iter().chain(&parameter.removed);
+                (
+                    form,
+                    values
+                        .filter(|value| **value != Value::Unset)
+                        .cloned()
+                        .collect(),
+                )
+            }
+        };
+        let is_whole = |value: &Value| Kind::Integer.read(value).as_ref() == Some(value);
+        let value_type = match parameter.kind {
+            Kind::Boolean => "boolean",
+            Kind::Float => "float",
+            _ if value.iter().all(is_whole) => "int",
+            Kind::Integer | Kind::Duration => "float",
+            Kind::Categorical => "string",
+        };
+        let shown_default = match (&parameter.default, parameter.kind) {
+            (Value::Unset, _) => "-".to_owned(),
+            (Value::Number(seconds), Kind::Duration) => format!("{}s", seconds.get()),
+            (default, _) => default.to_string(),
+        };
+        let initials = parameter
+            .name
+            .split('-')
+            .filter_map(|word| word.chars().next());
+        Self {
+            name: parameter.name.clone(),
+            display_name: Some(initials.collect::<String>().to_uppercase()),
+            form: Some(form.to_owned()),
+            value_type: Some(value_type.to_owned()),
+            value: Some(value),
+            default: Value::Text(shown_default),
+            default_value: parameter.default.clone(),
+            description: Some(parameter.description.clone()),
+        }
+    }
+
+    fn parameter(&self) -> Result<Parameter, String> {
+        let name = self.name.trim().trim_start_matches('-');
+        if name.is_empty() {
+            return Err("a parameter has an empty name".to_owned());
+        }
+        let (kind, is_range) = self.kind(name)?;
+        let listed = self.value.as_deref().unwrap_or_default();
+        let reader = ValueReader {
+            name,
+            kind,
+            listed: &[],
+            notation: Notation::PLAIN,
+        };
+        let read = |value: &Value| match value {
+            // Symetra writes numbers and truth values in quotes too, as its CSV files have them.
+            Value::Text(text) if name != names::ARG => reader.read(&Word::plain(text.trim())),
+            other => reader.read_cell(&Cell::of(other), matches!(other, Value::List(_))),
+        };
+        let values: Vec<Value> = listed.iter().map(read).try_collect()?;
+        let domain = match values.as_slice() {
+            _ if values.iter().any(|value| matches!(value, Value::List(_))) => {
+                return Err(format!(
+                    "{name} has a list among its values; give each value alone"
+                ));
+            }
+            [Value::Number(min), Value::Number(max)] if is_range && min > max => {
+                let (min, max) = (min.get(), max.get());
+                return Err(format!(
+                    "{name} ranges from {min} down to {max}; put the smaller end first"
+                ));
+            }
+            [Value::Number(min), Value::Number(max)] if is_range => Domain::Range {
+                min: min.get(),
+                max: max.get(),
+                scale: Scale::Linear,
+                optional: false,
+            },
+            [] if kind == Kind::Boolean => Domain::Values {
+                values: vec![false.into(), true.into()],
+            },
+            _ => Domain::Values {
+                values: values.into_iter().unique().collect(),
+            },
+        };
+        let default = match (&self.default_value, &self.default) {
+            (Value::Unset, Value::Text(shown)) if matches!(shown.trim(), "" | "-") => Value::Unset,
+            (Value::Unset, default) | (default, _) => read(default)?,
+        };
+        Ok(Parameter {
+            default,
+            description: self.description.clone().unwrap_or_default(),
+            ..Parameter::new(name, kind, domain)
+        })
+    }
+
+    /// The kind, and whether two values are the ends of a range.
+    fn kind(&self, name: &str) -> Result<(Kind, bool), String> {
+        let [form, value_type] = [&self.form, &self.value_type]
+            .map(|word| names::key(word.as_deref().unwrap_or_default()));
+        let has_unit = |value: &Value| {
+            matches!(value, Value::Text(_))
+                && Kind::Float.read(value).is_none()
+                && Kind::Duration.read(value).is_some()
+        };
+        let number = match value_type.as_str() {
+            _ if names::is_duration(name) || has_unit(&self.default) => Kind::Duration,
+            "int" | "integer" => Kind::Integer,
+            _ => Kind::Float,
+        };
+        match (form.as_str(), value_type.as_str()) {
+            ("boolean" | "bool" | "binary", _) | ("", "boolean" | "bool") => {
+                Ok((Kind::Boolean, false))
+            }
+            ("numerical" | "numeric" | "continuous", _) | ("", "int" | "integer" | "float") => {
+                Ok((number, true))
+            }
+            ("ordinal", "int" | "integer" | "float") => Ok((number, false)),
+            ("categorical" | "nominal" | "ordinal", _) | ("", "string") => Ok((
+                names::conventional_kind(name).unwrap_or(Kind::Categorical),
+                false,
+            )),
+            _ => Err(format!(
+                "{name} has the type {}; the types are boolean, numerical and categorical",
+                quoted(&form)
+            )),
+        }
+    }
+}

@@ -1,0 +1,325 @@
+//! Finds the table in a CSV file: its delimiter, its header, and which way the trials run.
+
+use csv::StringRecord;
+
+use crate::interchange::error::{quoted, some_of};
+use crate::interchange::number::{Notation, Reading};
+use crate::interchange::{limits, names};
+
+/// The names of the one field that every table has.
+pub(super) const COVERAGE: [&str; 3] = ["coverage", "branch-coverage", "cvrg"];
+/// The names of the field that numbers the trials.
+pub(super) const TRIAL: [&str; 11] = [
+    "",
+    "#",
+    "id",
+    "index",
+    "trial",
+    "trials",
+    "trial-id",
+    "trial-number",
+    "iteration-number",
+    "unnamed:-0",
+    "parameters-/-trials",
+];
+const SUMMARIES: [&str; 6] = ["total", "totals", "sum", "mean", "average", "grand-total"];
+/// Lines around the table, beyond the limits on the table itself.
+const MOST_OTHER_LINES: usize = 1_000;
+
+/// A table of named fields, each with one cell for every trial.
+pub(super) struct Sheet {
+    /// With trials in rows, the first is the header.
+    rows: Vec<Row>,
+    trials_in_rows: bool,
+    /// The table's columns in the file.
+    columns: std::ops::Range<usize>,
+    pub notation: Notation,
+}
+
+/// A field's position in its sheet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Field(usize);
+
+struct Row {
+    line: u64,
+    cells: StringRecord,
+}
+
+impl Row {
+    fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).unwrap_or_default()
+    }
+
+    /// The cells that are not blank, with their columns.
+    fn filled(&self) -> impl Iterator<Item = (usize, &str)> {
+        let cells = self.cells.iter().map(str::trim).enumerate();
+        cells.filter(|(_, cell)| !cell.is_empty())
+    }
+
+    fn end(&self) -> usize {
+        self.filled().last().map_or(0, |(column, _)| column + 1)
+    }
+
+    fn first(&self) -> &str {
+        self.filled().next().map_or("", |(_, cell)| cell)
+    }
+
+    fn names_coverage(&self) -> bool {
+        self.filled().any(|(_, cell)| is_coverage(cell))
+    }
+}
+
+fn is_coverage(cell: &str) -> bool {
+    cell.starts_with(['c', 'C', 'b', 'B', '\'']) && COVERAGE.contains(&names::key(cell).as_str())
+}
+
+fn is_number(cell: &str) -> bool {
+    Reading::of(cell.trim()) != Reading::NotANumber
+}
+
+impl Sheet {
+    pub(super) fn parse(text: &str, notices: &mut Vec<String>) -> Result<Self, String> {
+        let mut best: Option<(usize, u8, Vec<Row>, usize)> = None;
+        for delimiter in *b",;\t|" {
+            if !text.as_bytes().contains(&delimiter) {
+                continue;
+            }
+            let rows = split(text, delimiter)?;
+            // A title may mention coverage too, but it is not as wide as the table.
+            let candidates = rows
+                .iter()
+                .enumerate()
+                .rev()
+                .filter(|(_, row)| row.names_coverage());
+            let widest = candidates
+                .map(|(position, row)| (row.filled().count(), position))
+                .max_by_key(|(width, _)| *width);
+            if let Some((width, position)) = widest
+                && width > best.as_ref().map_or(1, |best| best.0)
+            {
+                best = Some((width, delimiter, rows, position));
+            }
+        }
+        let (_, delimiter, rows, coverage_row) = best.ok_or(
+            "no row or column is named Coverage beside the parameters; \
+             give that name to the one with each trial's number of branches",
+        )?;
+        let mut sheet = Self::frame(rows, coverage_row, notices)?;
+        let cells = sheet.rows.iter().flat_map(|row| &row.cells);
+        sheet.notation = Notation::of(cells, delimiter == b',');
+        sheet.check_size()?;
+        Ok(sheet)
+    }
+
+    /// Drops the lines that are not part of the table.
+    fn frame(
+        mut rows: Vec<Row>,
+        coverage_row: usize,
+        notices: &mut Vec<String>,
+    ) -> Result<Self, String> {
+        let anchor = &rows[coverage_row];
+        let (anchor_line, end) = (anchor.line, anchor.end());
+        let trials_in_rows =
+            !(is_coverage(anchor.first()) && anchor.filled().any(|(_, cell)| is_number(cell)));
+        let top = if trials_in_rows {
+            coverage_row
+        } else {
+            // A title has a cell or two, and a row of the table has one for each trial.
+            let is_title = |row: &Row| row.end() < end && row.filled().count() <= 2;
+            rows.iter().take_while(|row| is_title(row)).count()
+        };
+        rows.drain(..top);
+        let header: Vec<String> = rows[0].cells.iter().map(str::to_owned).collect();
+        let mut skipped = Vec::new();
+        rows.retain(|row| {
+            let alone =
+                row.filled().count() == 1 && row.first().contains(' ') && !is_number(row.first());
+            let is_aside = row.line != anchor_line
+                && (alone
+                    || row.first().starts_with("# ")
+                    || SUMMARIES.contains(&names::key(row.first().trim_end_matches(':')).as_str())
+                    || trials_in_rows && row.cells.iter().eq(&header));
+            if is_aside {
+                skipped.push(format!("{} ({})", row.line, quoted(row.first())));
+            }
+            !is_aside
+        });
+        if !skipped.is_empty() {
+            notices.push(format!(
+                "these lines are not part of the table, and were skipped: {}",
+                some_of(&skipped)
+            ));
+        }
+        for row in &rows {
+            let cells = if row.cells.len() < end {
+                row.cells.len()
+            } else {
+                row.end().max(end)
+            };
+            if cells != end {
+                return Err(format!(
+                    "line {} has {cells} cells, but line {anchor_line}, which names Coverage, has {end}; \
+                     look for a missing cell, or a delimiter inside a value without quotes",
+                    row.line
+                ));
+            }
+        }
+        let start = rows
+            .iter()
+            .filter_map(|row| row.filled().next())
+            .map(|(column, _)| column)
+            .min();
+        Ok(Self {
+            rows,
+            trials_in_rows,
+            columns: start.unwrap_or_default()..end,
+            notation: Notation::PLAIN,
+        })
+    }
+
+    fn check_size(&self) -> Result<(), String> {
+        let (trials, fields) = (self.trial_count(), self.fields().count());
+        if trials == 0 {
+            Err("it has a header but no trials".to_owned())
+        } else if trials > limits::TRIALS {
+            Err(too_many_trials())
+        } else if fields > limits::PARAMETERS {
+            Err(format!(
+                "it has {fields} parameters, and the limit is {}",
+                limits::PARAMETERS
+            ))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn trial_count(&self) -> usize {
+        let along = if self.trials_in_rows {
+            self.rows.len()
+        } else {
+            self.columns.len()
+        };
+        along - 1
+    }
+
+    pub(super) fn fields(&self) -> impl Iterator<Item = Field> + use<> {
+        let across = if self.trials_in_rows {
+            self.columns.len()
+        } else {
+            self.rows.len()
+        };
+        (0..across).map(Field)
+    }
+
+    /// Whether the field is a first row that counts up, whatever its corner says.
+    pub(super) fn is_numbering(&self, field: Field) -> bool {
+        let counts_up = || {
+            (1..)
+                .zip(self.cells(field))
+                .all(|(number, cell)| cell.trim().parse() == Ok(number))
+        };
+        !self.trials_in_rows && field == Field(0) && self.trial_count() > 2 && counts_up()
+    }
+
+    pub(super) fn name(&self, field: Field) -> &str {
+        let (row, column) = self.locate(field, 0);
+        row.cell(column)
+    }
+
+    /// The field's cell in the trial at this position, from 0.
+    pub(super) fn cell(&self, field: Field, trial: usize) -> &str {
+        let (row, column) = self.locate(field, trial + 1);
+        row.cell(column)
+    }
+
+    pub(super) fn cells(&self, field: Field) -> impl Iterator<Item = &str> {
+        (0..self.trial_count()).map(move |trial| self.cell(field, trial))
+    }
+
+    /// Where a person finds the field's name.
+    pub(super) fn place_of_name(&self, field: Field) -> String {
+        let (row, column) = self.locate(field, 0);
+        format!("line {}, column {}", row.line, column + 1)
+    }
+
+    /// Where a person finds a cell.
+    pub(super) fn place(&self, field: Field, trial: usize) -> String {
+        let (row, column) = self.locate(field, trial + 1);
+        format!("line {}, column {}", row.line, column + 1)
+    }
+
+    fn locate(&self, Field(field): Field, along: usize) -> (&Row, usize) {
+        let (row, column) = if self.trials_in_rows {
+            (along, field)
+        } else {
+            (field, along)
+        };
+        (&self.rows[row], self.columns.start + column)
+    }
+}
+
+fn too_many_trials() -> String {
+    format!(
+        "it has more than {} trials, which is the limit; import them in several campaigns",
+        limits::TRIALS
+    )
+}
+
+/// The rows that are not blank.
+fn split(text: &str, delimiter: u8) -> Result<Vec<Row>, String> {
+    if text.bytes().filter(|byte| *byte == delimiter).count() > limits::CELLS {
+        return Err(format!(
+            "it has more than {} cells, which is the limit; import the trials in several campaigns",
+            limits::CELLS
+        ));
+    }
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
+    let mut lines = LineCounter {
+        text: text.as_bytes(),
+        counted: 0,
+        line: 1,
+    };
+    let mut rows = Vec::new();
+    for cells in reader.records() {
+        let cells = cells.map_err(|error| error.to_string())?;
+        let line = lines.line_at(
+            cells
+                .position()
+                .map_or(0, |position| position.byte() as usize),
+        );
+        let row = Row { line, cells };
+        if row.filled().next().is_some() {
+            rows.push(row);
+        }
+        if rows.len() > limits::TRIALS + MOST_OTHER_LINES {
+            return Err(too_many_trials());
+        }
+    }
+    Ok(rows)
+}
+
+/// The csv crate places a record at the end of the one before, ahead of blank lines and of CRLF's
+/// second byte, so its line numbers are not an editor's.
+struct LineCounter<'a> {
+    text: &'a [u8],
+    counted: usize,
+    line: u64,
+}
+
+impl LineCounter<'_> {
+    /// The line of the first text at or after the offset. Offsets must not fall.
+    fn line_at(&mut self, offset: usize) -> u64 {
+        while let Some(&byte) = self.text.get(self.counted)
+            && (self.counted < offset || matches!(byte, b'\r' | b'\n'))
+        {
+            self.counted += 1;
+            let is_lone_return = byte == b'\r' && self.text.get(self.counted) != Some(&b'\n');
+            self.line += u64::from(byte == b'\n' || is_lone_return);
+        }
+        self.line
+    }
+}

@@ -1,0 +1,260 @@
+//! Joins the trials file's parameters with the declared ones, into configurations and spaces.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
+use super::facts::{Facts, named_twice};
+use super::parameters::Declaration;
+use super::sheet::{Field, Sheet};
+use crate::interchange::cell::{Cell, Word};
+use crate::interchange::column::{BadCell, Column, Observed};
+use crate::interchange::error::{quoted, some_of};
+use crate::interchange::fit;
+use crate::interchange::names::{self, SYM_FILES, SYM_FILES_COUNT, SYM_FILES_SIZE};
+use crate::space::{SEED_FILE, Space, Value, did_you_mean};
+use crate::trial::FinishedTrial;
+
+/// Gives the trials, in the file's order, their configurations.
+/// Returns the spaces of the earlier iterations, and that of the last.
+pub(super) fn configure(
+    trials: &mut [FinishedTrial],
+    facts: &Facts,
+    declaration: Option<&Declaration>,
+    notices: &mut Vec<String>,
+) -> Result<(Vec<Space>, Space), String> {
+    let observed = observe(facts, declaration, notices)?;
+    let iterations = trials.iter().map(|trial| trial.iteration.0 as usize).max();
+    let mut spaces = match declaration {
+        Some(Declaration::Exact(exact)) => exact.spaces.clone(),
+        _ => vec![Space::default()],
+    };
+    let mut widened = Vec::new();
+    for column in &observed {
+        let parameter = match (
+            declaration,
+            declaration.and_then(|all| all.parameter(&column.name)),
+        ) {
+            (Some(Declaration::Exact(_)), Some(_)) => continue,
+            (_, Some(declared)) => {
+                let mut parameter = declared.clone();
+                widened.extend(fit::complete(&mut parameter, &column.values)?);
+                parameter
+            }
+            (_, None) => fit::infer(column)?,
+        };
+        for space in &mut spaces {
+            space.fixed.remove(&parameter.name);
+            space.parameters.push(parameter.clone());
+        }
+    }
+    let last = spaces.last().cloned().unwrap_or_default();
+    spaces.resize(spaces.len().max(iterations.unwrap_or_default()), last);
+
+    let by_iteration = (0..trials.len()).into_group_map_by(|trial| trials[*trial].iteration.0);
+    for (number, space) in (1..).zip(&mut spaces) {
+        let members = by_iteration.get(&number).map_or(&[][..], Vec::as_slice);
+        for column in &observed {
+            let mut parameters = space.parameters.iter_mut();
+            let mut values = members.iter().map(|trial| &column.values[*trial]);
+            match parameters.find(|parameter| parameter.name == column.name) {
+                Some(parameter) => {
+                    let outside = values
+                        .filter(|value| !parameter.admits(value))
+                        .collect_vec();
+                    widened.extend(fit::widen(parameter, &outside)?);
+                }
+                // The parameter was added in a later iteration.
+                None if values.all(|value| *value == Value::Unset) => continue,
+                None => {}
+            }
+            for &trial in members {
+                trials[trial]
+                    .configuration
+                    .set(&column.name, column.values[trial].clone());
+            }
+        }
+        space.validate().map_err(|error| error.to_string())?;
+    }
+    notices.extend(fit::widening_notice(&widened));
+    let last = spaces.pop().unwrap_or_default();
+    Ok((spaces, last))
+}
+
+/// Reads each parameter's values, and says where the two files name different parameters.
+fn observe(
+    facts: &Facts,
+    declaration: Option<&Declaration>,
+    notices: &mut Vec<String>,
+) -> Result<Vec<Observed>, String> {
+    let sheet = facts.sheet;
+    let declared = |name: &str| declaration.and_then(|all| all.parameter(name));
+    let declared_names = declaration.into_iter().flat_map(Declaration::parameters);
+    let declared_names = declared_names
+        .map(|parameter| parameter.name.as_str())
+        .unique()
+        .collect_vec();
+    let known = [
+        &declared_names[..],
+        &names::SYMBOLIC_INPUTS,
+        &[names::ARG, SEED_FILE],
+    ]
+    .concat();
+
+    let mut columns = columns(facts, &known)?;
+    match_sym_files(&mut columns, sheet, |name| declared(name).is_some())?;
+    let (blank, columns): (Vec<_>, Vec<_>) = columns
+        .into_iter()
+        .partition(|(_, column)| column.is_blank() && declared(&column.name).is_none());
+    if columns.is_empty() && declared_names.is_empty() && declaration.is_none() {
+        return Err("it has no parameters beside the coverage".to_owned());
+    }
+
+    let mut notice = |names: Vec<String>, text: &str| {
+        notices.extend((!names.is_empty()).then(|| format!("{text}: {}", some_of(&names))));
+    };
+    let is_present = |name: &&str| columns.iter().any(|(_, column)| column.name == *name);
+    let (_, absent): (Vec<&str>, Vec<&str>) = known.iter().copied().partition(is_present);
+    let strangers = (columns.iter().map(|(_, column)| column.name.as_str()))
+        .filter(|name| declared(name).is_none())
+        .map(|name| {
+            // KLEE's names are alike: seed-time is two slips from seed-file.
+            let one_slip_away = |meant: &&str| strsim::damerau_levenshtein(name, meant) == 1;
+            let meant = absent.iter().copied().filter(one_slip_away);
+            let hint = (!known.contains(&name)).then(|| did_you_mean(name, meant));
+            (name, hint.unwrap_or_default())
+        })
+        .filter(|(_, hint)| declaration.is_some() || !hint.is_empty());
+    notice(
+        strangers
+            .map(|(name, hint)| format!("{name}{hint}"))
+            .collect(),
+        match declaration {
+            Some(_) => "not in the parameters file, and read as written",
+            None => "perhaps misspelt, and read as written",
+        },
+    );
+    notice(
+        declared_names
+            .iter()
+            .filter(|name| !is_present(name))
+            .map(ToString::to_string)
+            .collect(),
+        "declared, but not in the trials file",
+    );
+    notice(
+        blank.into_iter().map(|(_, column)| column.name).collect(),
+        "without a value in any trial, and left out",
+    );
+
+    let read = |(field, column): &(Field, Column)| {
+        column
+            .read(declared(&column.name), sheet.notation)
+            .map_err(|BadCell { trial, cause }| format!("{}: {cause}", sheet.place(*field, trial)))
+    };
+    columns.iter().map(read).collect()
+}
+
+/// The parameters' cells, under their known names where only the typing differs.
+fn columns<'a>(facts: &Facts<'a>, known: &[&str]) -> Result<Vec<(Field, Column<'a>)>, String> {
+    let sheet = facts.sheet;
+    let by_key: HashMap<String, &str> =
+        known.iter().map(|name| (names::key(name), *name)).collect();
+    let mut seen = HashMap::new();
+    let mut columns = Vec::new();
+    for &field in &facts.parameters {
+        let written = sheet
+            .name(field)
+            .trim()
+            .trim_start_matches('\'')
+            .trim_start_matches('-');
+        let name = match by_key.get(&names::key(written)) {
+            Some(name) if !known.contains(&written) => name,
+            _ => written,
+        };
+        if let Some(first) = seen.insert(name, field) {
+            return Err(named_twice(sheet, name, first, field));
+        }
+        let cells = sheet.cells(field).map(Cell::parse).collect();
+        columns.push((
+            field,
+            Column {
+                name: name.to_owned(),
+                cells,
+            },
+        ));
+    }
+    Ok(columns)
+}
+
+/// Splits `sym-files` into its count and size, or joins them, to be as it is declared.
+fn match_sym_files(
+    columns: &mut Vec<(Field, Column)>,
+    sheet: &Sheet,
+    is_declared: impl Fn(&str) -> bool,
+) -> Result<(), String> {
+    let names = [SYM_FILES, SYM_FILES_COUNT, SYM_FILES_SIZE];
+    let positions = names.map(|name| columns.iter().position(|(_, column)| column.name == name));
+    let column = |name: &str, cells| Column {
+        name: name.to_owned(),
+        cells,
+    };
+    match (positions, names.map(is_declared)) {
+        (
+            [Some(whole), Some(half), _] | [Some(whole), _, Some(half)],
+            [false, ..] | [_, false, false],
+        ) => {
+            return Err(named_twice(
+                sheet,
+                SYM_FILES,
+                columns[whole].0,
+                columns[half].0,
+            ));
+        }
+        ([Some(whole), None, None], [false, true, true]) => {
+            let (field, Column { cells, .. }) = &columns[whole];
+            let field = *field;
+            let halves = cells.iter().enumerate().map(|(trial, cell)| {
+                halves(cell).ok_or_else(|| {
+                    format!(
+                        "{}: {SYM_FILES} takes a count and a size, as in \"2 16\", not {}",
+                        sheet.place(field, trial),
+                        quoted(sheet.cell(field, trial))
+                    )
+                })
+            });
+            let (counts, sizes) = halves.collect::<Result<_, _>>()?;
+            let pair = [
+                column(SYM_FILES_COUNT, counts),
+                column(SYM_FILES_SIZE, sizes),
+            ];
+            columns.splice(whole..=whole, pair.map(|half| (field, half)));
+        }
+        ([None, Some(count), Some(size)], [true, false, false]) => {
+            let pairs = columns[count].1.cells.iter().zip(&columns[size].1.cells);
+            let joined = pairs.map(|pair| match pair {
+                (Cell::One(count), Cell::One(size))
+                    if !count.is_missing() && !size.is_missing() =>
+                {
+                    Cell::One(Word::literal(format!("{} {}", count.text, size.text)))
+                }
+                _ => Cell::Empty,
+            });
+            columns[count].1 = column(SYM_FILES, joined.collect());
+            columns.remove(size);
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn halves(cell: &Cell) -> Option<(Cell<'static>, Cell<'static>)> {
+    let words = cell.words().iter().filter(|word| !word.is_missing());
+    let words = words.flat_map(|word| word.text.split_whitespace());
+    let half = |text: &str| Cell::One(Word::plain(text.to_owned()));
+    match words.collect_vec().as_slice() {
+        [] => Some((Cell::Empty, Cell::Empty)),
+        [count, size] => Some((half(count), half(size))),
+        _ => None,
+    }
+}

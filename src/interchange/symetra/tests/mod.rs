@@ -1,0 +1,3 @@
+//! Symetra's files, read as a whole.
+
+mod needs_shared;
