@@ -1,9 +1,13 @@
 //! What a branch is, sets of branches, and how they are read from a gcov build.
 
 mod cover;
+mod format;
+mod gcov;
+mod meter;
 mod set;
 mod table;
 
 pub use cover::{Pick, greedy_cover};
+pub use meter::{CounterError, Meter, MeterError};
 pub use set::BranchSet;
 pub use table::{Branch, BranchId, BranchTable};

@@ -1,0 +1,271 @@
+//! Measures which branches of a `--coverage` build one test has taken.
+//!
+//! The notes are read once for a campaign. After each replay, the counters are read from a private
+//! folder and solved in process. `docs/coverage.md` has the rules and the limits.
+
+mod build;
+mod error;
+mod folder;
+mod paths;
+mod saved;
+mod survey;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use itertools::{Itertools, izip};
+use serde::{Deserialize, Serialize};
+
+use super::format::{Compiler, FormatError, Header, Solver};
+use super::gcov::Gcov;
+use super::{Branch, BranchId, BranchSet, BranchTable};
+use build::{Build, Move, NotesFile};
+pub use error::{CounterError, MeterError};
+use folder::Folder;
+use survey::{Reported, Survey};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Meter {
+    #[serde(with = "saved::compact_table")]
+    table: BranchTable,
+    sources: Vec<Arc<str>>,
+    objects: Vec<Object>,
+    /// How many leading folders the target drops from the paths of its counters.
+    strip: usize,
+    moved: Option<Move>,
+    /// The user's choice, or the one that an unknown format needs. Otherwise found when asked for.
+    gcov: Option<Gcov>,
+}
+
+/// One object file linked into the target.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Object {
+    #[serde(with = "saved::any_path")]
+    notes: PathBuf,
+    /// Relative to the folder of counters.
+    #[serde(with = "saved::any_path")]
+    counters: PathBuf,
+    /// Larger counters are refused unread.
+    size_limit: u64,
+    header: Header,
+    /// `None` where only gcov can read the format.
+    solver: Option<Solver<BranchId>>,
+}
+
+impl Meter {
+    /// Reads the notes of every object linked into `binary`. `gcov` is the command for the
+    /// fallback and the cross-check; without it, one that matches the notes is sought on `PATH`.
+    pub fn for_binary(binary: &Path, gcov: Option<&[String]>) -> Result<Self, MeterError> {
+        let Build {
+            counters,
+            notes,
+            moved,
+        } = Build::of(binary)?;
+        let (strip, counters) = paths::flattest_layout(&counters)
+            .ok_or_else(|| MeterError::Inseparable(binary.to_owned()))?;
+
+        let mut gcov = gcov.and_then(Gcov::given);
+        let (mut sources, mut branches, mut surveys) = (Vec::new(), Vec::new(), Vec::new());
+        for file in &notes {
+            if file.header.version.is_known() {
+                let survey = Survey::of(file, moved.as_ref())?;
+                sources.extend_from_slice(&survey.sources);
+                branches.extend(survey.branches.iter().map(|(_, branch)| branch.clone()));
+                surveys.push(Some(survey));
+            } else {
+                let reported = ask_gcov_for_branches(file, &mut gcov, moved.as_ref())?;
+                sources.extend_from_slice(&reported.sources);
+                branches.extend(reported.branches().map(|(branch, _)| branch.clone()));
+                surveys.push(None);
+            }
+        }
+
+        let table = BranchTable::from_iter(branches);
+        let solver = |survey: Survey| {
+            let branches = survey.branches.iter();
+            let ids = branches.filter_map(|(listed, branch)| Some((*listed, table.id_of(branch)?)));
+            Solver::new(&survey.notes, ids)
+        };
+        let objects = izip!(&notes, counters, surveys)
+            .map(|(file, counters, survey)| Object {
+                notes: file.path.clone(),
+                counters,
+                size_limit: file.bytes.len() as u64 * 4 + (1 << 20),
+                header: file.header,
+                solver: survey.map(solver),
+            })
+            .collect();
+        Ok(Self {
+            table,
+            sources: sources.into_iter().sorted().dedup().collect(),
+            objects,
+            strip,
+            moved,
+            gcov,
+        })
+    }
+
+    pub fn table(&self) -> &BranchTable {
+        &self.table
+    }
+
+    /// Every source file with code in the build, sorted, and spelt as in the table.
+    pub fn sources(&self) -> &[Arc<str>] {
+        &self.sources
+    }
+
+    /// What the user should be told when measuring goes through gcov.
+    pub fn notice(&self) -> Option<String> {
+        let object = self.objects.iter().find(|object| object.solver.is_none())?;
+        Some(format!(
+            "{} is in a format that kleetune does not know (GCC {}), so `{}` measures each test, \
+             which is far slower; GCC 7 to 16 and clang are read directly",
+            object.notes.display(),
+            object.header.version.major(),
+            self.gcov.as_ref()?,
+        ))
+    }
+
+    /// The variables that make the target write its counters in `counters_dir`, not in its build.
+    pub fn environment(&self, counters_dir: &Path) -> Vec<(OsString, OsString)> {
+        // The target may change its directory before it exits.
+        let prefix = std::path::absolute(counters_dir).unwrap_or_else(|_| counters_dir.to_owned());
+        vec![
+            ("GCOV_PREFIX".into(), prefix.into()),
+            ("GCOV_PREFIX_STRIP".into(), self.strip.to_string().into()),
+        ]
+    }
+
+    /// The branches that the last test took, or `None` if it wrote no counters. Whatever the
+    /// answer, the folder is left ready for the next test.
+    pub fn collect(&self, counters_dir: &Path) -> Result<Option<BranchSet>, CounterError> {
+        let Some(folder) = Folder::open(counters_dir).map_err(io_error(counters_dir))? else {
+            return Ok(None);
+        };
+        let taken = self.read(&folder, |object, counters, taken| match &object.solver {
+            Some(solver) => solver.add_taken(counters, taken).map_err(object.invalid()),
+            None => self.add_taken_by_gcov(object, counters, taken),
+        });
+        let mut emptied = Ok(());
+        for object in &self.objects {
+            let removed = folder.remove(&object.counters);
+            emptied = emptied.and(removed.map_err(io_error(&object.counters)));
+        }
+        taken.and_then(|taken| emptied.map(|()| taken))
+    }
+
+    /// What [`Self::collect`] should answer, according to the real gcov. The counters stay.
+    pub fn collect_with_gcov(
+        &self,
+        counters_dir: &Path,
+    ) -> Result<Option<BranchSet>, CounterError> {
+        let Some(folder) = Folder::open(counters_dir).map_err(io_error(counters_dir))? else {
+            return Ok(None);
+        };
+        self.read(&folder, |object, counters, taken| {
+            self.add_taken_by_gcov(object, counters, taken)
+        })
+    }
+
+    fn read(
+        &self,
+        folder: &Folder,
+        add_taken: impl Fn(&Object, &[u8], &mut Vec<BranchId>) -> Result<(), CounterError>,
+    ) -> Result<Option<BranchSet>, CounterError> {
+        let (mut bytes, mut taken) = (Vec::new(), Vec::new());
+        let (mut any_written, mut missing) = (false, None);
+        for object in &self.objects {
+            let found = folder.read(&object.counters, object.size_limit, &mut bytes);
+            if found.map_err(io_error(&object.counters))? {
+                any_written = true;
+                add_taken(object, &bytes, &mut taken)?;
+            } else {
+                missing = Some(object);
+            }
+        }
+        match missing {
+            // A program that exits writes the counters of all its objects, used or not.
+            Some(object) if any_written => Err(CounterError::Incomplete(object.counters.clone())),
+            Some(_) => Ok(None),
+            None => Ok(Some(taken.into_iter().sorted_unstable().collect())),
+        }
+    }
+
+    fn add_taken_by_gcov(
+        &self,
+        object: &Object,
+        counters: &[u8],
+        taken: &mut Vec<BranchId>,
+    ) -> Result<(), CounterError> {
+        (object.header.check_counters(counters)).map_err(object.invalid())?;
+        let (file, moved) = (NotesFile::read(object.notes.clone())?, self.moved.as_ref());
+        if file.header != object.header {
+            let cause = FormatError::OtherBuild("it has been compiled again");
+            let notes = file.path;
+            return Err(MeterError::BadNotes { notes, cause }.into());
+        }
+        let ask_gcov = |compiler| -> Result<_, CounterError> {
+            let gcov = self.gcov.clone().map_or_else(|| Gcov::find(compiler), Ok)?;
+            let report = gcov.report(compiler, &file.bytes, Some(counters))?;
+            Ok(Reported::new(&report, &file, moved))
+        };
+        let branches: Vec<Branch> = match &object.solver {
+            Some(solver) => {
+                let survey = Survey::of(&file, moved)?;
+                let linked = (solver.linked_functions(counters)).map_err(object.invalid())?;
+                survey.taken_in(&ask_gcov(survey.notes.compiler)?, &linked)?
+            }
+            None => (ask_gcov(presumed_compiler(file.header))?.branches())
+                .filter_map(|(branch, taken)| taken.then(|| branch.clone()))
+                .collect(),
+        };
+        for branch in branches {
+            let unknown = || CounterError::Disagreement {
+                file: branch.file.to_string(),
+                line: branch.line,
+            };
+            taken.push(self.table.id_of(&branch).ok_or_else(unknown)?);
+        }
+        Ok(())
+    }
+}
+
+impl Object {
+    fn invalid(&self) -> impl FnOnce(FormatError) -> CounterError {
+        |cause| CounterError::Invalid {
+            path: self.counters.clone(),
+            cause,
+        }
+    }
+}
+
+fn io_error(path: &Path) -> impl FnOnce(std::io::Error) -> CounterError {
+    |cause| CounterError::Io {
+        path: path.to_owned(),
+        cause,
+    }
+}
+
+/// Who wrote notes that we cannot read.
+fn presumed_compiler(header: Header) -> Compiler {
+    Compiler::Gcc {
+        major: header.version.major(),
+    }
+}
+
+/// Keeps the gcov it finds in `gcov`, so that every trial uses the same one.
+fn ask_gcov_for_branches(
+    file: &NotesFile,
+    gcov: &mut Option<Gcov>,
+    moved: Option<&Move>,
+) -> Result<Reported, MeterError> {
+    let compiler = presumed_compiler(file.header);
+    let report = (gcov.take().map_or_else(|| Gcov::find(compiler), Ok))
+        .and_then(|found| gcov.insert(found).report(compiler, &file.bytes, None))
+        .map_err(|cause| MeterError::NoFallback {
+            notes: file.path.clone(),
+            cause,
+        })?;
+    Ok(Reported::new(&report, file, moved))
+}
