@@ -41,6 +41,8 @@ pub enum Edit {
     Allow { combination: Combination },
     /// Start tuning another option.
     AddParameter { definition: Parameter },
+    /// Give an option that is not tuned to every trial, or with null no longer.
+    Fix { option: String, value: Value },
 }
 
 /// Tells a null, which holds the parameter unset, from a missing field.
@@ -81,6 +83,7 @@ impl Edit {
                 max,
             } => words("range", &[parameter, min, max]),
             Self::Default { parameter, value } => words("default", &[parameter, value]),
+            Self::Fix { option, value } => words("fix", &[option, value]),
             Self::Forbid { combination } => words("forbid", &[])
                 .into_iter()
                 .chain(combination.words())
@@ -93,6 +96,30 @@ impl Edit {
                 words("add-parameter", &[&definition.name, &definition.domain])
             }
         }
+    }
+
+    /// Whether this edit sets or reverses the very thing that an earlier one set.
+    pub fn overrides(&self, earlier: &Self) -> bool {
+        self.subject()
+            .is_some_and(|subject| earlier.subject() == Some(subject))
+    }
+
+    fn subject(&self) -> Option<String> {
+        Some(match self {
+            Self::Exclude { parameter, .. } | Self::Include { parameter } => {
+                format!("tuning {parameter}")
+            }
+            Self::Remove { parameter, value } | Self::Add { parameter, value } => {
+                format!("{parameter}={value}")
+            }
+            Self::Range { parameter, .. } => format!("range of {parameter}"),
+            Self::Default { parameter, .. } => format!("default of {parameter}"),
+            Self::Forbid { combination } | Self::Allow { combination } => {
+                format!("rule {combination}")
+            }
+            Self::Fix { option, .. } => format!("fixed {option}"),
+            Self::AddParameter { .. } => return None,
+        })
     }
 }
 
@@ -157,6 +184,7 @@ impl Space {
                     .remove(position.ok_or("it is not forbidden")?);
                 Ok(())
             }
+            Edit::Fix { option, value } => self.fix(option, value.clone()),
             Edit::AddParameter { definition } => {
                 if self.parameter(&definition.name).is_some() {
                     return Err("the space has that parameter already".to_owned());
@@ -172,6 +200,25 @@ impl Space {
                 Ok(())
             }
         }
+    }
+
+    /// Sets a fixed option, or drops it if the value is unset.
+    pub fn fix(&mut self, option: &str, value: Value) -> Result<(), String> {
+        let option = option.trim_start_matches('-');
+        if self.parameter(option).is_some() {
+            return Err(format!(
+                "{option} is a parameter; exclude it to hold it at one value"
+            ));
+        }
+        if value == Value::Unset || value == Value::UNSET.into() {
+            self.fixed
+                .remove(option)
+                .ok_or_else(|| format!("{option} is not a fixed option"))?;
+        } else {
+            super::validate::check_option(option, value.items())?;
+            self.fixed.insert(option.to_owned(), value);
+        }
+        Ok(())
     }
 
     fn position_of(&self, name: &str) -> Result<usize, String> {
@@ -275,12 +322,17 @@ impl Parameter {
         if !(self.offers_item(&value) || self.admits(&value)) {
             return Err(self.lacks(&value));
         }
+        self.take_out(value);
+        Ok(())
+    }
+
+    /// Takes a value out of the domain, whether or not that leaves the parameter sound.
+    pub fn take_out(&mut self, value: Value) {
         match &mut self.domain {
             Domain::Values { values } => values.retain(|listed| *listed != value),
             Domain::Range { optional, .. } => *optional &= value != Value::Unset,
         }
         self.removed.push(value);
-        Ok(())
     }
 
     fn add(&mut self, value: &Value) -> Result<(), String> {

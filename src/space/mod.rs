@@ -2,8 +2,14 @@
 
 mod combination;
 mod configuration;
+mod definition;
+mod diff;
 mod edit;
+mod input;
 mod parameter;
+mod sample;
+#[cfg(test)]
+mod tests;
 mod validate;
 mod value;
 
@@ -11,14 +17,14 @@ use std::collections::BTreeMap;
 
 pub use combination::{Combination, Condition};
 pub use configuration::Configuration;
+pub use definition::Definition;
+pub use diff::Change;
 pub use edit::{Edit, EditError};
+pub use input::{Input, OWNED_OPTIONS, SEED_FILE, SeedChoice, option_of};
 pub use parameter::{Domain, Exclusion, Kind, Parameter, Repeat, Scale};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 pub use value::{Number, Value};
-
-/// The parameter that chooses a seed test from earlier trials.
-pub const SEED_FILE: &str = "seed-file";
 
 /// One immutable version of what a campaign may try.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -46,6 +52,19 @@ impl Space {
         self.parameters
             .iter()
             .find(|parameter| parameter.name == name)
+    }
+
+    /// The names of the parameters and of the fixed options.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let parameters = self.parameters.iter().map(|parameter| &parameter.name);
+        parameters.chain(self.fixed.keys()).map(String::as_str)
+    }
+
+    /// Forgets a parameter or fixed option, and the forbidden combinations that name it.
+    pub fn drop_option(&mut self, name: &str) {
+        self.parameters.retain(|parameter| parameter.name != name);
+        self.fixed.remove(name);
+        self.forbidden.retain(|rule| !rule.0.contains_key(name));
     }
 
     /// The configuration that opens an iteration: defaults, and excluded parameters as held.

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Number, Value};
+use super::{Input, Number, Value};
 
 /// Something a tuner may vary: a KLEE option, or an input of the target.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -151,17 +151,14 @@ impl Parameter {
             }
             single => vec![single.clone()],
         };
-        let mut items: Vec<Value> = items
+        let items: Vec<Value> = items
             .iter()
             .map(|item| self.normalise_item(item))
             .collect::<Result<_, _>>()?;
-        items.retain(|item| *item != Value::Unset);
-        match (items.len(), self.repeat) {
-            (0, _) => Ok(Value::Unset),
-            (_, Some(_)) => Ok(Value::List(items)),
-            (1, None) => Ok(items.remove(0)),
-            (_, None) => Err(format!("{} takes one value, not a list", self.name)),
+        if items.len() > 1 && self.repeat.is_none() {
+            return Err(format!("{} takes one value, not a list", self.name));
         }
+        Ok(self.assemble(items))
     }
 
     /// Like [`Self::normalise`], for one value of the domain.
@@ -170,6 +167,10 @@ impl Parameter {
             && let Some(listed) = self.listed(text)
         {
             return Ok(listed.clone());
+        }
+        if Input::named(&self.name) == Some(Input::Arg) && *item != Value::UNSET.into() {
+            // The target's argument `007` is not the number 7.
+            return Ok(item.clone());
         }
         self.kind.read(item).ok_or_else(|| {
             format!(

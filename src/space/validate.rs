@@ -2,9 +2,12 @@
 
 use itertools::Itertools;
 
-use super::{Domain, EditError, Exclusion, Kind, Parameter, Repeat, Scale, Space, Value};
+use super::{
+    Domain, EditError, Exclusion, Input, Kind, OWNED_OPTIONS, Parameter, Repeat, SEED_FILE, Scale,
+    SeedChoice, Space, Value, option_of,
+};
 
-/// More repeats than this are a typing mistake, and KLEE's runtime takes at most 1,024 arguments.
+/// More repeats than this are a typing mistake, and KLEE's runtime takes at most 100 symbolic arguments.
 const MOST_REPEATS: u32 = 100;
 
 impl Space {
@@ -27,6 +30,8 @@ impl Space {
                 )));
             }
         }
+        self.validate_symbolic_files()
+            .map_err(|cause| EditError(cause.to_owned()))?;
         let baseline = self.baseline();
         match self.forbidden.iter().find(|rule| rule.matches(&baseline)) {
             Some(rule) => Err(EditError(format!(
@@ -35,13 +40,64 @@ impl Space {
             None => Ok(()),
         }
     }
+
+    fn validate_symbolic_files(&self) -> Result<(), &'static str> {
+        let count = |input| {
+            self.names()
+                .filter(|name| Input::named(name) == Some(input))
+                .count()
+        };
+        match (
+            count(Input::SymFiles),
+            count(Input::SymFileCount),
+            count(Input::SymFileSize),
+        ) {
+            (0 | 1, 0, 0) | (0, 1, 1) => Ok(()),
+            _ => Err(
+                "KLEE takes one --sym-files; give either sym-files, or both sym-files-1 and sym-files-2",
+            ),
+        }
+    }
+}
+
+/// Checks what can be known of an option without asking KLEE.
+pub(super) fn check_option(name: &str, items: &[Value]) -> Result<(), String> {
+    let option = option_of(name);
+    let is_word = |letter: char| letter.is_ascii_alphanumeric() || "-_.".contains(letter);
+    if option.is_empty() || option.starts_with('-') || !option.chars().all(is_word) {
+        return Err(format!("{name:?} is not the name of an option"));
+    }
+    if OWNED_OPTIONS.contains(&option) {
+        return Err(format!("kleetune sets {name} itself"));
+    }
+    for item in items.iter().filter(|item| **item != Value::Unset) {
+        if let Some(input) = Input::named(name) {
+            input
+                .check(item)
+                .map_err(|expected| format!("{name} takes {expected}, not {item}"))?;
+        } else if name == SEED_FILE && SeedChoice::of(item).is_none() {
+            return Err(format!(
+                "{name} takes a rank from 1, \"bug\" or \"random\", not {item}; seed-dir takes seeds of your own"
+            ));
+        }
+    }
+    Ok(())
 }
 
 impl Parameter {
+    /// The listed values, or the ends of the range.
+    pub fn examples(&self) -> Vec<Value> {
+        match &self.domain {
+            Domain::Values { values } => values.clone(),
+            Domain::Range { min, max, .. } => vec![Value::number(*min), Value::number(*max)],
+        }
+    }
+
     pub fn validate(&self) -> Result<(), String> {
         let name = &self.name;
         self.validate_domain()
             .map_err(|cause| format!("{name} {cause}"))?;
+        check_option(name, &self.examples())?;
         if let Some(Repeat { min, max }) = self.repeat
             && !(min <= max && (1..=MOST_REPEATS).contains(&max))
         {

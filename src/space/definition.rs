@@ -1,0 +1,141 @@
+//! A parameter as a person defines it, in a space file or on the command line.
+
+use serde::Deserialize;
+
+use super::{Condition, Domain, Exclusion, Input, Kind, Parameter, Repeat, Scale, Value};
+
+/// The keys of one `[parameters.NAME]` table. What is left out is inferred.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Definition {
+    #[serde(rename = "type")]
+    pub kind: Option<Kind>,
+    pub values: Option<Vec<Value>>,
+    pub range: Option<[Value; 2]>,
+    pub scale: Scale,
+    /// Whether leaving the option out is among the values.
+    pub optional: bool,
+    /// The fewest and the most times the option is given.
+    pub repeat: Option<[u32; 2]>,
+    pub default: Option<Value>,
+    pub removed: Vec<Value>,
+    pub excluded: bool,
+    /// Excludes the parameter, and holds it here and not at its default.
+    pub held: Option<Value>,
+    pub description: String,
+}
+
+impl Definition {
+    pub fn into_parameter(self, name: &str) -> Result<Parameter, String> {
+        let name = name.trim_start_matches('-');
+        let examples = self
+            .values
+            .as_deref()
+            .or(self.range.as_ref().map(|range| &range[..]));
+        let kind = self
+            .kind
+            .unwrap_or_else(|| Kind::of(examples.unwrap_or_default()));
+        let domain = match (self.values, self.range) {
+            (Some(_), Some(_)) => {
+                return Err(format!("{name} has both `values` and `range`; keep one"));
+            }
+            (None, Some(ends)) => {
+                let [min, max] = ends.map(|end| {
+                    let number = kind.read(&end).and_then(|end| end.as_f64());
+                    number.ok_or_else(|| format!("the range of {name} cannot end with {end}"))
+                });
+                Domain::Range {
+                    min: min?,
+                    max: max?,
+                    scale: self.scale,
+                    optional: self.optional,
+                }
+            }
+            (None, None) if kind != Kind::Boolean => {
+                return Err(format!(
+                    "{name} needs `values`, a `range`, or `type = \"boolean\"`"
+                ));
+            }
+            (values, None) => {
+                let mut values = values.unwrap_or_else(|| vec![false.into(), true.into()]);
+                values.extend(self.optional.then_some(Value::Unset));
+                Domain::Values { values }
+            }
+        };
+        let mut parameter = Parameter {
+            repeat: self.repeat.map(|[min, max]| Repeat { min, max }),
+            description: self.description,
+            ..Parameter::new(name, kind, domain)
+        }
+        .normalised()?;
+        parameter.default = match self.default {
+            Some(default) => parameter.normalise(&default)?,
+            None => parameter.implied_default(),
+        };
+        for value in &self.removed {
+            let value = parameter.normalise_item(value)?;
+            parameter.take_out(value);
+        }
+        parameter.excluded = match self.held {
+            Some(value) => Some(Exclusion::Value {
+                value: parameter.normalise(&value)?,
+            }),
+            None => self.excluded.then_some(Exclusion::Default),
+        };
+        parameter.validate()?;
+        Ok(parameter)
+    }
+}
+
+impl Parameter {
+    /// A baseline without symbolic input would explore one path, so those take their middle value.
+    fn implied_default(&self) -> Value {
+        if Input::named(&self.name).is_some_and(Input::is_symbolic) {
+            let count = self
+                .repeat
+                .map_or(1, |repeat| repeat.min.midpoint(repeat.max).max(1));
+            self.assemble((0..count).map(|_| self.item_at(0.5)))
+        } else {
+            Value::Unset
+        }
+    }
+}
+
+impl Kind {
+    /// The narrowest type that reads all of these values.
+    fn of(values: &[Value]) -> Self {
+        let is_flag = |value: &Value| {
+            Self::Boolean.read(value).is_some()
+                && Self::Float
+                    .read(value)
+                    .is_none_or(|read| read == Value::Unset)
+        };
+        if !values.is_empty() && values.iter().all(is_flag) {
+            return Self::Boolean;
+        }
+        [Self::Integer, Self::Float, Self::Duration]
+            .into_iter()
+            .find(|kind| values.iter().all(|value| kind.read(value).is_some()))
+            .unwrap_or(Self::Categorical)
+    }
+}
+
+impl Condition {
+    /// Reads a value, or a range written `1..100`.
+    pub fn read(value: Value) -> Self {
+        let number = |end: &str| {
+            let end = end.into();
+            Kind::Float
+                .read(&end)
+                .or_else(|| Kind::Duration.read(&end))?
+                .as_f64()
+        };
+        if let Value::Text(text) = &value
+            && let Some((min, max)) = text.split_once("..")
+            && let (Some(min), Some(max)) = (number(min), number(max))
+        {
+            return Self::Between { min, max };
+        }
+        Self::Is(value)
+    }
+}

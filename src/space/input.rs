@@ -1,0 +1,116 @@
+//! The names in a space that are not plain KLEE options: the target's inputs, the seed, and the
+//! options that kleetune sets itself.
+
+use super::Value;
+
+/// The parameter that chooses a seed test from earlier trials.
+pub const SEED_FILE: &str = "seed-file";
+
+/// The options that kleetune sets for every trial.
+pub const OWNED_OPTIONS: [&str; 4] = ["output-dir", "max-time", "output-stats", "output-istats"];
+
+/// The option behind a name. Two parameters for one option tell themselves apart by further
+/// words, as `sym-args 0 1` and `sym-args 0 2` do.
+pub fn option_of(name: &str) -> &str {
+    name.split(' ').next().unwrap_or(name)
+}
+
+/// Something that follows the bitcode on KLEE's command line, in the order it is written there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Input {
+    /// A concrete argument of the target.
+    Arg,
+    SymArg,
+    SymArgs,
+    SymFiles,
+    /// The first half of `sym-files`, as Symetra tunes it.
+    SymFileCount,
+    /// The second half.
+    SymFileSize,
+    SymStdin,
+    SymStdout,
+    SaveAllWrites,
+    FdFail,
+    MaxFail,
+}
+
+impl Input {
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match option_of(name) {
+            "arg" => Self::Arg,
+            "sym-arg" => Self::SymArg,
+            "sym-args" => Self::SymArgs,
+            "sym-files" => Self::SymFiles,
+            "sym-files-1" => Self::SymFileCount,
+            "sym-files-2" => Self::SymFileSize,
+            "sym-stdin" => Self::SymStdin,
+            "sym-stdout" => Self::SymStdout,
+            "save-all-writes" => Self::SaveAllWrites,
+            "fd-fail" => Self::FdFail,
+            "max-fail" => Self::MaxFail,
+            _ => return None,
+        })
+    }
+
+    /// Whether KLEE's POSIX runtime reads it, and not the target.
+    pub fn is_symbolic(self) -> bool {
+        self != Self::Arg
+    }
+
+    /// Whether it is given without a value, or left out.
+    pub fn is_flag(self) -> bool {
+        matches!(self, Self::SymStdout | Self::SaveAllWrites | Self::FdFail)
+    }
+
+    /// KLEE answers a bad input with exit status 0 and one test, so it is checked here.
+    pub(super) fn check(self, item: &Value) -> Result<(), &'static str> {
+        let text = item.to_string();
+        let numbers: Option<Vec<u32>> = text
+            .split_whitespace()
+            .map(|word| word.parse().ok())
+            .collect();
+        let numbers = numbers.as_deref().unwrap_or_default();
+        let (valid, expected) = match self {
+            Self::Arg => (!text.contains('\0'), "a text without NUL"),
+            Self::SymArg | Self::SymStdin | Self::MaxFail => {
+                (numbers.len() == 1, "one whole number from 0")
+            }
+            Self::SymArgs => (
+                matches!(numbers, [min, max @ 1..=99, _] if min <= max),
+                "\"MIN MAX SIZE\", with MAX from 1 to 99 and not below MIN",
+            ),
+            Self::SymFiles => (
+                matches!(numbers, [(1..), (1..)]),
+                "\"COUNT SIZE\", both above 0",
+            ),
+            Self::SymFileCount | Self::SymFileSize => {
+                (matches!(numbers, [(1..)]), "one whole number above 0")
+            }
+            Self::SymStdout | Self::SaveAllWrites | Self::FdFail => {
+                (matches!(item, Value::Bool(_)), "true or false")
+            }
+        };
+        if valid { Ok(()) } else { Err(expected) }
+    }
+}
+
+/// What a value of `seed-file` asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SeedChoice {
+    /// The test at this place in the greedy cover of the campaign's tests, from 1.
+    Rank(usize),
+    /// A test that shows a bug.
+    Bug,
+    /// Any earlier test.
+    Random,
+}
+
+impl SeedChoice {
+    pub fn of(value: &Value) -> Option<Self> {
+        match value.to_string().as_str() {
+            "bug" => Some(Self::Bug),
+            "random" => Some(Self::Random),
+            rank => rank.parse().ok().filter(|rank| *rank > 0).map(Self::Rank),
+        }
+    }
+}
