@@ -2,6 +2,7 @@
 
 mod folder;
 pub mod ktest;
+mod arguments;
 mod outcome;
 mod record;
 mod result;

@@ -1,0 +1,107 @@
+//! A configuration as words of KLEE's command line.
+
+use super::KleeArguments;
+use crate::space::{Configuration, Input, Kind, SEED_FILE, Space, Value, option_of};
+
+impl KleeArguments {
+    /// The space's fixed options and the configuration's values, with `target_args` as the
+    /// target's first arguments.
+    pub fn of(space: &Space, configuration: &Configuration, target_args: &[String]) -> Self {
+        let fixed = space
+            .fixed
+            .iter()
+            .map(|(name, value)| (name.as_str(), value));
+        let mut options = Vec::new();
+        let mut inputs = Vec::new();
+        for (name, value) in fixed.chain(configuration.iter()) {
+            let kind = space.parameter(name).map(|parameter| parameter.kind);
+            for item in value.items() {
+                match Input::named(name) {
+                    Some(input) => inputs.push((input, option_of(name), item)),
+                    // The seed is a file in the trial's folder, which the trial process names.
+                    None if name == SEED_FILE => {}
+                    None => options.push(format!("--{}={}", option_of(name), spell(item, kind))),
+                }
+            }
+        }
+        inputs.sort_by_key(|(input, ..)| *input);
+        let file_size = inputs
+            .iter()
+            .find(|(input, ..)| *input == Input::SymFileSize);
+        let mut program = target_args.to_vec();
+        for (input, option, item) in &inputs {
+            match input {
+                Input::Arg => program.push(item.to_string()),
+                Input::SymFileSize => {}
+                Input::SymFileCount => {
+                    if let Some((.., size)) = file_size {
+                        program.extend([
+                            "--sym-files".to_owned(),
+                            item.to_string(),
+                            size.to_string(),
+                        ]);
+                    }
+                }
+                flag if flag.is_flag() => {
+                    program.extend((**item == Value::Bool(true)).then(|| format!("--{option}")));
+                }
+                _ => {
+                    program.push(format!("--{option}"));
+                    program.extend(item.to_string().split_whitespace().map(str::to_owned));
+                }
+            }
+        }
+        Self { options, program }
+    }
+}
+
+/// KLEE's durations take whole numbers with a unit.
+fn spell(item: &Value, kind: Option<Kind>) -> String {
+    match (item.as_f64(), kind) {
+        (Some(seconds), Some(Kind::Duration)) if seconds.fract() == 0.0 => format!("{seconds}s"),
+        (Some(seconds), Some(Kind::Duration)) => {
+            format!("{}ms", (seconds * 1000.0).round().max(1.0))
+        }
+        _ => item.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::space::{Domain, Parameter};
+
+    #[test]
+    fn options_precede_the_bitcode_and_inputs_follow_it_as_separate_words() {
+        let duration =
+            |name| Parameter::new(name, Kind::Duration, Domain::Values { values: vec![] });
+        let space = Space {
+            parameters: vec![duration("batch-time"), duration("seed-time")],
+            fixed: [("libc".to_owned(), "uclibc".into())].into(),
+            forbidden: vec![],
+        };
+        let configuration = serde_json::from_value(json!({
+            "batch-time": 5, "seed-time": 0.25, "optimize": false, "search": null, "seed-file": 3,
+            "sym-stdout": true, "fd-fail": false, "sym-stdin": 8, "sym-arg": [2, 9], "arg": ["-e", "a b"],
+            "sym-files-1": 2, "sym-files-2": 13, "sym-args 0 1": "0 1 10",
+        }));
+
+        let arguments = KleeArguments::of(&space, &configuration.unwrap(), &["-n".to_owned()]);
+
+        assert_eq!(
+            arguments.options,
+            [
+                "--libc=uclibc",
+                "--batch-time=5s",
+                "--optimize=false",
+                "--seed-time=250ms"
+            ]
+        );
+        assert_eq!(
+            arguments.program.join("|"),
+            "-n|-e|a b|--sym-arg|2|--sym-arg|9|--sym-args|0|1|10|--sym-files|2|13|--sym-stdin|8|--sym-stdout"
+        );
+    }
+}
