@@ -1,0 +1,225 @@
+//! Reading a campaign file.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::source::Source;
+use super::space_file::{Fixed, Forbid, Parameters, SpaceTables};
+use super::{
+    Budget, Engine, ExecutorSettings, LoadedSpace, Origin, Place, Preset, Replayer, Review,
+    SandboxChoice, Settings, SettingsError, Span, Target, TunerSettings,
+};
+use crate::space::Value;
+
+/// A campaign file that is sound as far as can be told without running a tool.
+#[derive(Clone, Debug)]
+pub struct CampaignFile {
+    pub name: String,
+    pub settings: Settings,
+    pub space: LoadedSpace,
+    pub places: Places,
+}
+
+/// Where the file names what later checks may find fault with.
+#[derive(Clone, Debug)]
+pub struct Places {
+    pub file: Place,
+    pub bitcode: Place,
+    pub binary: Place,
+    pub klee: Place,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Tables {
+    name: Spanned<String>,
+    target: TargetTable,
+    #[serde(default)]
+    engine: EngineTable,
+    #[serde(default)]
+    space: SpaceTable,
+    #[serde(default)]
+    tuner: TunerSettings,
+    #[serde(default)]
+    budget: Budget,
+    #[serde(default)]
+    review: Review,
+    #[serde(default)]
+    executor: ExecutorSettings,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TargetTable {
+    bitcode: Spanned<PathBuf>,
+    binary: Spanned<PathBuf>,
+    #[serde(default)]
+    args: Vec<String>,
+    #[serde(default)]
+    files: Vec<Spanned<PathBuf>>,
+    #[serde(default)]
+    env: BTreeMap<String, String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct EngineTable {
+    klee: Option<Spanned<Value>>,
+    klee_replay: Option<Spanned<Value>>,
+    gcov: Option<Spanned<Value>>,
+    replay: Replayer,
+    replay_timeout: Option<Span>,
+    sandbox: SandboxChoice,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct SpaceTable {
+    preset: Option<Preset>,
+    file: Option<Spanned<PathBuf>>,
+    drop_unknown_options: bool,
+    fixed: Fixed,
+    parameters: Parameters,
+    forbid: Forbid,
+}
+
+impl CampaignFile {
+    pub fn load(path: &Path) -> Result<Self, SettingsError> {
+        let source = Source::read(path)?;
+        let tables: Tables = source.parse_toml()?;
+        check_name(tables.name.get_ref())
+            .map_err(|cause| source.place_of(&tables.name).error(cause))?;
+        let places = Places {
+            file: source.at(None),
+            bitcode: source.place_of(&tables.target.bitcode),
+            binary: source.place_of(&tables.target.binary),
+            klee: source.at(tables.engine.klee.as_ref().map(|klee| klee.span().start)),
+        };
+        let settings = Settings {
+            target: tables.target.resolve(&source)?,
+            engine: tables.engine.resolve(&source)?,
+            tuner: tables.tuner,
+            budget: tables.budget,
+            review: tables.review,
+            executor: tables.executor,
+        };
+        let space = tables.space.load(&source)?;
+        Ok(Self {
+            name: tables.name.into_inner(),
+            settings,
+            space,
+            places,
+        })
+    }
+}
+
+/// A name serves in paths, addresses and commands, so it needs no quoting in any of them.
+pub fn check_name(name: &str) -> Result<(), String> {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_.".contains(letter);
+    if name.len() <= 64
+        && name.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && name.chars().all(is_plain)
+    {
+        Ok(())
+    } else {
+        Err(format!(
+            "{name:?} cannot name a campaign; use up to 64 letters, digits, '-', '_' and '.', \
+             starting with a letter or digit"
+        ))
+    }
+}
+
+fn existing_file(source: &Source, path: &Spanned<PathBuf>) -> Result<PathBuf, SettingsError> {
+    let resolved = source.resolve(path.get_ref());
+    let cause = match resolved.canonicalize() {
+        Ok(real) if real.is_file() => return Ok(real),
+        Ok(_) => "it is not a file".to_owned(),
+        Err(error) => error.to_string(),
+    };
+    Err(source
+        .place_of(path)
+        .error(format!("cannot read {}: {cause}", resolved.display())))
+}
+
+impl TargetTable {
+    fn resolve(self, source: &Source) -> Result<Target, SettingsError> {
+        // The target looks for a file under the name it was given, even if that is a link.
+        let files = self
+            .files
+            .iter()
+            .map(|file| existing_file(source, file).map(|_| source.resolve(file.get_ref())));
+        Ok(Target {
+            bitcode: existing_file(source, &self.bitcode)?,
+            binary: existing_file(source, &self.binary)?,
+            files: files.collect::<Result<_, _>>()?,
+            args: self.args,
+            env: self.env,
+        })
+    }
+}
+
+impl EngineTable {
+    fn resolve(self, source: &Source) -> Result<Engine, SettingsError> {
+        let command = |value: Option<Spanned<Value>>| {
+            value.map(|value| read_command(source, &value)).transpose()
+        };
+        Ok(Engine {
+            klee: command(self.klee)?.unwrap_or_else(|| vec!["klee".to_owned()]),
+            klee_replay: command(self.klee_replay)?,
+            gcov: command(self.gcov)?,
+            replay: self.replay,
+            replay_timeout: self.replay_timeout.unwrap_or(Span(Duration::from_secs(3))),
+            sandbox: self.sandbox,
+        })
+    }
+}
+
+/// A bare program name is left for `PATH`; one with a slash is relative to the file.
+fn read_command(source: &Source, value: &Spanned<Value>) -> Result<Vec<String>, SettingsError> {
+    let mut words: Vec<String> = value
+        .get_ref()
+        .items()
+        .iter()
+        .map(Value::to_string)
+        .collect();
+    let Some(program) = words.first_mut().filter(|program| !program.is_empty()) else {
+        return Err(source
+            .place_of(value)
+            .error("a command is a path, or a list of a program and its arguments"));
+    };
+    if program.contains('/') {
+        *program = source
+            .resolve(Path::new(program))
+            .to_string_lossy()
+            .into_owned();
+    }
+    Ok(words)
+}
+
+impl SpaceTable {
+    fn load(self, source: &Source) -> Result<LoadedSpace, SettingsError> {
+        let mut space = match (self.preset, &self.file) {
+            (Some(_), Some(file)) => {
+                return Err(source
+                    .place_of(file)
+                    .error("the space has both a `preset` and a `file`; keep one"));
+            }
+            (Some(preset), None) => LoadedSpace::preset(preset),
+            (None, Some(file)) => LoadedSpace::read(&existing_file(source, file)?)?,
+            (None, None) if self.parameters.is_empty() => LoadedSpace::preset(Preset::Symtuner),
+            (None, None) => LoadedSpace::default(),
+        };
+        let additions = SpaceTables {
+            fixed: self.fixed,
+            parameters: self.parameters,
+            forbid: self.forbid,
+        };
+        additions.add_to(&mut space, source, Origin::User)?;
+        space.drop_unknown_options = self.drop_unknown_options;
+        space.finish(source)
+    }
+}

@@ -1,0 +1,143 @@
+//! A space on its way in from files, which still knows where each entry was written.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::source::Source;
+use super::space_file::SpaceTables;
+use super::{Place, SettingsError, symtuner_file};
+use crate::space::{Definition, Input, OWNED_OPTIONS, Space, Value};
+
+/// A space that ships with kleetune.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Preset {
+    Symetra,
+    Symtuner,
+}
+
+/// Who wrote an entry of the space.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Preset,
+    User(Place),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct LoadedSpace {
+    pub space: Space,
+    /// By the name of the parameter or fixed option.
+    pub origins: BTreeMap<String, Origin>,
+    /// Whether the user's own entries may be dropped like a preset's, where KLEE lacks them.
+    pub drop_unknown_options: bool,
+    /// What was changed on the way in.
+    pub notices: Vec<String>,
+}
+
+impl LoadedSpace {
+    pub fn preset(preset: Preset) -> Self {
+        let text = match preset {
+            Preset::Symetra => include_str!("../../configs/spaces/symetra.toml"),
+            Preset::Symtuner => include_str!("../../configs/spaces/symtuner.toml"),
+        };
+        let source = Source {
+            path: "preset".into(),
+            text: text.to_owned(),
+        };
+        let mut loaded = Self::default();
+        source
+            .parse_toml()
+            .and_then(|tables: SpaceTables| tables.add_to(&mut loaded, &source, |_| Origin::Preset))
+            .expect("the tests load every preset");
+        loaded
+    }
+
+    /// Reads a space file of ours, or one of SymTuner's.
+    pub fn read(path: &Path) -> Result<Self, SettingsError> {
+        let source = Source::read(path)?;
+        let mut loaded = Self::default();
+        if source.text.trim_start().starts_with('{') {
+            symtuner_file::add_to(&mut loaded, &source)?;
+        } else {
+            source
+                .parse_toml::<SpaceTables>()?
+                .add_to(&mut loaded, &source, Origin::User)?;
+        }
+        Ok(loaded)
+    }
+
+    /// Adds a parameter, in place of any entry of that name.
+    pub(super) fn define(
+        &mut self,
+        name: &str,
+        definition: Definition,
+        origin: Origin,
+    ) -> Result<(), String> {
+        if self.claim(name, origin) {
+            let parameter = definition.into_parameter(name)?;
+            self.space.fixed.remove(name);
+            match self
+                .space
+                .parameters
+                .iter_mut()
+                .find(|known| known.name == name)
+            {
+                Some(known) => *known = parameter,
+                None => self.space.parameters.push(parameter),
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a fixed option, in place of any entry of that name. An unset one only takes that away.
+    pub(super) fn fix(&mut self, name: &str, value: Value, origin: Origin) -> Result<(), String> {
+        if self.claim(name, origin) {
+            self.space.drop_option(name);
+            if value != Value::UNSET.into() {
+                self.space.fix(name, value)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn claim(&mut self, name: &str, origin: Origin) -> bool {
+        if OWNED_OPTIONS.contains(&name) {
+            if let Origin::User(place) = origin {
+                self.notices.push(format!(
+                    "{place}: kleetune sets --{name} itself, so this entry is ignored"
+                ));
+            }
+            return false;
+        }
+        self.origins.insert(name.to_owned(), origin);
+        true
+    }
+
+    pub(super) fn finish(mut self, source: &Source) -> Result<Self, SettingsError> {
+        // Without the runtime, KLEE would hand `--sym-arg` to the target as a plain argument.
+        let symbolic = self
+            .space
+            .names()
+            .filter_map(Input::named)
+            .any(Input::is_symbolic);
+        if symbolic && !self.origins.contains_key("posix-runtime") {
+            self.space
+                .fixed
+                .insert("posix-runtime".to_owned(), true.into());
+            let mut added = "--posix-runtime".to_owned();
+            if !self.origins.contains_key("libc") {
+                self.space.fixed.insert("libc".to_owned(), "uclibc".into());
+                added += " --libc=uclibc";
+            }
+            self.notices.push(format!(
+                "the space has symbolic inputs, so every trial gets {added}"
+            ));
+        }
+        self.space
+            .validate()
+            .map_err(|cause| source.at(None).error(cause))?;
+        Ok(self)
+    }
+}

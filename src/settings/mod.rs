@@ -1,0 +1,207 @@
+//! The campaign file, parsed and validated.
+
+mod campaign_file;
+mod loaded_space;
+mod source;
+mod space_file;
+mod symtuner_file;
+#[cfg(test)]
+mod tests;
+mod units;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub use campaign_file::{CampaignFile, Places, check_name};
+pub use loaded_space::{LoadedSpace, Origin, Preset};
+use serde::{Deserialize, Serialize};
+pub use source::{Place, SettingsError};
+pub use units::{Memory, Span};
+use utoipa::ToSchema;
+
+/// What a campaign keeps of its file, with every path absolute. The space is stored apart,
+/// since it has versions.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub target: Target,
+    pub engine: Engine,
+    pub tuner: TunerSettings,
+    pub budget: Budget,
+    pub review: Review,
+    pub executor: ExecutorSettings,
+}
+
+/// The program under test.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Target {
+    pub bitcode: PathBuf,
+    pub binary: PathBuf,
+    /// Concrete arguments, given before any that the space adds.
+    pub args: Vec<String>,
+    /// Files that the target finds in its working folder.
+    pub files: Vec<PathBuf>,
+    pub env: BTreeMap<String, String>,
+}
+
+/// The tools that run and measure a trial. A command is a program with its arguments.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Engine {
+    pub klee: Vec<String>,
+    pub klee_replay: Option<Vec<String>>,
+    pub gcov: Option<Vec<String>>,
+    pub replay: Replayer,
+    pub replay_timeout: Span,
+    pub sandbox: SandboxChoice,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Replayer {
+    #[default]
+    Direct,
+    KleeReplay,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SandboxChoice {
+    /// The best that works on the machine.
+    #[default]
+    Auto,
+    Bubblewrap,
+    Landlock,
+    None,
+}
+
+/// The `[tuner]` table.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TunerSettings {
+    pub kind: TunerKind,
+    pub seed: u64,
+    /// Whether each iteration starts with nothing learned and no seeds.
+    pub fresh_iterations: bool,
+    /// For `symtuner`: whether the trial time doubles every 20 trials.
+    pub growing_time: bool,
+}
+
+impl Default for TunerSettings {
+    fn default() -> Self {
+        Self {
+            kind: TunerKind::Symtuner,
+            seed: 1,
+            fresh_iterations: false,
+            growing_time: false,
+        }
+    }
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, derive_more::Display,
+)]
+#[serde(rename_all = "kebab-case")]
+#[display(rename_all = "lowercase")]
+pub enum TunerKind {
+    Random,
+    Symtuner,
+}
+
+/// The `[budget]` table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Budget {
+    /// KLEE's `--max-time`.
+    #[schema(required)]
+    pub trial_time: Span,
+    #[serde(deserialize_with = "units::count")]
+    #[schema(required)]
+    pub trials_per_iteration: u32,
+    #[serde(deserialize_with = "units::count")]
+    #[schema(required)]
+    pub iterations: u32,
+    /// Wall time, less pauses and reviews.
+    pub total_time: Option<Span>,
+    /// Trials at once. Without it, as many as cores and memory hold.
+    #[serde(deserialize_with = "units::optional_count")]
+    pub workers: Option<u32>,
+    /// The cap on one trial's resident memory.
+    #[schema(required)]
+    pub memory: Memory,
+    /// How long KLEE may take to start exploring.
+    #[schema(required)]
+    pub startup_time: Span,
+    /// How long KLEE may take to halt.
+    #[schema(required)]
+    pub grace_time: Span,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self {
+            trial_time: Span(Duration::from_secs(30)),
+            trials_per_iteration: 100,
+            iterations: 3,
+            total_time: None,
+            workers: None,
+            memory: Memory(6 << 30),
+            startup_time: Span(Duration::from_mins(5)),
+            grace_time: Span(Duration::from_mins(1)),
+        }
+    }
+}
+
+impl Budget {
+    /// This budget with the entries that differ between two versions of the campaign file, so
+    /// that an unchanged file does not take back what `kleetune budget` changed.
+    pub fn following(self, old_file: &Self, new_file: &Self) -> Self {
+        fn pick<T: PartialEq>(current: T, old: T, new: T) -> T {
+            if old == new { current } else { new }
+        }
+        let (old, new) = (old_file, new_file);
+        Self {
+            trial_time: pick(self.trial_time, old.trial_time, new.trial_time),
+            trials_per_iteration: pick(
+                self.trials_per_iteration,
+                old.trials_per_iteration,
+                new.trials_per_iteration,
+            ),
+            iterations: pick(self.iterations, old.iterations, new.iterations),
+            total_time: pick(self.total_time, old.total_time, new.total_time),
+            workers: pick(self.workers, old.workers, new.workers),
+            memory: pick(self.memory, old.memory, new.memory),
+            ..*new
+        }
+    }
+}
+
+/// The `[review]` table: what happens when an iteration ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Review {
+    pub mode: ReviewMode,
+    /// How long to wait before going on with the draft as it stands.
+    pub timeout: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ReviewMode {
+    #[default]
+    Wait,
+    Continue,
+}
+
+/// The `[executor]` table: where trials run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ExecutorSettings {
+    pub kind: ExecutorKind,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ExecutorKind {
+    #[default]
+    Local,
+}
