@@ -6,6 +6,8 @@ pub mod analytics;
 pub mod cli;
 pub mod coverage;
 pub mod interchange;
+pub mod settings;
 pub mod space;
 pub mod toolchain;
 pub mod trial;
+pub mod tuner;

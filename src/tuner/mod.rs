@@ -1,0 +1,58 @@
+//! Tuners choose the configuration of the next trial.
+//!
+//! A tuner is built anew for each iteration and told the earlier trials, so it cannot hold state
+//! that the store and the campaign's seed would not give again.
+
+mod corpus;
+mod planner;
+mod random;
+mod symtuner;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use corpus::Corpus;
+pub use planner::Planner;
+use rand_pcg::Pcg64;
+
+use crate::space::{Configuration, Space};
+use crate::trial::{FinishedTrial, TestId};
+
+trait Tuner: Send + Sync {
+    /// Learns from a trial, which may be of an earlier iteration and lie outside the space.
+    fn observe(&mut self, trial: &Arc<FinishedTrial>);
+
+    /// Chooses a trial, without waiting for those that still run.
+    fn propose(&mut self, request: &Request<'_>, rng: &mut Pcg64) -> Proposal;
+}
+
+/// What a tuner may look at when it proposes.
+struct Request<'a> {
+    space: &'a Space,
+    corpus: &'a Corpus,
+    /// The trials that were proposed and have not finished.
+    unfinished: &'a [&'a Proposal],
+    trial_time: Duration,
+}
+
+/// A trial to run.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Proposal {
+    pub configuration: Configuration,
+    /// The test behind the configuration's `seed-file`.
+    pub seed: Option<TestId>,
+    /// KLEE's time, where the tuner sets it in place of the budget's.
+    pub time: Option<Duration>,
+}
+
+impl From<Configuration> for Proposal {
+    fn from(configuration: Configuration) -> Self {
+        Self {
+            configuration,
+            seed: None,
+            time: None,
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Random search: the yardstick for every other tuner.
+
+use std::sync::Arc;
+
+use rand_pcg::Pcg64;
+
+use super::{Proposal, Request, Tuner};
+use crate::trial::FinishedTrial;
+
+pub(super) struct Random;
+
+impl Tuner for Random {
+    fn observe(&mut self, _trial: &Arc<FinishedTrial>) {}
+
+    fn propose(&mut self, request: &Request<'_>, rng: &mut Pcg64) -> Proposal {
+        request.space.sample(rng).into()
+    }
+}

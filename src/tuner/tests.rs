@@ -1,0 +1,241 @@
+use std::collections::BTreeSet;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::json;
+
+use super::*;
+use crate::coverage::{BranchId, BranchSet};
+use crate::settings::{LoadedSpace, Preset, TunerKind, TunerSettings};
+use crate::space::{Edit, Value};
+use crate::trial::{IterationNumber, Outcome, SeedOrigin, TestRecord, TrialId};
+
+const TRIAL_TIME: Duration = Duration::from_secs(30);
+
+/// A campaign without KLEE: `reach` says which branches a configuration covers.
+struct Simulation {
+    settings: TunerSettings,
+    corpus: Corpus,
+    trials: Vec<Arc<FinishedTrial>>,
+}
+
+impl Simulation {
+    fn new(kind: TunerKind, seed: u64) -> Self {
+        let settings = TunerSettings {
+            kind,
+            seed,
+            ..TunerSettings::default()
+        };
+        Self {
+            settings,
+            corpus: Corpus::default(),
+            trials: Vec::new(),
+        }
+    }
+
+    fn iteration(
+        &mut self,
+        space: &Space,
+        trials: u32,
+        reach: impl Fn(u32, &Configuration) -> Vec<u32>,
+    ) -> Vec<Proposal> {
+        let mut planner = Planner::new(&self.settings, Arc::new(space.clone()));
+        self.trials.iter().for_each(|trial| planner.observe(trial));
+        let mut proposals = Vec::new();
+        for number in 0..trials {
+            let id = TrialId(self.trials.len() as u32 + 1);
+            let proposal = match number {
+                0 => planner.baseline(id, &self.corpus),
+                _ => planner.propose(id, &self.corpus, &[], TRIAL_TIME),
+            };
+            let branches: BranchSet = reach(id.0, &proposal.configuration)
+                .into_iter()
+                .map(BranchId)
+                .collect();
+            let trial = Arc::new(FinishedTrial {
+                id,
+                iteration: IterationNumber(1),
+                baseline: number == 0,
+                configuration: proposal.configuration.clone(),
+                outcome: Outcome::Finished,
+                coverage: branches.len(),
+                branches: Some(branches.clone()),
+                stated_acc: None,
+                seed: proposal.seed.map(|test| SeedOrigin { test, added: 0 }),
+                finished_after: None,
+                seconds: None,
+            });
+            self.corpus.add(TestRecord {
+                id: TestId(id.0),
+                trial: id,
+                branches,
+                found_bug: false,
+            });
+            planner.observe(&trial);
+            self.trials.push(trial);
+            proposals.push(proposal);
+        }
+        proposals
+    }
+}
+
+fn preset() -> Space {
+    LoadedSpace::preset(Preset::Symtuner).space
+}
+
+fn own_branch(id: u32, _: &Configuration) -> Vec<u32> {
+    vec![id]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_tuner_breaks_an_edit_however_well_the_edited_values_did(
+        seed: u64,
+        removed in prop::sample::select(vec!["dfs", "bfs", "nurs:qc"]),
+        length in 3..10_i32,
+        default in prop::sample::select(vec![500, 1000, 2500]),
+        held in prop::sample::select(vec![4, 20]),
+    ) {
+        let edits: Vec<Edit> = serde_json::from_value(json!([
+            {"action": "exclude", "parameter": "sym-stdin", "value": held},
+            {"action": "exclude", "parameter": "seed-file"},
+            {"action": "remove", "parameter": "search", "value": removed},
+            {"action": "remove", "parameter": "sym-arg", "value": length},
+            {"action": "default", "parameter": "max-memory", "value": default},
+            {"action": "forbid", "combination": {"optimize": {"is": true}, "switch-type": {"is": "simple"}}},
+        ])).unwrap();
+        let refined = preset().refined(&edits).unwrap();
+        let breaks_an_edit = |c: &Configuration| {
+            *c.get("search") == removed.into()
+                || c.get("sym-arg").items().contains(&length.into())
+                || (*c.get("optimize") == true.into() && *c.get("switch-type") == "simple".into())
+        };
+        for kind in [TunerKind::Random, TunerKind::Symtuner] {
+            let mut simulation = Simulation::new(kind, seed);
+            simulation.iteration(&preset(), 30, |id, c| if breaks_an_edit(c) { vec![id] } else { vec![] });
+
+            let proposals = simulation.iteration(&refined, 40, own_branch);
+
+            prop_assert_eq!(proposals[0].configuration.get("max-memory"), &Value::from(default));
+            for Proposal { configuration, seed, .. } in &proposals {
+                prop_assert!(!breaks_an_edit(configuration), "{kind}: {configuration:?}");
+                prop_assert_eq!(configuration.get("sym-stdin"), &Value::from(held));
+                prop_assert_eq!(*seed, None);
+            }
+            let distinct: std::collections::HashSet<_> = proposals.iter().map(|p| &p.configuration).collect();
+            prop_assert!(distinct.len() > 30);
+        }
+    }
+}
+
+#[test]
+fn symtuner_learns_the_value_that_finds_branches_and_random_does_not() {
+    let share_of_bfs = |kind| {
+        let reach = |id, c: &Configuration| {
+            if *c.get("search") == "bfs".into() {
+                vec![id]
+            } else {
+                vec![]
+            }
+        };
+        let mut simulation = Simulation::new(kind, 1);
+        simulation.iteration(&preset(), 40, reach);
+        let later = simulation.iteration(&preset(), 200, reach);
+        later
+            .iter()
+            .filter(|p| *p.configuration.get("search") == "bfs".into())
+            .count() as f64
+            / 200.0
+    };
+    // Exploiting, which is 70% of trials, can only draw bfs; by chance it is one value in ten.
+    assert!((0.6..0.8).contains(&share_of_bfs(TunerKind::Symtuner)));
+    assert!((0.04..0.16).contains(&share_of_bfs(TunerKind::Random)));
+}
+
+#[test]
+fn symtuner_spreads_parallel_proposals_over_untried_values() {
+    let mut planner = Planner::new(&TunerSettings::default(), Arc::new(preset()));
+    let mut running: Vec<Proposal> = Vec::new();
+    for id in 1..=20 {
+        let unfinished: Vec<&Proposal> = running.iter().collect();
+        running.push(planner.propose(TrialId(id), &Corpus::default(), &unfinished, TRIAL_TIME));
+    }
+    let searches: BTreeSet<_> = running
+        .iter()
+        .map(|proposal| proposal.configuration.get("search"))
+        .collect();
+    assert_eq!(searches.len(), 10);
+}
+
+#[test]
+fn a_seed_is_the_test_at_that_rank_of_the_greedy_cover() {
+    // Test 2 covers most, test 3 adds most to it, and test 1 adds nothing.
+    let reach = |id, _: &Configuration| match id {
+        1 => vec![1, 2, 3],
+        2 => vec![1, 2, 3, 4],
+        3 => vec![5, 6],
+        _ => vec![],
+    };
+    for kind in [TunerKind::Random, TunerKind::Symtuner] {
+        let proposals = Simulation::new(kind, 1).iteration(&preset(), 60, reach);
+        let seeds: BTreeSet<_> = proposals[3..]
+            .iter()
+            .filter_map(|p| Some((p.configuration.get("seed-file").to_string(), p.seed?.0)))
+            .collect();
+        assert_eq!(seeds, [("1".to_owned(), 2), ("2".to_owned(), 3)].into());
+        assert!(
+            proposals
+                .iter()
+                .all(|p| p.seed.is_some() == (*p.configuration.get("seed-file") != Value::Unset))
+        );
+    }
+}
+
+#[test]
+fn a_growing_time_doubles_every_twenty_trials() {
+    let mut simulation = Simulation::new(TunerKind::Symtuner, 1);
+    simulation.settings.growing_time = true;
+    let proposals = simulation.iteration(&preset(), 41, own_branch);
+    let seconds = [19, 20, 39, 40].map(|index| proposals[index].time.unwrap().as_secs());
+    assert_eq!(seconds, [30, 60, 60, 120]);
+}
+
+#[test]
+fn a_tuner_rebuilt_from_stored_trials_proposes_what_it_would_have() {
+    let unbroken = Simulation::new(TunerKind::Symtuner, 7).iteration(&preset(), 31, own_branch);
+    let mut stored = Simulation::new(TunerKind::Symtuner, 7);
+    stored.iteration(&preset(), 30, own_branch);
+
+    let mut planner = Planner::new(&stored.settings, Arc::new(preset()));
+    stored
+        .trials
+        .iter()
+        .for_each(|trial| planner.observe(trial));
+
+    assert_eq!(
+        planner.propose(TrialId(31), &stored.corpus, &[], TRIAL_TIME),
+        unbroken[30]
+    );
+}
+
+#[test]
+fn a_large_corpus_keeps_every_branch_and_bug_in_bounded_room() {
+    let mut corpus = Corpus::default();
+    for id in 0..5000 {
+        let branches = [BranchId(id % 50)].into_iter().collect();
+        corpus.add(TestRecord {
+            id: TestId(id),
+            trial: TrialId(id),
+            branches,
+            found_bug: id == 77,
+        });
+    }
+    assert_eq!(
+        BranchSet::union_of(corpus.core().map(|test| &test.branches)).len(),
+        50
+    );
+    assert_eq!(corpus.seeds(crate::space::SeedChoice::Bug), [TestId(77)]);
+    assert!(corpus.seeds(crate::space::SeedChoice::Random).len() < 2100);
+}
