@@ -1,8 +1,8 @@
 //! One trial, from its spec to its result.
 
+mod arguments;
 mod folder;
 pub mod ktest;
-mod arguments;
 mod outcome;
 mod record;
 mod result;
