@@ -1,0 +1,55 @@
+//! The four numbers that sum up a run of trials.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::coverage::BranchSet;
+use crate::trial::FinishedTrial;
+
+/// The headline numbers of a campaign or of one iteration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Figures {
+    pub trials: u32,
+    /// The branches that any trial covered. Null for an import that does not say.
+    #[schema(required)]
+    pub acc: Option<u32>,
+    /// Acc of the first 30 trials, or of all while there are fewer.
+    #[schema(required)]
+    pub acc_30: Option<u32>,
+    /// The trials that covered nothing.
+    pub n_failed: u32,
+}
+
+/// The figures of trials in the order of their ids.
+pub fn figures(trials: &[Arc<FinishedTrial>]) -> Figures {
+    Figures::with_acc(trials, acc(trials))
+}
+
+impl Figures {
+    pub(super) fn with_acc(trials: &[Arc<FinishedTrial>], acc_of_all: Option<u32>) -> Self {
+        Self {
+            trials: trials.len() as u32,
+            acc: acc_of_all,
+            acc_30: acc(&trials[..trials.len().min(30)]),
+            n_failed: trials.iter().filter(|trial| trial.failed()).count() as u32,
+        }
+    }
+}
+
+fn acc(trials: &[Arc<FinishedTrial>]) -> Option<u32> {
+    let sets: Option<Vec<_>> = trials.iter().map(|trial| trial.branches.as_ref()).collect();
+    match sets {
+        Some(sets) => Some(BranchSet::union_of(sets).len()),
+        None => stated_acc(trials),
+    }
+}
+
+/// A stated Acc counts every earlier trial, so it is these trials' only if none is missing.
+pub(super) fn stated_acc(trials: &[Arc<FinishedTrial>]) -> Option<u32> {
+    trials
+        .last()
+        .filter(|last| last.id.0 as usize == trials.len())?
+        .stated_acc
+}

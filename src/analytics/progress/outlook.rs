@@ -1,0 +1,54 @@
+//! Whether more trials would still find new branches.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::analytics::stats::Proportion;
+
+const FEWEST_TRIALS: usize = 10;
+const RECENT_TRIALS: usize = 100;
+
+/// What more trials like those so far would find.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Outlook {
+    /// The chance that the next trial covers a new branch: the share of trials that have a branch
+    /// to themselves (Good and Turing).
+    pub chance_of_new_branch: f64,
+    /// Its 95% interval.
+    pub chance_interval: [f64; 2],
+    /// The new branches to expect from as many trials again.
+    pub expected_from_doubling: f64,
+    /// A lower estimate of the branches that such trials can reach and none has yet (Chao2).
+    pub unseen_branches: f64,
+    /// How many of the latest trials `recent_finders` looks at.
+    pub recent_trials: u32,
+    /// How many of them covered a new branch.
+    pub recent_finders: u32,
+}
+
+impl Outlook {
+    /// From each trial's new and unique branches, and the branches that exactly two covered.
+    pub(super) fn estimate(new: &[u32], unique: &[u32], seen_twice: u32) -> Option<Self> {
+        if new.len() < FEWEST_TRIALS {
+            return None;
+        }
+        let positive = |counts: &[u32]| counts.iter().filter(|count| **count > 0).count() as u32;
+        let owners = Proportion::new(positive(unique), unique.len() as u32);
+        let recent = &new[new.len().saturating_sub(RECENT_TRIALS)..];
+
+        let trials = new.len() as f64;
+        let once = f64::from(unique.iter().sum::<u32>());
+        // The bias-corrected form, which is finite even if no branch was seen exactly twice.
+        let unseen = (trials - 1.0) / trials * once * (once - 1.0).max(0.0)
+            / (2.0 * f64::from(seen_twice + 1));
+        let stays_unseen = 1.0 - once / (trials * unseen + once).max(1.0);
+        Some(Self {
+            chance_of_new_branch: owners.rate(),
+            chance_interval: owners.wilson_interval(),
+            expected_from_doubling: unseen * (1.0 - stays_unseen.powf(trials)),
+            unseen_branches: unseen,
+            recent_trials: recent.len() as u32,
+            recent_finders: positive(recent),
+        })
+    }
+}
