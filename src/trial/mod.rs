@@ -3,8 +3,10 @@
 mod arguments;
 mod folder;
 pub mod ktest;
+pub mod measure;
 mod outcome;
 mod record;
+pub mod replay;
 mod result;
 pub mod sandbox;
 mod spec;

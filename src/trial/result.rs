@@ -35,7 +35,7 @@ pub struct TrialResult {
 pub struct Measurement {
     pub coverage: BranchSet,
     pub replays: ReplayCounts,
-    /// A greedy cover of the tests, then every other test that shows a bug.
+    /// A greedy cover of the tests, then those with a KLEE report and the first of each crash.
     pub kept: Vec<KeptTest>,
 }
 

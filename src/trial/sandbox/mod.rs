@@ -9,8 +9,11 @@ mod bubblewrap;
 mod environment;
 mod folder;
 mod handle;
+mod landlock;
 mod probe;
 pub(super) mod processes;
+mod referee;
+mod seccomp;
 mod warden;
 
 use std::collections::BTreeMap;
@@ -21,6 +24,7 @@ use std::path::PathBuf;
 
 pub use environment::{find_program, target_environment};
 pub use folder::{copy_into, remove_folder};
+pub(super) use handle::own_executable;
 pub use handle::{Sandboxed, spawn};
 pub use probe::{check, detect};
 pub use warden::{WARDEN_VERB, run_warden};

@@ -1,12 +1,15 @@
-//! The tree of processes below one process, as `/proc` shows it.
+//! The tree of processes below one process, as `/proc` shows it: listing, awaiting and killing it.
 
 use std::collections::HashMap;
 use std::fs;
 use std::io;
+use std::os::fd::BorrowedFd;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
+use std::time::Duration;
 
 use nix::errno::Errno;
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
@@ -99,6 +102,23 @@ pub fn kill_descendants() {
             Err(_) => return,
         }
     }
+}
+
+/// Which of `sources` can be read, once one can or `limit` has passed.
+pub fn wait_for_any<const COUNT: usize>(
+    sources: [Option<BorrowedFd>; COUNT],
+    limit: Option<Duration>,
+) -> io::Result<[bool; COUNT]> {
+    let mut polled: Vec<PollFd> = (sources.iter().flatten())
+        .map(|&source| PollFd::new(source, PollFlags::POLLIN))
+        .collect();
+    let limit = limit.and_then(|limit| PollTimeout::try_from(limit).ok());
+    match poll(&mut polled, limit.unwrap_or(PollTimeout::NONE)) {
+        Ok(_) | Err(Errno::EINTR) => {}
+        Err(error) => return Err(error.into()),
+    }
+    let mut ready = polled.iter().map(|source| source.any() != Some(false));
+    Ok(sources.map(|source| source.is_some() && ready.next() == Some(true)))
 }
 
 #[cfg(test)]

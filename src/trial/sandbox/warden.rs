@@ -8,9 +8,9 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
+use std::sync::mpsc;
+use std::thread;
 
-use nix::errno::Errno;
-use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::prctl;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::signal::{SigHandler, SigSet, Signal, kill, signal};
@@ -19,7 +19,8 @@ use nix::sys::statvfs::statvfs;
 use nix::unistd::{Pid, setsid};
 use serde::{Deserialize, Serialize};
 
-use super::{processes, remove_folder};
+use super::referee::Referee;
+use super::{landlock, processes, remove_folder, seccomp};
 use crate::trial::Protection;
 
 /// The hidden verb that runs [`run_warden`].
@@ -94,9 +95,9 @@ fn guard(socket: &UnixStream) -> io::Result<ExitStatus> {
     let child_ended = SignalFd::with_flags(&Signal::SIGCHLD.into(), SfdFlags::SFD_CLOEXEC)?;
 
     let private = private_folder(&orders.access.writable)?;
-    let status = start(&orders, &private).and_then(|program| {
+    let status = start(orders, private.clone()).and_then(|(program, referee)| {
         send(socket, &Report::Started)?;
-        watch(program, socket, &child_ended)
+        watch(program, referee, socket, &child_ended)
     });
     processes::kill_descendants();
     // The program's result matters more than a folder that would not go.
@@ -120,10 +121,33 @@ fn private_folder(writable: &Path) -> io::Result<PathBuf> {
         .map_or_else(|| create_in(writable), Ok)
 }
 
-fn start(orders: &Orders, private: &Path) -> io::Result<Pid> {
-    if orders.protection == Protection::Landlock {
-        return Err(io::Error::other("this build of kleetune cannot use it"));
+/// Landlock and seccomp bind a thread and its offspring. So a second thread starts the program, and
+/// the first stays free to judge its calls and to clean up.
+fn start(orders: Orders, private: PathBuf) -> io::Result<(Pid, Option<Referee>)> {
+    let (sender, started) = mpsc::channel();
+    thread::Builder::new().spawn(move || {
+        let referee = confine(&orders, &private);
+        let _ = sender.send(referee.and_then(|it| Ok((run(&orders, &private)?, it))));
+        // The program's parent-death signal would fire when this thread ended.
+        loop {
+            thread::park();
+        }
+    })?;
+    started.recv().map_err(io::Error::other)?
+}
+
+fn confine(orders: &Orders, private: &Path) -> io::Result<Option<Referee>> {
+    match orders.protection {
+        Protection::Bubblewrap => seccomp::filter().map(|()| None),
+        Protection::Landlock => {
+            landlock::confine(&orders.access, private)?;
+            Referee::install(&orders.access.writable, private).map(Some)
+        }
+        Protection::None => Ok(None),
     }
+}
+
+fn run(orders: &Orders, private: &Path) -> io::Result<Pid> {
     // A limit of one byte, unlike zero, also stops dumps that are piped to a crash reporter.
     let core_bytes = getrlimit(Resource::RLIMIT_CORE)?.1.min(1);
     setrlimit(Resource::RLIMIT_CORE, core_bytes, core_bytes)?;
@@ -156,22 +180,23 @@ fn detach() -> io::Result<()> {
     Ok(SigSet::empty().thread_set_mask()?)
 }
 
-fn watch(program: Pid, mut socket: &UnixStream, child_ended: &SignalFd) -> io::Result<ExitStatus> {
+fn watch(
+    program: Pid,
+    mut referee: Option<Referee>,
+    mut socket: &UnixStream,
+    child_ended: &SignalFd,
+) -> io::Result<ExitStatus> {
     let mut hung_up = false;
     loop {
         if let Some(status) = processes::status_of(program)? {
             return Ok(status);
         }
-        let mut sources =
-            [child_ended.as_fd(), socket.as_fd()].map(|fd| PollFd::new(fd, PollFlags::POLLIN));
-        match poll(
-            &mut sources[..if hung_up { 1 } else { 2 }],
-            PollTimeout::NONE,
-        ) {
-            Ok(_) | Err(Errno::EINTR) => {}
-            Err(error) => return Err(error.into()),
-        }
-        let [child, order] = sources.map(|source| source.any().unwrap_or(true));
+        let sources = [
+            Some(child_ended.as_fd()),
+            (!hung_up).then(|| socket.as_fd()),
+            referee.as_ref().map(AsFd::as_fd),
+        ];
+        let [child, order, call] = processes::wait_for_any(sources, None)?;
         if child {
             child_ended.read_signal()?;
         }
@@ -185,6 +210,9 @@ fn watch(program: Pid, mut socket: &UnixStream, child_ended: &SignalFd) -> io::R
                     Signal::SIGINT
                 },
             )?;
+        }
+        if call && let Some(referee) = &mut referee {
+            referee.answer();
         }
     }
 }

@@ -1,0 +1,31 @@
+//! The hidden verbs by which kleetune runs itself around and inside a sandbox.
+
+use std::ffi::OsString;
+use std::io;
+
+use crate::trial::{replay, sandbox};
+
+#[derive(clap::Subcommand)]
+pub enum Helper {
+    #[command(name = sandbox::WARDEN_VERB, hide = true)]
+    Warden,
+    #[command(name = replay::REPLAYER_VERB, hide = true)]
+    Replayer,
+    #[command(name = replay::LAUNCHER_VERB, hide = true)]
+    Launcher {
+        /// After the first, a path, none of them is taken for an option.
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        words: Vec<OsString>,
+    },
+}
+
+impl Helper {
+    /// Call it before any thread starts: a helper's signal mask must hold for its whole process.
+    pub fn run(&self) -> io::Result<()> {
+        match self {
+            Self::Warden => sandbox::run_warden(),
+            Self::Replayer => replay::run_replayer(),
+            Self::Launcher { words } => replay::run_launcher(words).map(|never| match never {}),
+        }
+    }
+}

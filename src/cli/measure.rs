@@ -1,0 +1,262 @@
+//! `kleetune measure`: the coverage of the tests in existing KLEE output folders.
+
+mod report;
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::ValueEnum;
+
+use crate::coverage::{BranchId, Meter, MeterError};
+use crate::trial::measure::{measure_tests, tests_in};
+use crate::trial::replay::{self, ReplayError};
+use crate::trial::sandbox::{self, SandboxError};
+use crate::trial::{Protection, ReplayMode, ReplaySpec, SandboxSpec};
+use report::Report;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The target, built with --coverage
+    binary: PathBuf,
+    /// KLEE's output folders, or single .ktest files
+    #[arg(required = true, value_name = "KLEE_OUT_DIR")]
+    outputs: Vec<PathBuf>,
+    /// Name a test that reaches each covered branch of this line
+    #[arg(long, value_name = "FILE:LINE", value_parser = SourceLine::parse)]
+    reach: Option<SourceLine>,
+    /// List every test with its ending and its branches
+    #[arg(long)]
+    each: bool,
+    /// Also have gcov read each test's counters, and fail if it disagrees (slow)
+    #[arg(long)]
+    cross_check: bool,
+    /// Who replays the tests
+    #[arg(long, value_enum, default_value = "direct")]
+    replay: Replayer,
+    /// The klee-replay to use [default: the one on PATH, if any]
+    #[arg(long, value_name = "PROGRAM")]
+    klee_replay: Option<PathBuf>,
+    /// The cap on one replay
+    #[arg(long, default_value = "3s", value_parser = positive_duration)]
+    timeout: Duration,
+    /// Copy this file or folder into each test's working folder
+    #[arg(long = "file", value_name = "PATH")]
+    files: Vec<PathBuf>,
+    /// Add a variable to the target's fixed environment
+    #[arg(long = "env", value_name = "NAME=VALUE", value_parser = variable)]
+    environment: Vec<(String, String)>,
+    /// What stands between the target and this machine
+    #[arg(long, value_enum, default_value = "auto")]
+    sandbox: SandboxChoice,
+    /// Keep the target from reading this file or folder
+    #[arg(long = "hide", value_name = "PATH")]
+    hidden: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Replayer {
+    Direct,
+    KleeReplay,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SandboxChoice {
+    Auto,
+    Bubblewrap,
+    Landlock,
+    None,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    BadInput(String),
+    #[error(transparent)]
+    Build(#[from] MeterError),
+    #[error("{0} (for this verb, pass --sandbox)")]
+    Sandbox(#[from] SandboxError),
+    #[error(transparent)]
+    Replay(#[from] ReplayError),
+    #[error("gcov and kleetune disagree on {0}; please report this as a bug in kleetune")]
+    Disagreement(String),
+    #[error("cannot write the result or a temporary file: {0}")]
+    Io(#[from] io::Error),
+}
+
+impl Error {
+    pub fn is_bad_input(&self) -> bool {
+        matches!(self, Self::BadInput(_) | Self::Build(_))
+    }
+}
+
+pub fn run(args: &Args, json: bool) -> Result<(), Error> {
+    let scratch = tempfile::TempDir::with_prefix("kleetune-measure-")?;
+    let outputs = (args.outputs.iter())
+        .map(|output| tests_of(output))
+        .collect::<Result<Vec<_>, _>>()?;
+    let meter = Meter::for_binary(&args.binary, None)?;
+    let wanted = args.reach.as_ref().map(|line| line.branches_in(&meter));
+    let wanted = wanted.transpose()?.unwrap_or_default();
+    let spec = args.replay_spec(scratch.path().join("meter"))?;
+    meter.save(&spec.meter).map_err(io::Error::other)?;
+    let sandbox = args.sandbox_spec()?;
+    if let Some(notice) = meter.notice() {
+        eprintln!("note: {notice}");
+    }
+
+    let mut report = Report::new(meter.table(), sandbox.protection, &wanted, args.each);
+    for tests in &outputs {
+        let observe = |test: &Path, replay: &_| report.add_replay(test, replay);
+        let measurement = measure_tests(
+            &spec,
+            &sandbox,
+            tests,
+            scratch.path(),
+            BTreeMap::new(),
+            observe,
+        )?;
+        if let Some(folder) = tests.first().and_then(|test| test.parent()) {
+            report.add_measurement(folder, measurement);
+        }
+    }
+    if args.cross_check {
+        let check = replay::cross_check(&spec, &sandbox, &outputs.concat(), scratch.path())?;
+        if let Some(difference) = check.differences.first() {
+            return Err(Error::Disagreement(format!(
+                "{}, where only kleetune finds {} branches and only gcov {}",
+                difference.test.display(),
+                difference.only_kleetune.len(),
+                difference.only_gcov.len(),
+            )));
+        }
+        report.cross_checked = Some(check.compared);
+    }
+
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    match report.write(&mut out, json).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => Ok(written?),
+    }
+}
+
+fn tests_of(output: &Path) -> Result<Vec<PathBuf>, Error> {
+    if output.is_file() && output.extension().is_some_and(|it| it == "ktest") {
+        return Ok(vec![output.to_owned()]);
+    }
+    let tests = tests_in(output).map_err(|cause| {
+        let output = output.display();
+        Error::BadInput(format!(
+            "cannot list the tests in {output}: {cause}; name a folder that KLEE wrote"
+        ))
+    })?;
+    if tests.is_empty() {
+        eprintln!("note: {} holds no .ktest file", output.display());
+    }
+    Ok(tests)
+}
+
+impl Args {
+    fn replay_spec(&self, meter: PathBuf) -> Result<ReplaySpec, Error> {
+        let bad = |path: &Path, what| Error::BadInput(format!("{} {what}", path.display()));
+        let mode = match self.replay {
+            Replayer::Direct => ReplayMode::Direct,
+            Replayer::KleeReplay => ReplayMode::KleeReplay,
+        };
+        let name = self
+            .klee_replay
+            .as_deref()
+            .unwrap_or("klee-replay".as_ref());
+        let klee_replay = sandbox::find_program(name);
+        if klee_replay.is_none() && (self.klee_replay.is_some() || mode == ReplayMode::KleeReplay) {
+            return Err(bad(
+                name,
+                "is not installed; give its path with --klee-replay",
+            ));
+        }
+        if let Some(file) = self
+            .files
+            .iter()
+            .chain(&self.hidden)
+            .find(|it| !it.exists())
+        {
+            return Err(bad(file, "does not exist"));
+        }
+        let binary = sandbox::find_program(std::path::absolute(&self.binary)?);
+        Ok(ReplaySpec {
+            binary: binary.ok_or_else(|| bad(&self.binary, "is not executable"))?,
+            meter,
+            mode,
+            klee_replay: klee_replay.map(|path| vec![path.display().to_string()]),
+            timeout: self.timeout,
+            files: self.files.clone(),
+            environment: self.environment.iter().cloned().collect(),
+        })
+    }
+
+    fn sandbox_spec(&self) -> Result<SandboxSpec, SandboxError> {
+        let protection = match self.sandbox {
+            SandboxChoice::Auto => sandbox::detect()?,
+            SandboxChoice::Bubblewrap => Protection::Bubblewrap,
+            SandboxChoice::Landlock => Protection::Landlock,
+            SandboxChoice::None => Protection::None,
+        };
+        Ok(SandboxSpec {
+            protection,
+            hidden: self.hidden.clone(),
+        })
+    }
+}
+
+#[derive(Clone)]
+struct SourceLine {
+    /// The whole path, or its last parts.
+    file: PathBuf,
+    line: u32,
+}
+
+impl SourceLine {
+    fn parse(text: &str) -> Result<Self, &'static str> {
+        let parsed = text.rsplit_once(':').and_then(|(file, line)| {
+            Some(Self {
+                file: (!file.is_empty()).then(|| file.into())?,
+                line: line.parse().ok()?,
+            })
+        });
+        parsed.ok_or("write it like src/grep.c:120")
+    }
+
+    fn branches_in(&self, meter: &Meter) -> Result<Vec<BranchId>, Error> {
+        let real = self.file.canonicalize().ok();
+        let is_named = |file: &Path| file.ends_with(&self.file) || Some(file) == real.as_deref();
+        let branches: Vec<BranchId> = (meter.table().iter())
+            .filter(|(_, branch)| branch.line == self.line && is_named(Path::new(&*branch.file)))
+            .map(|(id, _)| id)
+            .collect();
+        if !branches.is_empty() {
+            return Ok(branches);
+        }
+        let (file, line) = (self.file.display(), self.line);
+        Err(Error::BadInput(
+            if meter.sources().iter().any(|it| is_named(Path::new(&**it))) {
+                format!("{file}:{line} has no branch; name a line with a condition")
+            } else {
+                format!("the target has no source file {file}")
+            },
+        ))
+    }
+}
+
+fn positive_duration(text: &str) -> Result<Duration, String> {
+    match humantime::parse_duration(text) {
+        Ok(Duration::ZERO) => Err("it must be above zero".to_owned()),
+        parsed => parsed.map_err(|error| error.to_string()),
+    }
+}
+
+fn variable(text: &str) -> Result<(String, String), &'static str> {
+    (text.split_once('=').filter(|(name, _)| !name.is_empty()))
+        .map(|(name, value)| (name.to_owned(), value.to_owned()))
+        .ok_or("write it like POSIXLY_CORRECT=1")
+}
