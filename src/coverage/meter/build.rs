@@ -137,23 +137,33 @@ fn existing(path: &Path) -> Option<PathBuf> {
 /// The absolute paths that end in `.gcda` among a binary's strings.
 fn counter_paths(image: &[u8]) -> Vec<PathBuf> {
     const ENDING: &[u8] = b".gcda\0";
-    let path_ending_at = |found: usize| {
+    let paths = memmem::find_iter(image, ENDING).filter_map(|found| {
+        // Other constants may come before the path, with no zero between them.
         let start = memchr::memrchr(0, &image[..found]).map_or(0, |nul| nul + 1);
         let string = &image[start..found + ENDING.len() - 1];
-        let whole = Path::new(OsStr::from_bytes(string));
-        if whole.is_absolute() && whole.with_extension("gcno").is_file() {
-            return Some(whole);
-        }
-        // A table of numbers may come before the path, with no zero between them.
-        let text = string.utf8_chunks().last()?.valid();
-        let text = text.rsplit(char::is_control).next()?;
-        let path = &text[text.find('/')?..];
-        let is_pattern = path.contains("%s") || path.ends_with("/.gcda");
-        let is_relative = path.len() < text.len() && path.matches('/').count() < 2;
-        (!is_pattern && !is_relative).then(|| Path::new(path))
-    };
-    let paths = memmem::find_iter(image, ENDING).filter_map(path_ending_at);
+        path_with_notes(string).or_else(|| likely_path(string))
+    });
     paths.map(Path::to_owned).sorted().dedup().collect()
+}
+
+/// The longest end of `string` that has notes beside it.
+fn path_with_notes(string: &[u8]) -> Option<&Path> {
+    // A string that begins with a slash is whole, or follows the last bytes of a number.
+    let latest_start = if string[0] == b'/' { 2 } else { string.len() };
+    memchr::memchr_iter(b'/', string)
+        .filter(|&start| start == 0 || (start <= latest_start && string[start + 1] != b'/'))
+        .map(|start| Path::new(OsStr::from_bytes(&string[start..])))
+        .find(|path| path.with_extension("gcno").is_file())
+}
+
+/// The end of `string` that looks like the path of an object whose notes have moved or gone.
+fn likely_path(string: &[u8]) -> Option<&Path> {
+    let text = string.utf8_chunks().last()?.valid();
+    let text = text.rsplit(char::is_control).next()?;
+    let path = &text[text.find('/')?..];
+    let is_pattern = path.contains("%s") || path.ends_with("/.gcda");
+    let is_relative = path.len() < text.len() && path.matches('/').count() < 2;
+    (!is_pattern && !is_relative).then(|| Path::new(path))
 }
 
 /// One move must explain all the objects: looking for each alone would confuse equal names.
@@ -213,5 +223,16 @@ mod tests {
                       .gcda\0%s/%s.gcda\0out/x.gcda\0/b/f.gcda.txt\0";
         let expected = ["/b/a.gcda", "/b/c d.gcda", "/b/e.gcda"].map(PathBuf::from);
         assert_eq!(counter_paths(image), expected);
+    }
+
+    #[test]
+    fn notes_show_where_a_path_begins_after_a_slash_in_other_data() {
+        let folder = tempfile::tempdir().unwrap();
+        let counters = folder.path().join("a.gcda");
+        fs::File::create(counters.with_extension("gcno")).unwrap();
+        for before in [&b"0123456789+/"[..], &15.5f64.to_le_bytes()] {
+            let image = [before, counters.as_os_str().as_bytes(), b"\0"].concat();
+            assert_eq!(counter_paths(&image)[0].as_os_str(), counters);
+        }
     }
 }

@@ -9,6 +9,8 @@ mod folder;
 mod paths;
 mod saved;
 mod survey;
+#[cfg(test)]
+mod tests;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
