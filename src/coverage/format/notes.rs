@@ -127,8 +127,11 @@ impl<'a> Notes<'a> {
             }
         }
 
-        if functions.iter().any(|function| function.edges.is_empty()) {
+        if functions.last().is_some_and(Function::is_unfinished) {
             return Err(FormatError::Truncated);
+        }
+        if functions.iter().any(|function| function.blocks == 0) {
+            return Err(FormatError::Corrupt("a function has no blocks"));
         }
         let blocks: u64 = functions.iter().map(|f| u64::from(f.blocks)).sum();
         if blocks > bytes.len() as u64 / 4 {
@@ -181,6 +184,16 @@ impl<'a> Function<'a> {
             edges: Vec::new(),
             locations: Vec::new(),
         })
+    }
+
+    /// GCC marks no end of its notes, but a function has edges, and lines if it has branches.
+    fn is_unfinished(&self) -> bool {
+        let real = self.edges.iter().filter(|edge| !edge.fake);
+        let branches = real
+            .clone()
+            .zip(real.skip(1))
+            .any(|(a, b)| a.from == b.from);
+        self.edges.is_empty() || (branches && self.locations.is_empty())
     }
 
     fn read_blocks(&mut self, mut record: Words, version: Version) -> Result<(), FormatError> {

@@ -3,6 +3,7 @@
 use std::fs;
 use std::sync::LazyLock;
 
+use memchr::memmem;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
@@ -77,8 +78,10 @@ fn a_flipped_bit_outside_the_counts_is_refused_or_changes_nothing() {
 #[test]
 fn notes_cut_before_the_lines_of_their_last_function_are_refused() {
     let (notes, counters) = &*FILES;
-    let last_edges = memchr::memmem::rfind(notes, &0x0143_0000u32.to_ne_bytes()).unwrap();
-    for length in 0..last_edges {
+    let last_edges = memmem::rfind(notes, &0x0143_0000u32.to_ne_bytes()).unwrap();
+    let first_lines =
+        last_edges + memmem::find(&notes[last_edges..], &0x0145_0000u32.to_ne_bytes()).unwrap();
+    for length in 0..=first_lines {
         let measured = solver(&notes[..length]).and_then(|solver| taken(&solver, counters));
         assert!(measured.is_err(), "{length}");
     }
