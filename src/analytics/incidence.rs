@@ -8,6 +8,8 @@ use rayon::prelude::*;
 
 use crate::coverage::{BranchId, BranchSet};
 
+const WORD_BITS: usize = usize::BITS as usize;
+
 /// One row of bits for each set.
 #[derive(Debug)]
 pub(super) struct Incidence {
@@ -34,6 +36,28 @@ impl Incidence {
         let rows = sets.par_iter().map(|set| columns.row(set)).collect();
         Self { columns, rows }
     }
+
+    /// For each column, the rows that have it.
+    pub fn transposed(&self) -> Vec<FixedBitSet> {
+        let mut holders =
+            vec![FixedBitSet::with_capacity(self.rows.len()); self.columns.branches.len()];
+        holders
+            .par_chunks_mut(WORD_BITS)
+            .enumerate()
+            .for_each(|(column_word, holders)| {
+                for (row_word, rows) in self.rows.chunks(WORD_BITS).enumerate() {
+                    let mut square = [0; WORD_BITS];
+                    for (word, row) in square.iter_mut().zip(rows) {
+                        *word = row.as_slice()[column_word];
+                    }
+                    transpose(&mut square);
+                    for (holder, word) in holders.iter_mut().zip(square) {
+                        holder.as_mut_slice()[row_word] = word;
+                    }
+                }
+            });
+        holders
+    }
 }
 
 impl Columns {
@@ -50,6 +74,10 @@ impl Columns {
             }
         }
         Self { branches, lookup }
+    }
+
+    pub fn branches(&self) -> &[BranchId] {
+        &self.branches
     }
 
     pub fn position(&self, branch: BranchId) -> Option<usize> {
@@ -70,5 +98,46 @@ impl Columns {
 
     pub fn empty_row(&self) -> FixedBitSet {
         FixedBitSet::with_capacity(self.branches.len())
+    }
+}
+
+/// Transposes a square of bits by swapping its off-diagonal halves, then quarters, and so on.
+fn transpose(square: &mut [usize; WORD_BITS]) {
+    let mut width = WORD_BITS / 2;
+    let mut low_halves = usize::MAX >> width;
+    while width > 0 {
+        for block in square.chunks_exact_mut(2 * width) {
+            let (upper, lower) = block.split_at_mut(width);
+            for (upper, lower) in upper.iter_mut().zip(lower) {
+                let differing = ((*upper >> width) ^ *lower) & low_halves;
+                *upper ^= differing << width;
+                *lower ^= differing;
+            }
+        }
+        width /= 2;
+        low_halves ^= low_halves << width;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::*;
+    use crate::analytics::fixtures::families;
+
+    #[test]
+    fn a_branch_is_held_by_exactly_the_sets_that_contain_it() {
+        let trials = families(3, 150);
+        let sets = trials.iter().flat_map(|t| &t.branches).collect_vec();
+        let incidence = Incidence::of(&sets);
+
+        let holders = incidence.transposed();
+
+        assert_eq!(holders.len(), 30 + 3 * 60);
+        for (branch, holders) in incidence.columns.branches().iter().zip_eq(holders) {
+            let expected = sets.iter().positions(|set| set.contains(*branch));
+            itertools::assert_equal(holders.ones(), expected);
+        }
     }
 }

@@ -1,0 +1,125 @@
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::*;
+use crate::analytics::fixtures::{set, snapshot, trials_covering};
+use crate::analytics::groups::{GroupRule, Members, Population};
+use crate::coverage::Branch;
+use crate::trial::{ForkSite, TestId, TestRecord, TrialId};
+
+const GETOPT: &str = "/p/lib/getopt.c";
+const MAIN: &str = "/p/src/main.c";
+
+/// Branches 0 and 1 are in `GETOPT`, and 2 to 5 in `MAIN`. The groups have two trials each.
+fn groups() -> (Population, Members, Members) {
+    let places = [
+        (GETOPT, 7, "getopt"),
+        (MAIN, 10, "main"),
+        (MAIN, 30, "usage"),
+    ];
+    let branches = places.into_iter().flat_map(|(file, line, function)| {
+        (0..2).map(move |index| Branch {
+            file: file.into(),
+            line,
+            function: function.into(),
+            index,
+        })
+    });
+    let sets: [&[u32]; 4] = [&[0, 2, 4], &[0, 3, 4], &[0, 2], &[2, 3]];
+    let mut snapshot = snapshot(trials_covering(&sets));
+    snapshot.branches = Arc::new(branches.collect());
+    let population = Population::new(&snapshot);
+    let [a, b] = [[1, 2], [3, 4]].map(|ids| {
+        let trials = ids.map(TrialId).to_vec();
+        population.select(&GroupRule::Trials { trials }, &population.scope(None))
+    });
+    (population, a, b)
+}
+
+#[test]
+fn files_and_functions_are_ranked_by_the_gaps_in_their_hit_rates() {
+    let (population, a, b) = groups();
+
+    let files = rank_files(&population, &a, &b).unwrap();
+
+    assert_eq!([&files[0].file, &files[1].file], [MAIN, GETOPT]);
+    let expected = RegionHits {
+        branches: 4,
+        covered_a: 3,
+        covered_b: 2,
+        only_a: 1,
+        only_b: 0,
+        rate_a: 0.5,
+        rate_b: 0.375,
+        difference: 1.5,
+    };
+    assert_eq!(files[0].hits, expected);
+    let functions = files[0].functions.iter().map(|f| (&*f.name, f.line));
+    assert_eq!(functions.collect_vec(), [("usage", 30), ("main", 10)]);
+}
+
+#[test]
+fn a_trial_reaches_a_line_through_any_of_its_branches() {
+    let (population, a, b) = groups();
+
+    let lines = line_hits(&population, MAIN, &a, &b).unwrap();
+
+    let hits = lines.iter().map(|l| (l.line, l.hits_a, l.hits_b));
+    assert_eq!(hits.collect_vec(), [(10, 2, 2), (30, 2, 0)]);
+    let hits = lines[0]
+        .branches
+        .iter()
+        .map(|b| (b.id.0, b.hits_a, b.hits_b));
+    assert_eq!(hits.collect_vec(), [(2, 1, 2), (3, 1, 1)]);
+}
+
+#[test]
+fn a_line_leads_to_its_trials_and_to_the_test_that_covers_most_of_it() {
+    let (population, _, b) = groups();
+    let tests = [(1, 2..5), (3, 2..3), (4, 2..4)];
+    let tests = (1..).zip(tests).map(|(id, (trial, branches))| TestRecord {
+        id: TestId(id),
+        trial: TrialId(trial),
+        branches: set(branches),
+        found_bug: false,
+    });
+    let tests = tests.collect_vec();
+    let reach = |line| line_reach(&population, MAIN, line, &b, &tests).unwrap();
+
+    assert_eq!(reach(10).trials, [TrialId(3), TrialId(4)]);
+    assert_eq!(reach(10).test.unwrap().id, TestId(3));
+    assert_eq!(reach(10).branches[0].test.unwrap().id, TestId(2));
+    assert_eq!((reach(30).trials, reach(30).test), (Vec::new(), None));
+}
+
+#[test]
+fn forks_are_summed_and_matched_to_the_targets_files_but_not_from_libc() {
+    let (population, a, b) = groups();
+    let site = |file: &str, line, forks| ForkSite {
+        file: file.into(),
+        line,
+        forks,
+    };
+    let in_main = |forks| site("/q/obj-llvm/../src/main.c", 10, forks);
+    let forks = [
+        (
+            TrialId(1),
+            vec![in_main(5), site("libc/unistd/getopt.c", 7, 9)],
+        ),
+        (TrialId(2), vec![in_main(6)]),
+        (TrialId(3), vec![in_main(1), site("./getopt.c", 7, 2)]),
+    ];
+
+    let spots = hot_spots(&population, &forks, &a, &b);
+
+    let spots = spots
+        .iter()
+        .map(|s| (&*s.file, s.in_target, s.forks_a, s.forks_b));
+    let expected = [
+        (MAIN, true, 11, 1),
+        ("libc/unistd/getopt.c", false, 9, 0),
+        (GETOPT, true, 0, 2),
+    ];
+    assert_eq!(spots.collect_vec(), expected);
+}

@@ -1,0 +1,205 @@
+//! A campaign's trials, indexed once so that every question about a group is a pass over bits.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use fixedbitset::FixedBitSet;
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::ParameterColumn;
+use super::cluster::Assignment;
+use crate::analytics::incidence::Incidence;
+use crate::analytics::{NoBranchSets, Snapshot};
+use crate::coverage::{BranchId, BranchSet};
+use crate::trial::{FinishedTrial, IterationNumber, TrialId};
+
+/// All the trials of a campaign, from which groups are drawn.
+#[derive(Debug)]
+pub struct Population {
+    snapshot: Snapshot,
+    /// A trial without a branch set has an empty row.
+    pub(super) incidence: Incidence,
+    /// For each column of `incidence`, the trials that covered its branch.
+    holders: Vec<FixedBitSet>,
+    without_sets: Members,
+    parameters: Vec<ParameterColumn>,
+    /// By the exemplars of a clustering.
+    pub(super) assignments: Mutex<HashMap<Vec<TrialId>, Assignment>>,
+}
+
+/// Some of the trials of one [`Population`], by their positions in it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Members(pub(super) FixedBitSet);
+
+/// What a group of trials achieved.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct GroupFigures {
+    pub size: u32,
+    pub n_failed: u32,
+    /// The least, mean and greatest coverage of a trial. Null for an empty group.
+    #[schema(required)]
+    pub min: Option<u32>,
+    #[schema(required)]
+    pub mean: Option<f64>,
+    #[schema(required)]
+    pub max: Option<u32>,
+    /// The branches that any member covered. Null without branch sets.
+    #[schema(required)]
+    pub acc: Option<u32>,
+}
+
+impl Population {
+    pub fn new(snapshot: &Snapshot) -> Self {
+        let trials = &snapshot.trials;
+        let nothing = BranchSet::new();
+        let sets = trials
+            .iter()
+            .map(|trial| trial.branches.as_ref().unwrap_or(&nothing))
+            .collect_vec();
+        let incidence = Incidence::of(&sets);
+        let without_sets = trials.iter().positions(|trial| trial.branches.is_none());
+        Self {
+            snapshot: snapshot.clone(),
+            holders: incidence.transposed(),
+            incidence,
+            without_sets: Members::at(without_sets, trials.len()),
+            parameters: (snapshot.space.parameters.par_iter())
+                .map(|parameter| ParameterColumn::new(parameter, trials))
+                .collect(),
+            assignments: Mutex::default(),
+        }
+    }
+
+    pub fn snapshot(&self) -> &Snapshot {
+        &self.snapshot
+    }
+
+    /// The trials of one iteration, or of all.
+    pub fn scope(&self, iteration: Option<IterationNumber>) -> Members {
+        let trials = &self.snapshot.trials;
+        let within = |number| iteration.is_none_or(|wanted| number == wanted);
+        self.members_at(trials.iter().positions(|trial| within(trial.iteration)))
+    }
+
+    pub fn trials<'a>(&'a self, members: &'a Members) -> impl Iterator<Item = &'a FinishedTrial> {
+        members.positions().map(|position| self.trial(position))
+    }
+
+    pub fn ids(&self, members: &Members) -> Vec<TrialId> {
+        self.trials(members).map(|trial| trial.id).collect()
+    }
+
+    pub fn figures(&self, members: &Members) -> GroupFigures {
+        let coverage = self.trials(members).map(|t| t.coverage).collect_vec();
+        let total: f64 = coverage.iter().copied().map(f64::from).sum();
+        GroupFigures {
+            size: members.count(),
+            n_failed: self.trials(members).filter(|trial| trial.failed()).count() as u32,
+            min: coverage.iter().copied().min(),
+            mean: (!coverage.is_empty()).then(|| total / coverage.len() as f64),
+            max: coverage.iter().copied().max(),
+            acc: (self.covered(members).ok()).map(|covered| covered.count_ones(..) as u32),
+        }
+    }
+
+    pub(super) fn trial(&self, position: usize) -> &FinishedTrial {
+        &self.snapshot.trials[position]
+    }
+
+    pub(super) fn position(&self, trial: TrialId) -> Option<usize> {
+        let trials = &self.snapshot.trials;
+        trials.binary_search_by_key(&trial, |trial| trial.id).ok()
+    }
+
+    pub(super) fn members_at(&self, positions: impl IntoIterator<Item = usize>) -> Members {
+        Members::at(positions, self.snapshot.trials.len())
+    }
+
+    pub(in crate::analytics) fn parameters(&self) -> &[ParameterColumn] {
+        &self.parameters
+    }
+
+    pub(in crate::analytics) fn require_sets(&self, members: &Members) -> Result<(), NoBranchSets> {
+        match members.count_shared(&self.without_sets) {
+            0 => Ok(()),
+            _ => Err(NoBranchSets),
+        }
+    }
+
+    /// The columns of the branches that any member covered.
+    pub(in crate::analytics) fn covered(
+        &self,
+        members: &Members,
+    ) -> Result<FixedBitSet, NoBranchSets> {
+        self.require_sets(members)?;
+        let mut covered = self.incidence.columns.empty_row();
+        for position in members.positions() {
+            covered.union_with(&self.incidence.rows[position]);
+        }
+        Ok(covered)
+    }
+
+    /// The branches that any trial of the campaign covered, in the order of their ids.
+    pub(in crate::analytics) fn covered_branches(&self) -> &[BranchId] {
+        self.incidence.columns.branches()
+    }
+
+    /// How many members covered the branch.
+    pub(in crate::analytics) fn hits(&self, branch: BranchId, members: &Members) -> u32 {
+        self.holders_of(branch)
+            .map_or(0, |holders| holders.intersection_count(&members.0) as u32)
+    }
+
+    /// The trials that covered any of the branches.
+    pub(in crate::analytics) fn covering(
+        &self,
+        branches: impl IntoIterator<Item = BranchId>,
+    ) -> Members {
+        let mut members = self.members_at([]);
+        for holders in branches.into_iter().filter_map(|id| self.holders_of(id)) {
+            members.0.union_with(holders);
+        }
+        members
+    }
+
+    fn holders_of(&self, branch: BranchId) -> Option<&FixedBitSet> {
+        Some(&self.holders[self.incidence.columns.position(branch)?])
+    }
+}
+
+impl Members {
+    pub(super) fn at(positions: impl IntoIterator<Item = usize>, population: usize) -> Self {
+        let mut bits = FixedBitSet::with_capacity(population);
+        bits.extend(positions);
+        Self(bits)
+    }
+
+    pub fn count(&self) -> u32 {
+        self.0.count_ones(..) as u32
+    }
+
+    pub fn union(&self, other: &Self) -> Self {
+        Self(&self.0 | &other.0)
+    }
+
+    pub(in crate::analytics) fn intersection(&self, other: &Self) -> Self {
+        Self(&self.0 & &other.0)
+    }
+
+    pub(in crate::analytics) fn without(&self, other: &Self) -> Self {
+        let mut rest = self.0.clone();
+        rest.difference_with(&other.0);
+        Self(rest)
+    }
+
+    pub(in crate::analytics) fn count_shared(&self, other: &Self) -> u32 {
+        self.0.intersection_count(&other.0) as u32
+    }
+
+    pub(super) fn positions(&self) -> impl Iterator<Item = usize> {
+        self.0.ones()
+    }
+}
