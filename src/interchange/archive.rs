@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use crate::analytics::Snapshot;
 use crate::coverage::BranchTable;
-use crate::space::Space;
+use crate::space::{Parameter, Space};
 use crate::trial::FinishedTrial;
 
 /// What an import reads and an export writes.
@@ -32,10 +34,22 @@ pub struct Imported {
 impl Archive {
     /// The seed of a campaign whose files name none.
     pub(super) const DEFAULT_SEED: u64 = 1;
+    /// The file of a branch that a trial covered and the branches file left out.
+    pub(super) const UNKNOWN_FILE: &str = "(unknown)";
 
     /// Each iteration's space, from the first.
     pub fn spaces(&self) -> impl DoubleEndedIterator<Item = &Space> + Clone {
         self.earlier_spaces.iter().chain([&self.space])
+    }
+
+    /// The name of every parameter that any iteration or trial had.
+    pub(super) fn parameter_names(&self) -> impl Iterator<Item = &str> {
+        let in_spaces = newest_parameters(self.spaces()).map(|parameter| parameter.name.as_str());
+        let in_trials = self
+            .trials
+            .iter()
+            .flat_map(|trial| trial.configuration.iter());
+        in_spaces.chain(in_trials.map(|(name, _)| name)).unique()
     }
 }
 
@@ -48,4 +62,11 @@ impl From<Archive> for Snapshot {
             seed: archive.seed,
         }
     }
+}
+
+pub(super) fn newest_parameters<'a>(
+    spaces: impl DoubleEndedIterator<Item = &'a Space>,
+) -> impl Iterator<Item = &'a Parameter> {
+    let parameters = spaces.rev().flat_map(|space| &space.parameters);
+    parameters.unique_by(|parameter| &parameter.name)
 }

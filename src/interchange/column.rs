@@ -178,7 +178,7 @@ impl ValueReader<'_> {
             listed.clone()
         } else if word.is_missing() {
             Value::Unset
-        } else if self.name == names::ARG && guess.to_string() != word.text {
+        } else if self.name == names::ARG {
             // The target sees `007` and `7` as different arguments.
             text
         } else {

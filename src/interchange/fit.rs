@@ -16,7 +16,8 @@ const MOST_LISTED_NUMBERS: usize = 12;
 pub(super) fn infer(observed: &Observed) -> Result<Parameter, String> {
     let Observed { name, kind, values } = observed;
     let items = || values.iter().flat_map(Value::items);
-    let distinct: Vec<Value> = items().unique().sorted().cloned().collect();
+    let distinct = items().unique().filter(|item| can_take(name, item));
+    let distinct: Vec<Value> = distinct.sorted().cloned().collect();
     let few = distinct.len() <= MOST_LISTED_NUMBERS && distinct.len() * 2 <= items().count();
     let domain = match (distinct.first(), distinct.last()) {
         (Some(Value::Number(min)), Some(Value::Number(max)))
@@ -31,7 +32,10 @@ pub(super) fn infer(observed: &Observed) -> Result<Parameter, String> {
         }
         _ => Domain::Values { values: distinct },
     };
-    let mut parameter = Parameter::new(name, *kind, domain);
+    let mut parameter = Parameter {
+        description: names::description(name),
+        ..Parameter::new(name, *kind, domain)
+    };
     complete(&mut parameter, values)?;
     Ok(parameter)
 }
@@ -43,15 +47,16 @@ pub(super) fn complete(
     values: &[Value],
 ) -> Result<Option<String>, String> {
     parameter.repeat = repeat_of(values.iter());
-    if parameter.default == Value::Unset
-        && names::SYMBOLIC_INPUTS.contains(&parameter.name.as_str())
-    {
+    if parameter.default == Value::Unset && names::is_symbolic_input(&parameter.name) {
         parameter.default = middle(parameter, values);
     }
     match (parameter.repeat, &parameter.default) {
         (_, Value::Unset | Value::List(_)) | (None, _) => {}
         (Some(repeat), single) => {
-            parameter.default = Value::List(vec![single.clone(); repeat.min.max(1) as usize]);
+            parameter.default = Value::List(vec![
+                single.clone();
+                repeat.min.midpoint(repeat.max).max(1) as usize
+            ]);
         }
     }
     let default = Some(parameter.default.clone()).filter(|default| *default != Value::Unset);
@@ -82,14 +87,18 @@ pub(super) fn widen(
     let left_out = parameter.repeat.is_none() && values.contains(&&Value::Unset);
     let items = (values.iter().flat_map(|value| value.items()))
         .chain(left_out.then_some(&Value::Unset))
-        .filter(|item| !parameter.removed.contains(item));
+        .unique()
+        .filter(|item| !parameter.removed.contains(item) && can_take(&parameter.name, item));
     let name = &parameter.name;
     match &mut parameter.domain {
         Domain::Values { values: listed } => {
             let known: HashSet<&Value> = listed.iter().collect();
             let added = items.filter(|item| !known.contains(item));
-            let added: Vec<Value> = added.unique().sorted().cloned().collect();
+            let added: Vec<Value> = added.sorted().cloned().collect();
             listed.extend_from_slice(&added);
+            if listed.is_empty() {
+                listed.push(Value::Unset);
+            }
             if listed.len() > limits::CATEGORIES {
                 return Err(format!(
                     "{name} has {} different values, and the limit is {}; delete it if it is not a parameter",
@@ -119,6 +128,39 @@ pub(super) fn widen(
                 .then(|| format!("{name} from {declared_min}..{declared_max} to {min}..{max}")))
         }
     }
+}
+
+/// Whether a new trial could give the parameter this value. An old one may have had any.
+pub(super) fn can_take(name: &str, item: &Value) -> bool {
+    let domain = Domain::Values {
+        values: vec![item.clone()],
+    };
+    Parameter::new(name, Kind::Categorical, domain)
+        .validate()
+        .is_ok()
+}
+
+/// Names the parameters and values that trials keep but the space cannot have.
+pub(super) fn unusable_notices(observed: &[Observed]) -> impl Iterator<Item = String> {
+    let (usable, unusable): (Vec<_>, Vec<_>) = observed
+        .iter()
+        .partition(|column| can_take(&column.name, &Value::Unset));
+    let names = unusable
+        .iter()
+        .map(|column| column.name.clone())
+        .collect_vec();
+    let values = usable.iter().flat_map(|Observed { name, values, .. }| {
+        let items = values.iter().flat_map(Value::items).unique();
+        items
+            .filter(|item| !can_take(name, item))
+            .map(move |item| format!("{name}={item}"))
+    });
+    [(names, "options"), (values.collect(), "values")]
+        .into_iter()
+        .filter(|(items, _)| !items.is_empty())
+        .map(|(items, what)| {
+            format!("kleetune cannot tune these {what}, so the trials keep them and the space does not: {}", some_of(&items))
+        })
 }
 
 /// The one notice for all that was widened.
@@ -152,7 +194,7 @@ fn middle(parameter: &Parameter, values: &[Value]) -> Value {
             }
             listed.get(listed.len() / 2).copied()
         }
-        Domain::Range { .. } => median(values),
+        Domain::Range { .. } => median(values).filter(|median| can_take(&parameter.name, median)),
     };
     middle.cloned().unwrap_or_default()
 }

@@ -4,7 +4,9 @@ mod archive;
 mod cell;
 mod column;
 mod error;
+pub mod export;
 mod fit;
+mod klee;
 mod limits;
 mod names;
 mod number;
@@ -13,4 +15,5 @@ mod text;
 
 pub use archive::{Archive, Imported};
 pub use error::ImportError;
+pub use klee::{KleeRun, KleeRuns};
 pub use symetra::SymetraFiles;

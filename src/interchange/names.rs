@@ -1,35 +1,53 @@
 //! What a parameter's name says about it.
 
-use crate::space::{Kind, SEED_FILE};
+use std::sync::LazyLock;
+
+use crate::settings::{LoadedSpace, Preset};
+use crate::space::{Input, Kind, Parameter, SEED_FILE};
 
 pub(super) const ARG: &str = "arg";
-pub(super) const SYM_ARG: &str = "sym-arg";
-pub(super) const SYM_ARGS: &str = "sym-args";
 pub(super) const SYM_FILES: &str = "sym-files";
 pub(super) const SYM_FILES_COUNT: &str = "sym-files-1";
 pub(super) const SYM_FILES_SIZE: &str = "sym-files-2";
-pub(super) const SYM_STDIN: &str = "sym-stdin";
-pub(super) const SYM_STDOUT: &str = "sym-stdout";
 
-/// The inputs of the target, which are not options of KLEE.
-pub(super) const SYMBOLIC_INPUTS: [&str; 7] = [
-    SYM_ARG,
-    SYM_ARGS,
-    SYM_FILES,
-    SYM_FILES_COUNT,
-    SYM_FILES_SIZE,
-    SYM_STDIN,
-    SYM_STDOUT,
-];
+static PRESET_PARAMETERS: LazyLock<Vec<Parameter>> = LazyLock::new(|| {
+    let presets = [Preset::Symetra, Preset::Symtuner].map(LoadedSpace::preset);
+    presets
+        .into_iter()
+        .flat_map(|preset| preset.space.parameters)
+        .collect()
+});
+
+/// The names that are spelt right for certain.
+pub(super) fn well_known<'a>() -> impl Iterator<Item = &'a str> {
+    let presets = PRESET_PARAMETERS
+        .iter()
+        .map(|parameter| parameter.name.as_str());
+    presets.chain([ARG, "sym-args", SYM_FILES, SYM_FILES_COUNT, SYM_FILES_SIZE])
+}
+
+/// What a preset says of the parameter, or nothing.
+pub(super) fn description(name: &str) -> String {
+    let known = PRESET_PARAMETERS
+        .iter()
+        .find(|parameter| parameter.name == name);
+    known
+        .map(|parameter| parameter.description.clone())
+        .unwrap_or_default()
+}
 
 /// The kind that a parameter has whatever its values look like.
 pub(super) fn conventional_kind(name: &str) -> Option<Kind> {
-    match name {
-        ARG | SYM_ARGS | SYM_FILES | SEED_FILE => Some(Kind::Categorical),
-        SYM_ARG | SYM_STDIN | SYM_FILES_COUNT | SYM_FILES_SIZE => Some(Kind::Integer),
-        SYM_STDOUT => Some(Kind::Boolean),
-        _ => None,
+    match Input::named(name) {
+        Some(Input::Arg | Input::SymArgs | Input::SymFiles) => Some(Kind::Categorical),
+        Some(input) if input.is_flag() => Some(Kind::Boolean),
+        Some(_) => Some(Kind::Integer),
+        None => (name == SEED_FILE).then_some(Kind::Categorical),
     }
+}
+
+pub(super) fn is_symbolic_input(name: &str) -> bool {
+    Input::named(name).is_some_and(Input::is_symbolic)
 }
 
 /// Whether KLEE takes the option's number as seconds.

@@ -11,11 +11,8 @@ use serde::de::{Error, MapAccess, Visitor};
 use super::coverage::parse_id;
 use crate::coverage::{Branch, BranchId, BranchSet, BranchTable};
 use crate::interchange::error::quoted;
-use crate::interchange::limits;
+use crate::interchange::{Archive, limits};
 use crate::trial::FinishedTrial;
-
-/// The file of a branch that a trial covered and the branches file leaves out.
-const UNKNOWN_FILE: &str = "(unknown)";
 
 /// The branches by the ids that the other files use. Their indices are not yet set.
 pub(super) struct Places(BTreeMap<BranchId, Branch>);
@@ -41,7 +38,7 @@ impl Places {
         let covered =
             BranchSet::union_of(trials.iter().filter_map(|trial| trial.branches.as_ref()));
         let unknown = Branch {
-            file: UNKNOWN_FILE.into(),
+            file: Archive::UNKNOWN_FILE.into(),
             line: 0,
             function: "".into(),
             index: 0,
@@ -54,9 +51,10 @@ impl Places {
         if let Some(BranchId(first)) = unplaced.first() {
             notices.push(format!(
                 "the branches file has no place for {} of the {} covered branches, such as {first}; \
-                 they count, under the file {UNKNOWN_FILE}",
+                 they count, under the file {}",
                 unplaced.len(),
-                covered.len()
+                covered.len(),
+ Archive::UNKNOWN_FILE
             ));
         }
         self.0
@@ -136,4 +134,16 @@ fn parse_place(place: &str) -> Option<Branch> {
         function: function.into(),
         index: 0,
     })
+}
+
+/// Symetra reads a place up to its line, so the function may follow.
+pub(super) fn write(table: &BranchTable, first_id: u32) -> String {
+    let entries = table.iter().map(|(id, branch)| {
+        let mut place = format!("File:{} Line:{}", branch.file, branch.line);
+        if !branch.function.is_empty() {
+            place = format!("{place} Function:{}", branch.function);
+        }
+        format!("  \"{}\": {}", id.0 + first_id, serde_json::json!(place))
+    });
+    format!("{{\n{}\n}}\n", itertools::join(entries, ",\n"))
 }

@@ -1,5 +1,6 @@
 //! `coverage.txt`: one line for each trial, with its branch ids as Python prints a set.
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::coverage::{BranchId, BranchSet};
@@ -91,4 +92,16 @@ pub(super) fn parse_id(digits: &[u8]) -> Option<BranchId> {
         Some(id * 10 + char::from(*byte).to_digit(10)?).filter(|id| *id <= limits::BRANCH_ID)
     });
     id.filter(|_| !digits.is_empty()).map(BranchId)
+}
+
+/// One line for each trial. `first_id` is the id in the files of the table's first branch.
+pub(super) fn write(trials: &[FinishedTrial], first_id: u32) -> String {
+    let line = |trial: &FinishedTrial| match &trial.branches {
+        Some(set) => format!(
+            "{{{}}}\n",
+            set.iter().map(|id| id.0 + first_id).format(", ")
+        ),
+        None => format!("{UNKNOWN}\n"),
+    };
+    trials.par_iter().map(line).collect()
 }

@@ -10,6 +10,7 @@ mod sheet;
 mod spaces;
 #[cfg(test)]
 mod tests;
+mod trials;
 
 use std::path::{Path, PathBuf};
 
@@ -17,7 +18,9 @@ use self::branches::Places;
 use self::facts::Facts;
 use self::parameters::Declaration;
 use self::sheet::Sheet;
+pub(super) use self::trials::{Layout, write as write_trials};
 use super::error::InFile;
+use super::export::ExportedFile;
 use super::text::read_text;
 use super::{Archive, ImportError, Imported, limits};
 use crate::coverage::BranchTable;
@@ -71,6 +74,25 @@ impl SymetraFiles {
         };
         Ok(Imported { archive, notices })
     }
+}
+
+/// The files that the archive has the facts for.
+pub(super) fn write(campaign: &str, archive: &Archive) -> Vec<ExportedFile> {
+    // Symetra counts branches from 1. Ids with no table are the user's own, and stay.
+    let first_id = u32::from(!archive.branches.is_empty());
+    let mut files = vec![
+        ExportedFile::new("trials.csv", write_trials(archive, Layout::TrialsInColumns)),
+        ExportedFile::new("parameters.json", parameters::write(campaign, archive)),
+    ];
+    if archive.trials.iter().any(|trial| trial.branches.is_some()) {
+        let sets = coverage::write(&archive.trials, first_id);
+        files.push(ExportedFile::new("coverage.txt", sets));
+    }
+    if !archive.branches.is_empty() {
+        let places = branches::write(&archive.branches, first_id);
+        files.push(ExportedFile::new("branches.json", places));
+    }
+    files
 }
 
 fn read_optional<T>(

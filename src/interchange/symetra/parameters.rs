@@ -3,11 +3,12 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use crate::interchange::archive::newest_parameters;
 use crate::interchange::cell::{Cell, Word};
 use crate::interchange::column::ValueReader;
 use crate::interchange::error::quoted;
 use crate::interchange::number::Notation;
-use crate::interchange::{limits, names};
+use crate::interchange::{Archive, limits, names};
 use crate::space::{Domain, Kind, Parameter, Scale, Space, Value};
 
 /// What a parameters file declares.
@@ -128,12 +129,21 @@ impl Declaration {
     }
 }
 
-/// The newest version of every parameter that any of the spaces has.
-pub(super) fn newest_parameters<'a>(
-    spaces: impl DoubleEndedIterator<Item = &'a Space>,
-) -> impl Iterator<Item = &'a Parameter> {
-    let parameters = spaces.rev().flat_map(|space| &space.parameters);
-    parameters.unique_by(|parameter| &parameter.name)
+pub(super) fn write(campaign: &str, archive: &Archive) -> String {
+    let file = serde_json::json!({
+        "name": campaign,
+        "hyperparameters": entries_of(archive.spaces()),
+        "metric": {
+            "name": "Coverage",
+            "displayName": "CVRG",
+            "totalBranch": (!archive.branches.is_empty()).then(|| archive.branches.len()),
+        },
+        "kleetune": Exact {
+            spaces: archive.spaces().cloned().collect(),
+            seed: archive.seed.to_string(),
+        },
+    });
+    format!("{file:#}\n")
 }
 
 fn entries_of<'a>(spaces: impl DoubleEndedIterator<Item = &'a Space>) -> Vec<Entry> {

@@ -64,6 +64,11 @@ impl Row {
         self.filled().next().map_or("", |(_, cell)| cell)
     }
 
+    /// Whether it is the row of counts that a table with trials in columns has.
+    fn is_coverage_of_trials(&self) -> bool {
+        is_coverage(self.first()) && self.filled().any(|(_, cell)| is_number(cell))
+    }
+
     fn names_coverage(&self) -> bool {
         self.filled().any(|(_, cell)| is_coverage(cell))
     }
@@ -92,9 +97,11 @@ impl Sheet {
                 .rev()
                 .filter(|(_, row)| row.names_coverage());
             let widest = candidates
-                .map(|(position, row)| (row.filled().count(), position))
-                .max_by_key(|(width, _)| *width);
-            if let Some((width, position)) = widest
+                .map(|(position, row)| {
+                    (row.filled().count(), row.is_coverage_of_trials(), position)
+                })
+                .max_by_key(|(width, has_counts, _)| (*width, *has_counts));
+            if let Some((width, _, position)) = widest
                 && width > best.as_ref().map_or(1, |best| best.0)
             {
                 best = Some((width, delimiter, rows, position));
@@ -119,8 +126,7 @@ impl Sheet {
     ) -> Result<Self, String> {
         let anchor = &rows[coverage_row];
         let (anchor_line, end) = (anchor.line, anchor.end());
-        let trials_in_rows =
-            !(is_coverage(anchor.first()) && anchor.filled().any(|(_, cell)| is_number(cell)));
+        let trials_in_rows = !anchor.is_coverage_of_trials();
         let top = if trials_in_rows {
             coverage_row
         } else {

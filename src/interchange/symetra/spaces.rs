@@ -12,7 +12,7 @@ use crate::interchange::column::{BadCell, Column, Observed};
 use crate::interchange::error::{quoted, some_of};
 use crate::interchange::fit;
 use crate::interchange::names::{self, SYM_FILES, SYM_FILES_COUNT, SYM_FILES_SIZE};
-use crate::space::{SEED_FILE, Space, Value, did_you_mean};
+use crate::space::{Space, Value, did_you_mean};
 use crate::trial::FinishedTrial;
 
 /// Gives the trials, in the file's order, their configurations.
@@ -36,6 +36,7 @@ pub(super) fn configure(
             declaration.and_then(|all| all.parameter(&column.name)),
         ) {
             (Some(Declaration::Exact(_)), Some(_)) => continue,
+            _ if !fit::can_take(&column.name, &Value::Unset) => continue,
             (_, Some(declared)) => {
                 let mut parameter = declared.clone();
                 widened.extend(fit::complete(&mut parameter, &column.values)?);
@@ -77,6 +78,7 @@ pub(super) fn configure(
         space.validate().map_err(|error| error.to_string())?;
     }
     notices.extend(fit::widening_notice(&widened));
+    notices.extend(fit::unusable_notices(&observed));
     let last = spaces.pop().unwrap_or_default();
     Ok((spaces, last))
 }
@@ -94,12 +96,12 @@ fn observe(
         .map(|parameter| parameter.name.as_str())
         .unique()
         .collect_vec();
-    let known = [
-        &declared_names[..],
-        &names::SYMBOLIC_INPUTS,
-        &[names::ARG, SEED_FILE],
-    ]
-    .concat();
+    let known = declared_names
+        .iter()
+        .copied()
+        .chain(names::well_known())
+        .unique()
+        .collect_vec();
 
     let mut columns = columns(facts, &known)?;
     match_sym_files(&mut columns, sheet, |name| declared(name).is_some())?;
@@ -158,8 +160,11 @@ fn observe(
 /// The parameters' cells, under their known names where only the typing differs.
 fn columns<'a>(facts: &Facts<'a>, known: &[&str]) -> Result<Vec<(Field, Column<'a>)>, String> {
     let sheet = facts.sheet;
-    let by_key: HashMap<String, &str> =
-        known.iter().map(|name| (names::key(name), *name)).collect();
+    let by_key: HashMap<String, &str> = known
+        .iter()
+        .rev()
+        .map(|name| (names::key(name), *name))
+        .collect();
     let mut seen = HashMap::new();
     let mut columns = Vec::new();
     for &field in &facts.parameters {

@@ -1,0 +1,126 @@
+//! Writes the best configurations as a shell script of KLEE commands.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
+use super::{Unavailable, with_runtime};
+use crate::interchange::Archive;
+use crate::settings::{Budget, Settings};
+use crate::space::SEED_FILE;
+use crate::trial::{FinishedTrial, KleeArguments, TestId};
+
+/// How many configurations the script has.
+const BEST: usize = 10;
+
+/// What a command needs beyond its configuration.
+pub struct CommandContext<'a> {
+    /// An imported campaign has none, and its script takes the bitcode as its argument.
+    pub settings: Option<&'a Settings>,
+    /// The `.ktest` files that seeded [`Archive::best_trials`].
+    pub seeds: HashMap<TestId, Vec<u8>>,
+}
+
+impl Archive {
+    /// The trials that covered most, one for each configuration, the best first.
+    pub fn best_trials(&self) -> impl Iterator<Item = &FinishedTrial> {
+        (self.trials.iter().filter(|trial| !trial.failed()))
+            .sorted_by_key(|trial| Reverse(trial.coverage))
+            .unique_by(|trial| &trial.configuration)
+            .take(BEST)
+    }
+}
+
+pub fn commands(archive: &Archive, context: &CommandContext) -> Result<String, Unavailable> {
+    let commands = archive
+        .best_trials()
+        .map(|trial| command(archive, trial, context));
+    let commands = commands.reduce(|script, next| script + "\n" + &next);
+    let mut script = "#!/bin/sh\n\
+        # KLEE's commands for the trials that covered most, the best first. The target's calls act on\n\
+        # this machine, so run them in a sandbox, from an empty folder.\n"
+        .to_owned();
+    match context.settings {
+        Some(settings) => {
+            for file in &settings.target.files {
+                script += &format!("cp -R {} .\n", quote(&file.to_string_lossy()));
+            }
+        }
+        None => script += "BITCODE=${1:?give the bitcode of the target as the argument}\n",
+    }
+    Ok(script + "\n" + &commands.ok_or(Unavailable::Coverage)?)
+}
+
+fn command(archive: &Archive, trial: &FinishedTrial, context: &CommandContext) -> String {
+    let (id, settings) = (trial.id, context.settings);
+    let mut text = format!("# Trial {id} covered {} branches.\n", trial.coverage);
+    let space = archive
+        .spaces()
+        .nth(trial.iteration.0 as usize - 1)
+        .unwrap_or(&archive.space);
+    let target_args = settings.map_or(&[][..], |settings| &settings.target.args);
+    let KleeArguments {
+        mut options,
+        program,
+    } = KleeArguments::of(&with_runtime(space), &trial.configuration, target_args);
+
+    if !options
+        .iter()
+        .any(|option| option.starts_with("--max-time="))
+    {
+        let time = settings
+            .map_or_else(Budget::default, |settings| settings.budget)
+            .trial_time;
+        options.push(format!("--max-time={}s", time.0.as_secs().max(1)));
+    }
+    options.push(format!("--output-dir=klee-trial-{id}"));
+    match trial.seed.and_then(|seed| context.seeds.get(&seed.test)) {
+        Some(ktest) => {
+            let octal = ktest
+                .iter()
+                .format_with("", |byte, write| write(&format_args!("\\{byte:o}")));
+            text += &format!("printf '{octal}' > seed-{id}.ktest\n");
+            options.push(format!("--seed-file=seed-{id}.ktest"));
+        }
+        None if trial.seed.is_some()
+            || settings.is_none() && !trial.configuration.get(SEED_FILE).items().is_empty() =>
+        {
+            text += "# It started from a seed, which the campaign does not have.\n";
+        }
+        None => {}
+    }
+
+    let (klee, bitcode) = match settings {
+        Some(Settings { target, engine, .. }) => {
+            let variables = target
+                .env
+                .iter()
+                .map(|(name, value)| format!("{name}={value}"));
+            let env = (!target.env.is_empty()).then(|| "env".to_owned());
+            let klee = env.into_iter().chain(variables).chain(engine.klee.clone());
+            (klee.collect(), quote(&target.bitcode.to_string_lossy()))
+        }
+        None => (vec!["klee".to_owned()], "\"$BITCODE\"".to_owned()),
+    };
+    let before = klee.iter().chain(&options).map(|word| quote(word));
+    let after = program.iter().map(|word| quote(word));
+    text + &before.chain([bitcode]).chain(after).join(" ") + "\n"
+}
+
+fn quote(word: &str) -> String {
+    let quoted = |word: &str| {
+        shlex::Quoter::new()
+            .allow_nul(true)
+            .quote(word)
+            .unwrap_or_default()
+            .into_owned()
+    };
+    // shlex quotes any word with `=`, which in an option cannot be an assignment.
+    match word.split_once('=') {
+        Some((option, value)) if option.starts_with("--") => {
+            format!("{}={}", quoted(option), quoted(value))
+        }
+        _ => quoted(word),
+    }
+}

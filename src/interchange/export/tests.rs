@@ -1,0 +1,202 @@
+//! Each export, read back by what it is meant for.
+
+use std::collections::HashMap;
+use std::fs;
+use std::process::Command;
+
+use serde_json::json;
+
+use super::*;
+use crate::coverage::{BranchId, BranchTable};
+use crate::settings::{LoadedSpace, Preset};
+use crate::space::{Edit, Value};
+use crate::trial::{
+    FinishedTrial, IterationNumber, Outcome, SeedOrigin, TestId, TestRecord, TrialId,
+};
+
+fn load(text: &str) -> Space {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, text).unwrap();
+    LoadedSpace::read(file.path()).unwrap().space
+}
+
+fn refined(preset: Preset) -> Space {
+    let edits: Vec<Edit> = serde_json::from_value(json!([
+        {"action": "exclude", "parameter": "use-cex-cache"},
+        {"action": "exclude", "parameter": "switch-type", "value": "simple"},
+        {"action": "remove", "parameter": "search", "value": "dfs"},
+        {"action": "add", "parameter": "search", "value": null},
+        {"action": "default", "parameter": "sym-stdin", "value": null},
+        {"action": "forbid", "combination": {"search": {"is": "bfs"}, "max-memory": {"between": {"min": 1, "max": 900.5}}}},
+        {"action": "add-parameter", "definition": {
+            "name": "arg", "kind": "categorical", "repeat": {"min": 0, "max": 2}, "default": ["007"],
+            "domain": {"form": "values", "values": ["007", "a \"b\"", "--help"]},
+        }},
+    ]))
+    .unwrap();
+    LoadedSpace::preset(preset).space.refined(&edits).unwrap()
+}
+
+#[test]
+fn a_space_file_loads_as_the_space_that_was_written() {
+    for space in [Preset::Symetra, Preset::Symtuner].map(refined) {
+        assert_eq!(load(&space_file(&space)), space);
+    }
+}
+
+#[test]
+fn symtuners_file_has_its_forms_and_names_what_is_lost() {
+    let space = load(
+        r#"
+        fixed = { watchdog = true, output-source = false, link-llvm-lib = "a;b", sym-stdout = true, "sym-args 0 1" = "0 1 10" }
+        forbid = [{ optimize = true, search = "dfs" }]
+        [parameters]
+        optimize = { type = "boolean" }
+        search = { values = ["dfs", "bfs", "unset"] }
+        batch-time = { type = "duration", values = [0.5, 5] }
+        max-depth = { range = [0, 3], held = 2 }
+        ratio = { type = "float", range = [0, 1] }
+        sym-arg = { values = [2, 4], repeat = [1, 3] }
+        sym-files-1 = { values = [1, 2] }
+        sym-files-2 = { values = [8] }
+        arg = { values = ["-n"] }
+        "#,
+    );
+    let mut notices = Vec::new();
+
+    let file: serde_json::Value =
+        serde_json::from_str(&symtuner_space(&space, &mut notices)).unwrap();
+
+    let expected = json!({
+        "space": {
+            "-optimize": [["false", "true"], 1], "-search": [["dfs", "bfs"], 1], "-batch-time": [["500ms", "5s"], 1],
+            "-ratio": [[0, 0.25, 0.5, 0.75, 1], 1], "-sym-arg": [[2, 4], 3], "-sym-files": [["1 8", "2 8"], 1],
+        },
+        "defaults": {
+            "-watchdog": null, "-output-source": "false", "-sym-stdout": null, "-sym-args 0 1": 10,
+            "-posix-runtime": null, "-libc": "uclibc", "-max-depth": 2,
+        },
+    });
+    assert_eq!(file, expected);
+    let lost: Vec<&str> = notices
+        .iter()
+        .map(|notice| notice.rsplit_once(": ").unwrap().1)
+        .collect();
+    assert_eq!(
+        lost,
+        [
+            "optimize=true with search=dfs",
+            "ratio",
+            "search",
+            "arg",
+            "link-llvm-lib=a;b"
+        ]
+    );
+}
+
+#[test]
+fn symtuners_file_loads_with_the_refinements_in_it() {
+    for preset in [Preset::Symetra, Preset::Symtuner] {
+        let space = load(&symtuner_space(&refined(preset), &mut Vec::new()));
+
+        let search = space.parameter("search").unwrap();
+        assert!(search.offers(&"bfs".into()) && !search.offers(&"dfs".into()));
+        assert_eq!(space.fixed["switch-type"], "simple".into());
+        assert!(space.parameter("sym-files").is_some() && space.parameter("seed-file").is_some());
+    }
+}
+
+#[test]
+fn a_shell_hands_klee_the_best_configurations_word_for_word() {
+    let words = ["a b", "it's", "$(touch x)", "", "*", "--x=\"y\"\n`z`"];
+    let trial = |id, coverage, arg: &[&str]| FinishedTrial {
+        id: TrialId(id),
+        iteration: IterationNumber(1),
+        baseline: false,
+        configuration: [(
+            "arg",
+            Value::List(arg.iter().copied().map(Value::from).collect()),
+        )]
+        .into_iter()
+        .collect(),
+        outcome: Outcome::Finished,
+        coverage,
+        branches: None,
+        stated_acc: None,
+        seed: (id == 3).then_some(SeedOrigin {
+            test: TestId(7),
+            added: 1,
+        }),
+        finished_after: None,
+        seconds: None,
+    };
+    let archive = Archive {
+        space: Space::default(),
+        earlier_spaces: Vec::new(),
+        trials: vec![
+            trial(1, 5, &["-n"]),
+            trial(2, 0, &["-f"]),
+            trial(3, 9, &words),
+            trial(4, 4, &["-n"]),
+        ],
+        branches: BranchTable::default(),
+        seed: 1,
+    };
+    let seed = b"KTEST\x001%'\\\xff".to_vec();
+    let context = CommandContext {
+        settings: None,
+        seeds: HashMap::from([(TestId(7), seed.clone())]),
+    };
+    let folder = tempfile::tempdir().unwrap();
+
+    let script = commands(&archive, &context).unwrap();
+
+    let script = format!("klee() {{ printf '%s|' \"$@\"; }}\n{script}");
+    let output = Command::new("sh")
+        .args(["-c", &script, "sh", "my.bc"])
+        .current_dir(&folder)
+        .output()
+        .unwrap();
+    let expected = format!(
+        "--max-time=30s|--output-dir=klee-trial-3|--seed-file=seed-3.ktest|my.bc|{}|\
+         --max-time=30s|--output-dir=klee-trial-1|my.bc|-n|",
+        words.join("|")
+    );
+    assert_eq!(String::from_utf8(output.stdout).unwrap(), expected);
+    assert_eq!(fs::read(folder.path().join("seed-3.ktest")).unwrap(), seed);
+}
+
+#[test]
+fn the_suite_has_the_cover_and_the_bugs_and_no_other_test() {
+    let tests = [
+        (&[1, 2][..], false),
+        (&[1, 2, 3], false),
+        (&[], true),
+        (&[3, 4], false),
+    ];
+    let tests = (1..)
+        .zip(tests)
+        .map(|(id, (branches, found_bug))| TestRecord {
+            id: TestId(id),
+            trial: TrialId(10 * id),
+            branches: branches.iter().copied().map(BranchId).collect(),
+            found_bug,
+        });
+    let tests: Vec<TestRecord> = tests.collect();
+
+    let suite = TestSuite::choose(&tests).unwrap();
+    let files = suite.files(suite.ids().map(|id| id.to_string().into()).collect());
+
+    let index = "File,Trial,Coverage,Added,Accumulated Coverage,Bug\n\
+        test000001.ktest,20,3,3,3,false\ntest000002.ktest,40,2,1,4,false\nbugs/test000003.ktest,30,0,0,4,true\n";
+    let expected = [
+        ("test000001.ktest", "2"),
+        ("test000002.ktest", "4"),
+        ("bugs/test000003.ktest", "3"),
+        ("index.csv", index),
+    ];
+    assert_eq!(
+        files,
+        expected.map(|(path, content)| ExportedFile::new(path, content))
+    );
+}

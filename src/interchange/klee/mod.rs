@@ -1,0 +1,132 @@
+//! KLEE's output folders, and SymTuner's folder of them, as the trials of one campaign.
+
+mod command;
+mod folder;
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+
+use itertools::Itertools;
+
+use self::folder::Folder;
+use super::cell::{Cell, Word};
+use super::column::{BadCell, Column, Observed};
+use super::error::InFile;
+use super::number::Notation;
+use super::{ImportError, fit, names};
+use crate::space::{Configuration, Input, OWNED_OPTIONS, SEED_FILE, Space, Value};
+use crate::trial::Outcome;
+
+/// Runs of KLEE on one program, whose tests are yet to be measured.
+#[derive(Clone, Debug, PartialEq)]
+pub struct KleeRuns {
+    /// An option that all runs share is fixed, and the others are parameters.
+    pub space: Space,
+    /// In the order they started.
+    pub runs: Vec<KleeRun>,
+    pub notices: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct KleeRun {
+    pub folder: PathBuf,
+    pub command: Vec<String>,
+    pub configuration: Configuration,
+    pub outcome: Outcome,
+    pub seconds: Option<f64>,
+    /// SymTuner's clock when it had measured the run.
+    pub finished_after: Option<f64>,
+}
+
+impl KleeRuns {
+    /// Each path is an output folder of KLEE's, or holds some.
+    pub fn read(paths: &[PathBuf]) -> Result<Self, ImportError> {
+        let mut notices = Vec::new();
+        let folders = folder::read_all(paths, &mut notices)?;
+        let mut programs = folders
+            .iter()
+            .unique_by(|folder| &folder.command_line.program);
+        if let Some((first, other)) = programs.next_tuple() {
+            let cause = format!(
+                "it is a run of {}, but {} is a run of {}; import one program in each campaign",
+                other.command_line.program,
+                first.path.display(),
+                first.command_line.program
+            );
+            return Err(ImportError::new(&other.path, cause));
+        }
+
+        let mut space = Space::default();
+        let mut varied = Vec::new();
+        let names = folders
+            .iter()
+            .flat_map(|folder| folder.command_line.given.keys());
+        // Of the options that kleetune sets itself, only the time bears on coverage.
+        for name in names
+            .unique()
+            .filter(|name| *name == "max-time" || !OWNED_OPTIONS.contains(&name.as_str()))
+        {
+            let observed = observe(name, &folders)?;
+            let shared = observed.values.iter().all_equal_value().ok();
+            let is_tuned_anyway = names::is_symbolic_input(name) || name == SEED_FILE;
+            if let Some(value) = shared.filter(|_| !is_tuned_anyway)
+                && space.fix(name, value.clone()).is_ok()
+            {
+                continue;
+            }
+            if fit::can_take(name, &Value::Unset) {
+                space
+                    .parameters
+                    .push(fit::infer(&observed).in_file(&folders[0].path)?);
+            }
+            varied.push(observed);
+        }
+        if let Some(first) = folders.first() {
+            space.validate().in_file(&first.path)?;
+        }
+        notices.extend(fit::unusable_notices(&varied));
+        if space.parameter(SEED_FILE).is_some() {
+            notices.push(
+                "a seed's path was read as seed-file=random, which stands for any earlier test"
+                    .to_owned(),
+            );
+        }
+
+        let runs = folders
+            .into_iter()
+            .enumerate()
+            .map(|(run, folder)| KleeRun {
+                folder: folder.path,
+                command: folder.command,
+                configuration: varied
+                    .iter()
+                    .map(|column| (&column.name, column.values[run].clone()))
+                    .collect(),
+                outcome: folder.outcome,
+                seconds: folder.seconds,
+                finished_after: folder.finished_after,
+            });
+        Ok(Self {
+            space,
+            runs: runs.collect(),
+            notices,
+        })
+    }
+}
+
+fn observe(name: &str, folders: &[Folder]) -> Result<Observed, ImportError> {
+    let cell = |folder: &Folder| match folder.command_line.given.get(name).map(Vec::as_slice) {
+        None if Input::named(name).is_some_and(Input::is_flag) => Cell::One(Word::plain("false")),
+        None => Cell::Empty,
+        Some(_) if name == SEED_FILE => Cell::One(Word::plain("random")),
+        Some([word]) => Cell::One(word.clone()),
+        Some(words) => Cell::List(words.to_vec()),
+    };
+    let column = Column {
+        name: name.to_owned(),
+        cells: folders.iter().map(cell).collect(),
+    };
+    (column.read(None, Notation::PLAIN))
+        .map_err(|BadCell { trial, cause }| ImportError::new(&folders[trial].path, cause))
+}

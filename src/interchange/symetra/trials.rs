@@ -1,0 +1,87 @@
+//! Writes the trials file.
+
+use super::facts::Fact;
+use crate::coverage::BranchSet;
+use crate::interchange::Archive;
+use crate::interchange::cell::{write_text, write_value};
+use crate::trial::{FinishedTrial, Outcome};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::interchange) enum Layout {
+    /// As Symetra's own files are.
+    TrialsInColumns,
+    /// As spreadsheets, R and pandas like it.
+    TrialsInRows,
+}
+
+pub(in crate::interchange) fn write(archive: &Archive, layout: Layout) -> Vec<u8> {
+    let trials = &archive.trials;
+    let accumulated = accumulated(trials);
+    let field = |name: String, cells: Vec<String>| [vec![name], cells].concat();
+    let fact_field = |fact: Fact| {
+        let cells = trials.iter().zip(&accumulated);
+        let cells: Vec<_> = cells
+            .map(|(trial, acc)| fact_cell(fact, trial, *acc))
+            .collect();
+        let is_known = cells.iter().any(Option::is_some);
+        let cells = cells.into_iter().map(Option::unwrap_or_default).collect();
+        (is_known || matches!(fact, Fact::Trial | Fact::Coverage))
+            .then(|| field(fact.title().to_owned(), cells))
+    };
+    let parameter_fields = archive.parameter_names().map(|name| {
+        let values = trials.iter().map(|trial| trial.configuration.get(name));
+        field(write_text(name), values.map(write_value).collect())
+    });
+    // Symetra's files open with the trials' numbers and end with their coverage.
+    let [number, other_facts @ ..] = Fact::ALL;
+    let fields: Vec<Vec<String>> = (fact_field(number).into_iter())
+        .chain(parameter_fields)
+        .chain(other_facts.into_iter().filter_map(fact_field))
+        .collect();
+
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let written = match layout {
+        Layout::TrialsInColumns => fields
+            .iter()
+            .try_for_each(|field| writer.write_record(field)),
+        Layout::TrialsInRows => (0..=trials.len())
+            .try_for_each(|row| writer.write_record(fields.iter().map(|field| &field[row]))),
+    };
+    written.expect("the records are of one length, and go to memory");
+    writer.into_inner().expect("flushing to memory cannot fail")
+}
+
+fn fact_cell(fact: Fact, trial: &FinishedTrial, acc: Option<u32>) -> Option<String> {
+    let outcome = || serde_json::json!(trial.outcome);
+    Some(match fact {
+        Fact::Trial => trial.id.to_string(),
+        Fact::Iteration => trial.iteration.to_string(),
+        Fact::Baseline => write_value(&trial.baseline.into()),
+        Fact::Outcome => outcome()["kind"].as_str()?.to_owned(),
+        Fact::OutcomeDetails => match trial.outcome {
+            Outcome::OptionRejected { .. } | Outcome::Crashed { .. } | Outcome::Error { .. } => {
+                outcome().to_string()
+            }
+            _ => return None,
+        },
+        Fact::Seconds => trial.seconds?.to_string(),
+        Fact::FinishedAfter => trial.finished_after?.to_string(),
+        Fact::SeedTest => trial.seed?.test.to_string(),
+        Fact::BeyondSeed => trial.seed?.added.to_string(),
+        Fact::Coverage => trial.coverage.to_string(),
+        Fact::Accumulated => acc?.to_string(),
+    })
+}
+
+/// Acc after each trial: the union of the sets as long as every trial has one, and else as stated.
+fn accumulated(trials: &[FinishedTrial]) -> Vec<Option<u32>> {
+    let mut union = Some(BranchSet::new());
+    let acc_after = |trial: &FinishedTrial| {
+        match (&mut union, &trial.branches) {
+            (Some(union), Some(branches)) => *union |= branches,
+            _ => union = None,
+        }
+        union.as_ref().map(BranchSet::len).or(trial.stated_acc)
+    };
+    trials.iter().map(acc_after).collect()
+}
