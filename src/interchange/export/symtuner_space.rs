@@ -99,7 +99,7 @@ impl File {
         match parameter.repeat {
             Some(repeat) if repeat.min != 1 => self.lose(Loss::LeastRepeats, name),
             None if parameter.offers(&Value::Unset) && name != SEED_FILE => {
-                self.lose(Loss::Unset, name)
+                self.lose(Loss::Unset, name);
             }
             _ => {}
         }
@@ -136,7 +136,7 @@ impl File {
             (Some(most), _) => drop(self.space.insert(key, (spelt, most))),
             (None, _) if is_flag && values == [false.into()] => {}
             (None, _) if values == [true.into()] => {
-                drop(self.defaults.insert(key, serde_json::Value::Null))
+                self.defaults.insert(key, serde_json::Value::Null);
             }
             (None, [single]) => drop(self.defaults.insert(key, serde_json::json!(single))),
             (None, several) => drop(self.defaults.insert(key, serde_json::json!(several))),
