@@ -26,6 +26,15 @@ pub(super) struct Columns {
 }
 
 impl Incidence {
+    /// For each column, how many sets hold its branch.
+    pub fn hits(&self) -> Vec<u32> {
+        let mut hits = vec![0; self.columns.branches.len()];
+        for column in self.rows.iter().flat_map(FixedBitSet::ones) {
+            hits[column] += 1;
+        }
+        hits
+    }
+
     pub fn of(sets: &[&BranchSet]) -> Self {
         const SETS_PER_TASK: usize = 512;
         let union = sets

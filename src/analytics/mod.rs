@@ -1,16 +1,23 @@
 //! Pure, seeded functions of a snapshot of trials. Nothing here does I/O or waits.
 
+mod bins;
 pub mod code;
 pub mod comparison;
 mod distance;
+pub mod effects;
+pub mod failures;
 #[cfg(test)]
 mod fixtures;
 pub mod groups;
 mod incidence;
 pub mod map;
+mod model;
 pub mod progress;
+#[cfg(test)]
+mod simulation;
 mod snapshot;
 pub mod stats;
+pub mod suggestions;
 
 pub use progress::{Figures, figures};
 pub use snapshot::{NoBranchSets, Snapshot};

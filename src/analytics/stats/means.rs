@@ -11,6 +11,15 @@ pub struct Moments {
 }
 
 impl Moments {
+    /// A sample of which only the size, the mean and the unbiased variance are known.
+    pub fn from_summary(count: u32, mean: f64, variance: f64) -> Self {
+        Self {
+            count,
+            mean,
+            squared_deviations: variance * f64::from(count.saturating_sub(1)),
+        }
+    }
+
     /// Welford's update, which keeps the spread of large, close numbers.
     pub fn add(&mut self, number: f64) {
         self.count += 1;

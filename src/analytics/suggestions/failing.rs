@@ -1,0 +1,210 @@
+//! Suggestions that stop failures: remove a value, narrow a range, forbid a pair.
+
+use std::slice;
+
+use itertools::Itertools;
+
+use super::{Case, Evidence, Proposal, SuggestedAction, value_of};
+use crate::analytics::bins::Column;
+use crate::analytics::failures::{FailurePattern, contrast};
+use crate::analytics::stats::fisher_greater;
+use crate::space::{Combination, Condition, Configuration, Domain, Edit, Value};
+
+/// Stricter than for listing a pattern, since a suggestion may be applied with nobody watching.
+const SIGNIFICANCE: f64 = 0.005;
+
+impl Case<'_> {
+    pub(super) fn cures(&self) -> Vec<Proposal> {
+        (self.failures.patterns.iter())
+            .filter(|pattern| pattern.adjusted_p <= SIGNIFICANCE && self.can_recur(pattern))
+            .flat_map(|pattern| [self.cure(pattern), self.broader_cure(pattern)])
+            .flatten()
+            .collect()
+    }
+
+    /// Whether the space still allows most of the pattern's failures. Asking for all or none would
+    /// suggest a range anew whenever a new trial shifted its edge.
+    fn can_recur(&self, pattern: &FailurePattern) -> bool {
+        let combination = &pattern.combination;
+        let is_allowed = |configuration: &Configuration| {
+            let is_offered = |(name, condition): (&String, &Condition)| {
+                let value = configuration.get(name);
+                self.space.parameter(name).is_some_and(|parameter| {
+                    let mut culprits = value.items().iter().filter(|item| condition.matches(item));
+                    parameter.admits(value)
+                        || (parameter.excluded.is_none()
+                            && culprits.any(|item| parameter.offers_item(item)))
+                })
+            };
+            let mut rules = self.space.forbidden.iter();
+            combination.0.iter().all(is_offered) && !rules.any(|rule| rule.matches(configuration))
+        };
+        let allowed = (self.snapshot.trials.iter())
+            .filter(|trial| trial.failed() && combination.matches(&trial.configuration))
+            .filter(|trial| is_allowed(&trial.configuration));
+        2 * allowed.count() > pattern.matching.failed as usize
+    }
+
+    fn cure(&self, pattern: &FailurePattern) -> Option<Proposal> {
+        let combination = pattern.combination.clone();
+        let (name, condition) = pattern.combination.0.first_key_value()?;
+        let parameter = name.clone();
+        let (action, value, edit) = match condition {
+            _ if combination.0.len() > 1 => (
+                SuggestedAction::Forbid,
+                value_of(condition),
+                Edit::Forbid { combination },
+            ),
+            Condition::Is(value) => (
+                SuggestedAction::Remove,
+                value.clone(),
+                Edit::Remove {
+                    parameter,
+                    value: value.clone(),
+                },
+            ),
+            Condition::Between { min, max } => {
+                let (min, max) = self.range_without(name, *min, *max)?;
+                (
+                    SuggestedAction::Range,
+                    value_of(&Condition::Between { min, max }),
+                    Edit::Range {
+                        parameter,
+                        min,
+                        max,
+                    },
+                )
+            }
+        };
+        Some(Proposal {
+            action,
+            parameter: name.clone(),
+            value,
+            edits: self.with_sound_baseline(edit, &pattern.combination)?,
+            evidence: Evidence::Fails {
+                combination: pattern.combination.clone(),
+                matching: pattern.matching,
+                others: pattern.others,
+                adjusted_p: pattern.adjusted_p,
+            },
+            reason: pattern.summary.clone(),
+        })
+    }
+
+    /// Removes a value that fails together with a range, if it also fails more outside that range.
+    /// The range is then only where the value does worst, and forbidding it would leave the rest.
+    fn broader_cure(&self, pattern: &FailurePattern) -> Option<Proposal> {
+        const SIGNIFICANCE_OUTSIDE: f64 = 0.05;
+        let (part, range, value) =
+            pattern.parts.iter().permutations(2).find_map(|parts| {
+                match (&parts[0].condition, &parts[1].condition) {
+                    (Condition::Is(value), Condition::Between { .. }) => {
+                        Some((parts[0], parts[1], value))
+                    }
+                    _ => None,
+                }
+            })?;
+        let tests = self.effects.comparisons().max(1) as f64;
+        let adjusted_p = fisher_greater(part.matching.into(), part.others.into()) * tests;
+        let outside_p = fisher_greater(part.alone.into(), part.others.into());
+        if adjusted_p > SIGNIFICANCE || outside_p > SIGNIFICANCE_OUTSIDE {
+            return None;
+        }
+        let combination = Combination([(part.parameter.clone(), part.condition.clone())].into());
+        let edit = Edit::Remove {
+            parameter: part.parameter.clone(),
+            value: value.clone(),
+        };
+        Some(Proposal {
+            action: SuggestedAction::Remove,
+            parameter: part.parameter.clone(),
+            value: value.clone(),
+            edits: self.with_sound_baseline(edit, &combination)?,
+            evidence: Evidence::Fails {
+                combination,
+                matching: part.matching,
+                others: part.others,
+                adjusted_p,
+            },
+            reason: format!(
+                "{}; it does worst with {}, but {} failed outside that range too.",
+                contrast(&part.label(), part.matching, part.others),
+                range.label(),
+                part.alone
+            ),
+        })
+    }
+
+    /// What is left of a parameter's numbers, up to the nearest one tried, without a failing end.
+    fn range_without(&self, name: &str, from: f64, to: f64) -> Option<(f64, f64)> {
+        let parameter = self.space.parameter(name)?;
+        let (min, max) = match &parameter.domain {
+            Domain::Range { min, max, .. } => (*min, *max),
+            Domain::Values { values } => values
+                .iter()
+                .filter_map(Value::as_f64)
+                .minmax()
+                .into_option()?,
+        };
+        let tried = Column::of(self.snapshot, parameter).numbers();
+        match tried.iter().rfind(|number| **number < from) {
+            Some(below) => Some((min, below.min(max))),
+            None => Some((tried.iter().find(|number| **number > to)?.max(min), max)),
+        }
+    }
+
+    /// The edit, after a new default if the baseline trial would otherwise meet the combination.
+    fn with_sound_baseline(&self, edit: Edit, failing: &Combination) -> Option<Vec<Edit>> {
+        if self.space.refined(slice::from_ref(&edit)).is_ok() {
+            return Some(vec![edit]);
+        }
+        let best_first = (failing.0.iter())
+            .flat_map(|(name, condition)| self.other_defaults(name, condition))
+            .sorted_by(|a, b| b.0.total_cmp(&a.0));
+        let accepted = best_first.filter_map(|(_, default)| {
+            let edits = vec![default, edit.clone()];
+            let refined = self.space.refined(&edits).ok()?;
+            Some((self.failing_in_baseline(&refined), edits))
+        });
+        accepted
+            .min_by_key(|(failing, _)| *failing)
+            .map(|(_, edits)| edits)
+    }
+
+    /// The defaults that avoid a condition, each with the mean coverage of its trials.
+    fn other_defaults(&self, name: &str, condition: &Condition) -> Vec<(f64, Edit)> {
+        let (Some(parameter), Some(effect)) =
+            (self.space.parameter(name), self.effects.parameter(name))
+        else {
+            return Vec::new();
+        };
+        let tried = effect
+            .values
+            .iter()
+            .filter(|value| value.condition.is_some());
+        tried
+            .filter(|value| !condition.matches(&value.typical))
+            .map(|value| {
+                let default = match &parameter.default {
+                    // A list keeps its length and its harmless items.
+                    Value::List(items) if value.typical != Value::Unset => {
+                        let swap = |item| {
+                            if condition.matches(item) {
+                                &value.typical
+                            } else {
+                                item
+                            }
+                        };
+                        Value::List(items.iter().map(swap).cloned().collect())
+                    }
+                    _ => value.typical.clone(),
+                };
+                let edit = Edit::Default {
+                    parameter: name.to_owned(),
+                    value: default,
+                };
+                (value.mean_coverage, edit)
+            })
+            .collect()
+    }
+}

@@ -1,0 +1,169 @@
+//! Refinements that the trials so far argue for, each with its evidence and its price.
+
+mod failing;
+mod price;
+#[cfg(test)]
+mod tests;
+mod tuning;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Snapshot;
+use super::effects::{Effects, FEWEST_TRIALS_TO_COMPARE};
+use super::failures::{FailureRate, Failures};
+use crate::space::{Combination, Condition, Edit, Space, Value};
+use price::Pricer;
+pub use price::{DraftPart, DraftPreview, OwnedBranches, Price, preview};
+
+/// One refinement, ready to stage.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Suggestion {
+    pub action: SuggestedAction,
+    /// For `forbid`, that of the first condition. `evidence` and `edits` hold both.
+    pub parameter: String,
+    /// What to remove, forbid, adopt or hold, or the range to keep. A range is the text `min..max`.
+    pub value: Value,
+    /// What to stage, in this order. A new default comes first where the old one must go.
+    pub edits: Vec<Edit>,
+    pub evidence: Evidence,
+    /// The evidence in a plain sentence.
+    pub reason: String,
+    pub price: Price,
+}
+
+/// A verb of `kleetune refine`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum SuggestedAction {
+    Remove,
+    Range,
+    Forbid,
+    Default,
+    Exclude,
+}
+
+/// The numbers behind a suggestion.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[schema(as = SuggestionEvidence)]
+pub enum Evidence {
+    /// Trials that meet the combination fail more often than the others.
+    Fails {
+        combination: Combination,
+        matching: FailureRate,
+        others: FailureRate,
+        adjusted_p: f64,
+    },
+    /// The value's effect is greater than the default's by `gain`.
+    BeatsDefault {
+        default: Value,
+        gain: f64,
+        trials: u32,
+        default_trials: u32,
+        adjusted_p: f64,
+    },
+    /// The parameter's mean |SHAP| is a sliver of the objective's standard deviation.
+    NoEffect {
+        importance: f64,
+        deviation: f64,
+        trials: u32,
+    },
+}
+
+/// What the snapshot's effects and failures suggest for `space`, which may be a draft's.
+///
+/// Cures for failures come first, then defaults, then exclusions. The space accepts the edits of
+/// any one suggestion, and those of all of them in this order.
+pub fn suggestions(
+    snapshot: &Snapshot,
+    effects: &Effects,
+    failures: &Failures,
+    space: &Space,
+) -> Vec<Suggestion> {
+    let case = Case {
+        snapshot,
+        effects,
+        failures,
+        space,
+    };
+    let pricer = Pricer::new(snapshot);
+    let mut with_all = space.clone();
+    let mut suggestions = Vec::new();
+    let proposals = [case.cures(), case.better_defaults(), case.exclusions()];
+    for proposal in proposals.into_iter().flatten() {
+        let edits = &proposal.edits;
+        let (Ok(alone), Ok(together)) = (space.refined(edits), with_all.refined(edits)) else {
+            continue;
+        };
+        let price = pricer.price(space, &alone);
+        // A parameter can leave each trial's count alone and still decide which branches it reaches.
+        // That cannot show in the handful of trials that drew exactly the default from a range.
+        let is_dear = proposal.action == SuggestedAction::Exclude
+            && price.trials + FEWEST_TRIALS_TO_COMPARE <= effects.trials
+            && price.branches.is_some_and(OwnedBranches::is_remarkable);
+        if !is_dear && case.failing_in_baseline(&together) <= case.failing_in_baseline(&with_all) {
+            with_all = together;
+            suggestions.push(proposal.priced(price));
+        }
+    }
+    suggestions
+}
+
+/// What suggestions are made from.
+struct Case<'a> {
+    snapshot: &'a Snapshot,
+    effects: &'a Effects,
+    failures: &'a Failures,
+    space: &'a Space,
+}
+
+impl Case<'_> {
+    /// How many failure patterns the space's baseline trial matches.
+    fn failing_in_baseline(&self, space: &Space) -> usize {
+        let baseline = space.baseline();
+        let patterns = self.failures.patterns.iter();
+        patterns
+            .filter(|pattern| pattern.combination.matches(&baseline))
+            .count()
+    }
+}
+
+/// A suggestion before it is checked and priced.
+struct Proposal {
+    action: SuggestedAction,
+    parameter: String,
+    value: Value,
+    edits: Vec<Edit>,
+    evidence: Evidence,
+    reason: String,
+}
+
+impl Proposal {
+    fn priced(self, price: Price) -> Suggestion {
+        Suggestion {
+            action: self.action,
+            parameter: self.parameter,
+            value: self.value,
+            edits: self.edits,
+            evidence: self.evidence,
+            reason: self.reason,
+            price,
+        }
+    }
+}
+
+impl OwnedBranches {
+    /// Branches are won in clumps, so one lucky trial can give any group a few more than its due.
+    fn is_remarkable(self) -> bool {
+        f64::from(self.owned) > 1.5 * self.expected + 10.0
+    }
+}
+
+/// A condition as a suggestion's `value`.
+fn value_of(condition: &Condition) -> Value {
+    match condition {
+        Condition::Is(value) => value.clone(),
+        Condition::Between { .. } => Value::Text(condition.to_string()),
+    }
+}
