@@ -3,12 +3,15 @@
 use std::ffi::OsString;
 use std::io;
 
-use crate::trial::{replay, sandbox};
+use super::trial;
+use crate::trial::{TRIAL_VERB, replay, sandbox};
 
 #[derive(clap::Subcommand)]
 pub enum Helper {
     #[command(name = sandbox::WARDEN_VERB, hide = true)]
     Warden,
+    #[command(name = TRIAL_VERB, hide = true)]
+    Trial(trial::Args),
     #[command(name = replay::REPLAYER_VERB, hide = true)]
     Replayer,
     #[command(name = replay::LAUNCHER_VERB, hide = true)]
@@ -24,6 +27,7 @@ impl Helper {
     pub fn run(&self) -> io::Result<()> {
         match self {
             Self::Warden => sandbox::run_warden(),
+            Self::Trial(args) => trial::run(args),
             Self::Replayer => replay::run_replayer(),
             Self::Launcher { words } => replay::run_launcher(words).map(|never| match never {}),
         }

@@ -2,6 +2,7 @@
 
 mod helper;
 mod measure;
+mod trial;
 
 use std::fmt::Display;
 use std::process::ExitCode;

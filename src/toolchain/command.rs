@@ -1,15 +1,14 @@
-//! Finding a program, and asking it a question that should take a moment.
+//! Asking a tool a question that should take a moment.
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::os::unix::process::CommandExt;
-use std::path::{self, Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{env, thread};
 
 use nix::sys::signal::{Signal, killpg};
-use nix::unistd::{AccessFlags, Pid, access};
+use nix::unistd::Pid;
 
 /// KLEE's `--help-hidden` is a third of a megabyte.
 const MOST_OUTPUT_BYTES: u64 = 16 << 20;
@@ -29,22 +28,6 @@ pub enum CommandError {
 pub(super) struct Answer {
     pub status: ExitStatus,
     pub text: String,
-}
-
-/// The absolute path of the executable that a shell would run for `name`.
-pub fn find_program(name: &str) -> Option<PathBuf> {
-    let found = if name.contains('/') {
-        Some(PathBuf::from(name)).filter(|path| is_executable(path))
-    } else {
-        env::split_paths(&env::var_os("PATH")?)
-            .map(|folder| folder.join(name))
-            .find(|path| is_executable(path))
-    };
-    path::absolute(found?).ok()
-}
-
-pub(super) fn is_executable(path: &Path) -> bool {
-    path.is_file() && access(path, AccessFlags::X_OK).is_ok()
 }
 
 /// Runs `command` to its end, or kills it with its children after `limit`.
@@ -85,13 +68,5 @@ mod tests {
     fn a_tool_that_never_answers_is_given_up_on() {
         let answer = ask(Command::new("sleep").arg("1000"), Duration::from_millis(20));
         assert!(matches!(answer, Err(CommandError::TimedOut(_))));
-    }
-
-    #[test]
-    fn only_executable_files_are_programs() {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        assert_eq!(find_program(file.path().to_str().unwrap()), None);
-        assert_eq!(find_program("/"), None);
-        assert!(find_program("sh").unwrap().is_absolute());
     }
 }

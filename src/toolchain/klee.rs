@@ -6,19 +6,18 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::bitcode::{self, BitcodeError};
-use super::command::{Answer, CommandError, ask, find_program, is_executable};
+use super::command::{Answer, CommandError, ask};
 use super::{KleeOptions, file_hash};
+use crate::space::OWNED_OPTIONS;
+use crate::trial::sandbox::find_program;
 
 /// Generous, since a wrapper may have to start a container from a network file system.
 const ANSWER_LIMIT: Duration = Duration::from_secs(120);
 
-/// The options that every trial is given, and that KLEE has had since 2.0.
-const REQUIRED_OPTIONS: [&str; 4] = ["output-dir", "max-time", "output-stats", "output-istats"];
-
 /// A KLEE that answered.
 #[derive(Clone, Debug)]
 pub struct Klee {
-    /// The command that runs it, with its program as an absolute path: a trial's `PATH` is fixed.
+    /// The command that runs it, with its program as an absolute path.
     pub command: Vec<String>,
     /// As in `3.2` or `2.3-pre`.
     pub version: String,
@@ -83,7 +82,7 @@ impl Klee {
         }
         let help = answer_to("--help-hidden")?;
         let options = KleeOptions::parse(&help.text);
-        if REQUIRED_OPTIONS
+        if OWNED_OPTIONS
             .iter()
             .any(|&name| options.get(name).is_none())
         {
@@ -128,7 +127,7 @@ impl Klee {
             .into_iter()
             .flatten()
             .map(|klee| klee.with_file_name("klee-replay"))
-            .find(|replay| replay.is_absolute() && is_executable(replay))
+            .find_map(find_program)
             .or_else(|| find_program("klee-replay"))?;
         Some(vec![replay.to_str()?.to_owned()])
     }

@@ -7,7 +7,7 @@ mod klee;
 mod options;
 
 pub use bitcode::BitcodeError;
-pub use command::{CommandError, find_program};
+pub use command::CommandError;
 pub use hash::file_hash;
 pub use klee::{Klee, ProbeError};
 pub use options::{KleeOption, KleeOptions, OptionKind};

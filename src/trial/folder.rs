@@ -4,16 +4,19 @@
 //! spec.json     what to run
 //! seed.ktest    the test to start from, if any
 //! klee.log      the start and the end of what KLEE printed
-//! scratch/      the only place where KLEE and the target may write
+//! klee/         the only place where KLEE may write
+//!   out/        its output folder
+//!   work/       its working folder
+//! replay/       the only place where the replays may write
 //! result.json   appears, whole, when the trial is over
 //! ```
 
 use std::ffi::OsString;
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use super::sandbox::remove_folder;
 use super::{TrialEnd, TrialSpec};
 
 /// The hidden verb that runs a trial.
@@ -61,21 +64,41 @@ impl TrialFolder {
 
     /// Deletes the folder, if it is there, whatever modes the target gave to its files.
     pub fn remove(&self) -> io::Result<()> {
-        remove_tree(&self.0)
+        remove_folder(&self.0)
     }
 
-    pub fn read_spec(&self) -> io::Result<TrialSpec> {
+    pub(super) fn read_spec(&self) -> io::Result<TrialSpec> {
         Ok(serde_json::from_slice(&fs::read(self.spec_path())?)?)
     }
 
     /// Publishes the end so that a reader sees all of it or none, after a power cut too.
-    pub fn write_end(&self, end: &TrialEnd) -> io::Result<()> {
+    pub(super) fn write_end(&self, end: &TrialEnd) -> io::Result<()> {
         let draft = self.0.join("result.json.part");
         let mut file = File::create(&draft)?;
         file.write_all(&serde_json::to_vec(end)?)?;
         file.sync_all()?;
         fs::rename(draft, self.result_path())?;
         File::open(&self.0)?.sync_all()
+    }
+
+    pub(super) fn log_path(&self) -> PathBuf {
+        self.0.join("klee.log")
+    }
+
+    pub(super) fn klee_dir(&self) -> PathBuf {
+        self.0.join("klee")
+    }
+
+    pub(super) fn output_dir(&self) -> PathBuf {
+        self.klee_dir().join("out")
+    }
+
+    pub(super) fn work_dir(&self) -> PathBuf {
+        self.klee_dir().join("work")
+    }
+
+    pub(super) fn replay_dir(&self) -> PathBuf {
+        self.0.join("replay")
     }
 
     fn spec_path(&self) -> PathBuf {
@@ -85,30 +108,4 @@ impl TrialFolder {
     fn result_path(&self) -> PathBuf {
         self.0.join("result.json")
     }
-}
-
-fn remove_tree(path: &Path) -> io::Result<()> {
-    match fs::remove_dir_all(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        Err(error) if error.kind() == ErrorKind::PermissionDenied => {
-            open_up(path)?;
-            fs::remove_dir_all(path)
-        }
-        removed => removed,
-    }
-}
-
-/// Gives every folder of a tree back to its owner. Links are not followed.
-fn open_up(root: &Path) -> io::Result<()> {
-    let mut folders = vec![root.to_owned()];
-    while let Some(folder) = folders.pop() {
-        fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
-        for entry in fs::read_dir(folder)? {
-            let entry = entry?;
-            if entry.file_type()?.is_dir() {
-                folders.push(entry.path());
-            }
-        }
-    }
-    Ok(())
 }

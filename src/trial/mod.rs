@@ -2,9 +2,12 @@
 
 mod arguments;
 mod folder;
+mod interruption;
+pub mod klee;
 pub mod ktest;
 pub mod measure;
 mod outcome;
+mod process;
 mod record;
 pub mod replay;
 mod result;
@@ -13,6 +16,7 @@ mod spec;
 
 pub use folder::{TRIAL_VERB, TrialFolder};
 pub use outcome::{Outcome, OutcomeKind};
+pub use process::run_trial;
 pub use record::{FinishedTrial, IterationNumber, SeedOrigin, TestId, TestRecord, TrialId};
 pub use result::{
     BugReport, EngineStats, ForkSite, KeptTest, Measurement, Protection, ReplayCounts, TimeSplit,

@@ -1,0 +1,24 @@
+//! The hidden verb that executors start: one trial, in a process of its own.
+
+use std::io;
+use std::path::{self, PathBuf};
+
+use crate::trial::{TrialFolder, run_trial};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder that holds the trial's spec
+    folder: PathBuf,
+}
+
+pub fn run(args: &Args) -> io::Result<()> {
+    // KLEE runs in another directory.
+    let folder = TrialFolder::new(path::absolute(&args.folder)?);
+    run_trial(&folder).map_err(|error| {
+        let message = format!(
+            "cannot write a result in {}: {error}",
+            folder.path().display()
+        );
+        io::Error::new(error.kind(), message)
+    })
+}

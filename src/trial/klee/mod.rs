@@ -1,0 +1,87 @@
+//! One run of KLEE: its command line, its supervision, and what its output folder tells.
+
+mod backtrace;
+mod clock;
+mod command;
+mod launch;
+mod log;
+mod output;
+mod reports;
+mod sources;
+mod stats;
+mod supervise;
+mod tree;
+mod verdict;
+
+use std::fs;
+use std::io;
+use std::path::Path;
+
+use nix::sys::statvfs::statvfs;
+
+pub(super) use output::prune;
+pub use reports::error_reports;
+pub(super) use stats::engine_stats;
+
+use super::interruption::{Interruption, StopRequests};
+use super::{Outcome, TimeSplit, TrialFolder, TrialSpec, sandbox};
+
+/// With less room than this left, KLEE's last writes cannot be trusted.
+const LEAST_FREE_BYTES: u64 = 1 << 20;
+
+/// A run that its configuration, and nothing else, brought to an end.
+pub(super) struct Run {
+    pub outcome: Outcome,
+    pub command: Vec<String>,
+    pub times: TimeSplit,
+    pub log_tail: String,
+}
+
+/// Runs KLEE, and leaves its tests in the folder's `output_dir`, which then exists.
+pub(super) fn run(
+    spec: &TrialSpec,
+    folder: &TrialFolder,
+    stop: &StopRequests,
+) -> Result<Run, Interruption> {
+    let output_dir = folder.output_dir();
+    let command = command::command_line(&spec.klee, &output_dir);
+    let (klee, printed) = launch::launch(&command, spec, folder)?;
+    let run = supervise::supervise(klee, printed, &spec.klee, &output_dir, stop)?;
+
+    // KLEE does not check that a test reached the disk.
+    if is_full(folder.path()) {
+        return Err(Interruption::DiskFull);
+    }
+    fs::write(folder.log_path(), run.log.kept())?;
+    ensure_real_folder(&output_dir)?;
+    let refusal = reports::discard_refusals(&output_dir)?;
+    let evidence = verdict::Evidence {
+        exit: run.exit,
+        log: &run.log,
+        started: run.started,
+        has_tests: output::has_tests(&output_dir),
+        refusal,
+    };
+    Ok(Run {
+        outcome: evidence.outcome()?,
+        command,
+        times: run.times,
+        log_tail: run.log.last_lines(),
+    })
+}
+
+fn is_full(folder: &Path) -> bool {
+    // Some network and FUSE file systems report no sizes at all.
+    statvfs(folder).is_ok_and(|disk| {
+        disk.blocks() > 0 && disk.blocks_available() * disk.fragment_size() < LEAST_FREE_BYTES
+    })
+}
+
+/// KLEE may have given up before it made its folder, or the target may have put a link there.
+fn ensure_real_folder(path: &Path) -> io::Result<()> {
+    if path.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+        return Ok(());
+    }
+    sandbox::remove_folder(path)?;
+    fs::create_dir_all(path)
+}

@@ -1,0 +1,102 @@
+//! Watching a running KLEE: its log, its phases, its deadline and its memory.
+
+use std::io::{self, PipeReader, Read};
+use std::os::fd::AsFd;
+use std::path::Path;
+use std::process::ExitStatus;
+use std::time::{Duration, Instant};
+
+use nix::errno::Errno;
+use nix::poll::{PollFd, PollFlags, poll};
+
+use super::clock::{Clock, Due};
+use super::log::Log;
+use super::output;
+use super::tree::{self, MemoryCap};
+use crate::trial::interruption::{Interruption, StopRequests};
+use crate::trial::sandbox::Sandboxed;
+use crate::trial::{KleeSpec, TimeSplit};
+
+/// The longest wait between two looks. Output and KLEE's end cut it short.
+const TICK_MILLISECONDS: u16 = 50;
+/// What a pipe holds.
+const READ_BYTES: usize = 64 << 10;
+
+/// How KLEE's process ended.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Exit {
+    ByItself(ExitStatus),
+    KilledAtDeadline,
+    KilledForMemory,
+}
+
+/// A run that is over, with none of its processes left.
+pub(super) struct Supervised {
+    pub exit: Exit,
+    pub log: Log,
+    pub started: bool,
+    pub times: TimeSplit,
+}
+
+pub(super) fn supervise(
+    mut klee: Sandboxed,
+    mut printed: PipeReader,
+    spec: &KleeSpec,
+    output_dir: &Path,
+    stop: &StopRequests,
+) -> Result<Supervised, Interruption> {
+    let launched = Instant::now();
+    let mut clock = Clock::new(spec);
+    let mut memory = MemoryCap::new(spec.memory_bytes);
+    let mut log = Log::default();
+    let mut own_pid = None;
+    let exit = loop {
+        read_some(&mut printed, TICK_MILLISECONDS, &mut log)?;
+        stop.check()?;
+        let status = klee.wait_timeout(Duration::ZERO)?;
+        if own_pid.is_none() {
+            own_pid = output::started_as(output_dir);
+            if own_pid.is_some() {
+                clock.note_start(launched.elapsed());
+            }
+        }
+        if let Some(status) = status {
+            break Exit::ByItself(status);
+        }
+        match clock.advance(launched.elapsed(), &log.signs) {
+            Due::Nothing => {}
+            Due::Interrupt => {
+                if !own_pid.is_some_and(tree::interrupt) {
+                    klee.interrupt();
+                }
+            }
+            Due::Kill => break Exit::KilledAtDeadline,
+        }
+        if memory.is_exceeded() {
+            break Exit::KilledForMemory;
+        }
+    };
+    drop(klee);
+    while read_some(&mut printed, 0, &mut log)? > 0 {}
+    Ok(Supervised {
+        exit,
+        log,
+        started: own_pid.is_some(),
+        times: clock.split(launched.elapsed()),
+    })
+}
+
+/// Moves what is waiting in the pipe to the log, and says how many bytes that was.
+fn read_some(pipe: &mut PipeReader, wait_milliseconds: u16, log: &mut Log) -> io::Result<usize> {
+    match poll(
+        &mut [PollFd::new(pipe.as_fd(), PollFlags::POLLIN)],
+        wait_milliseconds,
+    ) {
+        Ok(0) | Err(Errno::EINTR) => return Ok(0),
+        ready => ready?,
+    };
+    let mut buffer = [0; READ_BYTES];
+    let length = pipe.read(&mut buffer)?;
+    log.append(&buffer[..length]);
+    Ok(length)
+}
