@@ -1,2 +1,5 @@
 //! Tests that drive the `kleetune` executable, in one binary so that they link once.
 #![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
+
+mod support;
+mod trial;

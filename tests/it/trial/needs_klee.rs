@@ -1,0 +1,172 @@
+//! The trial process on real KLEE, with the sample target compiled by clang.
+
+use std::fs;
+use std::process::Command;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use kleetune::toolchain::{Klee, OptionKind};
+use kleetune::trial::sandbox::find_program;
+use kleetune::trial::{Outcome, Protection};
+
+use super::Trial;
+use crate::support::{self, succeed};
+
+static KLEE: LazyLock<Klee> = LazyLock::new(|| Klee::probe(&["klee".into()]).unwrap());
+
+const SECOND: Duration = Duration::from_secs(1);
+
+fn real(options: &str) -> Trial {
+    real_on(&fs::read_to_string(support::sample_source()).unwrap(), options)
+}
+
+/// KLEE explores `source`, and its tests are replayed on the sample.
+fn real_on(source: &str, options: &str) -> Trial {
+    let trial = Trial::with(&format!("--posix-runtime --libc=uclibc {options}"));
+    let (major, _) = KLEE.llvm_version.split_once('.').unwrap();
+    let clang = find_program(format!("clang-{major}")).unwrap_or_else(|| "clang".into());
+    fs::write(trial.home.path().join("sample.c"), source).unwrap();
+    let mut compile = Command::new(clang);
+    compile.args(["-g", "-O0", "-Xclang", "-disable-O0-optnone", "-emit-llvm", "-c", "sample.c"]);
+    succeed(compile.current_dir(&trial.home));
+    let bitcode = trial.home.path().join("sample.bc");
+    KLEE.check_bitcode(&bitcode).unwrap();
+    trial.klee(|klee| (klee.command, klee.bitcode) = (KLEE.command.clone(), bitcode))
+}
+
+#[test]
+#[ignore = "needs KLEE"]
+fn the_stand_in_has_no_option_that_klee_lacks_or_types_otherwise() {
+    let stand_in = Klee::probe(&[support::stand_in().display().to_string()]).unwrap();
+    let names = stand_in.options.option_names();
+    for name in names.filter(|name| !name.starts_with("stand-in")) {
+        let [ours, real] = [&stand_in, &KLEE].map(|klee| &klee.options.get(name).expect(name).kind);
+        match (ours, real) {
+            (OptionKind::Choice(ours), OptionKind::Choice(real)) => {
+                assert!(ours.iter().all(|value| real.contains(value)), "{name}");
+            }
+            _ => assert_eq!(ours, real, "{name}"),
+        }
+    }
+    assert!(KLEE.replay_command().unwrap()[0].ends_with("/klee-replay"));
+}
+
+#[test]
+#[ignore = "needs KLEE"]
+fn a_small_input_is_explored_in_full_and_shows_the_bug() {
+    let result = real("").given("--sym-arg 2").result();
+    assert_eq!(result.outcome, Outcome::ExploredEverything, "{}", result.log_tail);
+    let kept = result.measurement.kept.iter();
+    let bugs: Vec<_> = kept.filter_map(|test| test.bug.as_ref()).collect();
+    let places: Vec<_> = bugs.iter().map(|bug| (&*bug.kind, &*bug.function, bug.line)).collect();
+    assert_eq!(places, [("ptr", "crash", support::sample_crash_line())]);
+    assert!(bugs[0].reproduces);
+    let stats = result.stats.unwrap();
+    assert!(stats.solver_share > 0.0 && stats.solver_share < 1.0);
+    assert!(stats.forks.iter().any(|site| site.file == bugs[0].file));
+}
+
+#[test]
+#[ignore = "needs KLEE"]
+fn a_large_input_uses_its_time_even_if_the_space_turns_statistics_off() {
+    let trial = real("--only-output-states-covering-new --output-istats=false");
+    let result = trial.klee(|klee| klee.time = 2 * SECOND).result();
+    assert_eq!(result.outcome, Outcome::Finished, "{}", result.log_tail);
+    assert!(!result.measurement.coverage.is_empty());
+    assert!(result.stats.unwrap().states > 1);
+}
+
+#[test]
+#[ignore = "needs KLEE"]
+fn a_klee_that_misses_its_own_timer_halts_in_order_on_sigint() {
+    let trial = real("--timer-interval=1h --only-output-states-covering-new");
+    let result = trial.klee(|klee| klee.time = SECOND).result();
+    assert_eq!(result.outcome, Outcome::Finished, "{}", result.log_tail);
+    assert!(result.log_tail.contains("ctrl-c detected, requesting"));
+    assert!(!result.measurement.coverage.is_empty());
+}
+
+#[test]
+#[ignore = "needs KLEE"]
+fn refused_options_values_and_inputs_are_rejections() {
+    for (trial, named) in [
+        (real("--no-such-option"), "--no-such-option"),
+        (real("--search=sideways"), "sideways"),
+        (real("--max-solver-time=soon"), "soon"),
+        (real("").given("--sym-files 0 4"), "--sym-files"),
+    ] {
+        let result = trial.result();
+        assert!(
+            matches!(&result.outcome, Outcome::OptionRejected { message } if message.contains(named)),
+            "{}",
+            result.outcome
+        );
+        assert_eq!(result.measurement, Default::default());
+    }
+}
+
+#[test]
+#[ignore = "needs KLEE"]
+fn a_searcher_without_its_call_paths_crashes_with_the_watchdog_too() {
+    for watchdog in [false, true] {
+        let options = format!("--search=nurs:cpicnt --use-call-paths=false --watchdog={watchdog}");
+        let outcome = real(&options).result().outcome;
+        assert!(
+            matches!(&outcome, Outcome::Crashed { signal: 11, frames } if frames[0].contains("Searcher")),
+            "{outcome:?}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs KLEE"]
+fn a_seed_of_another_size_gives_its_branches_for_free() {
+    let first = real("").given("--sym-arg 2").result();
+    let seed = &first.measurement.kept[0];
+    let second = real("--allow-seed-extension --allow-seed-truncation --only-seed --only-replay-seeds");
+    let second = second.given("--sym-arg 4").seeded(&seed.ktest).result();
+    assert_eq!(second.measurement.coverage, seed.branches, "{}", second.log_tail);
+}
+
+#[test]
+#[ignore = "needs KLEE"]
+fn a_call_that_never_returns_is_killed_at_the_deadline() {
+    // With every signal blocked first, as a target's external call may do.
+    let source = "#include <sys/syscall.h>
+                  long syscall(long, ...);
+                  int main(void) {
+                    long all = -1;
+                    syscall(SYS_rt_sigprocmask, 0L, &all, 0L, 8L);
+                    return syscall(SYS_ppoll, 0L, 0L, 0L, 0L, 0L);
+                  }";
+    let trial = real_on(source, "").given("");
+    let trial = trial.klee(|klee| (klee.time, klee.grace) = (SECOND, SECOND));
+    assert_eq!(trial.result().outcome, Outcome::KilledAtDeadline);
+}
+
+#[test]
+#[ignore = "needs KLEE"]
+fn the_cap_is_on_resident_memory_and_not_on_klees_terabyte_of_addresses() {
+    let outcome = |bytes| {
+        let trial = real("").given("--sym-arg 1");
+        trial.klee(|klee| klee.memory_bytes = bytes).result().outcome
+    };
+    assert_eq!(outcome(2 << 30), Outcome::ExploredEverything);
+    assert_eq!(outcome(10 << 20), Outcome::OutOfMemory);
+}
+
+#[test]
+#[ignore = "needs KLEE and a sandbox"]
+fn external_calls_write_only_in_the_trials_folder() {
+    assert_ne!(support::protection(), Protection::None);
+    let outside = support::scratch();
+    let source = format!(
+        "#include <fcntl.h>
+         int main(void) {{ creat(\"inside\", 0644); creat({:?}, 0644); return 0; }}",
+        outside.path().join("outside")
+    );
+    let trial = real_on(&source, "").given("");
+    assert_eq!(trial.result().outcome, Outcome::ExploredEverything);
+    assert!(trial.output("../work/inside").exists());
+    assert!(!outside.path().join("outside").exists());
+}
