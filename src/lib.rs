@@ -8,6 +8,7 @@ pub mod coverage;
 pub mod interchange;
 pub mod settings;
 pub mod space;
+pub mod store;
 pub mod toolchain;
 pub mod trial;
 pub mod tuner;

@@ -1,0 +1,228 @@
+//! Campaigns and their states.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use sqlx::Row;
+use sqlx::sqlite::SqliteRow;
+use sqlx::types::Json;
+use utoipa::ToSchema;
+
+use super::columns::Columns;
+use super::{Event, Result, Store, StoreError, Writer};
+use crate::settings::{Budget, Settings};
+use crate::trial::Protection;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CampaignId(pub(super) i64);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "name", rename_all = "snake_case")]
+pub enum State {
+    /// It runs trials whenever a daemon hosts it.
+    Running,
+    /// An iteration has ended, and the next waits for the user.
+    Review {
+        since: Timestamp,
+    },
+    Paused {
+        reason: String,
+    },
+    Finished {
+        reason: String,
+    },
+}
+
+/// A campaign's state without its details.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, derive_more::Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[display(rename_all = "lowercase")]
+#[schema(as = CampaignState)]
+pub enum StateName {
+    Running,
+    Review,
+    Paused,
+    Finished,
+}
+
+impl State {
+    pub fn name(&self) -> StateName {
+        match self {
+            Self::Running => StateName::Running,
+            Self::Review { .. } => StateName::Review,
+            Self::Paused { .. } => StateName::Paused,
+            Self::Finished { .. } => StateName::Finished,
+        }
+    }
+
+    pub fn reason(&self) -> Option<&str> {
+        match self {
+            Self::Running | Self::Review { .. } => None,
+            Self::Paused { reason } | Self::Finished { reason } => Some(reason),
+        }
+    }
+}
+
+/// What a campaign needs to run trials.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    pub settings: Settings,
+    /// The budget as the campaign file last gave it.
+    pub file_budget: Budget,
+    pub fingerprint: Fingerprint,
+}
+
+/// What a campaign's numbers were measured with.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fingerprint {
+    pub bitcode_hash: String,
+    pub binary_hash: String,
+    pub klee: String,
+    pub protection: Protection,
+}
+
+#[derive(Clone, Debug)]
+pub struct StoredCampaign {
+    pub id: CampaignId,
+    pub name: String,
+    pub created_at: Timestamp,
+    pub seed: u64,
+    /// Absent for an import that has no target yet.
+    pub setup: Option<Setup>,
+    pub state: State,
+    /// Seconds of running, less pauses and reviews, when last stored.
+    pub elapsed: f64,
+    /// Where an import's sources are.
+    pub source_dir: Option<PathBuf>,
+    pub notices: Vec<String>,
+    /// Rises with every change of the draft.
+    pub draft_revision: u32,
+    /// Rises when finished trials are rewritten, so that caches of them start again.
+    pub generation: u32,
+}
+
+pub struct NewCampaign<'a> {
+    pub name: &'a str,
+    pub seed: u64,
+    pub setup: Option<&'a Setup>,
+    pub state: State,
+    pub source_dir: Option<&'a str>,
+    pub notices: &'a [String],
+}
+
+fn campaign_from(row: &SqliteRow) -> Result<StoredCampaign> {
+    Ok(StoredCampaign {
+        id: CampaignId(row.try_get("id")?),
+        name: row.try_get("name")?,
+        created_at: row.time("created_at")?,
+        seed: row.try_get::<i64, _>("seed")?.cast_unsigned(),
+        setup: row.optional_json("setup")?,
+        state: row.json("state")?,
+        elapsed: row.try_get("elapsed")?,
+        source_dir: row
+            .try_get::<Option<String>, _>("source_dir")?
+            .map(PathBuf::from),
+        notices: row.json("notices")?,
+        draft_revision: row.try_get("draft_revision")?,
+        generation: row.try_get("generation")?,
+    })
+}
+
+impl Store {
+    /// Every campaign, oldest first.
+    pub async fn campaigns(&self) -> Result<Vec<StoredCampaign>> {
+        let rows = sqlx::query("SELECT * FROM campaigns ORDER BY id")
+            .fetch_all(&self.readers)
+            .await?;
+        rows.iter().map(campaign_from).collect()
+    }
+
+    pub async fn campaign_named(&self, name: &str) -> Result<Option<StoredCampaign>> {
+        let query = sqlx::query("SELECT * FROM campaigns WHERE name = ?").bind(name);
+        query
+            .fetch_optional(&self.readers)
+            .await?
+            .as_ref()
+            .map(campaign_from)
+            .transpose()
+    }
+
+    pub async fn campaign(&self, id: CampaignId) -> Result<StoredCampaign> {
+        campaign_from(
+            &sqlx::query("SELECT * FROM campaigns WHERE id = ?")
+                .bind(id.0)
+                .fetch_one(&self.readers)
+                .await?,
+        )
+    }
+
+    /// Begins a campaign. The caller adds its branches and first iteration, then commits.
+    pub async fn create_campaign(&self, new: NewCampaign<'_>) -> Result<Writer> {
+        let mut transaction = self.begin().await?;
+        let id = sqlx::query_scalar(
+            "INSERT INTO campaigns (name, created_at, seed, setup, state, elapsed, source_dir, notices)
+             VALUES (?, ?, ?, ?, ?, 0, ?, ?) ON CONFLICT (name) DO NOTHING RETURNING id",
+        )
+        .bind(new.name)
+        .bind(Timestamp::now().to_string())
+        .bind(new.seed.cast_signed())
+        .bind(new.setup.map(Json))
+        .bind(Json(&new.state))
+        .bind(new.source_dir)
+        .bind(Json(new.notices))
+        .fetch_optional(&mut *transaction)
+        .await?
+        .ok_or_else(|| StoreError::NameTaken(new.name.to_owned()))?;
+        let mut writer = Writer {
+            transaction,
+            campaign: CampaignId(id),
+            committed: self.committed.clone(),
+        };
+        writer.announce(&Event::state(&new.state)).await?;
+        Ok(writer)
+    }
+}
+
+impl Writer {
+    pub async fn set_state(&mut self, state: &State) -> Result<()> {
+        sqlx::query("UPDATE campaigns SET state = ? WHERE id = ?")
+            .bind(Json(state))
+            .bind(self.campaign.0)
+            .execute(&mut *self.transaction)
+            .await?;
+        self.announce(&Event::state(state)).await
+    }
+
+    pub async fn set_elapsed(&mut self, seconds: f64) -> Result<()> {
+        sqlx::query("UPDATE campaigns SET elapsed = ? WHERE id = ?")
+            .bind(seconds)
+            .bind(self.campaign.0)
+            .execute(&mut *self.transaction)
+            .await?;
+        Ok(())
+    }
+
+    pub async fn set_setup(&mut self, setup: &Setup) -> Result<()> {
+        sqlx::query("UPDATE campaigns SET setup = ? WHERE id = ?")
+            .bind(Json(setup))
+            .bind(self.campaign.0)
+            .execute(&mut *self.transaction)
+            .await?;
+        self.announce(&Event::Settings).await
+    }
+}
+
+impl StoredCampaign {
+    /// When a review that has a time-out ends by itself.
+    pub fn review_deadline(&self) -> Option<Timestamp> {
+        let State::Review { since } = self.state else {
+            return None;
+        };
+        since
+            .checked_add(self.setup.as_ref()?.settings.review.timeout?.0)
+            .ok()
+    }
+}

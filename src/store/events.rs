@@ -1,0 +1,113 @@
+//! The log of what happened, which event streams read.
+
+use serde::{Deserialize, Serialize};
+use sqlx::Row;
+use sqlx::types::Json;
+use utoipa::ToSchema;
+
+use super::columns::Columns;
+use super::{CampaignId, Result, State, StateName, Store, Writer};
+use crate::analytics::Figures;
+use crate::trial::{IterationNumber, OutcomeKind, TrialId};
+
+/// Rises across all campaigns of a data directory.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, derive_more::Display,
+)]
+pub struct EventId(pub i64);
+
+/// Something that changed in a campaign. Clients ignore kinds that they do not know.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Event {
+    /// A trial began to run.
+    Started {
+        trial: TrialId,
+    },
+    /// A trial finished. The figures are the whole campaign's.
+    Trial {
+        trial: TrialId,
+        iteration: IterationNumber,
+        coverage: u32,
+        outcome: OutcomeKind,
+        #[serde(flatten)]
+        figures: Figures,
+    },
+    State {
+        state: StateName,
+        reason: Option<String>,
+    },
+    /// An iteration began.
+    Iteration {
+        iteration: IterationNumber,
+    },
+    Draft {
+        revision: u32,
+    },
+    /// The budget or another setting changed.
+    Settings,
+}
+
+impl Event {
+    pub(super) fn state(state: &State) -> Self {
+        Self::State {
+            state: state.name(),
+            reason: state.reason().map(str::to_owned),
+        }
+    }
+}
+
+/// One message of the event stream.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[schema(as = CampaignEvent)]
+pub struct StoredEvent {
+    pub id: EventId,
+    pub campaign: String,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+impl Store {
+    pub async fn latest_event(&self) -> Result<EventId> {
+        let id = sqlx::query_scalar("SELECT coalesce(max(id), 0) FROM events")
+            .fetch_one(&self.readers)
+            .await?;
+        Ok(EventId(id))
+    }
+
+    /// The next page of events, of one campaign or of all.
+    pub async fn events_after(
+        &self,
+        after: EventId,
+        campaign: Option<CampaignId>,
+    ) -> Result<Vec<StoredEvent>> {
+        let rows = sqlx::query(
+            "SELECT events.id, name, event FROM events JOIN campaigns ON campaigns.id = campaign
+             WHERE events.id > ?1 AND (?2 IS NULL OR campaign = ?2) ORDER BY events.id LIMIT 256",
+        )
+        .bind(after.0)
+        .bind(campaign.map(|campaign| campaign.0))
+        .fetch_all(&self.readers)
+        .await?;
+        rows.iter()
+            .map(|row| {
+                Ok(StoredEvent {
+                    id: EventId(row.try_get("id")?),
+                    campaign: row.try_get("name")?,
+                    event: row.json("event")?,
+                })
+            })
+            .collect()
+    }
+}
+
+impl Writer {
+    pub async fn announce(&mut self, event: &Event) -> Result<()> {
+        sqlx::query("INSERT INTO events (campaign, event) VALUES (?, ?)")
+            .bind(self.campaign.0)
+            .bind(Json(event))
+            .execute(&mut *self.transaction)
+            .await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,200 @@
+//! The tests that trials keep, and the bugs that they show.
+
+use futures_util::TryStreamExt;
+use serde::{Deserialize, Serialize};
+use sqlx::Row;
+use sqlx::sqlite::SqliteRow;
+use utoipa::ToSchema;
+
+use super::columns::Columns;
+use super::{CampaignId, Result, Store, Writer};
+use crate::coverage::BranchSet;
+use crate::trial::{BugReport, KeptTest, TestId, TestRecord, TrialId};
+
+/// A bug's number in its campaign, from 1.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, derive_more::Display,
+)]
+pub struct BugId(pub u32);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StoredTest {
+    pub id: TestId,
+    pub trial: TrialId,
+    /// Its file name in KLEE's output folder.
+    pub name: String,
+    pub bug: Option<BugId>,
+    pub branches: BranchSet,
+    pub ktest: Vec<u8>,
+}
+
+/// One kind of fault at one place.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bug {
+    pub id: BugId,
+    /// `reproduces` holds if it does for any of the bug's tests.
+    pub report: BugReport,
+    pub first_trial: TrialId,
+    /// The first test that reproduces it natively, or else the first that showed it.
+    pub test: TestId,
+    /// How many trials showed it.
+    pub trials: u32,
+}
+
+fn test_from(row: &SqliteRow) -> Result<StoredTest> {
+    Ok(StoredTest {
+        id: TestId(row.try_get("id")?),
+        trial: TrialId(row.try_get("trial")?),
+        name: row.try_get("name")?,
+        bug: row.try_get::<Option<u32>, _>("bug")?.map(BugId),
+        branches: row.branch_set("branches")?.unwrap_or_default(),
+        ktest: row.try_get("ktest")?,
+    })
+}
+
+impl Store {
+    pub async fn test(&self, campaign: CampaignId, test: TestId) -> Result<Option<StoredTest>> {
+        let query = sqlx::query("SELECT * FROM tests WHERE campaign = ? AND id = ?")
+            .bind(campaign.0)
+            .bind(test.0);
+        query
+            .fetch_optional(&self.readers)
+            .await?
+            .as_ref()
+            .map(test_from)
+            .transpose()
+    }
+
+    pub async fn tests_of(&self, campaign: CampaignId, trial: TrialId) -> Result<Vec<StoredTest>> {
+        let query = sqlx::query("SELECT * FROM tests WHERE campaign = ? AND trial = ? ORDER BY id");
+        query
+            .bind(campaign.0)
+            .bind(trial.0)
+            .fetch_all(&self.readers)
+            .await?
+            .iter()
+            .map(test_from)
+            .collect()
+    }
+
+    /// Visits every kept test in the order it was stored. Together they may not fit in memory.
+    pub async fn for_each_test(
+        &self,
+        campaign: CampaignId,
+        mut visit: impl FnMut(TestRecord),
+    ) -> Result<()> {
+        let mut rows = sqlx::query(
+            "SELECT tests.id, trial, branches, first_test IS tests.id AS found_bug
+             FROM tests LEFT JOIN bugs ON bugs.campaign = tests.campaign AND bugs.id = bug
+             WHERE tests.campaign = ? ORDER BY tests.id",
+        )
+        .bind(campaign.0)
+        .fetch(&self.readers);
+        while let Some(row) = rows.try_next().await? {
+            visit(TestRecord {
+                id: TestId(row.try_get("id")?),
+                trial: TrialId(row.try_get("trial")?),
+                branches: row.branch_set("branches")?.unwrap_or_default(),
+                found_bug: row.try_get("found_bug")?,
+            });
+        }
+        Ok(())
+    }
+
+    pub async fn bug_count(&self, campaign: CampaignId) -> Result<u32> {
+        let query =
+            sqlx::query_scalar("SELECT count(*) FROM bugs WHERE campaign = ?").bind(campaign.0);
+        Ok(query.fetch_one(&self.readers).await?)
+    }
+
+    pub async fn bugs(&self, campaign: CampaignId) -> Result<Vec<Bug>> {
+        let rows = sqlx::query(
+            "SELECT *, coalesce(reproducer, first_test) AS test, reproducer IS NOT NULL AS reproduces,
+                    (SELECT trial FROM tests WHERE campaign = ?1 AND id = first_test) AS first_trial,
+                    (SELECT count(DISTINCT trial) FROM tests WHERE campaign = ?1 AND bug = bugs.id) AS trials
+             FROM bugs WHERE campaign = ?1 ORDER BY id",
+        )
+        .bind(campaign.0)
+        .fetch_all(&self.readers)
+        .await?;
+        rows.iter()
+            .map(|row| {
+                Ok(Bug {
+                    id: BugId(row.try_get("id")?),
+                    report: BugReport {
+                        kind: row.try_get("kind")?,
+                        file: row.try_get("file")?,
+                        line: row.try_get("line")?,
+                        function: row.try_get("function")?,
+                        message: row.try_get("message")?,
+                        reproduces: row.try_get("reproduces")?,
+                    },
+                    first_trial: TrialId(row.try_get("first_trial")?),
+                    test: TestId(row.try_get("test")?),
+                    trials: row.try_get("trials")?,
+                })
+            })
+            .collect()
+    }
+}
+
+impl Writer {
+    /// Stores a finished trial's tests and their bugs.
+    pub async fn add_tests(
+        &mut self,
+        trial: TrialId,
+        tests: Vec<KeptTest>,
+    ) -> Result<Vec<TestRecord>> {
+        let first: u32 =
+            sqlx::query_scalar("SELECT coalesce(max(id), 0) + 1 FROM tests WHERE campaign = ?")
+                .bind(self.campaign.0)
+                .fetch_one(&mut *self.transaction)
+                .await?;
+        let mut records = Vec::with_capacity(tests.len());
+        for (id, test) in (first..).map(TestId).zip(tests) {
+            let bug = match &test.bug {
+                Some(report) => Some(self.note_bug(report, id).await?),
+                None => None,
+            };
+            sqlx::query("INSERT INTO tests (campaign, id, trial, name, bug, branches, ktest) VALUES (?, ?, ?, ?, ?, ?, ?)")
+                .bind(self.campaign.0)
+                .bind(id.0)
+                .bind(trial.0)
+                .bind(test.name)
+                .bind(bug.map(|(bug, _)| bug.0))
+                .bind(test.branches.to_bytes())
+                .bind(test.ktest)
+                .execute(&mut *self.transaction)
+                .await?;
+            let found_bug = bug.is_some_and(|(_, first_test)| first_test == id);
+            records.push(TestRecord {
+                id,
+                trial,
+                branches: test.branches,
+                found_bug,
+            });
+        }
+        Ok(records)
+    }
+
+    /// Returns the bug and the first test that showed it.
+    async fn note_bug(&mut self, report: &BugReport, test: TestId) -> Result<(BugId, TestId)> {
+        let (bug, first_test) = sqlx::query_as(
+            "INSERT INTO bugs (campaign, id, kind, file, line, function, message, first_test, reproducer)
+             VALUES (?1, (SELECT coalesce(max(id), 0) + 1 FROM bugs WHERE campaign = ?1), ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+             ON CONFLICT (campaign, kind, file, line) DO UPDATE SET reproducer = coalesce(reproducer, ?8)
+             RETURNING id, first_test",
+        )
+        .bind(self.campaign.0)
+        .bind(&report.kind)
+        .bind(&report.file)
+        .bind(report.line)
+        .bind(&report.function)
+        .bind(&report.message)
+        .bind(test.0)
+        .bind(report.reproduces.then_some(test.0))
+        .fetch_one(&mut *self.transaction)
+        .await?;
+        Ok((BugId(bug), TestId(first_test)))
+    }
+}
