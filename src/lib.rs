@@ -5,6 +5,7 @@
 pub mod analytics;
 pub mod cli;
 pub mod coverage;
+pub mod executor;
 pub mod interchange;
 pub mod settings;
 pub mod space;
