@@ -120,16 +120,20 @@ impl Kind {
     }
 }
 
+impl Value {
+    /// The number that this reads as, or the seconds if it reads as a duration.
+    pub fn as_quantity(&self) -> Option<f64> {
+        Kind::Float
+            .read(self)
+            .or_else(|| Kind::Duration.read(self))?
+            .as_f64()
+    }
+}
+
 impl Condition {
     /// Reads a value, or a range written `1..100`.
     pub fn read(value: Value) -> Self {
-        let number = |end: &str| {
-            let end = end.into();
-            Kind::Float
-                .read(&end)
-                .or_else(|| Kind::Duration.read(&end))?
-                .as_f64()
-        };
+        let number = |end: &str| Value::from(end).as_quantity();
         if let Value::Text(text) = &value
             && let Some((min, max)) = text.split_once("..")
             && let (Some(min), Some(max)) = (number(min), number(max))

@@ -31,7 +31,7 @@ pub struct Parameter {
 }
 
 /// The type of a parameter's values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 #[schema(as = ParameterKind)]
 pub enum Kind {

@@ -5,6 +5,7 @@ mod command;
 mod hash;
 mod klee;
 mod options;
+mod space_check;
 
 pub use bitcode::BitcodeError;
 pub use command::CommandError;
