@@ -3,6 +3,7 @@
 //! `docs/architecture.md` is the map of the modules.
 
 pub mod analytics;
+pub mod campaign;
 pub mod cli;
 pub mod coverage;
 pub mod executor;

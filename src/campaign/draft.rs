@@ -1,0 +1,121 @@
+//! The edits that wait for the next iteration.
+
+use super::CampaignError;
+use crate::space::{Edit, Space};
+use crate::store::{CampaignId, EditId, Iteration, Store, StoredEdit, Writer};
+use crate::trial::IterationNumber;
+
+/// The draft as it was at one revision.
+#[derive(Clone, Debug)]
+pub struct Draft {
+    pub revision: u32,
+    /// The latest iteration, whose space the edits change.
+    pub base: Iteration,
+    pub edits: Vec<StoredEdit>,
+}
+
+impl Draft {
+    pub async fn load(store: &Store, campaign: CampaignId) -> Result<Self, CampaignError> {
+        // The revision is read first, so that a change between these reads makes it stale.
+        let revision = store.campaign(campaign).await?.draft_revision;
+        let base = store.latest_iteration(campaign).await?;
+        let mut edits = store.edits(campaign).await?;
+        edits.retain(|edit| edit.iteration > base.number);
+        Ok(Self {
+            revision,
+            base,
+            edits,
+        })
+    }
+
+    /// The iteration that the draft is for.
+    pub fn iteration(&self) -> IterationNumber {
+        IterationNumber(self.base.number.0 + 1)
+    }
+
+    /// The space with the draft applied, and then `more`.
+    pub fn space_with(&self, more: &[Edit]) -> Result<Space, CampaignError> {
+        Ok(self
+            .base
+            .space
+            .refined(self.edits.iter().map(|stored| &stored.edit).chain(more))?)
+    }
+
+    /// Refuses if the sender saw an earlier draft than this.
+    pub(super) fn seen_at(self, revision: Option<u32>) -> Result<Self, CampaignError> {
+        if revision.is_none_or(|revision| revision == self.revision) {
+            Ok(self)
+        } else {
+            Err(changed_meanwhile())
+        }
+    }
+
+    /// Begins the transaction that changes the draft.
+    pub(super) async fn write(
+        &self,
+        store: &Store,
+        campaign: CampaignId,
+    ) -> Result<Writer, CampaignError> {
+        let mut writer = store.write(campaign).await?;
+        if writer.advance_draft(self.revision).await? {
+            Ok(writer)
+        } else {
+            Err(changed_meanwhile())
+        }
+    }
+
+    /// A notice for each edit of the draft that one of `edits` would replace.
+    pub(super) fn overridden_by(&self, edits: &[Edit]) -> Vec<String> {
+        self.edits
+            .iter()
+            .filter(|earlier| edits.iter().any(|edit| edit.overrides(&earlier.edit)))
+            .map(|earlier| {
+                format!(
+                    "this overrides edit {} of {:.0}: {}",
+                    earlier.id, earlier.made_at, earlier.edit
+                )
+            })
+            .collect()
+    }
+
+    /// The edits that were made together with this one, or with the last. The draft must be sound
+    /// without them.
+    pub(super) fn batch_to_undo(
+        &self,
+        edit: Option<EditId>,
+    ) -> Result<Vec<&StoredEdit>, CampaignError> {
+        let chosen = self
+            .edits
+            .iter()
+            .rfind(|stored| edit.is_none_or(|id| stored.id == id))
+            .ok_or_else(|| {
+                CampaignError::Refused(match edit {
+                    Some(id) => format!(
+                        "the draft has no edit {id}; one that took effect is reversed by a new edit"
+                    ),
+                    None => "the draft is empty".to_owned(),
+                })
+            })?;
+        let (batch, rest): (Vec<_>, Vec<_>) = self
+            .edits
+            .iter()
+            .partition(|stored| stored.batch == chosen.batch);
+        self.base
+            .space
+            .refined(rest.iter().map(|stored| &stored.edit))
+            .map_err(|cause| {
+                CampaignError::Refused(format!(
+                    "a later edit rests on edit {}, so undo that first: {cause}",
+                    chosen.id
+                ))
+            })?;
+        Ok(batch)
+    }
+}
+
+fn changed_meanwhile() -> CampaignError {
+    CampaignError::Conflict(
+        "someone else changed the draft in the meantime; look at it again, then repeat this"
+            .to_owned(),
+    )
+}

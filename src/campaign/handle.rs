@@ -1,0 +1,109 @@
+//! The outside of a campaign's task.
+
+use std::time::Instant;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tokio::sync::{mpsc, oneshot, watch};
+use utoipa::ToSchema;
+
+use super::orchestrator::Orchestrator;
+use super::{CampaignError, Command, Host};
+use crate::space::Configuration;
+use crate::store::CampaignId;
+use crate::trial::TrialId;
+
+/// A command, and where the notices for its sender go.
+pub(super) type Message = (Command, oneshot::Sender<Result<Vec<String>, CampaignError>>);
+
+/// What a campaign is doing at this moment, which the store does not know.
+#[derive(Clone, Debug, Default)]
+pub struct Live {
+    /// Whether this daemon runs the campaign's trials when its state allows.
+    pub hosted: bool,
+    pub clock: Clock,
+    pub running: Vec<RunningTrial>,
+}
+
+/// A trial that is running now.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct RunningTrial {
+    pub id: TrialId,
+    pub baseline: bool,
+    #[schema(value_type = String, format = DateTime)]
+    pub started_at: Timestamp,
+    /// KLEE's time in seconds.
+    pub trial_time: f64,
+    pub configuration: Configuration,
+}
+
+/// A campaign's wall time, less pauses and reviews.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Clock {
+    seconds: f64,
+    running_since: Option<Instant>,
+}
+
+impl Clock {
+    pub(super) fn stopped_at(seconds: f64) -> Self {
+        Self {
+            seconds,
+            running_since: None,
+        }
+    }
+
+    pub(super) fn start(&mut self) {
+        self.running_since.get_or_insert_with(Instant::now);
+    }
+
+    pub(super) fn stop(&mut self) {
+        *self = Self::stopped_at(self.seconds());
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.seconds
+            + self
+                .running_since
+                .map_or(0.0, |since| since.elapsed().as_secs_f64())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Handle {
+    messages: mpsc::Sender<Message>,
+    live: watch::Receiver<Live>,
+}
+
+impl Handle {
+    /// Starts the campaign's task, which runs no trial until a command asks it to.
+    pub async fn spawn(host: Host, campaign: CampaignId) -> Result<Self, CampaignError> {
+        let (messages, inbox) = mpsc::channel(16);
+        let (publisher, live) = watch::channel(Live::default());
+        tokio::spawn(
+            Orchestrator::load(host, campaign, publisher)
+                .await?
+                .run(inbox),
+        );
+        Ok(Self { messages, live })
+    }
+
+    /// Waits until the command has taken effect, and returns what the user should be told.
+    pub async fn send(&self, command: Command) -> Result<Vec<String>, CampaignError> {
+        let (reply, answer) = oneshot::channel();
+        self.messages
+            .send((command, reply))
+            .await
+            .map_err(|_| CampaignError::Gone)?;
+        answer.await.map_err(|_| CampaignError::Gone)?
+    }
+
+    /// Absent once the task has ended.
+    pub fn live(&self) -> Option<Live> {
+        (!self.messages.is_closed()).then(|| self.live.borrow().clone())
+    }
+
+    /// Waits for the task to end, as it does when the host shuts down.
+    pub async fn ended(&self) {
+        self.messages.closed().await;
+    }
+}

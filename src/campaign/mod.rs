@@ -1,0 +1,43 @@
+//! One campaign's orchestrator: iterations, budget and review.
+//!
+//! One task owns a campaign's state, and everything else sends it messages through a [`Handle`].
+
+mod commands;
+mod draft;
+mod error;
+mod handle;
+mod orchestrator;
+mod rig;
+mod runner;
+mod workers;
+
+use std::path::PathBuf;
+
+pub use commands::{BudgetChange, Command};
+pub use draft::Draft;
+pub use error::CampaignError;
+pub use handle::{Handle, Live, RunningTrial};
+pub use rig::{Rig, RigError, protection};
+use tokio_util::sync::CancellationToken;
+pub use workers::Workers;
+
+use crate::store::Store;
+
+/// What the campaigns of one process share.
+#[derive(Clone, Debug)]
+pub struct Host {
+    pub store: Store,
+    /// Hidden from targets. Each campaign has a folder in it.
+    pub data_dir: PathBuf,
+    /// Absent in a process that is no daemon, and so runs no trials.
+    pub workers: Option<Workers>,
+    pub shutdown: CancellationToken,
+}
+
+/// Runs blocking work off the runtime's threads. A panic goes on in the caller.
+pub async fn unblock<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    match tokio::task::spawn_blocking(work).await {
+        Ok(value) => value,
+        Err(error) => std::panic::resume_unwind(error.into_panic()),
+    }
+}

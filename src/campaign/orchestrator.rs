@@ -1,0 +1,342 @@
+//! The task that owns a campaign, and decides what it does next.
+
+use std::future::pending;
+use std::pin::Pin;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tokio::sync::{mpsc, watch};
+
+use super::handle::{Clock, Message};
+use super::runner::{Attempt, Runner};
+use super::workers::Worker;
+use super::{CampaignError, Host, Live};
+use crate::settings::{Budget, ReviewMode};
+use crate::store::{CampaignId, Iteration, Setup, State, StoredCampaign};
+
+type Result<T = ()> = std::result::Result<T, CampaignError>;
+
+pub(super) struct Orchestrator {
+    pub host: Host,
+    pub campaign: StoredCampaign,
+    /// The latest.
+    pub iteration: Iteration,
+    hosted: bool,
+    clock: Clock,
+    /// Present only while the campaign is running, and never across iterations.
+    runner: Option<Runner>,
+    /// The campaign's place in the queue for a worker.
+    queued: Option<Pin<Box<dyn Future<Output = Worker> + Send + Sync>>>,
+    live: watch::Sender<Live>,
+}
+
+impl Orchestrator {
+    pub const STOPPED: &str = "stopped by the user";
+
+    pub async fn load(host: Host, id: CampaignId, live: watch::Sender<Live>) -> Result<Self> {
+        let campaign = host.store.campaign(id).await?;
+        let iteration = host.store.latest_iteration(id).await?;
+        let clock = Clock::stopped_at(campaign.elapsed);
+        let orchestrator = Self {
+            host,
+            campaign,
+            iteration,
+            hosted: false,
+            clock,
+            runner: None,
+            queued: None,
+            live,
+        };
+        orchestrator.publish();
+        Ok(orchestrator)
+    }
+
+    pub async fn run(mut self, mut inbox: mpsc::Receiver<Message>) {
+        loop {
+            let review_time_left = self.review_time_left();
+            let done = tokio::select! {
+                biased;
+                () = self.host.shutdown.cancelled() => break,
+                attempt = when(self.runner.as_mut().map(Runner::next_attempt)) => self.collect(attempt).await,
+                message = inbox.recv() => {
+                    let Some(message) = message else { break };
+                    self.answer(message).await;
+                    Ok(())
+                }
+                worker = when(self.queued.as_mut()) => self.start_trial(worker).await,
+                () = when(review_time_left.map(tokio::time::sleep)) => self.start_next_iteration().await,
+            };
+            let done = match done {
+                Ok(()) => self.advance().await,
+                failed => failed,
+            };
+            if let Err(error) = done {
+                self.pause_over(&error).await;
+            }
+            self.publish();
+        }
+        self.halt_trials().await;
+        if self.hosted
+            && let Err(error) = self.store_clock().await
+        {
+            tracing::error!(
+                campaign = self.campaign.name,
+                "cannot store the campaign's clock: {error}"
+            );
+        }
+    }
+
+    /// A refused command leaves the campaign as it was.
+    async fn answer(&mut self, (command, reply): Message) {
+        let answer = self.obey(command).await;
+        self.publish();
+        // A sender that has stopped waiting needs no answer.
+        let _ = reply.send(answer);
+    }
+
+    /// Begins to run the campaign, if this process is a daemon. What stops it is the caller's error.
+    pub async fn take_over(&mut self) -> Result {
+        self.hosted = self.host.workers.is_some();
+        let advanced = self.advance().await;
+        if let Err(error) = &advanced {
+            self.pause_over(error).await;
+        }
+        advanced
+    }
+
+    /// Takes every step that is due, until the campaign waits for a worker, a trial or the user.
+    async fn advance(&mut self) -> Result {
+        while self.campaign.state == State::Running {
+            let (running, finished) = match &self.runner {
+                Some(runner) => (runner.running_count(), runner.finished_count()),
+                None => (
+                    0,
+                    self.host
+                        .store
+                        .finished_count(self.campaign.id, self.iteration.number)
+                        .await?,
+                ),
+            };
+            let budget = self.budget()?;
+            let has_work = !self.iteration.cut_short
+                && !self.time_is_up()?
+                && finished + running < budget.trials_per_iteration;
+            if has_work && self.hosted && self.runner.is_none() {
+                self.start_runner().await?;
+            } else if has_work || running > 0 {
+                let workers = self
+                    .host
+                    .workers
+                    .as_ref()
+                    .filter(|_| has_work && self.hosted);
+                self.queued = workers
+                    .filter(|workers| running < workers.allowed(&budget))
+                    .map(|workers| {
+                        self.queued
+                            .take()
+                            .unwrap_or_else(|| Box::pin(workers.clone().take()))
+                    });
+                break;
+            } else {
+                self.end_iteration(&budget).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn start_runner(&mut self) -> Result {
+        let setup = self.setup()?;
+        let (runner, left_over) =
+            Runner::start(&self.host, &self.campaign, setup, &self.iteration).await?;
+        let protection = runner.protection();
+        if protection != setup.fingerprint.protection {
+            let mut setup = setup.clone();
+            setup.fingerprint.protection = protection;
+            let mut writer = self.host.store.write(self.campaign.id).await?;
+            writer.set_setup(&setup).await?;
+            writer.commit().await?;
+            self.campaign.setup = Some(setup);
+        }
+        self.runner = Some(runner);
+        self.clock.start();
+        for attempt in left_over {
+            self.collect(attempt).await?;
+        }
+        Ok(())
+    }
+
+    async fn start_trial(&mut self, worker: Worker) -> Result {
+        self.queued = None;
+        if self.time_is_up()? {
+            return Ok(());
+        }
+        let time_left = self.time_left()?;
+        if let (Some(runner), Some(setup)) = (&mut self.runner, &self.campaign.setup) {
+            let trial = runner.plan_trial(&setup.settings, time_left);
+            // Whoever hears of the trial must find it among the running ones.
+            let started = runner.start_trial(trial, &setup.settings, worker).await?;
+            self.publish();
+            started.commit().await?;
+        }
+        Ok(())
+    }
+
+    async fn collect(&mut self, attempt: Attempt) -> Result {
+        let elapsed = self.clock.seconds();
+        let Some(runner) = &mut self.runner else {
+            return Ok(());
+        };
+        self.live
+            .send_modify(|live| live.running = runner.running_trials());
+        runner.collect(attempt, elapsed).await
+    }
+
+    async fn end_iteration(&mut self, budget: &Budget) -> Result {
+        let finished = |reason: &str| State::Finished {
+            reason: reason.to_owned(),
+        };
+        if self.time_is_up()? {
+            self.enter(finished("the total time is used")).await
+        } else if self.iteration.cut_short {
+            self.start_next_iteration().await
+        } else if self.iteration.number.0 >= budget.iterations {
+            self.enter(finished("all iterations are done")).await
+        } else {
+            match self.setup()?.settings.review.mode {
+                ReviewMode::Continue => self.start_next_iteration().await,
+                ReviewMode::Wait => {
+                    self.enter(State::Review {
+                        since: Timestamp::now(),
+                    })
+                    .await
+                }
+            }
+        }
+    }
+
+    /// Applies the draft. Asking for an iteration beyond the budget extends the campaign.
+    async fn start_next_iteration(&mut self) -> Result {
+        self.halt_trials().await;
+        let draft = self.draft().await?;
+        let mut setup = self.setup()?.clone();
+        let mut writer = draft.write(&self.host.store, self.campaign.id).await?;
+        writer
+            .add_iteration(
+                draft.iteration(),
+                &draft.space_with(&[])?,
+                self.clock.seconds(),
+            )
+            .await?;
+        if setup.settings.budget.iterations < draft.iteration().0 {
+            setup.settings.budget.iterations = draft.iteration().0;
+            writer.set_setup(&setup).await?;
+        }
+        if self.campaign.state != State::Running {
+            writer.set_state(&State::Running).await?;
+        }
+        writer.commit().await?;
+        self.campaign = self.host.store.campaign(self.campaign.id).await?;
+        self.iteration = self.host.store.latest_iteration(self.campaign.id).await?;
+        Ok(())
+    }
+
+    pub async fn enter(&mut self, state: State) -> Result {
+        if state != State::Running {
+            self.halt_trials().await;
+        }
+        let mut writer = self.host.store.write(self.campaign.id).await?;
+        writer.set_state(&state).await?;
+        writer.set_elapsed(self.clock.seconds()).await?;
+        writer.commit().await?;
+        self.campaign.state = state;
+        Ok(())
+    }
+
+    async fn pause_over(&mut self, error: &CampaignError) {
+        let paused = State::Paused {
+            reason: error.to_string(),
+        };
+        if let Err(second) = self.enter(paused.clone()).await {
+            tracing::error!(
+                campaign = self.campaign.name,
+                "paused, since {error}; and cannot store that: {second}"
+            );
+            self.campaign.state = paused;
+            self.hosted = false;
+        }
+    }
+
+    /// Cancels the running trials, which run again if their iteration goes on. One that finishes
+    /// first is stored, or failing that found in its folder later.
+    pub async fn halt_trials(&mut self) {
+        self.queued = None;
+        if let Some(runner) = self.runner.take() {
+            runner.halt(self.clock.seconds()).await;
+        }
+        self.clock.stop();
+        self.publish();
+    }
+
+    async fn store_clock(&self) -> Result {
+        let mut writer = self.host.store.write(self.campaign.id).await?;
+        writer.set_elapsed(self.clock.seconds()).await?;
+        writer.commit().await?;
+        Ok(())
+    }
+
+    fn publish(&self) {
+        let running = self
+            .runner
+            .as_ref()
+            .map(Runner::running_trials)
+            .unwrap_or_default();
+        self.live.send_replace(Live {
+            hosted: self.hosted,
+            clock: self.clock,
+            running,
+        });
+    }
+
+    pub fn setup(&self) -> Result<&Setup> {
+        self.campaign.setup.as_ref().ok_or_else(|| {
+            CampaignError::Conflict(format!(
+                "{} was imported and has no target; to continue it, `run` a campaign file with its name",
+                self.campaign.name
+            ))
+        })
+    }
+
+    fn budget(&self) -> Result<Budget> {
+        Ok(self.setup()?.settings.budget)
+    }
+
+    fn time_left(&self) -> Result<Option<Duration>> {
+        let elapsed = Duration::from_secs_f64(self.clock.seconds());
+        Ok(self
+            .budget()?
+            .total_time
+            .map(|total| total.0.saturating_sub(elapsed)))
+    }
+
+    pub fn time_is_up(&self) -> Result<bool> {
+        Ok(self.time_left()?.is_some_and(|left| left.is_zero()))
+    }
+
+    fn review_time_left(&self) -> Option<Duration> {
+        let deadline = self.campaign.review_deadline().filter(|_| self.hosted)?;
+        Some(
+            Timestamp::now()
+                .duration_until(deadline)
+                .try_into()
+                .unwrap_or_default(),
+        )
+    }
+}
+
+/// The future's output, or never if there is none.
+async fn when<F: Future>(future: Option<F>) -> F::Output {
+    match future {
+        Some(future) => future.await,
+        None => pending().await,
+    }
+}

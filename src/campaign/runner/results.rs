@@ -1,0 +1,135 @@
+//! Storing what an attempt came to.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::{Attempt, Result, Runner, alarm};
+use crate::analytics::figures;
+use crate::campaign::{CampaignError, unblock};
+use crate::store::{Event, PlannedTrial, TrialDetails};
+use crate::trial::{FinishedTrial, SeedOrigin, TrialEnd, TrialResult};
+
+/// Once is bad luck. This often, the machine needs a look.
+const MOST_INTERRUPTIONS: u32 = 5;
+
+impl Runner {
+    /// An error means that the campaign should pause. `elapsed` is the campaign's clock.
+    pub async fn collect(&mut self, attempt: Attempt, elapsed: f64) -> Result {
+        let Some(planned) = self.unfinished.get(&attempt.trial).cloned() else {
+            return Ok(());
+        };
+        // A trial that ran while its target was rebuilt has measured nothing that can be trusted.
+        let verdict = match (self.check_untouched(), attempt.end) {
+            (Err(touched), _) => Err(touched),
+            (Ok(()), TrialEnd::Interrupted { reason }) => self.note_interruption(&planned, &reason),
+            (Ok(()), TrialEnd::Finished(result)) => {
+                // If this fails the folder stays, and the next runner finds the result in it.
+                self.store_result(&planned, *result, elapsed).await?;
+                let alarm = alarm::first_trials_failed(
+                    &self.finished,
+                    self.finished_in_iteration(),
+                    planned.id,
+                );
+                alarm.map_or(Ok(()), |reason| Err(CampaignError::Stuck(reason)))
+            }
+        };
+        let folder = self.folders.of(&planned);
+        if let Err(error) = unblock(move || folder.remove()).await {
+            tracing::warn!(
+                trial = planned.id.0,
+                "cannot remove the trial's folder: {error}"
+            );
+        }
+        verdict
+    }
+
+    fn note_interruption(&mut self, trial: &PlannedTrial, reason: &str) -> Result {
+        if self.cancel.is_cancelled() {
+            return Ok(());
+        }
+        tracing::warn!(
+            trial = trial.id.0,
+            "the trial was interrupted and will run again: {reason}"
+        );
+        self.interruptions_in_a_row += 1;
+        if self.interruptions_in_a_row < MOST_INTERRUPTIONS {
+            return Ok(());
+        }
+        Err(CampaignError::Stuck(format!(
+            "{MOST_INTERRUPTIONS} trials in a row were interrupted: {reason}"
+        )))
+    }
+
+    async fn store_result(
+        &mut self,
+        planned: &PlannedTrial,
+        result: TrialResult,
+        elapsed: f64,
+    ) -> Result {
+        let TrialResult {
+            outcome,
+            command,
+            times,
+            log_tail,
+            stats,
+            measurement,
+        } = result;
+        let seed = match planned.proposal.seed {
+            Some(test) => self.store.test(self.campaign, test).await?,
+            None => None,
+        };
+        let trial = Arc::new(FinishedTrial {
+            id: planned.id,
+            iteration: planned.iteration,
+            baseline: planned.baseline,
+            configuration: planned.proposal.configuration.clone(),
+            outcome,
+            coverage: measurement.coverage.len(),
+            seed: seed.map(|seed| SeedOrigin {
+                test: seed.id,
+                added: measurement.coverage.count_beyond(&seed.branches),
+            }),
+            branches: Some(measurement.coverage),
+            stated_acc: None,
+            finished_after: Some(elapsed),
+            seconds: Some(times.total()),
+        });
+        let details = TrialDetails {
+            finished_at: Timestamp::now(),
+            klee: self.rig.fingerprint.klee.clone(),
+            protection: self.protection(),
+            command,
+            times,
+            log_tail,
+            stats,
+            replays: measurement.replays,
+        };
+        let mut finished = self.finished.clone();
+        finished.insert(
+            finished.partition_point(|other| other.id < trial.id),
+            Arc::clone(&trial),
+        );
+        let event = Event::Trial {
+            trial: trial.id,
+            iteration: trial.iteration,
+            coverage: trial.coverage,
+            outcome: trial.outcome.kind(),
+            figures: figures(&finished),
+        };
+
+        let mut writer = self.store.write(self.campaign).await?;
+        writer.finish_trial(&trial, Some(&details)).await?;
+        let tests = writer.add_tests(trial.id, measurement.kept).await?;
+        writer.set_elapsed(elapsed).await?;
+        writer.announce(&event).await?;
+        writer.commit().await?;
+
+        self.finished = finished;
+        self.unfinished.remove(&trial.id);
+        self.interruptions_in_a_row = 0;
+        self.planner.observe(&trial);
+        tests.into_iter().for_each(|test| self.corpus.add(test));
+        Ok(())
+    }
+}
