@@ -8,6 +8,7 @@ pub mod cli;
 pub mod coverage;
 pub mod executor;
 pub mod interchange;
+pub mod service;
 pub mod settings;
 pub mod space;
 pub mod store;

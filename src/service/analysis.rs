@@ -1,0 +1,169 @@
+//! Runs analyses off the runtime, once for each version of the data however many ask.
+
+use std::any::{Any, TypeId};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, LazyLock};
+
+use indexmap::IndexMap;
+use rayon::ThreadPool;
+use serde::Deserialize;
+use tokio::sync::{Mutex, oneshot};
+use utoipa::IntoParams;
+
+use super::{Result, Service, ServiceError};
+use crate::analytics::Snapshot;
+use crate::store::{CampaignId, StoredCampaign};
+use crate::trial::IterationNumber;
+
+/// The results kept; the one unused for longest goes first.
+const CACHED_RESULTS: usize = 128;
+
+/// Trials are timed, so analyses give way to them where cores are short.
+const NICENESS: i32 = 5;
+
+static THREADS: LazyLock<ThreadPool> = LazyLock::new(|| {
+    rayon::ThreadPoolBuilder::new()
+        .thread_name(|index| format!("analysis-{index}"))
+        .start_handler(|_| {
+            // SAFETY: it takes no pointer, and on Linux it changes the calling thread alone.
+            unsafe { nix::libc::nice(NICENESS) };
+        })
+        .build()
+        .expect("the system can start a thread for each core")
+});
+
+/// Which of a campaign's trials to look at.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Scope {
+    /// One iteration. Without it, the whole campaign.
+    #[param(value_type = Option<u32>)]
+    pub iteration: Option<IterationNumber>,
+}
+
+/// Finished trials only ever grow in number, within one generation.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct DataVersion {
+    generation: u32,
+    trials: usize,
+    space: IterationNumber,
+}
+
+type Slot = Mutex<Option<(DataVersion, Arc<dyn Any + Send + Sync>)>>;
+
+pub(super) type Analyses = Mutex<IndexMap<(CampaignId, Scope, TypeId, String), Arc<Slot>>>;
+
+impl Service {
+    /// The result of `analysis` on the trials as they are now. `key` holds whatever else it
+    /// depends on, so that equal keys with one result type mean equal results.
+    pub(super) async fn analyse<T: Send + Sync + 'static>(
+        &self,
+        campaign: &StoredCampaign,
+        scope: Scope,
+        key: impl Into<String>,
+        analysis: impl FnOnce(&Snapshot) -> T + Send + 'static,
+    ) -> Result<Arc<T>> {
+        let slot = {
+            let key = (campaign.id, scope, TypeId::of::<T>(), key.into());
+            let mut slots = self.analyses.lock().await;
+            let slot = slots.shift_remove(&key).unwrap_or_default();
+            slots.insert(key, Arc::clone(&slot));
+            if slots.len() > CACHED_RESULTS {
+                slots.shift_remove_index(0);
+            }
+            slot
+        };
+        // Those who wait here take their snapshot afterwards, and so share one run on the newest data.
+        let mut slot = slot.lock_owned().await;
+        let (version, snapshot) = self.versioned_snapshot(campaign, scope).await?;
+        if let Some((cached, result)) = &*slot
+            && *cached == version
+            && let Ok(result) = Arc::clone(result).downcast()
+        {
+            return Ok(result);
+        }
+        // The slot goes along, so that the result is kept even if the client has left.
+        compute(move || {
+            let result = Arc::new(analysis(&snapshot));
+            *slot = Some((version, result.clone()));
+            result
+        })
+        .await
+    }
+
+    pub(super) async fn snapshot(
+        &self,
+        campaign: &StoredCampaign,
+        scope: Scope,
+    ) -> Result<Snapshot> {
+        Ok(self.versioned_snapshot(campaign, scope).await?.1)
+    }
+
+    async fn versioned_snapshot(
+        &self,
+        campaign: &StoredCampaign,
+        scope: Scope,
+    ) -> Result<(DataVersion, Snapshot)> {
+        let history = self.history(campaign).await?;
+        let (iteration, trials) = match scope.iteration {
+            Some(number) => {
+                let iterations = self.store().iterations(campaign.id).await?;
+                let iteration = iterations
+                    .into_iter()
+                    .find(|iteration| iteration.number == number);
+                let missing = || {
+                    ServiceError::NotFound(format!("{} has no iteration {number}", campaign.name))
+                };
+                (iteration.ok_or_else(missing)?, history.of_iteration(number))
+            }
+            None => (
+                self.store().latest_iteration(campaign.id).await?,
+                &history.trials[..],
+            ),
+        };
+        let version = DataVersion {
+            generation: history.generation,
+            trials: trials.len(),
+            space: iteration.number,
+        };
+        let branches = Arc::clone(&history.branches);
+        Ok((
+            version,
+            Snapshot {
+                space: iteration.space,
+                trials: trials.to_vec(),
+                branches,
+                seed: campaign.seed,
+            },
+        ))
+    }
+}
+
+/// Runs work on the analysis threads. A panic fails this request and nothing else.
+pub(super) async fn compute<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
+    let (done, result) = oneshot::channel();
+    THREADS.spawn(move || drop(done.send(catch_unwind(AssertUnwindSafe(work)))));
+    result
+        .await
+        .ok()
+        .and_then(std::result::Result::ok)
+        .ok_or_else(|| {
+            ServiceError::Failed(
+                "the analysis failed, which is a bug in kleetune; the daemon's log says where"
+                    .to_owned(),
+            )
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_panicking_analysis_fails_alone() {
+        assert!(compute(|| panic!("on purpose")).await.is_err());
+        assert_eq!(compute(|| 6 * 7).await.unwrap(), 42);
+    }
+}

@@ -1,0 +1,66 @@
+//! Pausing, resuming, stopping, and moving on.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{CampaignStatus, Result, Service};
+use crate::campaign::{BudgetChange, Command};
+
+/// A campaign after a command.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct CampaignReply {
+    #[serde(flatten)]
+    pub status: CampaignStatus,
+    /// What the sender of the command should know.
+    pub messages: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct NextRequest {
+    /// Discard the running trials, and do not wait for them.
+    pub now: bool,
+    /// The draft's revision as the sender saw it. If it has changed since, nothing starts.
+    pub revision: Option<u32>,
+}
+
+impl Service {
+    pub async fn pause(&self, name: &str) -> Result<CampaignReply> {
+        self.command(name, Command::Pause).await
+    }
+
+    pub async fn resume(&self, name: &str) -> Result<CampaignReply> {
+        self.command(name, Command::Resume).await
+    }
+
+    pub async fn stop(&self, name: &str) -> Result<CampaignReply> {
+        self.command(name, Command::Stop).await
+    }
+
+    pub async fn next(
+        &self,
+        name: &str,
+        NextRequest { now, revision }: NextRequest,
+    ) -> Result<CampaignReply> {
+        self.command(name, Command::Next { now, revision }).await
+    }
+
+    pub async fn change_budget(&self, name: &str, change: BudgetChange) -> Result<CampaignReply> {
+        self.command(name, Command::ChangeBudget(change)).await
+    }
+
+    pub(super) async fn command(&self, name: &str, command: Command) -> Result<CampaignReply> {
+        let mut messages = self.send(&self.campaign(name).await?, command).await?;
+        let status = self.status(name).await?;
+        if let Some(plan) = &status.plan
+            && let (Some(asked), Some(workers)) = (plan.budget.workers, plan.workers)
+            && asked > workers
+        {
+            messages.push(format!(
+                "the budget asks for {asked} workers and the daemon has {workers}: more trials than cores \
+                 turn good configurations into failures; --workers on `run` or `serve` overrules this"
+            ));
+        }
+        Ok(CampaignReply { status, messages })
+    }
+}

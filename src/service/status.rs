@@ -1,0 +1,211 @@
+//! Where a campaign stands.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::history::History;
+use super::{Result, Service};
+use crate::analytics::Figures;
+use crate::campaign::{Handle, Live, RunningTrial};
+use crate::settings::{Budget, TunerKind};
+use crate::store::{Iteration, State, StateName, StoredCampaign, StoredEdit};
+use crate::trial::{IterationNumber, Protection};
+
+/// How many of the latest trials give the pace for the time left.
+const PACE_TRIALS: usize = 50;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct CampaignStatus {
+    pub name: String,
+    pub state: StateName,
+    /// Why it is paused or finished.
+    #[schema(required)]
+    pub reason: Option<String>,
+    #[serde(flatten)]
+    pub figures: Figures,
+    /// 0 for an import that does not say where its branches are.
+    pub total_branches: u32,
+    /// From the first to the current one.
+    pub iterations: Vec<IterationStatus>,
+    /// Acc at even steps through the trials.
+    pub sparkline: Vec<u32>,
+    pub bugs: u32,
+    /// The edits that wait for the next iteration.
+    pub draft_edits: u32,
+    pub running: Vec<RunningTrial>,
+    /// Seconds of running, less pauses and reviews.
+    pub elapsed: f64,
+    /// When a review ends by itself.
+    #[schema(required, value_type = Option<String>, format = DateTime)]
+    pub review_deadline: Option<Timestamp>,
+    /// Null for an import that has no target yet.
+    #[schema(required)]
+    pub plan: Option<Plan>,
+    /// What kleetune changed when it read the campaign's files.
+    pub notices: Vec<String>,
+    #[schema(value_type = String, format = DateTime)]
+    pub created_at: Timestamp,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct IterationStatus {
+    pub number: IterationNumber,
+    /// Of this iteration's trials alone.
+    #[serde(flatten)]
+    pub figures: Figures,
+    #[schema(value_type = String, format = DateTime)]
+    pub started_at: Timestamp,
+    /// The campaign's `elapsed` at its start.
+    pub started_after: f64,
+    /// Whether the user asked for the next iteration.
+    pub cut_short: bool,
+    /// The edits that made its space.
+    pub edits: Vec<StoredEdit>,
+}
+
+/// What a campaign runs, and how much of it is left.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = CampaignPlan)]
+pub struct Plan {
+    #[schema(value_type = String)]
+    pub binary: PathBuf,
+    /// Equal for campaigns on one build, whose branches can be compared.
+    pub binary_hash: String,
+    pub klee: String,
+    pub protection: Protection,
+    pub tuner: TunerKind,
+    pub budget: Budget,
+    /// The trials that run at once. Null without a daemon.
+    #[schema(required)]
+    pub workers: Option<u32>,
+    pub trials_left: u64,
+    /// An estimate of the seconds of running that are left, from the pace of the latest trials.
+    pub seconds_left: f64,
+}
+
+impl Service {
+    pub async fn statuses(&self) -> Result<Vec<CampaignStatus>> {
+        let mut statuses = Vec::new();
+        for campaign in self.store().campaigns().await? {
+            statuses.push(self.status_of(campaign).await?);
+        }
+        Ok(statuses)
+    }
+
+    pub async fn status(&self, name: &str) -> Result<CampaignStatus> {
+        self.status_of(self.campaign(name).await?).await
+    }
+
+    async fn status_of(&self, campaign: StoredCampaign) -> Result<CampaignStatus> {
+        let history = self.history(&campaign).await?;
+        let iterations = self.store().iterations(campaign.id).await?;
+        let mut edits = self.store().edits(campaign.id).await?;
+        let live = self
+            .handles
+            .lock()
+            .await
+            .get(&campaign.id)
+            .and_then(Handle::live)
+            .filter(|live| live.hosted);
+        let state = match (&campaign.state, &live) {
+            (State::Running, None) => State::Paused {
+                reason: "no daemon is running it".to_owned(),
+            },
+            (state, _) => state.clone(),
+        };
+        let elapsed = live
+            .as_ref()
+            .map_or(campaign.elapsed, |live| live.clock.seconds());
+        Ok(CampaignStatus {
+            state: state.name(),
+            reason: state.reason().map(str::to_owned),
+            figures: history.figures,
+            total_branches: history.branches.len() as u32,
+            plan: iterations
+                .last()
+                .and_then(|current| self.plan(&campaign, current, &history, elapsed)),
+            iterations: iterations
+                .into_iter()
+                .map(|iteration| IterationStatus {
+                    number: iteration.number,
+                    figures: history.figures_of(iteration.number),
+                    started_at: iteration.started_at,
+                    started_after: iteration.started_after,
+                    cut_short: iteration.cut_short,
+                    edits: edits
+                        .extract_if(.., |edit| edit.iteration == iteration.number)
+                        .collect(),
+                })
+                .collect(),
+            draft_edits: edits.len() as u32,
+            sparkline: history.sparkline.clone(),
+            bugs: self.store().bug_count(campaign.id).await?,
+            running: live.map(|Live { running, .. }| running).unwrap_or_default(),
+            elapsed,
+            review_deadline: campaign.review_deadline(),
+            name: campaign.name,
+            notices: campaign.notices,
+            created_at: campaign.created_at,
+        })
+    }
+
+    fn plan(
+        &self,
+        campaign: &StoredCampaign,
+        current: &Iteration,
+        history: &History,
+        elapsed: f64,
+    ) -> Option<Plan> {
+        let setup = campaign.setup.as_ref()?;
+        let budget = setup.settings.budget;
+        let workers = self
+            .host
+            .workers
+            .as_ref()
+            .map(|workers| workers.allowed(&budget));
+
+        let quota = u64::from(budget.trials_per_iteration);
+        let done = if current.cut_short {
+            quota
+        } else {
+            history.of_iteration(current.number).len() as u64
+        };
+        let trials_left = match campaign.state {
+            State::Finished { .. } => 0,
+            _ => {
+                quota.saturating_sub(done)
+                    + quota * u64::from(budget.iterations.saturating_sub(current.number.0))
+            }
+        };
+        let latest: Vec<f64> = history
+            .trials
+            .iter()
+            .rev()
+            .take(PACE_TRIALS)
+            .filter_map(|trial| trial.seconds)
+            .collect();
+        let pace = match latest.len() {
+            0 => budget.trial_time.0.as_secs_f64(),
+            count => latest.iter().sum::<f64>() / count as f64,
+        };
+        let by_trials =
+            trials_left as f64 * pace / f64::from(workers.or(budget.workers).unwrap_or(1));
+        let by_time = budget.total_time.map_or(f64::INFINITY, |total| {
+            (total.0.as_secs_f64() - elapsed).max(0.0)
+        });
+        Some(Plan {
+            binary: setup.settings.target.binary.clone(),
+            binary_hash: setup.fingerprint.binary_hash.clone(),
+            klee: setup.fingerprint.klee.clone(),
+            protection: setup.fingerprint.protection,
+            tuner: setup.settings.tuner.kind,
+            budget,
+            workers,
+            trials_left,
+            seconds_left: by_trials.min(by_time),
+        })
+    }
+}

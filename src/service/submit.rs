@@ -1,0 +1,128 @@
+//! From a campaign file to a campaign.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{CampaignReply, Result, Service};
+use crate::campaign::{Command, Rig, unblock};
+use crate::settings::{CampaignFile, SettingsError};
+use crate::store::{NewCampaign, Setup, State, StoredCampaign};
+use crate::trial::IterationNumber;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SubmitRequest {
+    /// The campaign file, by its absolute path on the daemon's machine.
+    #[schema(value_type = String)]
+    pub file: PathBuf,
+    /// Go on with an existing campaign although its KLEE has changed.
+    #[serde(default)]
+    pub accept_new_klee: bool,
+}
+
+/// A campaign file whose tools and target work, with its space fitted to that KLEE.
+pub(super) struct Checked {
+    pub file: CampaignFile,
+    pub rig: Rig,
+}
+
+impl Checked {
+    pub async fn load(path: &Path) -> std::result::Result<Self, SettingsError> {
+        let path = path.to_owned();
+        unblock(move || {
+            let mut file = CampaignFile::load(&path)?;
+            let rig = Rig::check(&file.settings).map_err(|error| error.in_file(&file.places))?;
+            rig.klee.fit(&mut file.space)?;
+            file.space.notices.extend(rig.meter.notice());
+            // A later daemon may have another PATH.
+            file.settings.engine.klee.clone_from(&rig.klee.command);
+            Ok(Self { file, rig })
+        })
+        .await
+    }
+
+    pub fn setup(&self) -> Setup {
+        let settings = self.file.settings.clone();
+        Setup {
+            file_budget: settings.budget,
+            settings,
+            fingerprint: self.rig.fingerprint.clone(),
+        }
+    }
+}
+
+impl Service {
+    /// Starts the file's campaign, or resumes the one of that name.
+    pub async fn submit(&self, request: SubmitRequest) -> Result<CampaignReply> {
+        let checked = Checked::load(&request.file).await?;
+        let name = &checked.file.name;
+        let (command, mut messages) = match self.store().campaign_named(name).await? {
+            Some(campaign) => {
+                let command = Command::Resubmit {
+                    setup: Box::new(checked.setup()),
+                    accept_new_klee: request.accept_new_klee,
+                };
+                (
+                    command,
+                    self.changed_space_notice(&campaign, &checked)
+                        .await?
+                        .into_iter()
+                        .collect(),
+                )
+            }
+            None => {
+                self.create(&checked).await?;
+                (Command::Host, checked.file.space.notices.clone())
+            }
+        };
+        let mut reply = self.command(name, command).await?;
+        messages.append(&mut reply.messages);
+        Ok(CampaignReply { messages, ..reply })
+    }
+
+    async fn create(&self, checked: &Checked) -> Result<()> {
+        let CampaignFile {
+            name,
+            settings,
+            space,
+            ..
+        } = &checked.file;
+        let mut writer = self
+            .store()
+            .create_campaign(NewCampaign {
+                name,
+                seed: settings.tuner.seed,
+                setup: Some(&checked.setup()),
+                state: State::Running,
+                source_dir: None,
+                notices: &space.notices,
+            })
+            .await?;
+        writer.add_branches(checked.rig.meter.table()).await?;
+        writer
+            .add_iteration(IterationNumber(1), &space.space, 0.0)
+            .await?;
+        writer.commit().await?;
+        Ok(())
+    }
+
+    async fn changed_space_notice(
+        &self,
+        campaign: &StoredCampaign,
+        checked: &Checked,
+    ) -> Result<Option<String>> {
+        let iterations = self.store().iterations(campaign.id).await?;
+        let is_known = iterations
+            .iter()
+            .any(|iteration| iteration.space.diff(&checked.file.space.space).is_empty());
+        Ok((!is_known).then(|| {
+            format!(
+                "the file's space is not one that {0} has run; a campaign keeps its own, \
+                 which `kleetune refine {0}` changes",
+                campaign.name
+            )
+        }))
+    }
+}
