@@ -3,6 +3,7 @@
 //! `docs/architecture.md` is the map of the modules.
 
 pub mod analytics;
+pub mod api;
 pub mod campaign;
 pub mod cli;
 pub mod coverage;

@@ -1,0 +1,91 @@
+//! Campaigns: their status, and starting and steering them.
+
+use axum::extract::State;
+use utoipa_axum::routes;
+
+use super::extract::{Json, Path};
+use super::{Reply, Routes};
+use crate::campaign::BudgetChange;
+use crate::service::{CampaignReply, CampaignStatus, NextRequest, Service, SubmitRequest};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_campaigns, submit_campaign))
+        .routes(routes!(get_campaign))
+        .routes(routes!(pause_campaign))
+        .routes(routes!(resume_campaign))
+        .routes(routes!(stop_campaign))
+        .routes(routes!(start_next_iteration))
+        .routes(routes!(change_budget))
+}
+
+/// Every campaign, oldest first.
+#[utoipa::path(get, path = "/campaigns", responses((status = OK, body = Vec<CampaignStatus>)))]
+async fn list_campaigns(State(service): State<Service>) -> Reply<Vec<CampaignStatus>> {
+    service.statuses().await.map(axum::Json)
+}
+
+/// Starts a campaign file's campaign, or resumes the one of that name.
+#[utoipa::path(post, path = "/campaigns", responses((status = OK, body = CampaignReply)))]
+async fn submit_campaign(
+    State(service): State<Service>,
+    Json(request): Json<SubmitRequest>,
+) -> Reply<CampaignReply> {
+    service.submit(request).await.map(axum::Json)
+}
+
+/// Where a campaign stands.
+#[utoipa::path(get, path = "/campaigns/{name}", responses((status = OK, body = CampaignStatus)))]
+async fn get_campaign(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+) -> Reply<CampaignStatus> {
+    service.status(&name).await.map(axum::Json)
+}
+
+/// Cancels the running trials, which run again on resuming.
+#[utoipa::path(post, path = "/campaigns/{name}/pause", responses((status = OK, body = CampaignReply)))]
+async fn pause_campaign(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+) -> Reply<CampaignReply> {
+    service.pause(&name).await.map(axum::Json)
+}
+
+/// Goes on with a paused or stopped campaign.
+#[utoipa::path(post, path = "/campaigns/{name}/resume", responses((status = OK, body = CampaignReply)))]
+async fn resume_campaign(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+) -> Reply<CampaignReply> {
+    service.resume(&name).await.map(axum::Json)
+}
+
+/// Ends the campaign before its budget is used.
+#[utoipa::path(post, path = "/campaigns/{name}/stop", responses((status = OK, body = CampaignReply)))]
+async fn stop_campaign(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+) -> Reply<CampaignReply> {
+    service.stop(&name).await.map(axum::Json)
+}
+
+/// Applies the draft and starts the next iteration, also early or beyond the budget.
+#[utoipa::path(post, path = "/campaigns/{name}/next", responses((status = OK, body = CampaignReply)))]
+async fn start_next_iteration(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+    Json(request): Json<NextRequest>,
+) -> Reply<CampaignReply> {
+    service.next(&name, request).await.map(axum::Json)
+}
+
+/// Changes the budget. A larger one extends a finished campaign.
+#[utoipa::path(patch, path = "/campaigns/{name}/budget", responses((status = OK, body = CampaignReply)))]
+async fn change_budget(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+    Json(request): Json<BudgetChange>,
+) -> Reply<CampaignReply> {
+    service.change_budget(&name, request).await.map(axum::Json)
+}

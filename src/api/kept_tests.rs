@@ -1,0 +1,76 @@
+//! Kept tests, and the bugs that they show.
+
+use axum::extract::State;
+use axum::http::header;
+use axum::response::IntoResponse;
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::routes;
+
+use super::extract::{Path, Query};
+use super::{Reply, Routes};
+use crate::service::{BranchTest, BugSummary, Service, ServiceError, TestSummary};
+use crate::trial::TestId;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_tests))
+        .routes(routes!(download_test))
+        .routes(routes!(reach_line))
+        .routes(routes!(list_bugs))
+}
+
+/// Every kept test.
+#[utoipa::path(get, path = "/campaigns/{name}/tests", responses((status = OK, body = Vec<TestSummary>)))]
+async fn list_tests(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+) -> Reply<Vec<TestSummary>> {
+    service.tests(&name).await.map(axum::Json)
+}
+
+/// A test's `.ktest` file.
+#[utoipa::path(get, path = "/campaigns/{name}/tests/{id}", responses((status = OK, content_type = "application/octet-stream")))]
+async fn download_test(
+    State(service): State<Service>,
+    Path((name, id)): Path<(String, u32)>,
+) -> Result<impl IntoResponse, ServiceError> {
+    let ktest = service.ktest(&name, TestId(id)).await?;
+    Ok((
+        [(
+            header::CONTENT_DISPOSITION,
+            format!("attachment; filename=\"test{id:06}.ktest\""),
+        )],
+        ktest,
+    ))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Line {
+    /// A source file's path, or the end of it.
+    file: String,
+    line: u32,
+}
+
+/// The branches on a source line, each with a test that takes it.
+#[utoipa::path(get, path = "/campaigns/{name}/reach", params(Line), responses((status = OK, body = Vec<BranchTest>)))]
+async fn reach_line(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+    Query(at): Query<Line>,
+) -> Reply<Vec<BranchTest>> {
+    service
+        .reach(&name, &at.file, at.line)
+        .await
+        .map(axum::Json)
+}
+
+/// One entry for each kind of fault and place.
+#[utoipa::path(get, path = "/campaigns/{name}/bugs", responses((status = OK, body = Vec<BugSummary>)))]
+async fn list_bugs(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+) -> Reply<Vec<BugSummary>> {
+    service.bugs(&name).await.map(axum::Json)
+}

@@ -1,0 +1,89 @@
+//! The HTTP API: thin handlers over [`Service`], declared together with their OpenAPI.
+
+mod auth;
+mod campaigns;
+mod error;
+mod events;
+mod extract;
+mod kept_tests;
+mod refine;
+mod trials;
+
+use axum::routing::get;
+use axum::{Router, middleware};
+pub use error::ErrorBody;
+use tower_http::CompressionLevel;
+use tower_http::compression::CompressionLayer;
+use utoipa::OpenApi;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::service::{Service, ServiceError};
+
+pub const ROOT: &str = "/api/v1";
+
+type Routes = OpenApiRouter<Service>;
+type Reply<T> = Result<axum::Json<T>, ServiceError>;
+
+/// Every route needs the token, as `Authorization: Bearer` or as the query parameter `token`.
+/// A failure is an `ErrorBody`: 400 for bad input, 401, 404, 409 for a request that does not fit
+/// the campaign as it is now, and 500.
+#[derive(OpenApi)]
+#[openapi(info(title = "kleetune", version = "1"), security(("token" = [])), components(schemas(ErrorBody)))]
+struct Document;
+
+fn routes() -> Routes {
+    let versioned = Routes::new()
+        .merge(campaigns::routes())
+        .merge(events::routes())
+        .merge(kept_tests::routes())
+        .merge(refine::routes())
+        .merge(trials::routes());
+    Routes::with_openapi(Document::openapi()).nest(ROOT, versioned)
+}
+
+fn openapi() -> utoipa::openapi::OpenApi {
+    let mut document = routes().into_openapi();
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    document
+        .components
+        .get_or_insert_default()
+        .add_security_scheme("token", bearer);
+    document.info.license = None;
+    document
+}
+
+/// The API without a token, for a command that works in process.
+pub fn local_router(service: Service) -> Router {
+    Router::from(routes())
+        .route(
+            &format!("{ROOT}/openapi.json"),
+            get(async || axum::Json(openapi())),
+        )
+        .with_state(service)
+}
+
+/// What the daemon serves.
+pub fn router(service: Service, token: String) -> Router {
+    local_router(service)
+        .route_layer(middleware::from_fn_with_state(token, auth::require_token))
+        .fallback(async || ServiceError::NotFound("there is no such route".to_owned()))
+        .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
+}
+
+#[cfg(test)]
+mod tests {
+    /// The dashboard's client is generated from the file, and a change to it shows in review.
+    #[test]
+    fn the_published_openapi_document_is_current() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/openapi.json");
+        let current = super::openapi().to_pretty_json().unwrap() + "\n";
+        if std::env::var_os("UPDATE_OPENAPI").is_some() {
+            std::fs::write(path, &current).unwrap();
+        }
+        assert!(
+            std::fs::read_to_string(path).unwrap() == current,
+            "docs/openapi.json is stale; run UPDATE_OPENAPI=1 cargo test --lib openapi"
+        );
+    }
+}

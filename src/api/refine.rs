@@ -1,0 +1,51 @@
+//! The draft, and the versions of the space.
+
+use axum::extract::State;
+use utoipa_axum::routes;
+
+use super::extract::{Json, Path};
+use super::{Reply, Routes};
+use crate::service::{DraftView, IterationSpace, RefineRequest, Service, UndoRequest};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_spaces))
+        .routes(routes!(get_draft))
+        .routes(routes!(add_edits))
+        .routes(routes!(undo_edit))
+}
+
+/// Each iteration's space, from the first.
+#[utoipa::path(get, path = "/campaigns/{name}/spaces", responses((status = OK, body = Vec<IterationSpace>)))]
+async fn list_spaces(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+) -> Reply<Vec<IterationSpace>> {
+    service.spaces(&name).await.map(axum::Json)
+}
+
+/// The edits that wait for the next iteration.
+#[utoipa::path(get, path = "/campaigns/{name}/draft", responses((status = OK, body = DraftView)))]
+async fn get_draft(State(service): State<Service>, Path(name): Path<String>) -> Reply<DraftView> {
+    service.draft(&name).await.map(axum::Json)
+}
+
+/// Adds edits to the draft, all or none.
+#[utoipa::path(post, path = "/campaigns/{name}/draft/edits", responses((status = OK, body = DraftView)))]
+async fn add_edits(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+    Json(request): Json<RefineRequest>,
+) -> Reply<DraftView> {
+    service.refine(&name, request).await.map(axum::Json)
+}
+
+/// Takes an edit out of the draft, with those that were made together with it.
+#[utoipa::path(post, path = "/campaigns/{name}/draft/undo", responses((status = OK, body = DraftView)))]
+async fn undo_edit(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+    Json(request): Json<UndoRequest>,
+) -> Reply<DraftView> {
+    service.undo(&name, request).await.map(axum::Json)
+}
