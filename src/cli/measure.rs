@@ -210,14 +210,14 @@ impl Args {
 }
 
 #[derive(Clone)]
-struct SourceLine {
+pub struct SourceLine {
     /// The whole path, or its last parts.
-    file: PathBuf,
-    line: u32,
+    pub file: PathBuf,
+    pub line: u32,
 }
 
 impl SourceLine {
-    fn parse(text: &str) -> Result<Self, &'static str> {
+    pub fn parse(text: &str) -> Result<Self, &'static str> {
         let parsed = text.rsplit_once(':').and_then(|(file, line)| {
             Some(Self {
                 file: (!file.is_empty()).then(|| file.into())?,

@@ -42,7 +42,10 @@ impl Trial {
         let home = support::scratch();
         let meter = home.path().join("meter");
         let binary = support::sample_binary();
-        Meter::for_binary(&binary, None).unwrap().save(&meter).unwrap();
+        Meter::for_binary(&binary, None)
+            .unwrap()
+            .save(&meter)
+            .unwrap();
         let spec = TrialSpec {
             klee: KleeSpec {
                 command: vec![support::stand_in().display().to_string()],
@@ -72,7 +75,12 @@ impl Trial {
             },
         };
         let folder = TrialFolder::new(home.path().join("trial 1"));
-        Self { spec, folder, seed: None, home }
+        Self {
+            spec,
+            folder,
+            seed: None,
+            home,
+        }
     }
 
     fn given(mut self, program: &str) -> Self {
@@ -99,7 +107,10 @@ impl Trial {
     }
 
     fn spawn(&self) -> Child {
-        Command::new(KLEETUNE).args(self.folder.arguments()).spawn().unwrap()
+        Command::new(KLEETUNE)
+            .args(self.folder.arguments())
+            .spawn()
+            .unwrap()
     }
 
     fn output(&self, name: &str) -> PathBuf {

@@ -42,7 +42,10 @@ pub fn sample_bitcode() -> PathBuf {
 /// The line of `sample.c` that crashes on the argument `-!`.
 pub fn sample_crash_line() -> u32 {
     let mut lines = (1..).zip(SAMPLE_SOURCE.lines());
-    lines.find(|(_, text)| text.contains("*nowhere = 1")).unwrap().0
+    lines
+        .find(|(_, text)| text.contains("*nowhere = 1"))
+        .unwrap()
+        .0
 }
 
 /// The best protection that this machine offers, which may be none.
@@ -66,7 +69,11 @@ pub fn protection() -> Protection {
 fn write_stand_in_tests(parent: &Path) -> PathBuf {
     let folder = parent.join("out");
     let output_dir = format!("--output-dir={}", folder.display());
-    succeed(Command::new(stand_in()).arg(output_dir).arg(sample_bitcode()));
+    succeed(
+        Command::new(stand_in())
+            .arg(output_dir)
+            .arg(sample_bitcode()),
+    );
     folder
 }
 
@@ -142,7 +149,11 @@ static BUILD: LazyLock<PathBuf> = LazyLock::new(|| {
             "-g -O0 --coverage -c sample.c",
             "--coverage sample.o -o sample",
         ] {
-            succeed(Command::new("cc").args(arguments.split(' ')).current_dir(&folder));
+            succeed(
+                Command::new("cc")
+                    .args(arguments.split(' '))
+                    .current_dir(&folder),
+            );
         }
         let bytes = succeed(Command::new(folder.join("klee")).arg("--stand-in-bitcode=11.0.0"));
         fs::write(bitcode, bytes).unwrap();

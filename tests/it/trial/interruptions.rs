@@ -49,7 +49,9 @@ fn a_signal_during_the_replays_kills_them_too() {
     trial.spec.replay.binary = endless.clone();
     trial.create();
     let process = trial.spawn();
-    wait_for("a replay", || (processes_naming(&endless) > 0).then_some(()));
+    wait_for("a replay", || {
+        (processes_naming(&endless) > 0).then_some(())
+    });
     send(Signal::SIGTERM, &process);
     assert_interrupted(trial.end_of(process), "told to stop");
 }

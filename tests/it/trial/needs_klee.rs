@@ -17,7 +17,10 @@ static KLEE: LazyLock<Klee> = LazyLock::new(|| Klee::probe(&["klee".into()]).unw
 const SECOND: Duration = Duration::from_secs(1);
 
 fn real(options: &str) -> Trial {
-    real_on(&fs::read_to_string(support::sample_source()).unwrap(), options)
+    real_on(
+        &fs::read_to_string(support::sample_source()).unwrap(),
+        options,
+    )
 }
 
 /// KLEE explores `source`, and its tests are replayed on the sample.
@@ -27,7 +30,15 @@ fn real_on(source: &str, options: &str) -> Trial {
     let clang = find_program(format!("clang-{major}")).unwrap_or_else(|| "clang".into());
     fs::write(trial.home.path().join("sample.c"), source).unwrap();
     let mut compile = Command::new(clang);
-    compile.args(["-g", "-O0", "-Xclang", "-disable-O0-optnone", "-emit-llvm", "-c", "sample.c"]);
+    compile.args([
+        "-g",
+        "-O0",
+        "-Xclang",
+        "-disable-O0-optnone",
+        "-emit-llvm",
+        "-c",
+        "sample.c",
+    ]);
     succeed(compile.current_dir(&trial.home));
     let bitcode = trial.home.path().join("sample.bc");
     KLEE.check_bitcode(&bitcode).unwrap();
@@ -55,10 +66,18 @@ fn the_stand_in_has_no_option_that_klee_lacks_or_types_otherwise() {
 #[ignore = "needs KLEE"]
 fn a_small_input_is_explored_in_full_and_shows_the_bug() {
     let result = real("").given("--sym-arg 2").result();
-    assert_eq!(result.outcome, Outcome::ExploredEverything, "{}", result.log_tail);
+    assert_eq!(
+        result.outcome,
+        Outcome::ExploredEverything,
+        "{}",
+        result.log_tail
+    );
     let kept = result.measurement.kept.iter();
     let bugs: Vec<_> = kept.filter_map(|test| test.bug.as_ref()).collect();
-    let places: Vec<_> = bugs.iter().map(|bug| (&*bug.kind, &*bug.function, bug.line)).collect();
+    let places: Vec<_> = bugs
+        .iter()
+        .map(|bug| (&*bug.kind, &*bug.function, bug.line))
+        .collect();
     assert_eq!(places, [("ptr", "crash", support::sample_crash_line())]);
     assert!(bugs[0].reproduces);
     let stats = result.stats.unwrap();
@@ -123,9 +142,14 @@ fn a_searcher_without_its_call_paths_crashes_with_the_watchdog_too() {
 fn a_seed_of_another_size_gives_its_branches_for_free() {
     let first = real("").given("--sym-arg 2").result();
     let seed = &first.measurement.kept[0];
-    let second = real("--allow-seed-extension --allow-seed-truncation --only-seed --only-replay-seeds");
+    let second =
+        real("--allow-seed-extension --allow-seed-truncation --only-seed --only-replay-seeds");
     let second = second.given("--sym-arg 4").seeded(&seed.ktest).result();
-    assert_eq!(second.measurement.coverage, seed.branches, "{}", second.log_tail);
+    assert_eq!(
+        second.measurement.coverage, seed.branches,
+        "{}",
+        second.log_tail
+    );
 }
 
 #[test]
@@ -149,7 +173,10 @@ fn a_call_that_never_returns_is_killed_at_the_deadline() {
 fn the_cap_is_on_resident_memory_and_not_on_klees_terabyte_of_addresses() {
     let outcome = |bytes| {
         let trial = real("").given("--sym-arg 1");
-        trial.klee(|klee| klee.memory_bytes = bytes).result().outcome
+        trial
+            .klee(|klee| klee.memory_bytes = bytes)
+            .result()
+            .outcome
     };
     assert_eq!(outcome(2 << 30), Outcome::ExploredEverything);
     assert_eq!(outcome(10 << 20), Outcome::OutOfMemory);

@@ -39,7 +39,8 @@ fn a_finished_trial_has_its_command_log_stats_and_coverage() {
 fn bulky_output_is_pruned_and_the_tests_stay() {
     let trial = Trial::with("");
     trial.result();
-    let exists = ["assembly.ll", "run.istats", "test000001.ktest"].map(|n| trial.output(n).exists());
+    let exists =
+        ["assembly.ll", "run.istats", "test000001.ktest"].map(|n| trial.output(n).exists());
     assert_eq!(exists, [false, false, true]);
 }
 
@@ -62,7 +63,10 @@ fn a_seeded_trial_covers_its_seeds_branches() {
     let first = Trial::with("--search=dfs").given(inputs).result();
     let seed = &first.measurement.kept[0];
     let second = || Trial::with("--search=bfs").given(inputs);
-    let missed = |trial: Trial| seed.branches.count_beyond(&trial.result().measurement.coverage);
+    let missed = |trial: Trial| {
+        seed.branches
+            .count_beyond(&trial.result().measurement.coverage)
+    };
     assert_ne!(missed(second()), 0);
     assert_eq!(missed(second().seeded(&seed.ktest)), 0);
 }
@@ -82,7 +86,10 @@ fn orderly_ends_and_refusals_are_told_apart() {
     for (options, expected) in [
         ("--stand-in=exhaust", "explored everything"),
         ("--stand-in=no-tests", "no tests"),
-        ("--stand-in=error", "error: error loading program: Loading file failed"),
+        (
+            "--stand-in=error",
+            "error: error loading program: Loading file failed",
+        ),
         (
             "--redzone-size=10",
             "option rejected: Unknown command line argument '--redzone-size=10'",
@@ -95,7 +102,9 @@ fn orderly_ends_and_refusals_are_told_apart() {
 #[test]
 fn a_refused_symbolic_input_is_neither_a_test_nor_a_bug() {
     let result = Trial::with("").given("--sym-files 0 4").result();
-    assert!(matches!(result.outcome, Outcome::OptionRejected { message } if message.contains("--sym-files")));
+    assert!(
+        matches!(result.outcome, Outcome::OptionRejected { message } if message.contains("--sym-files"))
+    );
     assert_eq!(result.measurement, Default::default());
 }
 
@@ -104,7 +113,10 @@ fn a_crash_has_its_signal_and_frames_and_keeps_its_tests_with_the_watchdog_too()
     for options in ["--stand-in=crash", "--stand-in=crash --watchdog"] {
         let result = Trial::with(options).result();
         assert_tests_count(&result);
-        let frames = ["klee::WeightedRandomSearcher::getWeight", "klee::Executor::run"];
+        let frames = [
+            "klee::WeightedRandomSearcher::getWeight",
+            "klee::Executor::run",
+        ];
         let frames = frames.map(String::from).to_vec();
         assert_eq!(result.outcome, Outcome::Crashed { signal: 11, frames });
     }
@@ -129,7 +141,10 @@ fn a_klee_that_hangs_is_killed_and_its_tests_count() {
         .klee(|klee| (klee.time, klee.grace) = (MOMENT, Duration::from_secs(2)));
     let result = trial.result();
     assert_eq!(result.outcome, Outcome::KilledAtDeadline);
-    assert!(!result.log_tail.contains("ctrl-c"), "the watchdog is the one to signal");
+    assert!(
+        !result.log_tail.contains("ctrl-c"),
+        "the watchdog is the one to signal"
+    );
     assert_tests_count(&result);
 }
 
@@ -158,7 +173,9 @@ fn memory_shared_with_a_forked_solver_counts_once() {
 
 #[test]
 fn klee_gets_the_deepest_stack_allowed_and_no_cap_on_addresses() {
-    let result = Trial::with("").klee(|klee| klee.memory_bytes = 1 << 30).result();
+    let result = Trial::with("")
+        .klee(|klee| klee.memory_bytes = 1 << 30)
+        .result();
     let (_, stack) = getrlimit(Resource::RLIMIT_STACK).unwrap();
     let limits = format!("stack {stack}, addresses {RLIM_INFINITY}");
     assert!(result.log_tail.contains(&limits), "{}", result.log_tail);
@@ -170,7 +187,12 @@ fn a_flood_of_output_leaves_a_small_log_with_its_end() {
     let result = trial.result();
     assert_eq!(result.outcome, Outcome::Finished);
     assert!(result.log_tail.ends_with("generated tests = 4"));
-    assert!(fs::metadata(trial.folder.path().join("klee.log")).unwrap().len() < 1 << 20);
+    assert!(
+        fs::metadata(trial.folder.path().join("klee.log"))
+            .unwrap()
+            .len()
+            < 1 << 20
+    );
 }
 
 #[test]
@@ -185,7 +207,9 @@ fn a_requeued_trial_runs_again_in_its_folder() {
     let trial = Trial::with("");
     let first = trial.result();
     let mut again = Command::new(KLEETUNE);
-    again.args(["run-trial", "."]).current_dir(trial.folder.path());
+    again
+        .args(["run-trial", "."])
+        .current_dir(trial.folder.path());
     let second = finished(trial.end_of(again.spawn().unwrap()));
     assert_eq!(second.outcome, Outcome::Finished);
     assert_eq!(second.measurement.coverage, first.measurement.coverage);

@@ -29,8 +29,15 @@ fn a_rebuilt_klee_of_the_same_version_has_another_identity() {
         // Through a child, so that no other test's fork holds the file open for writing.
         let path = folder.path().join(name);
         let script = r#"cp "$0" "$1" && printf %s "$2" >> "$1""#;
-        succeed(Command::new("sh").args(["-c", script]).args([&support::stand_in(), &path]).arg(comment));
-        Klee::probe(&[path.display().to_string()]).unwrap().identity()
+        succeed(
+            Command::new("sh")
+                .args(["-c", script])
+                .args([&support::stand_in(), &path])
+                .arg(comment),
+        );
+        Klee::probe(&[path.display().to_string()])
+            .unwrap()
+            .identity()
     };
     assert_eq!(identity_of("moved", ""), probe("").identity());
     assert_ne!(identity_of("rebuilt", "patched"), probe("").identity());
@@ -42,13 +49,20 @@ fn bitcode_of_a_newer_llvm_is_refused_with_the_clang_to_use() {
     let check = |version: &str| {
         let option = format!("--stand-in-bitcode={version}");
         let path = folder.path().join("sample.bc");
-        fs::write(&path, succeed(Command::new(support::stand_in()).arg(option))).unwrap();
+        fs::write(
+            &path,
+            succeed(Command::new(support::stand_in()).arg(option)),
+        )
+        .unwrap();
         probe("").check_bitcode(&path)
     };
     check("9.0.1").unwrap();
     check("14.0.7").unwrap();
     let message = check("15.0.0-git").unwrap_err().to_string();
-    assert!(message.contains("LLVM 15.0.0-git") && message.contains("clang 14"), "{message}");
+    assert!(
+        message.contains("LLVM 15.0.0-git") && message.contains("clang 14"),
+        "{message}"
+    );
 }
 
 #[test]

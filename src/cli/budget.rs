@@ -1,0 +1,67 @@
+//! `kleetune budget`: changes how much a campaign runs.
+
+use std::num::NonZero;
+
+use axum::http::Method;
+
+use super::client::campaign_path;
+use super::{Context, Result, control};
+use crate::campaign::BudgetChange;
+use crate::settings::{Memory, Span};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The campaign
+    name: String,
+    #[command(flatten)]
+    change: Change,
+}
+
+#[derive(clap::Args)]
+#[group(required = true)]
+struct Change {
+    /// KLEE's time for each trial that starts from now on, such as 2m
+    #[arg(long, value_name = "TIME")]
+    trial_time: Option<Span>,
+    /// The trials in this and each later iteration
+    #[arg(long, value_name = "N")]
+    trials_per_iteration: Option<NonZero<u32>>,
+    /// The iterations in all
+    #[arg(long, value_name = "N")]
+    iterations: Option<NonZero<u32>>,
+    /// The wall time in all, less pauses and reviews, such as 4d
+    #[arg(long, value_name = "TIME")]
+    total_time: Option<Span>,
+    /// The trials that run at once
+    #[arg(long, value_name = "N")]
+    workers: Option<NonZero<u32>>,
+    /// The cap on one trial's memory, such as 8GiB
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<Memory>,
+}
+
+pub async fn run(Args { name, change }: Args, context: &Context) -> Result {
+    let Change {
+        trial_time,
+        trials_per_iteration,
+        iterations,
+        total_time,
+        workers,
+        memory,
+    } = change;
+    let change = BudgetChange {
+        trial_time,
+        trials_per_iteration,
+        iterations,
+        total_time,
+        workers,
+        memory,
+    };
+    control::command(
+        context,
+        Method::PATCH,
+        &campaign_path(&name, "/budget")?,
+        &change,
+    )
+    .await
+}

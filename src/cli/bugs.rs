@@ -1,0 +1,49 @@
+//! `kleetune bugs`: the faults that a campaign's tests show.
+
+use super::client::campaign_path;
+use super::{Context, Result};
+use crate::service::BugSummary;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The campaign
+    name: String,
+}
+
+pub async fn run(Args { name }: Args, context: &Context) -> Result {
+    let bugs: Vec<BugSummary> = context
+        .client()
+        .await?
+        .get(&campaign_path(&name, "/bugs")?)
+        .await?;
+    context.output.show(&bugs, |bugs| match bugs.as_slice() {
+        [] => format!("No test of {name} has shown a bug."),
+        bugs => itertools::join(bugs.iter().map(describe), "\n\n"),
+    })
+}
+
+fn describe(
+    BugSummary {
+        id,
+        report,
+        first_trial,
+        trials,
+        command,
+        ..
+    }: &BugSummary,
+) -> String {
+    let place = match report.line {
+        0 => "an unknown place".to_owned(),
+        line => format!("{}:{line} in {}", report.file, report.function),
+    };
+    let natively = if report.reproduces {
+        "crashes"
+    } else {
+        "does not crash"
+    };
+    format!(
+        "bug {id}: {} at {place}\n  {}\n  first in trial {first_trial}, and in {trials} in all; \
+         the gcov binary {natively} on it\n  {command}",
+        report.kind, report.message
+    )
+}

@@ -1,0 +1,36 @@
+//! `kleetune doctor`: checks that a campaign would work.
+
+use std::path::PathBuf;
+
+use super::{Context, Result, failed};
+use crate::service::{Finding, Verdict, examine};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Also check this campaign's target and space, and run one short trial
+    #[arg(value_name = "CAMPAIGN.toml")]
+    file: Option<PathBuf>,
+}
+
+pub async fn run(args: Args, context: &Context) -> Result {
+    let findings = examine(args.file.as_deref(), context.data_dir.path()).await?;
+    context.output.show(&findings, |findings| {
+        let line =
+            |Finding {
+                 subject,
+                 verdict,
+                 message,
+             }: &Finding| format!("{:8}{subject}: {message}", verdict.to_string());
+        itertools::join(findings.iter().map(line), "\n")
+    })?;
+    match findings
+        .iter()
+        .find(|finding| finding.verdict == Verdict::Problem)
+    {
+        Some(problem) => Err(failed(format!(
+            "there is a problem with the {}",
+            problem.subject
+        ))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,153 @@
+//! Shows a campaign's progress until it finishes: a bar on a terminal, and plain lines elsewhere.
+
+use std::io::{self, IsTerminal};
+use std::pin::pin;
+use std::time::Duration;
+
+use futures_util::{Stream, StreamExt};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::client::{Client, campaign_path};
+use super::output::{self, Output, or_dash, rough_time};
+use super::{Result, failed};
+use crate::analytics::Figures;
+use crate::service::CampaignStatus;
+use crate::store::{Event, StateName, StoredEvent};
+
+pub async fn follow(
+    client: &Client,
+    name: &str,
+    events: impl Stream<Item = StoredEvent>,
+    output: Output,
+) -> Result<CampaignStatus> {
+    let path = campaign_path(name, "")?;
+    let mut events = pin!(events.ready_chunks(1024));
+    let view = View::new(output);
+    let mut status: CampaignStatus = client.get(&path).await?;
+    let mut ended = status.state == StateName::Finished;
+    view.announce(&status, status.state, status.reason.as_deref());
+    while !ended {
+        view.draw(&status);
+        let mut batch = events
+            .next()
+            .await
+            .ok_or_else(|| failed(format!("the daemon has stopped; `run` resumes {name}")))?;
+        batch.retain(|event| event.campaign == name);
+        if !batch.is_empty() {
+            status = client.get(&path).await?;
+        }
+        for StoredEvent { event, .. } in &batch {
+            view.tell(&status, event);
+            // The status may be ahead of the events, whose lines would then be missing.
+            ended |= matches!(
+                event,
+                Event::State {
+                    state: StateName::Finished,
+                    ..
+                }
+            ) && status.state == StateName::Finished;
+        }
+    }
+    Ok(status)
+}
+
+struct View {
+    bar: Option<ProgressBar>,
+    output: Output,
+}
+
+impl View {
+    fn new(output: Output) -> Self {
+        let bar = (io::stdout().is_terminal() && io::stderr().is_terminal()).then(|| {
+            let style = ProgressStyle::with_template(
+                "{spinner} {prefix} [{bar:20}] {pos}/{len}  {wide_msg}",
+            );
+            let bar = ProgressBar::new(0)
+                .with_style(style.expect("the template is valid").progress_chars("=> "));
+            bar.enable_steady_tick(Duration::from_millis(250));
+            bar
+        });
+        Self { bar, output }
+    }
+
+    fn draw(&self, status: &CampaignStatus) {
+        let (Some(bar), Some(plan), Some(iteration)) =
+            (&self.bar, &status.plan, status.iterations.last())
+        else {
+            return;
+        };
+        bar.set_prefix(format!(
+            "iteration {}/{}",
+            iteration.number, plan.budget.iterations
+        ));
+        bar.set_length(plan.budget.trials_per_iteration.into());
+        bar.set_position(iteration.figures.trials.into());
+        bar.set_message(headline(&status.figures, status));
+    }
+
+    fn tell(&self, status: &CampaignStatus, event: &Event) {
+        match event {
+            Event::Trial {
+                trial,
+                coverage,
+                outcome,
+                figures,
+                ..
+            } if self.bar.is_none() => {
+                self.line(&format!(
+                    "trial {trial}: {coverage} branches, {outcome}; {}",
+                    headline(figures, status)
+                ));
+            }
+            Event::Iteration { iteration } => self.line(&format!("iteration {iteration} starts")),
+            Event::State { state, reason } => self.announce(status, *state, reason.as_deref()),
+            _ => {}
+        }
+    }
+
+    /// Says what a campaign that is not going on by itself waits for.
+    fn announce(
+        &self,
+        CampaignStatus { name, .. }: &CampaignStatus,
+        state: StateName,
+        reason: Option<&str>,
+    ) {
+        match state {
+            StateName::Review => self.line(&format!(
+                "{name} awaits your review: see `kleetune report {name}`, edit with `kleetune refine {name}`, \
+                 and go on with `kleetune next {name}`"
+            )),
+            StateName::Paused => self.line(&format!("{name} is paused: {}", reason.unwrap_or_default())),
+            StateName::Running | StateName::Finished => {}
+        }
+    }
+
+    fn line(&self, line: &str) {
+        match &self.bar {
+            Some(bar) => bar.println(line),
+            None if self.output.json => output::note(line),
+            // A log that cannot be written is no reason to end the campaign.
+            None => drop(output::print(line)),
+        }
+    }
+}
+
+impl Drop for View {
+    fn drop(&mut self) {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}
+
+fn headline(figures: &Figures, status: &CampaignStatus) -> String {
+    let left = or_dash(
+        status
+            .plan
+            .as_ref()
+            .map(|plan| rough_time(plan.seconds_left)),
+    );
+    format!(
+        "Acc {}, N_failed {}, {left} left",
+        or_dash(figures.acc),
+        figures.n_failed
+    )
+}

@@ -1,0 +1,87 @@
+//! `kleetune tests`: a campaign's kept tests.
+
+use std::fs;
+use std::path::PathBuf;
+
+use super::client::campaign_path;
+use super::measure::SourceLine;
+use super::output::{or_dash, table};
+use super::{Context, Result, failed};
+use crate::service::{BranchTest, TestSummary};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The campaign
+    name: String,
+    /// Name a test for each branch of this line
+    #[arg(long, value_name = "FILE:LINE", value_parser = SourceLine::parse)]
+    reach: Option<SourceLine>,
+    /// Also write the listed tests into this folder, as testID.ktest
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+pub async fn run(args: Args, context: &Context) -> Result {
+    let client = context.client().await?;
+    let tests: Vec<TestSummary> = match args.reach {
+        Some(SourceLine { file, line }) => {
+            let file: String =
+                form_urlencoded::byte_serialize(file.as_os_str().as_encoded_bytes()).collect();
+            let path = campaign_path(&args.name, &format!("/reach?file={file}&line={line}"))?;
+            let branches: Vec<BranchTest> = client.get(&path).await?;
+            context
+                .output
+                .show(&branches, |branches| list_branches(branches))?;
+            branches
+                .into_iter()
+                .filter_map(|branch| branch.test)
+                .collect()
+        }
+        None => {
+            let tests: Vec<TestSummary> = client.get(&campaign_path(&args.name, "/tests")?).await?;
+            context.output.show(&tests, |tests| list(tests))?;
+            tests
+        }
+    };
+    let Some(folder) = args.out else {
+        return Ok(());
+    };
+    let cannot_write = |error| failed(format!("cannot write into {}: {error}", folder.display()));
+    fs::create_dir_all(&folder).map_err(cannot_write)?;
+    for test in tests {
+        let ktest = client
+            .get_bytes(&campaign_path(&args.name, &format!("/tests/{}", test.id))?)
+            .await?;
+        fs::write(folder.join(format!("test{:06}.ktest", test.id.0)), ktest)
+            .map_err(cannot_write)?;
+    }
+    Ok(())
+}
+
+pub fn list(tests: &[TestSummary]) -> String {
+    let rows = tests.iter().map(|test| {
+        [
+            test.id.to_string(),
+            test.trial.to_string(),
+            test.coverage.to_string(),
+            or_dash(test.bug),
+        ]
+    });
+    table(["test", "trial", "coverage", "bug"], rows)
+}
+
+fn list_branches(branches: &[BranchTest]) -> String {
+    let rows = branches.iter().map(|branch| {
+        let test = branch
+            .test
+            .as_ref()
+            .map_or("none found".to_owned(), |test| test.id.to_string());
+        [
+            format!("{}:{}", branch.file, branch.line),
+            branch.function.clone(),
+            branch.index.to_string(),
+            test,
+        ]
+    });
+    table(["place", "function", "branch", "test"], rows)
+}

@@ -1,0 +1,349 @@
+//! `kleetune refine`: edits the space for the next iteration.
+
+use clap::Subcommand;
+
+use super::client::campaign_path;
+use super::output::{self, table};
+use super::{Context, Result};
+use crate::service::{DraftView, RefineRequest, ServiceError, UndoRequest};
+use crate::space::{Combination, Condition, Definition, Edit, Kind, Scale, Space, Value};
+use crate::store::EditId;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+A VALUE is written as KLEE takes it; `unset` leaves the option out, and `[4, 8]` repeats it.
+
+Examples:
+  kleetune refine gcal remove search dfs --reason 'never finds anything new'
+  kleetune refine gcal forbid search=nurs:cpicnt use-call-paths=false
+  kleetune refine gcal add-parameter max-forks 100..50000 --log")]
+pub struct Args {
+    /// The campaign
+    name: String,
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// Why, for the record
+    #[arg(long, global = true, value_name = "TEXT")]
+    reason: Option<String>,
+    /// Refuse if the draft is no longer at this revision
+    #[arg(long, global = true, value_name = "N")]
+    revision: Option<u32>,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Show the draft and its diff (the default)
+    Show,
+    /// List the parameters, as the draft leaves them
+    Space,
+    #[command(flatten)]
+    Edit(EditWords),
+    /// Take an edit out of the draft
+    Undo {
+        /// Its number [default: the last]
+        edit: Option<u32>,
+    },
+}
+
+#[derive(Subcommand)]
+enum EditWords {
+    /// Stop tuning a parameter, and hold it at VALUE or its default
+    #[command(allow_negative_numbers = true)]
+    Exclude {
+        parameter: String,
+        value: Option<String>,
+    },
+    /// Tune an excluded parameter again
+    Include { parameter: String },
+    /// Take values out, so that no later trial uses them
+    #[command(allow_negative_numbers = true)]
+    Remove {
+        parameter: String,
+        #[arg(required = true, value_name = "VALUE")]
+        values: Vec<String>,
+        /// The new default, where the old one is removed
+        #[arg(long, value_name = "VALUE")]
+        default: Option<String>,
+    },
+    /// Offer new values, or removed ones again
+    #[command(allow_negative_numbers = true)]
+    Add {
+        parameter: String,
+        #[arg(required = true, value_name = "VALUE")]
+        values: Vec<String>,
+    },
+    /// Narrow or widen a range
+    #[command(allow_negative_numbers = true)]
+    Range {
+        parameter: String,
+        #[arg(value_parser = number)]
+        min: f64,
+        #[arg(value_parser = number)]
+        max: f64,
+        /// The new default, where the old one falls outside
+        #[arg(long, value_name = "VALUE")]
+        default: Option<String>,
+    },
+    /// Set the value of the baseline trial
+    #[command(allow_negative_numbers = true)]
+    Default { parameter: String, value: String },
+    /// Let no later trial have these values together
+    Forbid(Conditions),
+    /// Lift a `forbid`
+    Allow(Conditions),
+    /// Start tuning another option
+    #[command(allow_negative_numbers = true)]
+    AddParameter(NewParameter),
+    /// Give an option that is not tuned to every trial, or with `unset` no longer
+    #[command(allow_negative_numbers = true)]
+    Fix { option: String, value: String },
+}
+
+#[derive(clap::Args)]
+struct Conditions {
+    /// A value, or a range such as max-depth=1..100
+    #[arg(required = true, value_name = "PARAM=VALUE", value_parser = condition)]
+    conditions: Vec<(String, Condition)>,
+}
+
+#[derive(clap::Args)]
+struct NewParameter {
+    parameter: String,
+    /// Its values, or one range such as 1..100 [default: false and true]
+    #[arg(value_name = "VALUE")]
+    values: Vec<String>,
+    /// Its type, where the values do not tell
+    #[arg(long = "type", value_name = "TYPE", value_enum)]
+    kind: Option<Kind>,
+    /// Its value in the baseline trial
+    #[arg(long, value_name = "VALUE")]
+    default: Option<String>,
+    /// Sample the range on a log scale
+    #[arg(long)]
+    log: bool,
+    /// Also try leaving the option out
+    #[arg(long)]
+    optional: bool,
+    /// Give the option several times
+    #[arg(long, num_args = 2, value_names = ["FEWEST", "MOST"])]
+    repeat: Option<Vec<u32>>,
+    /// What it does
+    #[arg(long, value_name = "TEXT")]
+    description: Option<String>,
+}
+
+pub async fn run(
+    Args {
+        name,
+        action,
+        reason,
+        revision,
+    }: Args,
+    context: &Context,
+) -> Result {
+    let client = context.client().await?;
+    let path = |rest| campaign_path(&name, rest);
+    let draft: DraftView = match action.unwrap_or(Action::Show) {
+        Action::Show => client.get(&path("/draft")?).await?,
+        Action::Space => {
+            let draft: DraftView = client.get(&path("/draft")?).await?;
+            return context.output.show(&draft.space, describe_space);
+        }
+        Action::Undo { edit } => {
+            client
+                .post(
+                    &path("/draft/undo")?,
+                    &UndoRequest {
+                        edit: edit.map(EditId),
+                        revision,
+                    },
+                )
+                .await?
+        }
+        Action::Edit(words) => {
+            client
+                .post(
+                    &path("/draft/edits")?,
+                    &RefineRequest {
+                        edits: words.into_edits()?,
+                        reason,
+                        revision,
+                    },
+                )
+                .await?
+        }
+    };
+    output::notes(&draft.messages);
+    context.output.show(&draft, describe)
+}
+
+impl EditWords {
+    /// Values go as text, which the parameter reads in its own type.
+    fn into_edits(self) -> Result<Vec<Edit>> {
+        let new_default = |parameter: &str, value: Option<String>| {
+            value.map(|value| Edit::Default {
+                parameter: parameter.to_owned(),
+                value: Value::Text(value),
+            })
+        };
+        Ok(match self {
+            Self::Exclude { parameter, value } => vec![Edit::Exclude {
+                parameter,
+                value: value.map(Value::Text),
+            }],
+            Self::Include { parameter } => vec![Edit::Include { parameter }],
+            Self::Remove {
+                parameter,
+                values,
+                default,
+            } => {
+                let remove = |value| Edit::Remove {
+                    parameter: parameter.clone(),
+                    value: Value::Text(value),
+                };
+                values
+                    .into_iter()
+                    .map(remove)
+                    .chain(new_default(&parameter, default))
+                    .collect()
+            }
+            Self::Add { parameter, values } => values
+                .into_iter()
+                .map(|value| Edit::Add {
+                    parameter: parameter.clone(),
+                    value: Value::Text(value),
+                })
+                .collect(),
+            Self::Range {
+                parameter,
+                min,
+                max,
+                default,
+            } => {
+                let default = new_default(&parameter, default);
+                [Edit::Range {
+                    parameter,
+                    min,
+                    max,
+                }]
+                .into_iter()
+                .chain(default)
+                .collect()
+            }
+            Self::Default { parameter, value } => vec![Edit::Default {
+                parameter,
+                value: Value::Text(value),
+            }],
+            Self::Forbid(conditions) => vec![Edit::Forbid {
+                combination: conditions.into_combination()?,
+            }],
+            Self::Allow(conditions) => vec![Edit::Allow {
+                combination: conditions.into_combination()?,
+            }],
+            Self::AddParameter(new) => vec![new.into_edit()?],
+            Self::Fix { option, value } => vec![Edit::Fix {
+                option,
+                value: Value::guess(&value),
+            }],
+        })
+    }
+}
+
+impl Conditions {
+    fn into_combination(self) -> Result<Combination> {
+        let count = self.conditions.len();
+        let combination = Combination(self.conditions.into_iter().collect());
+        if combination.0.len() < count {
+            return Err(ServiceError::Invalid(
+                "a combination names each parameter once".to_owned(),
+            ));
+        }
+        Ok(combination)
+    }
+}
+
+impl NewParameter {
+    fn into_edit(self) -> Result<Edit> {
+        let mut definition = Definition {
+            kind: self.kind,
+            scale: if self.log { Scale::Log } else { Scale::Linear },
+            optional: self.optional,
+            repeat: self.repeat.and_then(|repeat| repeat.try_into().ok()),
+            default: self.default.map(Value::Text),
+            description: self.description.unwrap_or_default(),
+            ..Definition::default()
+        };
+        match self.values.as_slice() {
+            [] => definition.kind = self.kind.or(Some(Kind::Boolean)),
+            [range] if let Some((min, max)) = range.split_once("..") => {
+                definition.range = Some([min.into(), max.into()]);
+            }
+            values => {
+                definition.values = Some(values.iter().map(|value| value.as_str().into()).collect())
+            }
+        }
+        let definition = definition
+            .into_parameter(&self.parameter)
+            .map_err(ServiceError::Invalid)?;
+        Ok(Edit::AddParameter { definition })
+    }
+}
+
+fn number(text: &str) -> std::result::Result<f64, &'static str> {
+    Value::from(text)
+        .as_quantity()
+        .ok_or("it is neither a number nor a duration")
+}
+
+fn condition(text: &str) -> std::result::Result<(String, Condition), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it like search=dfs")?;
+    Ok((name.to_owned(), Condition::read(value.into())))
+}
+
+fn describe(draft: &DraftView) -> String {
+    let heading = format!(
+        "The draft for iteration {} (revision {})",
+        draft.iteration, draft.revision
+    );
+    if draft.edits.is_empty() {
+        return format!("{heading} is empty.");
+    }
+    let edits = draft.edits.iter().map(|edit| {
+        [
+            edit.id.to_string(),
+            format!("{:.0}", edit.made_at),
+            edit.text.clone(),
+            edit.reason.clone().unwrap_or_default(),
+        ]
+    });
+    let diff = draft.diff.iter().flat_map(|change| {
+        let side = |sign, text: &Option<String>| {
+            text.as_ref()
+                .map(|text| format!("{sign} {}: {text}\n", change.subject))
+        };
+        side('-', &change.before)
+            .into_iter()
+            .chain(side('+', &change.after))
+    });
+    format!(
+        "{heading}:\n{}\n\n{}",
+        table(["edit", "made", "what", "reason"], edits),
+        diff.collect::<String>()
+    )
+}
+
+fn describe_space(space: &Space) -> String {
+    let tuned = space
+        .parameters
+        .iter()
+        .map(|parameter| [parameter.name.clone(), parameter.summary()]);
+    let fixed = space
+        .fixed
+        .iter()
+        .map(|(name, value)| [name.clone(), format!("fixed at {value}")]);
+    let forbidden = space
+        .forbidden
+        .iter()
+        .map(|rule| ["forbidden".to_owned(), rule.to_string()]);
+    table(["parameter", "values"], tuned.chain(fixed).chain(forbidden))
+}

@@ -1,0 +1,98 @@
+//! `kleetune run`: one campaign in the foreground.
+
+use std::net::SocketAddr;
+use std::pin::pin;
+
+use futures_util::StreamExt;
+
+use super::client::{Client, campaign_path};
+use super::daemon::{self, Daemon, StopSignals};
+use super::follow::follow;
+use super::{Context, Result, output, status, submit};
+use crate::service::{CampaignReply, CampaignStatus};
+use crate::store::StateName;
+
+#[derive(clap::Args)]
+#[group(id = "run")]
+pub struct Args {
+    #[command(flatten)]
+    campaign: submit::Args,
+    #[command(flatten)]
+    daemon: daemon::Args,
+}
+
+pub async fn run(args: Args, context: &Context) -> Result {
+    match context.data_dir.lock_for_daemon().await? {
+        Ok(lock) => {
+            let daemon = Daemon::start(&args.daemon, &context.data_dir, lock).await?;
+            let ran = submit_and_follow(&args.campaign, context, daemon.address, Role::Host).await;
+            daemon.stop().await;
+            ran
+        }
+        Err(address) => submit_and_follow(&args.campaign, context, address, Role::Guest).await,
+    }
+}
+
+/// Whether the daemon is this process, or one that was there before.
+#[derive(PartialEq)]
+enum Role {
+    Host,
+    Guest,
+}
+
+async fn submit_and_follow(
+    args: &submit::Args,
+    context: &Context,
+    address: SocketAddr,
+    role: Role,
+) -> Result {
+    let mut signals = StopSignals::catch()?;
+    let client = Client::of_daemon(&context.data_dir, address)?;
+    let events = client.events().await?;
+    let name = args.submit(&client).await?.status.name;
+    daemon::print_dashboard_address(&context.data_dir, address)?;
+    let to_the_end = async {
+        let ended = follow(&client, &name, events, context.output).await?;
+        context.output.show(&ended, status::describe)?;
+        if role == Role::Host {
+            wait_for_guests(&client).await
+        } else {
+            Ok(())
+        }
+    };
+    tokio::select! {
+        ended = to_the_end => return ended,
+        () = signals.received() => {}
+    }
+    if role == Role::Guest {
+        client
+            .post::<CampaignReply>(&campaign_path(&name, "/pause")?, &())
+            .await?;
+    }
+    output::note(format_args!("stopping {name}; the same command resumes it"));
+    Ok(())
+}
+
+/// Campaigns that were handed to this daemon meanwhile would otherwise stop with it.
+async fn wait_for_guests(client: &Client) -> Result {
+    let mut events = pin!(client.events().await?.ready_chunks(1024));
+    let mut told = false;
+    loop {
+        let campaigns: Vec<CampaignStatus> = client.get("/campaigns").await?;
+        let Some(guest) = campaigns
+            .iter()
+            .find(|campaign| campaign.state == StateName::Running)
+        else {
+            return Ok(());
+        };
+        if !std::mem::replace(&mut told, true) {
+            output::note(format_args!(
+                "staying on as the daemon of {}; Ctrl-C stops it",
+                guest.name
+            ));
+        }
+        if events.next().await.is_none() {
+            return Ok(());
+        }
+    }
+}

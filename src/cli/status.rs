@@ -1,0 +1,136 @@
+//! `kleetune status`: where campaigns stand.
+
+use super::client::campaign_path;
+use super::follow::follow;
+use super::output::{or_dash, rough_time, table};
+use super::{Context, Result};
+use crate::analytics::Figures;
+use crate::service::CampaignStatus;
+use crate::store::StateName;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The campaign [default: all]
+    name: Option<String>,
+    /// Keep showing its progress until it finishes
+    #[arg(long, short, requires = "name")]
+    follow: bool,
+}
+
+pub async fn run(args: Args, context: &Context) -> Result {
+    let client = context.client().await?;
+    let Some(name) = args.name else {
+        return context
+            .output
+            .show(&client.get("/campaigns").await?, |all: &Vec<_>| list(all));
+    };
+    let status = if args.follow && client.has_daemon() {
+        follow(&client, &name, client.events().await?, context.output).await?
+    } else {
+        client.get(&campaign_path(&name, "")?).await?
+    };
+    context.output.show(&status, describe)
+}
+
+fn list(campaigns: &[CampaignStatus]) -> String {
+    if campaigns.is_empty() {
+        return "There is no campaign yet; `kleetune run CAMPAIGN.toml` starts one.".to_owned();
+    }
+    let rows = campaigns.iter().map(|status| {
+        let [trials, acc, acc_30, n_failed] = cells(&status.figures);
+        [
+            status.name.clone(),
+            status.state.to_string(),
+            iteration_of(status),
+            trials,
+            acc,
+            acc_30,
+            n_failed,
+        ]
+    });
+    table(
+        [
+            "campaign",
+            "state",
+            "iteration",
+            "trials",
+            "Acc",
+            "Acc_30",
+            "N_failed",
+        ],
+        rows,
+    )
+}
+
+pub fn state_line(status: &CampaignStatus) -> String {
+    let (name, iteration) = (&status.name, iteration_of(status));
+    let detail = match (status.state, &status.reason, status.review_deadline) {
+        (_, Some(reason), _) => format!(" ({reason})"),
+        (_, _, Some(deadline)) => format!(" (until {deadline:.0}, or `kleetune next {name}`)"),
+        (StateName::Review, ..) => format!(" (`kleetune next {name}` goes on)"),
+        _ if status
+            .iterations
+            .last()
+            .is_some_and(|current| current.cut_short) =>
+        {
+            " (the next iteration starts when the running trials finish)".to_owned()
+        }
+        _ => String::new(),
+    };
+    format!("{name}: {}{detail}, iteration {iteration}", status.state)
+}
+
+pub fn describe(status: &CampaignStatus) -> String {
+    let row = |label: String, figures: &Figures, edits: String| {
+        let [trials, acc, acc_30, n_failed] = cells(figures);
+        [label, trials, acc, acc_30, n_failed, edits]
+    };
+    let iterations = status.iterations.iter().map(|iteration| {
+        let edits = itertools::join(iteration.edits.iter().map(|edit| &edit.text), "\n");
+        row(iteration.number.to_string(), &iteration.figures, edits)
+    });
+    let rows = iterations.chain([row("all".to_owned(), &status.figures, String::new())]);
+    let mut lines = vec![
+        state_line(status),
+        table(
+            ["iteration", "trials", "Acc", "Acc_30", "N_failed", "edits"],
+            rows,
+        ),
+    ];
+    let facts = [
+        (status.total_branches as usize, "branches in the target"),
+        (status.bugs as usize, "bugs"),
+        (status.draft_edits as usize, "edits in the draft"),
+        (status.running.len(), "trials running"),
+    ];
+    lines.extend(
+        facts
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, what)| format!("{what}: {count}")),
+    );
+    if let Some(plan) = &status.plan {
+        lines.push(format!(
+            "time: {} used, about {} left",
+            rough_time(status.elapsed),
+            rough_time(plan.seconds_left)
+        ));
+    }
+    lines.join("\n")
+}
+
+fn iteration_of(status: &CampaignStatus) -> String {
+    let current = status.iterations.len();
+    status.plan.as_ref().map_or(current.to_string(), |plan| {
+        format!("{current} of {}", plan.budget.iterations)
+    })
+}
+
+fn cells(figures: &Figures) -> [String; 4] {
+    [
+        figures.trials.to_string(),
+        or_dash(figures.acc),
+        or_dash(figures.acc_30),
+        figures.n_failed.to_string(),
+    ]
+}
