@@ -108,7 +108,7 @@ pub fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) ->
     known
         .into_iter()
         .map(|candidate| (strsim::damerau_levenshtein(word, candidate), candidate))
-        .filter(|(distance, _)| *distance <= word.len().div_ceil(4))
+        .filter(|(distance, _)| *distance <= (word.len() / 4).clamp(1, 3))
         .min()
         .map(|(_, candidate)| format!(" (did you mean {candidate}?)"))
         .unwrap_or_default()
