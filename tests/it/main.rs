@@ -1,5 +1,6 @@
 //! Tests that drive the `kleetune` executable, in one binary so that they link once.
 #![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
+mod campaign;
 mod support;
 mod trial;

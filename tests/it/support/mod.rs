@@ -2,6 +2,8 @@
 //!
 //! The top of `stand_in.c` lists what the stand-in can be told to do.
 
+mod project;
+
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -11,6 +13,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use kleetune::trial::Protection;
+pub use project::{Daemon, Project};
 
 pub const KLEETUNE: &str = env!("CARGO_BIN_EXE_kleetune");
 
