@@ -14,7 +14,9 @@ fn a_bug_is_listed_once_with_a_command_that_reproduces_it() {
     let bugs = project.list("bugs c");
 
     let reported: Vec<_> = bugs.iter().filter(|bug| bug["kind"] == "ptr").collect();
-    let [bug] = reported.as_slice() else { panic!("{bugs:?}") };
+    let [bug] = reported.as_slice() else {
+        panic!("{bugs:?}")
+    };
     assert!(bug["file"].as_str().unwrap().ends_with("sample.c"));
     assert_eq!(bug["line"], support::sample_crash_line());
     assert!(bug["reproduces"] == true && bug["trials"] == 3, "{bug}");
