@@ -2,6 +2,7 @@
 
 mod interruptions;
 mod needs_klee;
+mod needs_targets;
 mod outcomes;
 mod toolchain;
 

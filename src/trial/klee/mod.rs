@@ -58,7 +58,7 @@ pub(super) fn run(
     let evidence = verdict::Evidence {
         exit: run.exit,
         log: &run.log,
-        started: run.started,
+        start: run.start,
         has_tests: output::has_tests(&output_dir),
         refusal,
     };

@@ -10,7 +10,7 @@ use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, poll};
 
 use super::clock::{Clock, Due};
-use super::log::Log;
+use super::log::{Log, Watchdog};
 use super::output;
 use super::tree::{self, MemoryCap};
 use crate::trial::interruption::{Interruption, StopRequests};
@@ -30,11 +30,20 @@ pub(super) enum Exit {
     KilledForMemory,
 }
 
+/// Whether KLEE got as far as running the target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Start {
+    Never,
+    /// The watchdog counts from launch, and had already told KLEE to halt.
+    TooLate,
+    InTime,
+}
+
 /// A run that is over, with none of its processes left.
 pub(super) struct Supervised {
     pub exit: Exit,
     pub log: Log,
-    pub started: bool,
+    pub start: Start,
     pub times: TimeSplit,
 }
 
@@ -50,6 +59,7 @@ pub(super) fn supervise(
     let mut memory = MemoryCap::new(spec.memory_bytes);
     let mut log = Log::default();
     let mut own_pid = None;
+    let mut start = Start::Never;
     let exit = loop {
         read_some(&mut printed, TICK_MILLISECONDS, &mut log)?;
         stop.check()?;
@@ -58,6 +68,10 @@ pub(super) fn supervise(
             own_pid = output::started_as(output_dir);
             if own_pid.is_some() {
                 clock.note_start(launched.elapsed());
+                start = match log.signs.watchdog {
+                    Some(Watchdog::Interrupted) => Start::TooLate,
+                    _ => Start::InTime,
+                };
             }
         }
         if let Some(status) = status {
@@ -81,7 +95,7 @@ pub(super) fn supervise(
     Ok(Supervised {
         exit,
         log,
-        started: own_pid.is_some(),
+        start,
         times: clock.split(launched.elapsed()),
     })
 }

@@ -6,22 +6,18 @@ use std::process::ExitStatus;
 use nix::sys::signal::Signal;
 
 use super::log::{Log, Signs, Watchdog};
-use super::supervise::Exit;
+use super::supervise::{Exit, Start};
 use crate::trial::Outcome;
 use crate::trial::interruption::Interruption;
 
 /// Fatal errors that name no option, though an option's value is their cause.
 const BAD_VALUES: [&str; 2] = ["Illegal number format", "Failed to create core solver"];
 
-const STOPPED_BY_WATCHDOG: &str = "the watchdog stopped KLEE while it was still linking and \
-                                   optimising; give trials more time, or turn `watchdog` off";
-
 /// What is known of a run once KLEE is gone.
 pub(super) struct Evidence<'a> {
     pub exit: Exit,
     pub log: &'a Log,
-    /// Whether KLEE got as far as running the target.
-    pub started: bool,
+    pub start: Start,
     pub has_tests: bool,
     /// Why the POSIX runtime refused the symbolic inputs.
     pub refusal: Option<String>,
@@ -40,6 +36,7 @@ impl Evidence<'_> {
         };
         Ok(if status.success() {
             match self.refusal {
+                _ if self.start == Start::TooLate => stopped_by_watchdog(),
                 Some(message) if !self.has_tests => Outcome::OptionRejected { message },
                 _ if !self.has_tests => Outcome::NoTests,
                 _ if signs.halting => Outcome::Finished,
@@ -52,7 +49,7 @@ impl Evidence<'_> {
             Outcome::Crashed { signal, frames }
         } else if signs.watchdog == Some(Watchdog::Killed) {
             Outcome::KilledAtDeadline
-        } else if self.started {
+        } else if self.start != Start::Never {
             self.error(status)
         } else {
             self.failure_to_start(status)?
@@ -71,8 +68,7 @@ impl Evidence<'_> {
         } else if let Some(message) = signs.error.clone().filter(names_an_option) {
             Ok(Outcome::OptionRejected { message })
         } else if signs.watchdog == Some(Watchdog::Interrupted) {
-            let message = STOPPED_BY_WATCHDOG.to_owned();
-            Ok(Outcome::Error { message })
+            Ok(stopped_by_watchdog())
         } else if matches!(status.code(), Some(126 | 127)) {
             // A shell's or the loader's way to say that there was nothing to run.
             Err(Interruption::NotStarted(self.last_words(status)))
@@ -92,6 +88,14 @@ impl Evidence<'_> {
             Some(line) => format!("{line:.300} ({status})"),
             None => status.to_string(),
         }
+    }
+}
+
+fn stopped_by_watchdog() -> Outcome {
+    let message = "the watchdog stopped KLEE while it was still linking and optimising; \
+                   give trials more time, or turn `watchdog` off";
+    Outcome::Error {
+        message: message.to_owned(),
     }
 }
 
@@ -118,13 +122,13 @@ mod tests {
 
     /// Checks the verdict on a KLEE that printed `text` and exited with `code`, leaving no test.
     #[track_caller]
-    fn check(started: bool, code: i32, text: &str, expected: &str) {
+    fn check(start: Start, code: i32, text: &str, expected: &str) {
         let mut log = Log::default();
         log.append(format!("{text}\n").as_bytes());
         let evidence = Evidence {
             exit: Exit::ByItself(ExitStatus::from_raw(code << 8)),
             log: &log,
-            started,
+            start,
             has_tests: false,
             refusal: None,
         };
@@ -171,7 +175,7 @@ mod tests {
                 "interrupted: KLEE did not start",
             ),
         ] {
-            check(false, code, text, expected);
+            check(Start::Never, code, text, expected);
         }
     }
 
@@ -204,7 +208,7 @@ mod tests {
                 "error: bye (exit status: 255)",
             ),
         ] {
-            check(true, code, text, expected);
+            check(Start::InTime, code, text, expected);
         }
     }
 }
