@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::support::{Project, succeed};
 
 #[test]
-#[ignore = "needs KLEE, bubblewrap and $KLEETUNE_TARGETS"]
+#[ignore = "needs KLEE, bubblewrap, faketime and $KLEETUNE_TARGETS"]
 fn edits_reach_the_next_iteration_and_acc_is_what_gcov_finds_by_hand() {
     let gcal = Path::new(&std::env::var("KLEETUNE_TARGETS").unwrap()).join("gcal-4.1");
     let (bitcode, binary) = (
@@ -52,13 +52,16 @@ fn edits_reach_the_next_iteration_and_acc_is_what_gcov_finds_by_hand() {
 }
 
 /// The number of branches that klee-replay and gcov find for the campaign's kept tests, in a
-/// sandbox and with no code of kleetune's between them.
+/// sandbox and with no code of kleetune's between them. gcal reads the date and its environment,
+/// so those are the ones that the manual gives.
 fn acc_by_hand(project: &Project, name: &str, binary: &Path) -> usize {
     project.text(&format!("tests {name} --out by-hand"));
     let folder = project.path("by-hand");
     let script = r#"
         for test in *.ktest; do
-            env -i PATH="$PATH" GCOV_PREFIX="$PWD/counters" timeout 20 klee-replay "$1" "$test" < /dev/null > /dev/null 2>&1
+            env -i PATH="$PATH" HOME=/nonexistent LC_ALL=C TERM=dumb TMPDIR=. TZ=UTC0 USER=kleetune \
+                GCOV_PREFIX="$PWD/counters" timeout 20 faketime '2025-06-18 12:00:00' \
+                klee-replay "$1" "$test" < /dev/null > /dev/null 2>&1
         done
         find "$PWD/counters" -name '*.gcda' | while read -r counters; do
             notes=${counters#"$PWD/counters"}
