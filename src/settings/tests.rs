@@ -214,3 +214,48 @@ mod needs_shared {
         assert_eq!(names(LoadedSpace::preset(Preset::Symetra)), theirs);
     }
 }
+
+#[test]
+fn the_manuals_files_load_and_show_the_true_defaults() {
+    let manual = include_str!("../../docs/campaign-file.md");
+    let blocks: Vec<&str> = manual
+        .split("```toml")
+        .skip(1)
+        .filter_map(|rest| rest.split("```").next())
+        .collect();
+    let on_sample = |text: &str| {
+        text.replace("obj-llvm/src/gcal.bc", "t.bc")
+            .replace("obj-gcov/src/gcal", "t")
+    };
+
+    let (documented, default) = (
+        load_with(on_sample(blocks[0]), "").unwrap(),
+        load("").unwrap(),
+    );
+    assert_eq!(
+        Settings {
+            target: default.settings.target.clone(),
+            ..documented.settings
+        },
+        default.settings
+    );
+    assert_eq!(documented.space.space, default.space.space);
+
+    let own_space = load_with(format!("{HEAD}[space]\nfile = 'space'"), blocks[1])
+        .unwrap()
+        .space
+        .space;
+    assert_eq!(
+        (own_space.parameters.len(), own_space.forbidden.len()),
+        (4, 1)
+    );
+    assert_eq!(
+        load_with(
+            on_sample(include_str!("../../configs/campaigns/gcal.toml")),
+            ""
+        )
+        .unwrap()
+        .name,
+        "gcal"
+    );
+}
