@@ -4,6 +4,7 @@ mod auth;
 mod campaigns;
 mod error;
 mod events;
+mod explain;
 mod extract;
 mod kept_tests;
 mod refine;
@@ -36,6 +37,7 @@ fn routes() -> Routes {
     let versioned = Routes::new()
         .merge(campaigns::routes())
         .merge(events::routes())
+        .merge(explain::routes())
         .merge(kept_tests::routes())
         .merge(refine::routes())
         .merge(trials::routes());

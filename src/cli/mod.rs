@@ -13,6 +13,7 @@ mod measure;
 mod output;
 mod refine;
 mod replay;
+mod report;
 mod run;
 mod serve;
 mod status;
@@ -68,6 +69,8 @@ enum CampaignVerb {
     Status(status::Args),
     /// List a campaign's finished trials, or show one in full
     Trials(trials::Args),
+    /// Explain the trials: progress, effects, failures and suggested refinements
+    Report(report::Args),
     /// Edit the space for the next iteration
     Refine(refine::Args),
     /// Apply the draft and start the next iteration, also early
@@ -110,6 +113,7 @@ impl CampaignVerb {
             Self::Submit(args) => submit::run(args, context).await,
             Self::Status(args) => status::run(args, context).await,
             Self::Trials(args) => trials::run(args, context).await,
+            Self::Report(args) => report::run(args, context).await,
             Self::Refine(args) => refine::run(args, context).await,
             Self::Next(args) => control::next(args, context).await,
             Self::Pause(args) => control::run("pause", args, context).await,

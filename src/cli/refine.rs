@@ -1,10 +1,12 @@
 //! `kleetune refine`: edits the space for the next iteration.
 
 use clap::Subcommand;
+use serde::Serialize;
 
 use super::client::campaign_path;
 use super::output::{self, table};
 use super::{Context, Result};
+use crate::analytics::suggestions::DraftPreview;
 use crate::service::{DraftView, RefineRequest, ServiceError, UndoRequest};
 use crate::space::{Combination, Condition, Definition, Edit, Kind, Scale, Space, Value};
 use crate::store::EditId;
@@ -32,7 +34,7 @@ pub struct Args {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Show the draft and its diff (the default)
+    /// Show the draft, its diff and its price (the default)
     Show,
     /// List the parameters, as the draft leaves them
     Space,
@@ -174,7 +176,17 @@ pub async fn run(
         }
     };
     output::notes(&draft.messages);
-    context.output.show(&draft, describe)
+    let preview = client.get(&path("/draft/preview")?).await?;
+    context
+        .output
+        .show(&PricedDraft { draft, preview }, describe)
+}
+
+#[derive(Serialize)]
+struct PricedDraft {
+    #[serde(flatten)]
+    draft: DraftView,
+    preview: DraftPreview,
 }
 
 impl EditWords {
@@ -300,7 +312,7 @@ fn condition(text: &str) -> std::result::Result<(String, Condition), &'static st
     Ok((name.to_owned(), Condition::read(value.into())))
 }
 
-fn describe(draft: &DraftView) -> String {
+fn describe(PricedDraft { draft, preview }: &PricedDraft) -> String {
     let heading = format!(
         "The draft for iteration {} (revision {})",
         draft.iteration, draft.revision
@@ -326,10 +338,23 @@ fn describe(draft: &DraftView) -> String {
             .chain(side('+', &change.after))
     });
     format!(
-        "{heading}:\n{}\n\n{}",
+        "{heading}:\n{}\n\n{}\n{}",
         table(["edit", "made", "what", "reason"], edits),
-        diff.collect::<String>()
+        diff.collect::<String>(),
+        describe_preview(preview)
     )
+}
+
+fn describe_preview(DraftPreview { price, parts }: &DraftPreview) -> String {
+    let mut lines = vec![price.summary.clone()];
+    if parts.len() > 1 {
+        lines.extend(
+            parts
+                .iter()
+                .map(|part| format!("  {}: {}", part.subject, part.price.summary)),
+        );
+    }
+    lines.join("\n")
 }
 
 fn describe_space(space: &Space) -> String {

@@ -100,7 +100,7 @@ pub fn suggestions(
         // A parameter can leave each trial's count alone and still decide which branches it reaches.
         // That cannot show in the handful of trials that drew exactly the default from a range.
         let is_dear = proposal.action == SuggestedAction::Exclude
-            && price.trials + FEWEST_TRIALS_TO_COMPARE <= effects.trials
+            && price.trials + FEWEST_TRIALS_TO_COMPARE <= snapshot.trials.len() as u32
             && price.branches.is_some_and(OwnedBranches::is_remarkable);
         if !is_dear && case.failing_in_baseline(&together) <= case.failing_in_baseline(&with_all) {
             with_all = together;

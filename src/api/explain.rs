@@ -1,0 +1,84 @@
+//! Effects, failures, suggested refinements, and the report that gathers them.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use utoipa_axum::routes;
+
+use super::extract::{Path, Query};
+use super::{Reply, Routes};
+use crate::analytics::effects::Effects;
+use crate::analytics::failures::Failures;
+use crate::analytics::suggestions::{DraftPreview, Suggestion};
+use crate::service::{Report, Scope, Scoring, Service};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(get_effects))
+        .routes(routes!(get_failures))
+        .routes(routes!(list_suggestions))
+        .routes(routes!(preview_draft))
+        .routes(routes!(get_report))
+}
+
+/// The parameters ranked by effect, and what each value does.
+#[utoipa::path(get, path = "/campaigns/{name}/effects", params(Scope, Scoring), responses((status = OK, body = Effects)))]
+async fn get_effects(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+    Query(scope): Query<Scope>,
+    Query(Scoring { objective }): Query<Scoring>,
+) -> Reply<Arc<Effects>> {
+    service
+        .effects(&name, scope, objective)
+        .await
+        .map(axum::Json)
+}
+
+/// Failed trials by cause, and the values, ranges and pairs that go with them.
+#[utoipa::path(get, path = "/campaigns/{name}/failures", params(Scope), responses((status = OK, body = Failures)))]
+async fn get_failures(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+    Query(scope): Query<Scope>,
+) -> Reply<Arc<Failures>> {
+    service.failures(&name, scope).await.map(axum::Json)
+}
+
+/// Refinements that the draft does not make yet. Post one's `edits` to `draft/edits` to stage it.
+#[utoipa::path(get, path = "/campaigns/{name}/suggestions", params(Scope, Scoring), responses((status = OK, body = Vec<Suggestion>)))]
+async fn list_suggestions(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+    Query(scope): Query<Scope>,
+    Query(Scoring { objective }): Query<Scoring>,
+) -> Reply<Arc<Vec<Suggestion>>> {
+    service
+        .suggestions(&name, scope, objective)
+        .await
+        .map(axum::Json)
+}
+
+/// The past trials that the draft rules out, and the branches that only they reached.
+#[utoipa::path(get, path = "/campaigns/{name}/draft/preview", params(Scope), responses((status = OK, body = DraftPreview)))]
+async fn preview_draft(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+    Query(scope): Query<Scope>,
+) -> Reply<Arc<DraftPreview>> {
+    service.draft_preview(&name, scope).await.map(axum::Json)
+}
+
+/// Progress, effects, failures and suggestions, all from the same trials.
+#[utoipa::path(get, path = "/campaigns/{name}/report", params(Scope, Scoring), responses((status = OK, body = Report)))]
+async fn get_report(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+    Query(scope): Query<Scope>,
+    Query(Scoring { objective }): Query<Scoring>,
+) -> Reply<Arc<Report>> {
+    service
+        .report(&name, scope, objective)
+        .await
+        .map(axum::Json)
+}
