@@ -4,24 +4,30 @@
 //! plausible size is read, and whatever would be in the way of the next test is removed.
 
 use std::ffi::OsStr;
-use std::fs;
-use std::io;
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 
 use rustix::fs::{
-    AtFlags, CWD, FileType, Mode, OFlags, chmodat, fchmod, fstat, openat, renameat, statat,
+    AtFlags, CWD, FileType, Mode, OFlags, Stat, chmodat, fchmod, fstat, openat, renameat, statat,
     unlinkat,
 };
 use rustix::io::Errno;
 
-const READING: OFlags = OFlags::RDONLY
-    .union(OFlags::NOFOLLOW)
+const WARILY: OFlags = OFlags::NOFOLLOW
     .union(OFlags::NONBLOCK)
     .union(OFlags::NOCTTY)
     .union(OFlags::CLOEXEC);
 
 pub struct Folder(OwnedFd);
+
+/// What becomes of a file that has been read. To the target's runtime, empty is as good as absent.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Afterwards {
+    Keep,
+    Empty,
+}
 
 impl Folder {
     /// `None` if there is no such folder: the target's runtime creates it when it must.
@@ -36,7 +42,7 @@ impl Folder {
 
     /// Restores the folder's permissions, and removes anything else that has taken its name.
     fn open_at(parent: BorrowedFd, name: &OsStr) -> io::Result<Option<Self>> {
-        let open = || openat(parent, name, READING | OFlags::DIRECTORY, Mode::empty());
+        let open = || openat(parent, name, WARILY | OFlags::DIRECTORY, Mode::empty());
         let folder = match open() {
             Err(Errno::NOENT) => return Ok(None),
             Err(Errno::NOTDIR | Errno::LOOP) => {
@@ -55,31 +61,41 @@ impl Folder {
         Ok(Some(Self(folder)))
     }
 
-    /// Fills `bytes` with a file's content, and says whether there was such a file.
-    pub fn read(&self, path: &Path, limit: u64, bytes: &mut Vec<u8>) -> io::Result<bool> {
-        let found = self.at(path, |folder, name| {
-            let not_a_file = || io::Error::other("they are not a regular file");
-            let file = match openat(folder, name, READING, Mode::empty()) {
-                Err(Errno::NOENT) => return Ok(false),
-                Err(Errno::LOOP | Errno::NXIO) => return Err(not_a_file()),
-                opened => opened?,
+    /// Fills `bytes` with a file's content, and says whether there was any.
+    pub fn read(
+        &self,
+        path: &Path,
+        limit: u64,
+        afterwards: Afterwards,
+        bytes: &mut Vec<u8>,
+    ) -> io::Result<bool> {
+        bytes.clear();
+        self.at(path, |folder, name| {
+            let Some((mut file, status)) = open_file(folder, name)? else {
+                return Ok(());
             };
-            let status = fstat(&file)?;
-            if FileType::from_raw_mode(status.st_mode) != FileType::RegularFile {
-                return Err(not_a_file());
-            }
             if status.st_size.unsigned_abs() > limit {
                 return Err(io::Error::other("they are far larger than their notes"));
             }
             bytes.resize(status.st_size as usize, 0);
-            io::Read::read_exact(&mut fs::File::from(file), bytes)?;
-            Ok(true)
+            file.read_exact(bytes)?;
+            if afterwards == Afterwards::Empty {
+                // Reusing the file is cheaper for us and for the target, but another link to it
+                // may be anybody's file, and the target must be able to open it again.
+                let mode = Mode::from_raw_mode(status.st_mode);
+                let reusable = status.st_nlink == 1 && mode.contains(Mode::RUSR | Mode::WUSR);
+                if !reusable || file.set_len(0).is_err() {
+                    unlinkat(folder, name, AtFlags::empty())?;
+                }
+            }
+            Ok(())
         })?;
-        Ok(found == Some(true))
+        Ok(!bytes.is_empty())
     }
 
+    /// Clears a name of whatever has it.
     pub fn remove(&self, path: &Path) -> io::Result<()> {
-        let removed = self.at(path, |folder, name| {
+        self.at(path, |folder, name| {
             match unlinkat(folder, name, AtFlags::empty()) {
                 Ok(()) | Err(Errno::NOENT) => Ok(()),
                 // A tree can be made too deep to delete quickly, but is always quick to rename.
@@ -89,24 +105,39 @@ impl Folder {
                 }
                 Err(error) => Err(error.into()),
             }
-        });
-        removed.map(drop)
+        })
     }
 
     /// Acts on the last name of a normal, relative path, unless a folder before it is missing.
-    fn at<T>(
+    fn at(
         &self,
         path: &Path,
-        act: impl FnOnce(BorrowedFd, &OsStr) -> io::Result<T>,
-    ) -> io::Result<Option<T>> {
+        act: impl FnOnce(BorrowedFd, &OsStr) -> io::Result<()>,
+    ) -> io::Result<()> {
         let mut names = path.iter();
         let first = names.next().unwrap_or_default();
         if names.as_path().as_os_str().is_empty() {
-            return act(self.0.as_fd(), first).map(Some);
+            return act(self.0.as_fd(), first);
         }
         match Self::open_at(self.0.as_fd(), first)? {
             Some(inner) => inner.at(names.as_path(), act),
-            None => Ok(None),
+            None => Ok(()),
         }
+    }
+}
+
+fn open_file(folder: BorrowedFd, name: &OsStr) -> io::Result<Option<(File, Stat)>> {
+    let not_a_file = || io::Error::other("they are not a regular file");
+    let open = |access| openat(folder, name, WARILY | access, Mode::empty());
+    let file = match open(OFlags::RDWR) {
+        Err(Errno::NOENT) => return Ok(None),
+        Err(Errno::LOOP | Errno::NXIO | Errno::ISDIR) => return Err(not_a_file()),
+        Err(Errno::ACCESS) => open(OFlags::RDONLY)?,
+        opened => opened?,
+    };
+    let status = fstat(&file)?;
+    match FileType::from_raw_mode(status.st_mode) {
+        FileType::RegularFile => Ok(Some((file.into(), status))),
+        _ => Err(not_a_file()),
     }
 }

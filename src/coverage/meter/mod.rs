@@ -24,7 +24,7 @@ use super::gcov::Gcov;
 use super::{Branch, BranchId, BranchSet, BranchTable};
 use build::{Build, Move, NotesFile};
 pub use error::{CounterError, MeterError};
-use folder::Folder;
+use folder::{Afterwards, Folder};
 use survey::{Reported, Survey};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -145,16 +145,21 @@ impl Meter {
         let Some(folder) = Folder::open(counters_dir).map_err(io_error(counters_dir))? else {
             return Ok(None);
         };
-        let taken = self.read(&folder, |object, counters, taken| match &object.solver {
-            Some(solver) => solver.add_taken(counters, taken).map_err(object.invalid()),
-            None => self.add_taken_by_gcov(object, counters, taken),
-        });
-        let mut emptied = Ok(());
-        for object in &self.objects {
-            let removed = folder.remove(&object.counters);
-            emptied = emptied.and(removed.map_err(io_error(&object.counters)));
+        let taken = self.read(
+            &folder,
+            Afterwards::Empty,
+            |object, counters, taken| match &object.solver {
+                Some(solver) => solver.add_taken(counters, taken).map_err(object.invalid()),
+                None => self.add_taken_by_gcov(object, counters, taken),
+            },
+        );
+        if taken.is_err() {
+            for object in &self.objects {
+                // Removing a false folder is itself an error, and the first error says most.
+                let _ = folder.remove(&object.counters);
+            }
         }
-        taken.and_then(|taken| emptied.map(|()| taken))
+        taken
     }
 
     /// What [`Self::collect`] should answer, according to the real gcov. The counters stay.
@@ -165,7 +170,7 @@ impl Meter {
         let Some(folder) = Folder::open(counters_dir).map_err(io_error(counters_dir))? else {
             return Ok(None);
         };
-        self.read(&folder, |object, counters, taken| {
+        self.read(&folder, Afterwards::Keep, |object, counters, taken| {
             self.add_taken_by_gcov(object, counters, taken)
         })
     }
@@ -173,12 +178,13 @@ impl Meter {
     fn read(
         &self,
         folder: &Folder,
+        afterwards: Afterwards,
         add_taken: impl Fn(&Object, &[u8], &mut Vec<BranchId>) -> Result<(), CounterError>,
     ) -> Result<Option<BranchSet>, CounterError> {
         let (mut bytes, mut taken) = (Vec::new(), Vec::new());
         let (mut any_written, mut missing) = (false, None);
         for object in &self.objects {
-            let found = folder.read(&object.counters, object.size_limit, &mut bytes);
+            let found = folder.read(&object.counters, object.size_limit, afterwards, &mut bytes);
             if found.map_err(io_error(&object.counters))? {
                 any_written = true;
                 add_taken(object, &bytes, &mut taken)?;

@@ -122,6 +122,8 @@ fn an_unknown_format_is_measured_by_gcov_with_a_notice() {
 }
 
 mod needs_compilers {
+    use std::path::Path;
+
     use super::*;
 
     fn check_both_languages(c: &str, cpp: &str, gcov: Option<&[String]>) {
@@ -146,13 +148,25 @@ mod needs_compilers {
     }
 
     #[test]
-    #[ignore = "needs $KLEETUNE_COMPILERS: paths of gcc, each with its g++ and gcov beside it"]
-    fn agrees_with_each_extra_gcc() {
+    #[ignore = "needs $KLEETUNE_COMPILERS: paths of gcc or clang, with their tools beside them"]
+    fn agrees_with_each_extra_compiler() {
         let compilers = std::env::var("KLEETUNE_COMPILERS").expect("$KLEETUNE_COMPILERS");
-        for gcc in compilers.split(':') {
-            let (before, after) = gcc.rsplit_once("gcc").expect(gcc);
-            let gcov = [format!("{before}gcov{after}")];
-            check_both_languages(gcc, &format!("{before}g++{after}"), Some(&gcov));
+        for c in compilers.split(':').map(Path::new) {
+            let name = c.file_name().unwrap().to_str().unwrap();
+            let beside = |old, new| {
+                c.with_file_name(name.replace(old, new))
+                    .display()
+                    .to_string()
+            };
+            let (cpp, gcov) = if name.contains("clang") {
+                (
+                    beside("clang", "clang++"),
+                    vec![beside("clang", "llvm-cov"), "gcov".into()],
+                )
+            } else {
+                (beside("gcc", "g++"), vec![beside("gcc", "gcov")])
+            };
+            check_both_languages(c.to_str().unwrap(), &cpp, Some(&gcov));
         }
     }
 }

@@ -32,7 +32,7 @@ fn each_mischief_is_named_and_spares_the_next_test() {
 
     let mischiefs: [(&dyn Fn(), &str); 6] = [
         (&|| (), "are missing"),
-        (&|| resize(0), "cut short"),
+        (&|| resize(3), "cut short"),
         (&|| resize(1 << 32), "far larger"),
         (&|| symlink(&outside, &file).unwrap(), "not a regular file"),
         (
@@ -54,6 +54,19 @@ fn each_mischief_is_named_and_spares_the_next_test() {
         assert_eq!(fs::read(&outside).unwrap(), before);
         assert_eq!(project.measure(&meter, 2), expected, "after {words}");
     }
+}
+
+#[test]
+fn a_file_with_another_link_is_not_emptied() {
+    let project = Project::built("gcc", &[], &["sign.c"]);
+    let meter = project.meter();
+    project.run(&meter, 1);
+    let outside = project.path("outside");
+    fs::hard_link(project.path("counters/sign.c.gcda"), &outside).unwrap();
+    let before = fs::read(&outside).unwrap();
+    meter.collect(&project.counters()).unwrap().unwrap();
+    assert_eq!(project.measure(&meter, -1).len(), 2);
+    assert_eq!(fs::read(&outside).unwrap(), before);
 }
 
 #[test]
@@ -80,18 +93,21 @@ fn a_link_in_place_of_a_folder_is_not_followed() {
 }
 
 #[test]
-fn a_locked_folder_is_opened_again() {
+fn locked_counters_are_read_and_do_not_lock_out_the_next_test() {
     let project = Project::built("gcc", &[], &["sign.c"]);
     let meter = project.meter();
     let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o700;
     for locked in [0o000, 0o500] {
         project.run(&meter, 1);
+        let file = project.path("counters/sign.c.gcda");
+        fs::set_permissions(&file, Permissions::from_mode(0o400)).unwrap();
         fs::set_permissions(project.counters(), Permissions::from_mode(locked)).unwrap();
         assert_eq!(
             meter.collect(&project.counters()).unwrap().unwrap().len(),
             2
         );
         assert_eq!(mode(&project.counters()), 0o700);
+        assert!(!file.exists());
     }
 }
 
