@@ -225,7 +225,8 @@ impl Meter {
                 survey.taken_in(&ask_gcov(survey.notes.compiler)?, &linked)?
             }
             None => (ask_gcov(presumed_compiler(file.header))?.branches())
-                .filter_map(|(branch, taken)| taken.then(|| branch.clone()))
+                .filter(|(_, taken)| *taken)
+                .map(|(branch, _)| branch.clone())
                 .collect(),
         };
         for branch in branches {

@@ -82,8 +82,11 @@ impl<'a> Survey<'a> {
                 .or_else(|| lines.remove(&(file, *line, None)))
                 .filter(|ours| ours.len() == theirs.len())
                 .ok_or_else(|| disagreement(file, *line))?;
-            let pairs = ours.into_iter().zip(theirs);
-            taken.extend(pairs.filter_map(|(ours, (_, taken))| taken.then(|| ours.clone())));
+            let pairs = ours
+                .into_iter()
+                .zip(theirs)
+                .filter(|(_, (_, taken))| *taken);
+            taken.extend(pairs.map(|(ours, _)| ours.clone()));
         }
         match lines.into_keys().next() {
             Some((file, line, _)) => Err(disagreement(file, line)),
