@@ -1,0 +1,43 @@
+import { type Query, QueryClient } from "@tanstack/react-query";
+import { createStore } from "../store";
+import { ApiError } from "./client";
+
+/** What a query's answer depends on. `trials` and `analysis` change together, but the second costs more. */
+export type Topic = "status" | "trials" | "analysis" | "draft" | "groups";
+
+const isRefusal = (error: Error) => error instanceof ApiError && (error.status ?? 500) < 500;
+
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    // The event stream says when an answer is stale. A tunnel to loopback works with no network.
+    queries: {
+      staleTime: Number.POSITIVE_INFINITY,
+      gcTime: 60_000,
+      networkMode: "always",
+      retry: (failures, error) => failures < 1 && !isRefusal(error),
+    },
+    mutations: { networkMode: "always" },
+  },
+});
+
+/** Matches the campaign's queries on a topic, and those about all campaigns. */
+export function about(campaign: string, topic: Topic) {
+  return {
+    predicate: ({ meta }: Query) =>
+      Array.isArray(meta?.topics) && meta.topics.includes(topic) && (meta.campaign ?? campaign) === campaign,
+  };
+}
+
+/** How often the user has changed each topic. A view held still under the pointer shows such a change. */
+export const ownChanges = createStore<Partial<Record<Topic, number>>>({});
+
+/** Shows the result of something that the user just did. */
+export async function showChange(campaign: string, ...topics: Topic[]) {
+  await Promise.all(
+    topics.map(async (topic) => {
+      await queryClient.invalidateQueries(about(campaign, topic));
+      const counts = ownChanges.get();
+      ownChanges.set({ ...counts, [topic]: (counts[topic] ?? 0) + 1 });
+    }),
+  );
+}

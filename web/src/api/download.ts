@@ -1,0 +1,16 @@
+import { api, body } from "./client";
+
+/** Hands a file to the browser to save. */
+export function saveFile(content: Blob, fileName: string) {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(content);
+  link.download = fileName;
+  link.click();
+  // The browser reads the file after the click has returned.
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+export async function saveTest(campaign: string, id: number, fileName: string) {
+  const params = { path: { name: campaign, id } };
+  saveFile(await body(api.GET("/api/v1/campaigns/{name}/tests/{id}", { params, parseAs: "blob" })), fileName);
+}

@@ -1,0 +1,25 @@
+import { createStore } from "../store";
+
+// Daemons behind one proxy share an origin, and differ only in their path.
+const storageKey = () => `kleetune.token:${location.pathname}`;
+
+/** Null until there is one, and again once the daemon has refused it. */
+export const token = createStore<string | null>(null);
+
+export function rememberToken(given: string) {
+  localStorage.setItem(storageKey(), given);
+  token.set(given);
+}
+
+/** Moves the token out of the address, so that a copied link or a screenshot does not carry it. */
+export function takeTokenFromAddress() {
+  const address = new URL(location.href);
+  const given = address.searchParams.get("token");
+  if (given) {
+    rememberToken(given);
+    address.searchParams.delete("token");
+    history.replaceState(null, "", address);
+  } else {
+    token.set(localStorage.getItem(storageKey()));
+  }
+}

@@ -1,0 +1,52 @@
+import { hashKey, useQuery } from "@tanstack/react-query";
+import { ownChanges, type Topic } from "./cache";
+
+export interface LiveQuery<T> {
+  data: T | undefined;
+  error: Error | null;
+  /** Whether `data` still answers the question before this one. */
+  isPrevious: boolean;
+  /** Changes when the user asks for something else, and not when a live update arrives. */
+  identity: string;
+  retry: () => void;
+}
+
+interface Options<T> {
+  /** Null for a question about all campaigns. */
+  campaign: string | null;
+  /** A name for the question, and then its arguments. */
+  key: readonly [string, ...unknown[]];
+  topics: Topic[];
+  fetch: (signal: AbortSignal) => Promise<T>;
+  enabled?: boolean;
+  /** Goes on showing the last answer while the one for new arguments loads. */
+  keepPrevious?: boolean;
+}
+
+/** Asks the daemon, and asks again whenever one of the topics changes. */
+export function useLiveQuery<T>({
+  campaign,
+  key,
+  topics,
+  fetch,
+  enabled = true,
+  keepPrevious = false,
+}: Options<T>): LiveQuery<T> {
+  const queryKey = [campaign, ...key];
+  const query = useQuery<T>({
+    queryKey,
+    queryFn: ({ signal }) => fetch(signal),
+    meta: { campaign, topics },
+    enabled,
+    placeholderData: (previous, asked) =>
+      (keepPrevious && enabled && asked?.queryKey[0] === campaign ? previous : undefined) as undefined,
+  });
+  const changes = ownChanges.useValue();
+  return {
+    data: query.data,
+    error: query.error,
+    isPrevious: query.isPlaceholderData,
+    identity: hashKey([queryKey, query.isPlaceholderData, topics.map((topic) => changes[topic])]),
+    retry: () => void query.refetch(),
+  };
+}

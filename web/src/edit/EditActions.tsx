@@ -1,0 +1,125 @@
+// One-click edits, for wherever a parameter or a value is shown. They show the space as the draft leaves it.
+
+import { Ban, Pin, PinOff, RotateCcw, Star } from "lucide-react";
+import { useState } from "react";
+import { useDraft } from "../api/queries";
+import type { Edit, Parameter, Value } from "../api/types";
+import { FormDialog } from "../components/FormDialog";
+import { IconButton } from "../components/Hint";
+import { toastError } from "../components/toasts";
+import { formatValue, sameValue } from "../format/format";
+import { useCampaignName } from "../location/useLocation";
+import { defaultUses, isDefault, isRemoved, offeredValues } from "./domain";
+import { addEdits } from "./draft";
+
+/** The parameter as the next iteration will have it. */
+export function useDraftParameter(name: string): Parameter | undefined {
+  return useDraft(useCampaignName()).data?.space.parameters.find((parameter) => parameter.name === name);
+}
+
+function useEdit() {
+  const campaign = useCampaignName();
+  return (edit: Edit) => void addEdits(campaign, [edit]).catch(toastError);
+}
+
+/** Exclude, or tune again. */
+export function ParameterActions({ parameter }: { parameter: string }) {
+  const drafted = useDraftParameter(parameter);
+  const edit = useEdit();
+  if (!drafted) return null;
+  const { excluded } = drafted;
+  return (
+    <span className="edit-actions">
+      <IconButton
+        className={excluded ? "small on" : "small"}
+        label={
+          excluded
+            ? `Tune ${parameter} again`
+            : `Exclude ${parameter}: hold it at ${formatValue(drafted.default)}`
+        }
+        onClick={() => edit({ action: excluded ? "include" : "exclude", parameter })}
+      >
+        {excluded ? <PinOff /> : <Pin />}
+      </IconButton>
+    </span>
+  );
+}
+
+/** Set as default, and remove or restore. Of a repeated parameter, only single items can be removed. */
+export function ValueActions({ parameter, value }: { parameter: string; value: Value }) {
+  const drafted = useDraftParameter(parameter);
+  const edit = useEdit();
+  const [asking, setAsking] = useState(false);
+  if (!drafted) return null;
+  const item = Array.isArray(value) && value.length === 1 ? (value[0] ?? null) : value;
+  const subject = `${parameter} = ${formatValue(item)}`;
+  const removed = isRemoved(drafted, item);
+  const already = isDefault(drafted, value);
+  const toggle = () => {
+    if (!removed && defaultUses(drafted, item)) setAsking(true);
+    else edit({ action: removed ? "add" : "remove", parameter, value: item });
+  };
+  return (
+    <span className="edit-actions">
+      <IconButton
+        className={already ? "small on" : "small"}
+        label={already ? `${subject} is the default` : `Make ${subject} the default`}
+        aria-disabled={already}
+        disabled={removed}
+        onClick={() => already || edit({ action: "default", parameter, value })}
+      >
+        <Star />
+      </IconButton>
+      <IconButton
+        className={removed ? "small on" : "small"}
+        label={`${removed ? "Restore" : "Remove"} ${subject}`}
+        disabled={Array.isArray(item)}
+        onClick={toggle}
+      >
+        {removed ? <RotateCcw /> : <Ban />}
+      </IconButton>
+      {asking && <ReplaceDefault parameter={drafted} value={item} onClose={() => setAsking(false)} />}
+    </span>
+  );
+}
+
+function ReplaceDefault({
+  parameter,
+  value,
+  onClose,
+}: {
+  parameter: Parameter;
+  value: Value;
+  onClose: () => void;
+}) {
+  const campaign = useCampaignName();
+  const others = offeredValues(parameter).filter((other) => !sameValue(other, value));
+  const { name } = parameter;
+  return (
+    <FormDialog
+      title={`Remove ${name} = ${formatValue(value)}`}
+      description="The default uses this value. Each iteration's baseline trial needs a default, so choose a new one."
+      submitLabel="Remove"
+      onClose={onClose}
+      onSubmit={(fields) =>
+        addEdits(campaign, [
+          { action: "default", parameter: name, value: String(fields.get("default")) },
+          { action: "remove", parameter: name, value },
+        ])
+      }
+    >
+      <label className="field" htmlFor="new-default">
+        New default
+        {others.length > 0 ? (
+          <select id="new-default" name="default">
+            {others.map(formatValue).map((other) => (
+              <option key={other}>{other}</option>
+            ))}
+          </select>
+        ) : (
+          <input id="new-default" name="default" required autoComplete="off" />
+        )}
+      </label>
+    </FormDialog>
+  );
+}

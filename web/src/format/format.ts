@@ -1,0 +1,67 @@
+// Numbers, times and values as people read them. A dash stands for a figure that is not known.
+
+import type { Value } from "../api/types";
+
+const unknown = "–";
+const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+const signed = new Intl.NumberFormat("en", { maximumFractionDigits: 0, signDisplay: "exceptZero" });
+const moment = new Intl.DateTimeFormat("en-GB", {
+  day: "numeric",
+  month: "short",
+  hour: "2-digit",
+  minute: "2-digit",
+});
+
+export const formatCount = (count: number | null | undefined) =>
+  count == null ? unknown : whole.format(count);
+
+export const formatSigned = (change: number) => signed.format(change).replace("-", "−");
+
+/** A share from 0 to 1. Only none reads as 0%, and only all as 100%. */
+export function formatPercent(share: number): string {
+  if (!Number.isFinite(share)) return unknown;
+  if (share > 0 && share < 0.005) return "<1%";
+  if (share < 1 && share >= 0.995) return ">99%";
+  return `${Math.round(share * 100)}%`;
+}
+
+export const plural = (count: number, one: string, many = `${one}s`) =>
+  `${formatCount(count)} ${count === 1 ? one : many}`;
+
+const units = [
+  ["d", 86_400],
+  ["h", 3600],
+  ["m", 60],
+  ["s", 1],
+] as const;
+
+/** The two largest units, as in `2h 5m`. */
+export function formatDuration(seconds: number | null | undefined): string {
+  if (seconds == null) return unknown;
+  if (seconds < 10) return `${Number(Math.max(0, seconds).toFixed(1))}s`;
+  let rest = Math.round(seconds);
+  return units
+    .filter(([, size]) => size <= rest)
+    .slice(0, 2)
+    .flatMap(([unit, size]) => {
+      const count = Math.floor(rest / size);
+      rest %= size;
+      return count > 0 ? [`${count}${unit}`] : [];
+    })
+    .join(" ");
+}
+
+export const formatMoment = (time: string | number) => moment.format(new Date(time));
+
+/** As `kleetune refine` takes it. */
+export function formatValue(value: Value | undefined): string {
+  if (value == null) return "unset";
+  return Array.isArray(value) ? `[${value.join(", ")}]` : String(value);
+}
+
+export const sameValue = (a: Value | undefined, b: Value | undefined) =>
+  JSON.stringify(a ?? null) === JSON.stringify(b ?? null);
+
+/** A word for a POSIX shell, quoted only if it must be. */
+export const shellWord = (word: string) =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;

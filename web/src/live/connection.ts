@@ -1,0 +1,64 @@
+// The one event stream of the page, and whether it is up.
+
+import { EventSourceParserStream } from "eventsource-parser/stream";
+import { useEffect } from "react";
+import { queryClient } from "../api/cache";
+import { api, body } from "../api/client";
+import { createStore } from "../store";
+import { refreshAfter } from "./refresh";
+
+export const connection = createStore<"connecting" | "live" | "lost">("connecting");
+
+/** The daemon sends a comment every 15 s. A dead SSH tunnel sends nothing, not even an error. */
+const longestSilence = 40_000;
+const retryMilliseconds = 1500;
+
+/** Returns or throws when the stream ends. Unlike `EventSource`, it sees comments and sends a header. */
+async function listen(stop: AbortSignal) {
+  const silence = new AbortController();
+  let watchdog: number | undefined;
+  const heard = () => {
+    clearTimeout(watchdog);
+    watchdog = setTimeout(() => silence.abort(), longestSilence);
+  };
+  try {
+    heard();
+    const signal = AbortSignal.any([stop, silence.signal]);
+    const stream = await body(api.GET("/api/v1/events", { parseAs: "stream", signal }));
+    if (!stream) return;
+    // Events only say what is stale, so asking everything again catches up after any gap.
+    if (connection.get() === "lost") void queryClient.invalidateQueries();
+    connection.set("live");
+    await stream
+      .pipeThrough(new TextDecoderStream())
+      .pipeThrough(new EventSourceParserStream({ onComment: heard }))
+      .pipeTo(
+        new WritableStream({
+          write(message) {
+            heard();
+            refreshAfter(JSON.parse(message.data));
+          },
+        }),
+      );
+  } finally {
+    clearTimeout(watchdog);
+  }
+}
+
+async function stayConnected(stop: AbortSignal) {
+  while (!stop.aborted) {
+    // However the stream ended, the remedy is the same.
+    await listen(stop).catch(() => undefined);
+    if (stop.aborted) return;
+    connection.set("lost");
+    await new Promise((resolve) => setTimeout(resolve, retryMilliseconds));
+  }
+}
+
+export function useLiveUpdates() {
+  useEffect(() => {
+    const stop = new AbortController();
+    void stayConnected(stop.signal);
+    return () => stop.abort();
+  }, []);
+}

@@ -1,0 +1,40 @@
+import { useCallback, useMemo, useSyncExternalStore } from "react";
+import { createStore } from "../store";
+import { parseRoute, pathOf, type Route, type ViewChanges, viewOf, withView } from "./route";
+
+export const fragment = createStore(location.hash);
+addEventListener("hashchange", () => fragment.set(location.hash));
+
+export function useRoute(): Route {
+  const path = useSyncExternalStore(fragment.subscribe, () => pathOf(fragment.get()));
+  return useMemo(() => parseRoute(path), [path]);
+}
+
+/** The campaign that the address names. Only for components below a campaign's page. */
+export function useCampaignName(): string {
+  const route = useRoute();
+  return route.page === "campaigns" ? "" : route.campaign;
+}
+
+/** Changes view state in the address. With `push`, the Back button undoes it. */
+export function changeView(changes: ViewChanges, step: "push" | "replace" = "replace") {
+  const next = withView(location.hash, changes);
+  if (next === location.hash) return;
+  history[step === "push" ? "pushState" : "replaceState"](null, "", next);
+  fragment.set(location.hash);
+}
+
+/** Like `useState`, for one name in the address. Changes to other names cause no render. */
+export function useViewState(name: string) {
+  const value = useSyncExternalStore(fragment.subscribe, () => viewOf(fragment.get()).get(name));
+  const set = useCallback((next: string | null) => changeView({ [name]: next }), [name]);
+  return [value, set] as const;
+}
+
+/** View state with a fixed set of values. The first is the default, and stays out of the address. */
+export function useViewChoice<const T extends string>(name: string, choices: readonly [T, ...T[]]) {
+  const [value, set] = useViewState(name);
+  const [first] = choices;
+  const choose = useCallback((next: T) => set(next === first ? null : next), [set, first]);
+  return [choices.find((choice) => choice === value) ?? first, choose] as const;
+}
