@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::analytics::Snapshot;
 use crate::coverage::BranchTable;
-use crate::space::{Parameter, Space};
+use crate::space::{Edit, Parameter, Space};
 use crate::trial::FinishedTrial;
 
 /// What an import reads and an export writes.
@@ -16,6 +16,8 @@ pub struct Archive {
     pub space: Space,
     /// The spaces of the iterations before it, from the first.
     pub earlier_spaces: Vec<Space>,
+    /// The edits that wait for the next iteration.
+    pub draft: Vec<Edit>,
     /// In the order of their ids.
     pub trials: Vec<FinishedTrial>,
     /// Empty if it is unknown where the branches are.
@@ -33,7 +35,7 @@ pub struct Imported {
 
 impl Archive {
     /// The seed of a campaign whose files name none.
-    pub(super) const DEFAULT_SEED: u64 = 1;
+    pub const DEFAULT_SEED: u64 = 1;
     /// The file of a branch that a trial covered and the branches file left out.
     pub(super) const UNKNOWN_FILE: &str = "(unknown)";
 

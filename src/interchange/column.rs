@@ -78,6 +78,7 @@ impl Column<'_> {
             Ok(Some(_)) | Err(_) => Kind::Float,
             Ok(None) if word.truth().is_some() => Kind::Boolean,
             Ok(None) if seconds(&word.text).is_some() => Kind::Duration,
+            Ok(None) if has_foreign_unit(&word.text) => Kind::Float,
             Ok(None) => Kind::Categorical,
         };
         let kinds: Vec<Kind> = self.words().map(kind_of).collect();
@@ -153,7 +154,7 @@ impl ValueReader<'_> {
                 Kind::Boolean => "TRUE or FALSE",
                 Kind::Integer => "a whole number",
                 Kind::Duration => "a duration such as 4s",
-                _ => "a number",
+                _ => "a plain number",
             };
             format!(
                 "{name} takes {expected}, not {}; correct it, or declare another type in the parameters file",
@@ -192,4 +193,12 @@ fn seconds(text: &str) -> Option<Value> {
     let text = text.replace(',', ".");
     let duration = humantime::parse_duration(&text).ok()?;
     Some(Value::number(duration.as_secs_f64()))
+}
+
+/// Whether it is like `40%` or `2 GB`, whose plain number is not ours to guess.
+fn has_foreign_unit(text: &str) -> bool {
+    let number = ["%", "KB", "MB", "GB", "KiB", "MiB", "GiB"]
+        .iter()
+        .find_map(|unit| text.strip_suffix(unit));
+    number.is_some_and(|number| Reading::of(number.trim()) != Reading::NotANumber)
 }

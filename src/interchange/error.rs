@@ -49,3 +49,12 @@ pub(super) fn some_of(items: &[impl Display]) -> String {
         more => format!("{shown} and {more} more"),
     }
 }
+
+/// serde_json's message, which for bad syntax is too terse to stand alone.
+pub(super) fn json_cause(error: serde_json::Error) -> String {
+    if error.is_data() {
+        error.to_string()
+    } else {
+        format!("it is not valid JSON: {error}")
+    }
+}

@@ -11,6 +11,7 @@ mod limits;
 mod matching;
 mod names;
 mod number;
+mod sources;
 mod symetra;
 mod text;
 
@@ -18,4 +19,5 @@ pub use archive::{Archive, Imported};
 pub use error::ImportError;
 pub use klee::{KleeRun, KleeRuns};
 pub use matching::{BranchMatching, Mismatch};
+pub use sources::Sources;
 pub use symetra::SymetraFiles;

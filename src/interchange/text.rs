@@ -49,6 +49,18 @@ fn decode(bytes: Vec<u8>) -> Result<String, &'static str> {
     } else if text.trim().is_empty() {
         Err("it is empty")
     } else {
-        Ok(text)
+        Ok(without_fences(text))
+    }
+}
+
+/// Text copied from Markdown keeps its line numbers, and loses the lines around it.
+fn without_fences(text: String) -> String {
+    let fenced = text
+        .trim_end()
+        .strip_prefix("```")
+        .and_then(|text| text.strip_suffix("```"));
+    match fenced.and_then(|text| text.split_once('\n')) {
+        Some((_language, inside)) => format!("\n{inside}"),
+        None => text,
     }
 }

@@ -86,7 +86,7 @@ fn require_trials(archive: &Archive) -> Result<(), Unavailable> {
 }
 
 /// The space with the runtime that its symbolic inputs need, which Symetra's files do not name.
-fn with_runtime(space: &Space) -> Space {
+pub fn with_runtime(space: &Space) -> Space {
     let mut space = space.clone();
     if space.names().any(names::is_symbolic_input) {
         for (name, value) in [("posix-runtime", true.into()), ("libc", "uclibc".into())] {

@@ -133,6 +133,7 @@ fn a_shell_hands_klee_the_best_configurations_word_for_word() {
     let archive = Archive {
         space: Space::default(),
         earlier_spaces: Vec::new(),
+        draft: Vec::new(),
         trials: vec![
             trial(1, 5, &["-n"]),
             trial(2, 0, &["-f"]),

@@ -10,7 +10,7 @@ use serde::de::{Error, MapAccess, Visitor};
 
 use super::coverage::parse_id;
 use crate::coverage::{Branch, BranchId, BranchSet, BranchTable};
-use crate::interchange::error::quoted;
+use crate::interchange::error::{json_cause, quoted};
 use crate::interchange::{Archive, limits};
 use crate::trial::FinishedTrial;
 
@@ -23,7 +23,7 @@ impl Places {
         let places = json.deserialize_map(PlacesVisitor);
         places
             .and_then(|places| json.end().map(|()| places))
-            .map_err(|error| error.to_string())
+            .map_err(json_cause)
     }
 
     /// Builds the table, and gives the trials' branches their ids in it.

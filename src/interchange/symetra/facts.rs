@@ -157,11 +157,12 @@ impl<'a> Facts<'a> {
             .collect();
         match stated {
             Some(numbers) if numbers.iter().all_unique() => {
-                let shift = u32::from(numbers.contains(&0));
-                return numbers
-                    .iter()
-                    .map(|number| TrialId(number + shift))
-                    .collect();
+                let first = numbers.iter().copied().min().unwrap_or(1);
+                // Only an export of kleetune's, which marks baselines, has numbers worth keeping.
+                let is_ours = self.fields.contains_key(&Fact::Baseline) && first > 0;
+                let offset = if is_ours { 1 } else { first };
+                let ids = numbers.iter().map(|number| TrialId(number - offset + 1));
+                return ids.collect();
             }
             Some(_) => notices.push(
                 "some trials have the same number, so all were numbered in the order of the file"
@@ -239,6 +240,26 @@ impl<'a> Facts<'a> {
         if !trials.is_sorted_by_key(|trial| trial.id) {
             trials.sort_by_key(|trial| trial.id);
             notices.push("the trials were put in the order of their numbers".to_owned());
+        }
+        let mut neighbours = trials.iter().tuple_windows();
+        if let Some((before, trial)) =
+            neighbours.find(|(before, trial)| trial.iteration < before.iteration)
+        {
+            return Err(format!(
+                "{}: trial {} is in iteration {}, after one in iteration {}; number the trials in the order they ran",
+                self.place(Fact::Iteration, positions[&trial.id]),
+                trial.id,
+                trial.iteration,
+                before.iteration
+            ));
+        }
+        if let Some(last) = trials.last()
+            && last.branches.is_none()
+            && last.stated_acc.is_some()
+            && last.id.0 as usize != trials.len()
+        {
+            notices.push("the trials' numbers have gaps, and Accumulated Coverage may count the missing trials, \
+                 so Acc is unknown; number the trials from 1 if none is missing".to_owned());
         }
         let mut union = Some(BranchSet::new());
         // What Acc can be after the trials so far.

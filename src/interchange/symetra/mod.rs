@@ -64,10 +64,19 @@ impl SymetraFiles {
         let branches = places.map_or_else(BranchTable::default, |places| {
             places.renumber(&mut trials, &mut notices)
         });
+        let mut draft = declaration
+            .as_ref()
+            .map(Declaration::draft)
+            .unwrap_or_default();
+        if let Err(cause) = space.refined(&draft) {
+            notices.push(format!("the draft was left out: {cause}"));
+            draft.clear();
+        }
         let seed = declaration.and_then(|declaration| declaration.seed());
         let archive = Archive {
             space,
             earlier_spaces,
+            draft,
             trials,
             branches,
             seed: seed.unwrap_or(Archive::DEFAULT_SEED),

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use crate::interchange::archive::newest_parameters;
 use crate::interchange::cell::{Cell, Word};
 use crate::interchange::column::ValueReader;
-use crate::interchange::error::quoted;
+use crate::interchange::error::{json_cause, quoted};
 use crate::interchange::number::Notation;
 use crate::interchange::{Archive, limits, names};
-use crate::space::{Domain, Kind, Parameter, Scale, Space, Value};
+use crate::space::{Domain, Edit, Kind, Parameter, Scale, Space, Value};
 
 /// What a parameters file declares.
 pub(super) enum Declaration {
@@ -24,6 +24,8 @@ pub(super) enum Declaration {
 pub(super) struct Exact {
     /// One for each iteration.
     pub spaces: Vec<Space>,
+    #[serde(default)]
+    draft: Vec<Edit>,
     /// As text, since JSON tools round large numbers.
     seed: String,
 }
@@ -72,7 +74,7 @@ impl Declaration {
         let File {
             hyperparameters: entries,
             kleetune,
-        } = file.map_err(|error| error.to_string())?;
+        } = file.map_err(json_cause)?;
         if entries.len() > limits::PARAMETERS {
             return Err(format!(
                 "it has {} parameters, and the limit is {}",
@@ -121,6 +123,13 @@ impl Declaration {
         self.parameters().find(|parameter| parameter.name == name)
     }
 
+    pub(super) fn draft(&self) -> Vec<Edit> {
+        match self {
+            Self::Parameters(_) => Vec::new(),
+            Self::Exact(exact) => exact.draft.clone(),
+        }
+    }
+
     pub(super) fn seed(&self) -> Option<u64> {
         match self {
             Self::Parameters(_) => None,
@@ -140,6 +149,7 @@ pub(super) fn write(campaign: &str, archive: &Archive) -> String {
         },
         "kleetune": Exact {
             spaces: archive.spaces().cloned().collect(),
+            draft: archive.draft.clone(),
             seed: archive.seed.to_string(),
         },
     });

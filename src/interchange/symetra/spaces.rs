@@ -144,6 +144,13 @@ fn observe(
             .collect(),
         "declared, but not in the trials file",
     );
+    let headings = columns.iter().map(|(_, column)| column.name.clone());
+    notice(
+        headings
+            .filter(|name| declaration.is_none() && name.contains(char::is_uppercase))
+            .collect(),
+        "read as parameters, though not named like KLEE's options; delete any that is a result or a remark",
+    );
     notice(
         blank.into_iter().map(|(_, column)| column.name).collect(),
         "without a value in any trial, and left out",

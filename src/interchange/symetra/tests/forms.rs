@@ -74,7 +74,7 @@ fn files_as_people_save_them_read_like_the_clean_one() {
         False,2000.0,5e-1,2min,none,4,0,3\n\
         true,64,.125,500ms,nurs:qc,NaN,2,4\n";
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let forms: [(&str, Vec<u8>); 15] = [
+    let forms: [(&str, Vec<u8>); 16] = [
         ("BOM", format!("\u{feff}{CLEAN}").into()),
         ("CRLF", CLEAN.replace('\n', "\r\n").into()),
         ("CR", CLEAN.replace('\n', "\r").into()),
@@ -119,6 +119,7 @@ fn files_as_people_save_them_read_like_the_clean_one() {
                 .replace("Coverage", "COVERAGE")
                 .into(),
         ),
+        ("Markdown", format!("```csv\n{CLEAN}```\n").into()),
         ("trials in rows", in_rows.into()),
         (
             "title over rows",
@@ -293,4 +294,16 @@ fn what_kleetune_cannot_tune_stays_with_the_trials_and_out_of_the_space() {
     );
     assert!(notices[0].ends_with(": max-time, =odd"), "{notices:?}");
     assert!(notices[1].ends_with("sym-files=0 4"), "{notices:?}");
+}
+
+#[test]
+fn a_column_that_may_be_no_parameter_gets_a_notice() {
+    let notices = read(&[(TRIALS, "search,Bugs,Coverage\ndfs,2,1\n")])
+        .unwrap()
+        .notices;
+
+    assert!(
+        notices[0].ends_with("a result or a remark: Bugs"),
+        "{notices:?}"
+    );
 }

@@ -49,6 +49,14 @@ fn a_bad_trials_file_is_refused_at_its_place() {
             "line 2, column 1: 1,234 may mean 1234 or 1.234",
         ),
         (
+            "a,Coverage\n40%,3\n",
+            "line 2, column 1: a takes a plain number",
+        ),
+        (
+            "Trial,Iteration,a,Coverage\n1,2,x,3\n2,1,x,3\n",
+            "line 3, column 2: trial 2 is in iteration 1",
+        ),
+        (
             "arg,Coverage\n#NAME?,3\n",
             "line 2, column 1: a spreadsheet replaced",
         ),

@@ -196,8 +196,11 @@ fn campaign(texts: &[String], seed: u64, trials: u32, without_sets: u32) -> Arch
         },
     ];
     let mut stated_acc = 0;
+    // Discarded trials leave gaps in the numbers.
+    let gap = u32::from(without_sets == 0);
+    let in_first_iteration = rng.random_range(0..=trials);
     let trials = (0..trials).map(|position| {
-        let iteration = rng.random_range(0..2);
+        let iteration = usize::from(position >= in_first_iteration);
         let parameters = spaces[iteration].parameters.iter();
         let set: BranchSet = branches
             .iter()
@@ -206,7 +209,7 @@ fn campaign(texts: &[String], seed: u64, trials: u32, without_sets: u32) -> Arch
             .collect();
         stated_acc += set.len();
         FinishedTrial {
-            id: TrialId(2 * position + rng.random_range(1..=2)),
+            id: TrialId(position + 1 + gap * position),
             iteration: IterationNumber(iteration as u32 + 1),
             baseline: rng.random(),
             configuration: parameters
@@ -229,6 +232,9 @@ fn campaign(texts: &[String], seed: u64, trials: u32, without_sets: u32) -> Arch
     Archive {
         space,
         earlier_spaces: vec![first],
+        draft: vec![Edit::Include {
+            parameter: "optimize".into(),
+        }],
         trials,
         branches,
         seed,
