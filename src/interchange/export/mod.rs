@@ -60,8 +60,8 @@ pub fn csv(archive: &Archive) -> Result<Vec<u8>, Unavailable> {
     Ok(symetra::write_trials(archive, Layout::TrialsInRows))
 }
 
-/// An lcov tracefile of all trials.
-pub fn lcov(archive: &Archive, notices: &mut Vec<String>) -> Result<String, Unavailable> {
+/// An lcov tracefile of all trials, and a notice if it leaves branches out.
+pub fn lcov(archive: &Archive) -> Result<(String, Option<String>), Unavailable> {
     require_trials(archive)?;
     let sets = archive.trials.iter().map(|trial| trial.branches.as_ref());
     let sets: Vec<_> = sets.collect::<Option<_>>().ok_or(Unavailable::BranchSets)?;
@@ -72,13 +72,10 @@ pub fn lcov(archive: &Archive, notices: &mut Vec<String>) -> Result<String, Unav
         .branches
         .iter()
         .filter(|(_, branch)| &*branch.file == Archive::UNKNOWN_FILE);
-    match unplaced.count() {
-        0 => {}
-        count => notices.push(format!(
-            "{count} covered branches have no known place, and are left out"
-        )),
-    }
-    Ok(lcov::write(&archive.branches, &sets))
+    let notice = Some(unplaced.count())
+        .filter(|count| *count > 0)
+        .map(|count| format!("{count} covered branches have no known place, and are left out"));
+    Ok((lcov::write(&archive.branches, &sets), notice))
 }
 
 fn require_trials(archive: &Archive) -> Result<(), Unavailable> {

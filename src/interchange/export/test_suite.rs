@@ -5,25 +5,28 @@ use crate::coverage::greedy_cover;
 use crate::trial::{TestId, TestRecord};
 
 /// The tests to export, chosen before their bytes are fetched.
-pub struct TestSuite<'a>(Vec<Member<'a>>);
+pub struct TestSuite(Vec<Member>);
 
-struct Member<'a> {
-    test: &'a TestRecord,
+struct Member {
+    test: TestRecord,
     /// The branches that it adds to the members before it.
     gain: u32,
 }
 
-impl<'a> TestSuite<'a> {
+impl TestSuite {
     /// The greedy cover in its order, then the first test of each bug.
-    pub fn choose(tests: &'a [TestRecord]) -> Result<Self, Unavailable> {
+    pub fn choose(tests: &[TestRecord]) -> Result<Self, Unavailable> {
         let picks = greedy_cover(tests.iter().map(|test| &test.branches));
         let cover = picks.iter().map(|pick| Member {
-            test: &tests[pick.index],
+            test: tests[pick.index].clone(),
             gain: pick.gain,
         });
         let bugs = (tests.iter().enumerate())
             .filter(|(index, test)| test.found_bug && picks.iter().all(|pick| pick.index != *index))
-            .map(|(_, test)| Member { test, gain: 0 });
+            .map(|(_, test)| Member {
+                test: test.clone(),
+                gain: 0,
+            });
         let members: Vec<Member> = cover.chain(bugs).collect();
         if members.is_empty() {
             Err(Unavailable::Tests)
@@ -42,7 +45,6 @@ impl<'a> TestSuite<'a> {
         let mut files = Vec::new();
         let mut acc = 0;
         for ((number, Member { test, gain }), ktest) in (1..).zip(&self.0).zip(ktests) {
-            // A test that crashes the target would spoil a replay of the whole folder.
             let folder = if *gain == 0 { "bugs/" } else { "" };
             let name = format!("{folder}test{number:06}.ktest");
             acc += gain;

@@ -14,6 +14,9 @@ mod trials;
 
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
 use self::branches::Places;
 use self::facts::Facts;
 use self::parameters::Declaration;
@@ -26,15 +29,20 @@ use super::{Archive, ImportError, Imported, limits};
 use crate::coverage::BranchTable;
 
 /// The files of one run. Only `trials` is required.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct SymetraFiles {
     /// A CSV file with one row or one column for each trial.
+    #[schema(value_type = String)]
     pub trials: PathBuf,
     /// `parameters.json`: types, domains, defaults and descriptions.
+    #[schema(value_type = Option<String>)]
     pub parameters: Option<PathBuf>,
     /// `coverage.txt`: one set of branch ids for each trial.
+    #[schema(value_type = Option<String>)]
     pub coverage: Option<PathBuf>,
     /// `branches.json`: the file and line of each branch id.
+    #[schema(value_type = Option<String>)]
     pub branches: Option<PathBuf>,
 }
 
