@@ -6,6 +6,7 @@ mod error;
 mod events;
 mod explain;
 mod extract;
+mod interchange;
 mod kept_tests;
 mod refine;
 mod trials;
@@ -38,6 +39,7 @@ fn routes() -> Routes {
         .merge(campaigns::routes())
         .merge(events::routes())
         .merge(explain::routes())
+        .merge(interchange::routes())
         .merge(kept_tests::routes())
         .merge(refine::routes())
         .merge(trials::routes());

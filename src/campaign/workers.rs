@@ -16,7 +16,7 @@ pub struct Workers {
 }
 
 /// The right to run one trial, until it is dropped.
-pub(super) type Worker = OwnedSemaphorePermit;
+pub type Worker = OwnedSemaphorePermit;
 
 impl Workers {
     /// One for each core, unless the user says how many.
@@ -38,7 +38,7 @@ impl Workers {
         budget.workers.unwrap_or(memory_holds).clamp(1, self.count)
     }
 
-    pub(super) async fn take(self) -> Worker {
+    pub async fn take(self) -> Worker {
         self.free
             .acquire_owned()
             .await

@@ -255,7 +255,7 @@ fn positive_duration(text: &str) -> Result<Duration, String> {
     }
 }
 
-fn variable(text: &str) -> Result<(String, String), &'static str> {
+pub(super) fn variable(text: &str) -> Result<(String, String), &'static str> {
     (text.split_once('=').filter(|(name, _)| !name.is_empty()))
         .map(|(name, value)| (name.to_owned(), value.to_owned()))
         .ok_or("write it like POSIXLY_CORRECT=1")

@@ -6,8 +6,10 @@ mod client;
 mod control;
 mod daemon;
 mod doctor;
+mod export;
 mod follow;
 mod helper;
+mod import;
 mod kept_tests;
 mod measure;
 mod output;
@@ -89,6 +91,10 @@ enum CampaignVerb {
     Bugs(bugs::Args),
     /// Run a kept test on the target, in the sandbox
     Replay(replay::Args),
+    /// Make a campaign of Symetra's files, or of KLEE's or SymTuner's output folders
+    Import(import::Args),
+    /// Write a campaign's results, tests, space or best commands for other tools
+    Export(export::Args),
     /// Check the tools, and a campaign's target and space
     Doctor(doctor::Args),
 }
@@ -123,6 +129,8 @@ impl CampaignVerb {
             Self::Tests(args) => kept_tests::run(args, context).await,
             Self::Bugs(args) => bugs::run(args, context).await,
             Self::Replay(args) => replay::run(args, context).await,
+            Self::Import(args) => import::run(args, context).await,
+            Self::Export(args) => export::run(args, context).await,
             Self::Doctor(args) => doctor::run(args, context).await,
         }
     }

@@ -73,19 +73,22 @@ impl History {
     }
 }
 
-/// Acc at even steps through the trials.
+/// Acc at even steps through the trials, or nothing if an import leaves it unknown.
 fn sparkline(trials: &[Arc<FinishedTrial>]) -> Vec<u32> {
-    let mut covered = BranchSet::new();
+    let mut covered = Some(BranchSet::new());
     let steps = trials.chunks(trials.len().div_ceil(SPARKLINE_POINTS).max(1));
-    steps
-        .map(|step| {
-            covered |=
-                &BranchSet::union_of(step.iter().filter_map(|trial| trial.branches.as_ref()));
-            step.last()
-                .and_then(|trial| trial.stated_acc)
-                .unwrap_or(covered.len())
-        })
-        .collect()
+    let points = steps.map(|step| {
+        let sets: Option<Vec<_>> = step.iter().map(|trial| trial.branches.as_ref()).collect();
+        covered = covered
+            .take()
+            .zip(sets)
+            .map(|(covered, sets)| &covered | &BranchSet::union_of(sets));
+        covered
+            .as_ref()
+            .map(BranchSet::len)
+            .or(step.last()?.stated_acc)
+    });
+    points.collect::<Option<_>>().unwrap_or_default()
 }
 
 impl Service {

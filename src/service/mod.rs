@@ -1,5 +1,6 @@
 //! The operations that users can ask for. The dashboard and the CLI both come here.
 
+mod adopt;
 mod analysis;
 mod control;
 mod data_dir;
@@ -7,7 +8,9 @@ mod doctor;
 mod error;
 mod events;
 mod explain;
+mod export;
 mod history;
+mod import;
 mod kept_tests;
 mod refine;
 mod status;
@@ -23,6 +26,8 @@ pub use data_dir::{Access, DaemonLock, DataDir};
 pub use doctor::{Finding, Verdict, examine};
 pub use error::ServiceError;
 pub use explain::{Report, Scoring};
+pub use export::{Export, ExportContent, ExportFormat};
+pub use import::{ImportOrigin, ImportRequest, KleeOutputs};
 pub use kept_tests::{BranchTest, BugSummary, TestSummary};
 pub use refine::{DraftView, IterationSpace, RefineRequest, UndoRequest};
 pub use status::CampaignStatus;

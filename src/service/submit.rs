@@ -59,6 +59,9 @@ impl Service {
         let checked = Checked::load(&request.file).await?;
         let name = &checked.file.name;
         let (command, mut messages) = match self.store().campaign_named(name).await? {
+            Some(campaign) if campaign.setup.is_none() => {
+                (Command::Host, self.adopt(&campaign, &checked).await?)
+            }
             Some(campaign) => {
                 let command = Command::Resubmit {
                     setup: Box::new(checked.setup()),

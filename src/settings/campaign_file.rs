@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use serde::Deserialize;
 use toml::Spanned;
@@ -172,7 +171,9 @@ impl EngineTable {
             klee_replay: command(self.klee_replay)?,
             gcov: command(self.gcov)?,
             replay: self.replay,
-            replay_timeout: self.replay_timeout.unwrap_or(Span(Duration::from_secs(3))),
+            replay_timeout: self
+                .replay_timeout
+                .unwrap_or(Engine::DEFAULT_REPLAY_TIMEOUT),
             sandbox: self.sandbox,
         })
     }

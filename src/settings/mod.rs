@@ -55,6 +55,10 @@ pub struct Engine {
     pub sandbox: SandboxChoice,
 }
 
+impl Engine {
+    pub const DEFAULT_REPLAY_TIMEOUT: Span = Span(Duration::from_secs(3));
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Replayer {
@@ -63,7 +67,7 @@ pub enum Replayer {
     KleeReplay,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum SandboxChoice {
     /// The best that works on the machine.

@@ -5,6 +5,7 @@ mod campaigns;
 mod columns;
 mod edits;
 mod events;
+mod imports;
 mod iterations;
 mod kept_tests;
 mod trials;

@@ -2,5 +2,6 @@
 #![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
 mod campaign;
+mod interchange;
 mod support;
 mod trial;

@@ -1,0 +1,161 @@
+//! Gives an imported campaign the target of a campaign file, and starts its next iteration.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::history::History;
+use super::submit::Checked;
+use super::{Result, Service, ServiceError};
+use crate::campaign::{CampaignError, Draft, unblock};
+use crate::coverage::{BranchSet, BranchTable};
+use crate::interchange::export::with_runtime;
+use crate::interchange::{BranchMatching, Mismatch};
+use crate::settings::{CampaignFile, Origin};
+use crate::space::{Space, Value};
+use crate::store::{State, StoredCampaign};
+
+impl Service {
+    /// One transaction, so a refusal leaves the import as it was. Returns what the user should know.
+    pub(super) async fn adopt(
+        &self,
+        campaign: &StoredCampaign,
+        checked: &Checked,
+    ) -> Result<Vec<String>> {
+        let name = &campaign.name;
+        let history = self.history(campaign).await?;
+        let draft = Draft::load(self.store(), campaign.id).await?;
+        let table = checked.rig.meter.table();
+        let matching = {
+            let (history, table) = (Arc::clone(&history), table.clone());
+            unblock(move || match_branches(&history, &table)).await
+        };
+        let matching = matching.map_err(|mismatch| {
+            checked.file.places.binary.error(format!(
+                "the import {name} cannot be counted together with this build: {mismatch}; \
+                 use the build that it was measured on, import it without --coverage, \
+                 or start a new campaign from `kleetune export {name} --format space`"
+            ))
+        })?;
+
+        let next = draft.iteration();
+        let mut notices = vec![format!(
+            "{name} was imported, and goes on with iteration {next} on its own space"
+        )];
+        let mut space = complete_space(draft.space_with(&[])?, &checked.file, &mut notices);
+        notices.extend(checked.rig.klee.drop_mismatches(&mut space));
+        space.validate().map_err(CampaignError::from)?;
+        notices.extend(checked.rig.meter.notice());
+        if history.trials.iter().any(|trial| trial.branches.is_none()) {
+            notices.push(
+                "the imported trials have no branch sets, so from here on each iteration has its own Acc, \
+                 and that of the whole campaign is unknown"
+                    .to_owned(),
+            );
+        }
+        let mut setup = checked.setup();
+        let budget = &mut setup.settings.budget;
+        budget.iterations = budget.iterations.max(next.0);
+        // The clock goes on from the import's, and the file's time is for the trials to come.
+        if let Some(total) = &mut budget.total_time {
+            total.0 = total
+                .0
+                .saturating_add(Duration::from_secs(campaign.elapsed as u64));
+        }
+
+        let mut writer = self.store().write(campaign.id).await?;
+        if !writer.advance_draft(campaign.draft_revision).await? {
+            return Err(ServiceError::Conflict(format!(
+                "someone changed {name} in the meantime; repeat this"
+            )));
+        }
+        if let Some(matching) = matching {
+            writer
+                .replace_branches(table, |set| matching.translate(set))
+                .await?;
+        }
+        writer
+            .end_import(&[&campaign.notices[..], &notices[1..]].concat())
+            .await?;
+        writer.set_setup(&setup).await?;
+        writer.add_iteration(next, &space, campaign.elapsed).await?;
+        writer.set_state(&State::Running).await?;
+        writer.commit().await?;
+        // A task that took edits still sees a campaign without a target. The next command starts a new one.
+        self.handles.lock().await.remove(&campaign.id);
+        Ok(notices)
+    }
+}
+
+/// Nothing if the import was measured on this very build.
+fn match_branches(
+    history: &History,
+    table: &BranchTable,
+) -> std::result::Result<Option<BranchMatching>, Mismatch> {
+    if *history.branches == *table {
+        return Ok(None);
+    }
+    let covered = BranchSet::union_of(
+        history
+            .trials
+            .iter()
+            .filter_map(|trial| trial.branches.as_ref()),
+    );
+    BranchMatching::new(&history.branches, &covered, table).map(Some)
+}
+
+/// Adds the file's fixed options. A preset's serve only where the import, like Symetra's, names none.
+fn complete_space(imported: Space, file: &CampaignFile, notices: &mut Vec<String>) -> Space {
+    let is_users = |name: &str| matches!(file.space.origins.get(name), Some(Origin::User(_)));
+    let mut space = imported.clone();
+    for (name, value) in &file.space.space.fixed {
+        if imported.parameter(name).is_none() && (is_users(name) || imported.fixed.is_empty()) {
+            space.fixed.insert(name.clone(), value.clone());
+        }
+    }
+    // KLEE's output folders name the target's arguments, which the file gives again.
+    let imported_args = space.fixed.get("arg").map_or(&[][..], Value::items);
+    if imported_args
+        .iter()
+        .map(Value::to_string)
+        .eq(file.settings.target.args.iter().cloned())
+    {
+        space.fixed.remove("arg");
+    }
+    let space = with_runtime(&space);
+
+    let added = space
+        .fixed
+        .iter()
+        .filter(|(name, value)| imported.fixed.get(*name) != Some(value));
+    let added: Vec<String> = added
+        .map(|(name, value)| format!("{name}={value}"))
+        .collect();
+    if !added.is_empty() {
+        notices.push(format!("every new trial also gets {}", added.join(", ")));
+    }
+    let tuned_in_file = file
+        .space
+        .space
+        .parameters
+        .iter()
+        .map(|parameter| parameter.name.as_str());
+    let tuned_in_import = file
+        .space
+        .space
+        .fixed
+        .keys()
+        .map(String::as_str)
+        .filter(|name| imported.parameter(name).is_some());
+    let unused: Vec<&str> = tuned_in_file
+        .chain(tuned_in_import)
+        .filter(|name| is_users(name))
+        .collect();
+    if !unused.is_empty() {
+        notices.push(format!(
+            "the file's entries for {} are not used; `kleetune refine {}` changes the space",
+            unused.join(", "),
+            file.name
+        ));
+    }
+    space
+}

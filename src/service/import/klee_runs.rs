@@ -1,0 +1,174 @@
+//! Measures the tests in KLEE's output folders, so that each folder becomes a trial.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+use utoipa::ToSchema;
+
+use crate::campaign::{protection, unblock};
+use crate::coverage::Meter;
+use crate::interchange::{Archive, Imported, KleeRuns};
+use crate::service::{Result, Service, ServiceError};
+use crate::settings::{Engine, SandboxChoice};
+use crate::trial::klee::error_reports;
+use crate::trial::measure::measure;
+use crate::trial::sandbox::find_program;
+use crate::trial::{
+    FinishedTrial, IterationNumber, KeptTest, Measurement, ReplayMode, ReplaySpec, SandboxSpec,
+    TrialId,
+};
+
+/// Runs of KLEE, and how to replay their tests.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct KleeOutputs {
+    /// KLEE's output folders, or folders that hold them, as SymTuner's does.
+    #[schema(value_type = Vec<String>)]
+    pub folders: Vec<PathBuf>,
+    /// The target, built with `--coverage`.
+    #[schema(value_type = String)]
+    pub binary: PathBuf,
+    /// Files that the target finds in its working folder.
+    #[serde(default)]
+    #[schema(value_type = Vec<String>)]
+    pub files: Vec<PathBuf>,
+    /// Variables added to the target's environment.
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
+    /// `auto`, `bubblewrap`, `landlock` or `none`.
+    #[serde(default)]
+    #[schema(value_type = String)]
+    pub sandbox: SandboxChoice,
+}
+
+/// A target that is ready to replay tests.
+struct Replayer {
+    meter: Meter,
+    replay: ReplaySpec,
+    sandbox: SandboxSpec,
+    scratch: TempDir,
+}
+
+impl Service {
+    /// The runs as an archive, and each trial's kept tests.
+    pub(super) async fn measure_runs(
+        &self,
+        outputs: KleeOutputs,
+    ) -> Result<(Imported, Vec<Vec<KeptTest>>)> {
+        if outputs.folders.is_empty() {
+            return Err(ServiceError::Invalid(
+                "name at least one output folder".to_owned(),
+            ));
+        }
+        let folders = outputs.folders.clone();
+        let KleeRuns {
+            space,
+            runs,
+            mut notices,
+        } = unblock(move || KleeRuns::read(&folders)).await?;
+        let hidden = self.host.data_dir.clone();
+        let replayer = Arc::new(unblock(move || Replayer::new(outputs, hidden)).await?);
+        notices.extend(replayer.meter.notice());
+
+        let (mut trials, mut tests) = (Vec::new(), Vec::new());
+        let (mut replayed, mut uncounted) = (0, 0);
+        for (id, run) in (1..).map(TrialId).zip(runs) {
+            // Replays beside a full set of trials would slow those, and so change their results.
+            let _worker = match &self.host.workers {
+                Some(workers) => Some(workers.clone().take().await),
+                None => None,
+            };
+            let replayer = Arc::clone(&replayer);
+            let Measurement {
+                coverage,
+                replays,
+                kept,
+            } = unblock(move || replayer.measure(&run.folder)).await?;
+            replayed += replays.tests;
+            uncounted +=
+                replays.crashed + replays.timed_out + replays.no_counters + replays.unreadable;
+            tests.push(kept);
+            trials.push(FinishedTrial {
+                id,
+                iteration: IterationNumber(1),
+                baseline: false,
+                configuration: run.configuration,
+                outcome: run.outcome,
+                coverage: coverage.len(),
+                branches: Some(coverage),
+                stated_acc: None,
+                seed: None,
+                finished_after: run.finished_after,
+                seconds: run.seconds,
+            });
+        }
+        if uncounted > 0 {
+            notices.push(format!(
+                "{uncounted} of the {replayed} tests crashed, timed out or left no counters; \
+                 `kleetune measure --each` says which"
+            ));
+        }
+        let archive = Archive {
+            space,
+            earlier_spaces: Vec::new(),
+            draft: Vec::new(),
+            trials,
+            branches: replayer.meter.table().clone(),
+            seed: Archive::DEFAULT_SEED,
+        };
+        Ok((Imported { archive, notices }, tests))
+    }
+}
+
+impl Replayer {
+    fn new(outputs: KleeOutputs, hidden: PathBuf) -> Result<Self> {
+        let invalid =
+            |path: &Path, what| ServiceError::Invalid(format!("{} {what}", path.display()));
+        let meter = Meter::for_binary(&outputs.binary, None)
+            .map_err(|error| ServiceError::Invalid(error.to_string()))?;
+        if let Some(missing) = outputs.files.iter().find(|file| !file.exists()) {
+            return Err(invalid(missing, "does not exist"));
+        }
+        let scratch = TempDir::with_prefix("kleetune-import-").map_err(failed)?;
+        let replay = ReplaySpec {
+            binary: find_program(&outputs.binary)
+                .ok_or_else(|| invalid(&outputs.binary, "is not executable"))?,
+            meter: scratch.path().join("meter"),
+            mode: ReplayMode::Direct,
+            klee_replay: find_program("klee-replay").map(|path| vec![path.display().to_string()]),
+            timeout: Engine::DEFAULT_REPLAY_TIMEOUT.0,
+            files: outputs.files,
+            environment: outputs.env,
+        };
+        meter.save(&replay.meter).map_err(failed)?;
+        let sandbox = SandboxSpec {
+            protection: protection(outputs.sandbox).map_err(failed)?,
+            hidden: vec![hidden],
+        };
+        Ok(Self {
+            meter,
+            replay,
+            sandbox,
+            scratch,
+        })
+    }
+
+    fn measure(&self, folder: &Path) -> Result<Measurement> {
+        let reports = error_reports(folder, self.meter.sources());
+        measure(
+            &self.replay,
+            &self.sandbox,
+            folder,
+            self.scratch.path(),
+            reports,
+        )
+        .map_err(failed)
+    }
+}
+
+fn failed(cause: impl std::fmt::Display) -> ServiceError {
+    ServiceError::Failed(format!("cannot measure the tests: {cause}"))
+}

@@ -1,0 +1,147 @@
+//! From other tools' files to a campaign that has results and no target.
+
+mod klee_runs;
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+pub use self::klee_runs::KleeOutputs;
+use super::{CampaignReply, Result, Service, ServiceError};
+use crate::campaign::unblock;
+use crate::interchange::{Archive, ImportError, Imported, Sources, SymetraFiles};
+use crate::settings::check_name;
+use crate::store::{NewCampaign, State, StoreError};
+use crate::trial::{IterationNumber, KeptTest};
+
+/// Paths are absolute, on the daemon's machine.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ImportRequest {
+    /// The new campaign's name.
+    pub name: String,
+    pub from: ImportOrigin,
+    /// The folder with the target's source code.
+    #[serde(default)]
+    #[schema(value_type = Option<String>)]
+    pub source: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ImportOrigin {
+    Symetra(SymetraFiles),
+    Klee(KleeOutputs),
+}
+
+impl From<ImportError> for ServiceError {
+    fn from(error: ImportError) -> Self {
+        Self::Invalid(error.to_string())
+    }
+}
+
+impl Service {
+    /// Reads and checks everything, and then stores it in one transaction.
+    pub async fn import(&self, request: ImportRequest) -> Result<CampaignReply> {
+        let ImportRequest { name, from, source } = request;
+        check_name(&name).map_err(ServiceError::Invalid)?;
+        // The store refuses too, but only after the files were read.
+        if self.store().campaign_named(&name).await?.is_some() {
+            return Err(StoreError::NameTaken(name).into());
+        }
+        let mut source = source.as_deref().map(source_folder).transpose()?;
+        let (
+            Imported {
+                archive,
+                mut notices,
+            },
+            tests,
+        ) = match from {
+            ImportOrigin::Symetra(files) => (unblock(move || files.read()).await?, Vec::new()),
+            ImportOrigin::Klee(outputs) => {
+                // A build names its own sources, by absolute paths.
+                source.get_or_insert_with(|| "/".to_owned());
+                self.measure_runs(outputs).await?
+            }
+        };
+        if let Some(source) = &source {
+            notices.extend(if archive.branches.is_empty() {
+                Some("the source code is of no use without the branches' places".to_owned())
+            } else {
+                Sources::find(&archive.branches, Path::new(source)).notice
+            });
+        }
+        let campaign = NewCampaign {
+            name: &name,
+            seed: archive.seed,
+            setup: None,
+            state: State::Finished {
+                reason: "imported".to_owned(),
+            },
+            source_dir: source.as_deref(),
+            notices: &notices,
+        };
+        self.store_import(campaign, &archive, tests).await?;
+        Ok(CampaignReply {
+            status: self.status(&name).await?,
+            messages: notices,
+        })
+    }
+
+    /// `tests` has the kept tests of each trial, or is empty.
+    async fn store_import(
+        &self,
+        campaign: NewCampaign<'_>,
+        archive: &Archive,
+        tests: Vec<Vec<KeptTest>>,
+    ) -> Result<()> {
+        let clock_before = |iteration| {
+            let earlier = archive
+                .trials
+                .iter()
+                .take_while(|trial| trial.iteration < iteration);
+            earlier
+                .filter_map(|trial| trial.finished_after)
+                .fold(0.0, f64::max)
+        };
+        let mut writer = self.store().create_campaign(campaign).await?;
+        writer.add_branches(&archive.branches).await?;
+        let mut next = IterationNumber(1);
+        for space in archive.spaces() {
+            writer
+                .add_iteration(next, space, clock_before(next))
+                .await?;
+            next.0 += 1;
+        }
+        writer.set_elapsed(clock_before(next)).await?;
+        if !archive.draft.is_empty() {
+            writer.add_edits(next, &archive.draft, None).await?;
+        }
+        for trial in &archive.trials {
+            writer.finish_trial(trial, None).await?;
+        }
+        for (trial, tests) in archive.trials.iter().zip(tests) {
+            writer.add_tests(trial.id, tests).await?;
+        }
+        writer.commit().await?;
+        Ok(())
+    }
+}
+
+fn source_folder(path: &Path) -> Result<String> {
+    let refuse = |cause: String| {
+        ServiceError::Invalid(format!(
+            "cannot take {} as the source folder: {cause}",
+            path.display()
+        ))
+    };
+    let folder = path
+        .canonicalize()
+        .map_err(|error| refuse(error.to_string()))?;
+    match folder.to_str() {
+        Some(text) if folder.is_dir() => Ok(text.to_owned()),
+        Some(_) => Err(refuse("it is not a folder".to_owned())),
+        None => Err(refuse("its name is not UTF-8".to_owned())),
+    }
+}
