@@ -4,12 +4,17 @@ use std::env;
 use std::error::Error;
 use std::path::PathBuf;
 
+const SOURCES: &str = "src/trial/replay/preload";
+const LIBRARIES: [(&str, &[&str]); 2] = [
+    ("fixtures.so", &["clock.c", "temporary.c"]),
+    ("backtrace.so", &["backtrace.c"]),
+];
+
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let compiler = cc::Build::new().opt_level(2).debug(false).get_compiler();
-    for name in ["clock", "backtrace"] {
-        let source = format!("src/trial/replay/preload/{name}.c");
-        println!("cargo::rerun-if-changed={source}");
+    println!("cargo::rerun-if-changed={SOURCES}");
+    for (name, sources) in LIBRARIES {
         // Linked to no libc, they ask for no symbol versions and load beside any release of it.
         let status = compiler
             .to_command()
@@ -20,12 +25,12 @@ fn main() -> Result<(), Box<dyn Error>> {
                 "-s",
                 "-fno-stack-protector",
             ])
-            .arg(&source)
+            .args(sources.iter().map(|file| format!("{SOURCES}/{file}")))
             .arg("-o")
-            .arg(out.join(name).with_extension("so"))
+            .arg(out.join(name))
             .status()?;
         if !status.success() {
-            return Err(format!("the C compiler failed on {source}").into());
+            return Err(format!("the C compiler failed on {name}").into());
         }
     }
     Ok(())

@@ -15,9 +15,9 @@ use nix::sys::memfd::{MFdFlags, memfd_create};
 pub(super) struct Library(File);
 
 impl Library {
-    /// Makes the date the same in every replay.
-    pub fn clock() -> io::Result<Self> {
-        Self::holding(include_bytes!(concat!(env!("OUT_DIR"), "/clock.so")))
+    /// Makes the date and the temporary files the same in every replay.
+    pub fn fixtures() -> io::Result<Self> {
+        Self::holding(include_bytes!(concat!(env!("OUT_DIR"), "/fixtures.so")))
     }
 
     /// Records the stack of a crash.

@@ -29,7 +29,7 @@ pub const REPLAYER_VERB: &str = "replayer";
 
 /// With less room than this, missing counters are blamed on the disk and not on the test.
 const LEAST_FREE_BYTES: u64 = 8 << 20;
-/// A sanitizer must accept the preloaded clock, and its findings must look like crashes.
+/// A sanitizer must accept the preloaded library, and its findings must look like crashes.
 const ASAN_OPTIONS: &str = "verify_asan_link_order=0:detect_leaks=0:abort_on_error=1";
 
 /// Does the job that arrives on standard output, which is a socket.
@@ -59,7 +59,7 @@ struct Replayer<'a> {
     private: PathBuf,
     counters: PathBuf,
     backtrace: Library,
-    _clock: Library,
+    _fixtures: Library,
 }
 
 impl<'a> Replayer<'a> {
@@ -67,12 +67,12 @@ impl<'a> Replayer<'a> {
         let meter = Meter::load(&job.spec.meter).map_err(io::Error::other)?;
         let private = env::temp_dir();
         let counters = private.join("counters");
-        let clock = Library::clock()?;
+        let fixtures = Library::fixtures()?;
 
         let mut environment = target_environment(&job.spec.environment);
         environment
             .entry("LD_PRELOAD".into())
-            .or_insert(clock.path());
+            .or_insert(fixtures.path());
         environment
             .entry("ASAN_OPTIONS".into())
             .or_insert(ASAN_OPTIONS.into());
@@ -92,7 +92,7 @@ impl<'a> Replayer<'a> {
             private,
             counters,
             backtrace: Library::backtrace()?,
-            _clock: clock,
+            _fixtures: fixtures,
         })
     }
 

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use nix::sys::personality::{self, Persona};
 use nix::sys::prctl;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
-use nix::sys::signal::{SigSet, Signal, killpg};
+use nix::sys::signal::{SigSet, Signal};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
 use nix::sys::stat::{Mode, umask};
 use nix::unistd::Pid;
@@ -107,8 +107,6 @@ impl Runner {
         sigchld.thread_block()?;
         let mut output = Output::of(reader);
         let ending = self.watch(target, &mut output);
-        // One signal stops a group that forks faster than the process table can be read.
-        let _ = killpg(target, Signal::SIGKILL);
         processes::kill_descendants();
         sigchld.thread_unblock()?;
 

@@ -64,6 +64,7 @@ impl Protection {
                  O_TRUNC.",
                 "The checks on modes, owners and times stop accidents, not a program written to \
                  race them.",
+                "If all of kleetune's processes get SIGKILL at once, the target's may live on.",
             ],
             Self::None => &[
                 "The target can read, change and delete all that you can, kleetune's data and \

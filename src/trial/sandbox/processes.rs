@@ -8,10 +8,11 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::Duration;
 
+use itertools::Itertools;
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
+use nix::sys::signal::{Signal, kill, killpg};
+use nix::unistd::{Pid, getpgrp};
 
 /// One line of the process table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,7 +94,14 @@ pub fn kill_descendants() {
         match reap(libc::WNOHANG) {
             Ok(Some(_)) => {}
             Ok(None) => {
-                for process in descendants(Pid::this()) {
+                let tree = descendants(Pid::this());
+                // One signal stops a group that forks faster than the table can be read. A group
+                // below us holds no stranger, since the sandbox has sessions of its own.
+                let groups = tree.iter().map(|process| process.group).unique();
+                for group in groups.filter(|&group| group.as_raw() > 1 && group != getpgrp()) {
+                    let _ = killpg(group, Signal::SIGKILL);
+                }
+                for process in &tree {
                     // It may have ended since the table was read.
                     let _ = kill(process.id, Signal::SIGKILL);
                 }

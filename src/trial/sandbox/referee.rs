@@ -168,7 +168,9 @@ fn is_inside(number: i32) -> bool {
     match number {
         // The program has a session of its own, and no group spans two sessions.
         0 => true,
-        -1 => false,
+        -1 | i32::MIN => false,
+        // Its leader, if still alive, saves reading the whole table.
+        ..-1 if is_inside(-number) => true,
         ..-1 => (processes::descendants(warden).iter()).any(|it| -it.group.as_raw() == number),
         1.. => {
             let parent = |process: &Process| Process::with_id(process.parent);

@@ -42,7 +42,18 @@ pub(super) fn filter() -> io::Result<()> {
 pub(super) fn filter_and_refer(calls: impl IntoIterator<Item = c_long>) -> io::Result<Listener> {
     let fd = install(&program(calls), libc::SECCOMP_FILTER_FLAG_NEW_LISTENER)?;
     // SAFETY: with that flag, the call returns a new descriptor that nothing else owns.
-    Ok(Listener(unsafe { OwnedFd::from_raw_fd(fd as RawFd) }))
+    let fd = unsafe { OwnedFd::from_raw_fd(fd as RawFd) };
+    // Caller and judge take turns on one core, which is far quicker. Before Linux 6.6 this fails.
+    const SYNC_WAKE_UP: c_ulong = 1;
+    // SAFETY: this `ioctl` takes its flags by value.
+    unsafe {
+        libc::ioctl(
+            fd.as_raw_fd(),
+            libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS,
+            SYNC_WAKE_UP,
+        )
+    };
+    Ok(Listener(fd))
 }
 
 fn program(referred: impl IntoIterator<Item = c_long>) -> Vec<sock_filter> {

@@ -89,6 +89,7 @@ fn guard(socket: &UnixStream) -> io::Result<ExitStatus> {
     BufReader::new(socket).read_line(&mut line)?;
     let orders: Orders = serde_json::from_str(&line)?;
 
+    withhold_inherited_files()?;
     prctl::set_child_subreaper(true)?;
     // Only a closed socket ends the warden early: dying by a signal, it could not clean up.
     SigSet::all().thread_block()?;
@@ -103,6 +104,17 @@ fn guard(socket: &UnixStream) -> io::Result<ExitStatus> {
     // The program's result matters more than a folder that would not go.
     let _ = remove_folder(&private);
     status
+}
+
+/// A file that kleetune's own parent left open would be writable whatever the protection.
+fn withhold_inherited_files() -> io::Result<()> {
+    for entry in std::fs::read_dir("/proc/self/fd")? {
+        if let Some(Ok(fd @ 3..)) = entry?.file_name().to_str().map(str::parse) {
+            // SAFETY: it only sets a flag, on a descriptor that is open.
+            unsafe { libc::fcntl(fd, libc::F_SETFD, libc::FD_CLOEXEC) };
+        }
+    }
+    Ok(())
 }
 
 /// A replay writes dozens of small files, which is slow on a disk and far slower over NFS.
