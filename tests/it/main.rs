@@ -3,5 +3,6 @@
 
 mod campaign;
 mod interchange;
+mod replay;
 mod support;
 mod trial;

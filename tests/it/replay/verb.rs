@@ -1,0 +1,156 @@
+//! What the verb counts, names and refuses.
+
+use std::fs;
+
+use serde_json::json;
+
+use super::{SUCCESS, Target, endings};
+
+/// Six conditions, so twelve branches.
+const SOURCE: &str = r#"#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+static void give_up(int number) { signal(number, SIG_DFL); raise(number); }
+static size_t measure(const char *volatile text) {
+  return strlen(text);
+}
+int main(int argc, char **argv) {
+  char mode = argv[1][0];
+  sigaction(SIGSEGV, &(struct sigaction){.sa_handler = give_up}, NULL);
+  if (mode == 's') return measure(NULL);
+  if (mode == 'a') abort();
+  if (mode == 't') raise(SIGTERM);
+  if (mode == 'k') kill(getpid(), SIGBUS);
+  if (mode == 'x') _exit(3);
+  if (mode == '1') return 1;
+  return 0;
+}
+"#;
+
+#[test]
+fn counts_the_union_of_the_tests_branches_and_leaves_the_build_alone() {
+    let mut target = Target::build(SOURCE);
+    target.add(&["0"]).add(&["0"]).add(&["1"]);
+
+    let report = target.measure(&["--cross-check"]);
+
+    let figures = ["tests", "covered", "total_branches", "cross_checked"].map(|name| &report[name]);
+    assert_eq!(figures, [3, 7, 12, 3]);
+    assert_eq!(report["listed"][2]["branches"].as_array().unwrap().len(), 6);
+    assert!(!target.path("target.gcda").exists());
+}
+
+#[test]
+fn a_crash_is_one_bug_named_by_its_first_frame_in_the_targets_source() {
+    let mut target = Target::build(SOURCE);
+    target.add(&["0"]).add(&["s"]).add(&["s2"]).add(&["a"]);
+
+    let report = target.measure(&[]);
+
+    let bugs: Vec<_> = (report["bugs"].as_array().unwrap().iter())
+        .map(|bug| json!([bug["kind"], bug["function"], bug["line"], bug["test"]]))
+        .collect();
+    assert_eq!(
+        bugs,
+        [
+            json!(["SIGSEGV", "measure", 7, "out/test000002.ktest"]),
+            json!(["SIGABRT", "main", 13, "out/test000004.ktest"]),
+        ]
+    );
+    assert_eq!(report["bugs"][0]["file"], report["branches"][0]["file"]);
+    assert_eq!(report["crashed"], 3);
+}
+
+#[test]
+fn a_signal_that_the_target_sends_itself_is_counted_but_is_no_bug() {
+    let mut target = Target::build(SOURCE);
+    target.add(&["t"]).add(&["k"]);
+
+    let report = target.measure(&[]);
+
+    assert_eq!(endings(&report), ["ended by SIGTERM", "ended by SIGBUS"]);
+    assert_eq!(
+        (&report["crashed"], &report["bugs"]),
+        (&json!(2), &json!([]))
+    );
+}
+
+#[test]
+fn tests_that_yield_nothing_are_counted_and_the_rest_still_run() {
+    let mut target = Target::build(SOURCE);
+    target
+        .add(&["x"])
+        .add_file(b"KTEST\0\0\0\x03\0\0\0\x01\xff\xff\xff\xff");
+    target
+        .add(&["--sym-arg", "3"])
+        .add(&[&"0".repeat(200_000)])
+        .add(&["0"]);
+
+    let report = target.measure(&[]);
+
+    assert_eq!(
+        endings(&report),
+        [
+            "exited with status 3, but wrote no counters",
+            "not run: it ends in the middle of an argument",
+            "not run: it has no object for an argument",
+            "not run: its arguments are too long for Linux",
+            SUCCESS,
+        ]
+    );
+    assert_eq!(
+        ["no_counters", "unreadable", "covered"].map(|name| &report[name]),
+        [1, 3, 6]
+    );
+}
+
+#[test]
+fn reach_names_a_test_for_each_covered_branch_of_a_line() {
+    let mut target = Target::build(SOURCE);
+    target.add(&["0"]).add(&["1"]);
+    let tests_at = |line| {
+        let report = target.measure(&["--reach", line]);
+        json!([report["reach"][0]["test"], report["reach"][1]["test"]])
+    };
+
+    assert_eq!(
+        tests_at("target.c:17"),
+        json!(["out/test000002.ktest", "out/test000001.ktest"])
+    );
+    assert_eq!(
+        tests_at("target.c:13"),
+        json!([null, "out/test000001.ktest"])
+    );
+}
+
+#[test]
+fn bad_input_exits_with_2_and_says_what_is_wrong() {
+    let target = Target::build(SOURCE);
+    let refuses = |options: &[&str], complaint: &str| {
+        let output = target.command(options).output().unwrap();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(2), "{stderr}");
+        assert!(stderr.contains(complaint), "{stderr}");
+    };
+
+    refuses(&["absent"], "cannot list the tests in absent");
+    refuses(&["--reach", "target.c:1"], "target.c:1 has no branch");
+    refuses(&["--reach", "other.c:1"], "no source file other.c");
+    refuses(&["--timeout", "0s"], "above zero");
+    refuses(&["--klee-replay", "./absent"], "is not installed");
+    fs::remove_file(target.path("target.gcno")).unwrap();
+    refuses(&[], "target.gcno");
+}
+
+#[test]
+fn a_sandbox_that_cannot_start_is_a_failure_and_not_a_coverage_of_zero() {
+    let mut target = Target::build(SOURCE);
+    target.add(&["0"]);
+
+    let mut command = target.command(&["--sandbox", "bubblewrap"]);
+    let output = command.env("PATH", target.path("out")).output().unwrap();
+
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("bwrap"));
+}
