@@ -140,10 +140,10 @@ fn equality(binary: &Path, tests: &[PathBuf]) -> Result<()> {
     let mut peer = Peer::start(binary, folder.path())?;
     let (mut differing, mut empty) = (0, 0);
     for (number, listed) in report.listed.iter().enumerate() {
-        let ours: BTreeSet<Branch> = (listed.branches.iter())
-            .map(|&id| report.branches[id].clone())
-            .collect();
         let theirs = peer.branches_of(number)?;
+        let ours: BTreeSet<Branch> = (listed.branches.iter())
+            .map(|&id| report.branches[id].spelt_as_in(&theirs))
+            .collect();
         empty += usize::from(theirs.is_empty());
         if ours != theirs {
             differing += 1;

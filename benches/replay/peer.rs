@@ -37,6 +37,17 @@ pub struct Branch {
     index: u32,
 }
 
+impl Branch {
+    /// gcov names no function on the lines of one that a header's macro has renamed.
+    pub fn spelt_as_in(&self, gcov: &BTreeSet<Self>) -> Self {
+        let unnamed = Self {
+            function: String::new(),
+            ..self.clone()
+        };
+        gcov.get(&unnamed).unwrap_or(self).clone()
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 enum Request {
     TimeBare,

@@ -2,7 +2,6 @@
 
 mod report;
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -13,7 +12,7 @@ use crate::coverage::{BranchId, Meter, MeterError};
 use crate::trial::measure::{measure_tests, tests_in};
 use crate::trial::replay::{self, ReplayError};
 use crate::trial::sandbox::{self, SandboxError};
-use crate::trial::{Protection, ReplayMode, ReplaySpec, SandboxSpec};
+use crate::trial::{Protection, ReplayMode, ReplaySpec, SandboxSpec, klee};
 use report::Report;
 
 #[derive(clap::Args)]
@@ -108,18 +107,13 @@ pub fn run(args: &Args, json: bool) -> Result<(), Error> {
 
     let mut report = Report::new(meter.table(), sandbox.protection, &wanted, args.each);
     for tests in &outputs {
+        let Some(folder) = tests.first().and_then(|test| test.parent()) else {
+            continue;
+        };
+        let reports = klee::error_reports(&Path::new(".").join(folder), meter.sources());
         let observe = |test: &Path, replay: &_| report.add_replay(test, replay);
-        let measurement = measure_tests(
-            &spec,
-            &sandbox,
-            tests,
-            scratch.path(),
-            BTreeMap::new(),
-            observe,
-        )?;
-        if let Some(folder) = tests.first().and_then(|test| test.parent()) {
-            report.add_measurement(folder, measurement);
-        }
+        let measurement = measure_tests(&spec, &sandbox, tests, scratch.path(), reports, observe)?;
+        report.add_measurement(folder, measurement);
     }
     if args.cross_check {
         let check = replay::cross_check(&spec, &sandbox, &outputs.concat(), scratch.path())?;

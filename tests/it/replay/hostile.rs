@@ -8,10 +8,9 @@ use std::net::TcpListener;
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixListener;
 use std::process::Command;
-use std::thread;
-use std::time::{Duration, Instant};
 
 use super::{FAILURE, SUCCESS, Target, endings, text};
+use crate::support::{KLEETUNE, wait_for};
 
 fn hostile() -> Target {
     Target::build(include_str!("hostile.c"))
@@ -26,17 +25,6 @@ fn precious(target: &Target) -> String {
 
 fn is_locked(path: &str) -> bool {
     File::open(path).unwrap().try_lock().is_err()
-}
-
-fn wait_until(what: &str, condition: impl Fn() -> bool) {
-    let start = Instant::now();
-    while !condition() {
-        assert!(
-            start.elapsed() < Duration::from_secs(120),
-            "waited in vain until {what}"
-        );
-        thread::sleep(Duration::from_millis(10));
-    }
 }
 
 fn outside_files_are_safe(sandbox: &str) {
@@ -81,10 +69,9 @@ fn a_file_that_the_shell_left_open_is_not_passed_on() {
         );
         fs::read(target.path("log")).unwrap()
     };
-    let kleetune = env!("CARGO_BIN_EXE_kleetune");
 
     assert_eq!(
-        open_file_9_and_run(&[kleetune, "measure", "--sandbox=none", "target", "out"]),
+        open_file_9_and_run(&[KLEETUNE, "measure", "--sandbox=none", "target", "out"]),
         b""
     );
     assert_eq!(open_file_9_and_run(&["./target", "write-to", "9"]), b"x");
@@ -222,12 +209,12 @@ fn nothing_outlives_a_killed_kleetune(sandbox: &str) {
     let lock = precious(&target);
     target.add(&["hang", &lock]);
     let mut kleetune = target.command(&["--sandbox", sandbox]).spawn().unwrap();
-    wait_until("the target ran", || is_locked(&lock));
+    wait_for("the target to run", || is_locked(&lock).then_some(()));
 
     kleetune.kill().unwrap();
     kleetune.wait().unwrap();
 
-    wait_until("the target and its children died", || !is_locked(&lock));
+    wait_for("the target's death", || (!is_locked(&lock)).then_some(()));
 }
 
 macro_rules! tests_under {

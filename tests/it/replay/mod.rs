@@ -11,6 +11,8 @@ use std::process::{Command, Output};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::support::KLEETUNE;
+
 /// A C program built for coverage, and a folder of tests for it.
 struct Target {
     root: TempDir,
@@ -67,7 +69,7 @@ impl Target {
 
     /// Later options win over the defaults here: no sandbox, and a cap that load cannot reach.
     fn command(&self, options: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_kleetune"));
+        let mut command = Command::new(KLEETUNE);
         command
             .current_dir(&self.root)
             .env("TMPDIR", self.root.path());

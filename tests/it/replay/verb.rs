@@ -63,6 +63,23 @@ fn a_crash_is_one_bug_named_by_its_first_frame_in_the_targets_source() {
 }
 
 #[test]
+fn klees_report_names_the_bug_and_the_replay_says_whether_it_reproduces() {
+    let mut target = Target::build(SOURCE);
+    target.add(&["s"]).add(&["0"]);
+    for (test, line) in [(1, 7), (2, 10)] {
+        let report = format!("Error: null\nStack:\n\t#000000001 in f() at target.c:{line}\n");
+        fs::write(target.path(&format!("out/test00000{test}.ptr.err")), report).unwrap();
+    }
+
+    let report = target.measure(&[]);
+
+    let bugs: Vec<_> = (report["bugs"].as_array().unwrap().iter())
+        .map(|bug| json!([bug["kind"], bug["line"], bug["reproduces"]]))
+        .collect();
+    assert_eq!(bugs, [json!(["ptr", 10, false]), json!(["ptr", 7, true])]);
+}
+
+#[test]
 fn a_signal_that_the_target_sends_itself_is_counted_but_is_no_bug() {
     let mut target = Target::build(SOURCE);
     target.add(&["t"]).add(&["k"]);
