@@ -27,7 +27,7 @@ const FOLDS: usize = 5;
 const TREES: usize = 200;
 /// With fewer, a fold's trees could hardly split once.
 const FEWEST_TRIALS: usize = 20;
-/// Below this R² the ranking of parameters changes from one seed to the next.
+/// Below this R², so much of the variation is unexplained that a ranking may be noise.
 const WEAKEST_USABLE_R2: f64 = 0.2;
 
 /// How well the model behind the effects predicts trials that it has not seen.
