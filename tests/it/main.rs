@@ -4,5 +4,6 @@
 mod campaign;
 mod interchange;
 mod replay;
+mod report;
 mod support;
 mod trial;
