@@ -3,12 +3,15 @@
 //! Compressed sets suit storage, but an analysis visits every set many times, and a pass over plain
 //! words is tens of times faster. Only branches that some set holds get a column.
 
+use std::collections::HashMap;
+
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
 use crate::coverage::{BranchId, BranchSet};
 
 const WORD_BITS: usize = usize::BITS as usize;
+const SETS_PER_TASK: usize = 512;
 
 /// One row of bits for each set.
 #[derive(Debug)]
@@ -17,32 +20,40 @@ pub(super) struct Incidence {
     pub rows: Vec<FixedBitSet>,
 }
 
-/// The branches that have a column, in the order of their ids.
-#[derive(Debug)]
+/// The branches that have a column. New ones go at the end, so that old rows stay valid.
+#[derive(Clone, Debug, Default)]
 pub(super) struct Columns {
     branches: Vec<BranchId>,
-    /// Each branch's column, by id.
-    lookup: Vec<Option<u32>>,
+    by_small_id: Vec<Option<u32>>,
+    /// An import may number its branches as it likes, and a huge id must not make a huge table.
+    by_large_id: HashMap<BranchId, u32>,
 }
 
 impl Incidence {
-    /// For each column, how many sets hold its branch.
-    pub fn hits(&self) -> Vec<u32> {
-        let mut hits = vec![0; self.columns.branches.len()];
-        for column in self.rows.iter().flat_map(FixedBitSet::ones) {
-            hits[column] += 1;
-        }
-        hits
+    pub fn of(sets: &[&BranchSet]) -> Self {
+        Self::reusing(sets, Columns::default(), |_| None)
     }
 
-    pub fn of(sets: &[&BranchSet]) -> Self {
-        const SETS_PER_TASK: usize = 512;
-        let union = sets
+    /// Like [`Self::of`], given the columns of an earlier matrix and its rows for some of the sets.
+    pub fn reusing<'a>(
+        sets: &[&BranchSet],
+        mut columns: Columns,
+        known_row: impl Fn(usize) -> Option<&'a FixedBitSet> + Sync,
+    ) -> Self {
+        let unknown = (0..sets.len())
+            .into_par_iter()
+            .filter(|&at| known_row(at).is_none());
+        let union = unknown
+            .collect::<Vec<_>>()
             .par_chunks(SETS_PER_TASK)
-            .map(|sets| BranchSet::union_of(sets.iter().copied()))
+            .map(|chunk| BranchSet::union_of(chunk.iter().map(|&at| sets[at])))
             .reduce(BranchSet::new, |a, b| &a | &b);
-        let columns = Columns::of(&union);
-        let rows = sets.par_iter().map(|set| columns.row(set)).collect();
+        union.iter().for_each(|branch| columns.add(branch));
+        let row = |(at, set): (usize, &&BranchSet)| match known_row(at) {
+            Some(known) => columns.row_of_words(known.as_slice().iter().copied()),
+            None => columns.row(set),
+        };
+        let rows = sets.par_iter().enumerate().map(row).collect();
         Self { columns, rows }
     }
 
@@ -70,30 +81,35 @@ impl Incidence {
 }
 
 impl Columns {
-    /// An import may number its branches as it likes, and a huge id must not make a huge table.
-    const LOOKUP_LIMIT: u32 = 1 << 20;
+    const SMALL_IDS: usize = 1 << 20;
 
-    fn of(union: &BranchSet) -> Self {
-        let branches: Vec<BranchId> = union.iter().collect();
-        let mut lookup = Vec::new();
-        for (column, branch) in (0..).zip(&branches) {
-            if branch.0 < Self::LOOKUP_LIMIT {
-                lookup.resize(branch.0 as usize, None);
-                lookup.push(Some(column));
-            }
+    fn add(&mut self, branch: BranchId) {
+        if self.position(branch).is_some() {
+            return;
         }
-        Self { branches, lookup }
+        let (id, column) = (branch.0 as usize, self.branches.len() as u32);
+        self.branches.push(branch);
+        if id < Self::SMALL_IDS {
+            let length = self.by_small_id.len().max(id + 1);
+            self.by_small_id.resize(length, None);
+            self.by_small_id[id] = Some(column);
+        } else {
+            self.by_large_id.insert(branch, column);
+        }
     }
 
+    /// In the order of their columns.
     pub fn branches(&self) -> &[BranchId] {
         &self.branches
     }
 
+    #[inline]
     pub fn position(&self, branch: BranchId) -> Option<usize> {
-        match self.lookup.get(branch.0 as usize) {
-            Some(column) => column.map(|column| column as usize),
-            None => self.branches.binary_search(&branch).ok(),
-        }
+        let column = match self.by_small_id.get(branch.0 as usize) {
+            Some(column) => *column,
+            None => self.by_large_id.get(&branch).copied(),
+        };
+        column.map(|column| column as usize)
     }
 
     /// The set as a row, less its branches that have no column.
@@ -103,6 +119,10 @@ impl Columns {
             .filter_map(|branch| self.position(branch))
             .for_each(|column| row.insert(column));
         row
+    }
+
+    fn row_of_words(&self, words: impl Iterator<Item = usize>) -> FixedBitSet {
+        FixedBitSet::with_capacity_and_blocks(self.branches.len(), words)
     }
 
     pub fn empty_row(&self) -> FixedBitSet {

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 use crate::analytics::NoBranchSets;
 use crate::analytics::groups::{Members, Population};
 use crate::coverage::BranchId;
-use crate::trial::{TestId, TestRecord, TrialId};
+use crate::trial::TrialId;
 
 /// How many trials of two groups reached one line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -27,32 +27,6 @@ pub struct BranchHits {
     pub id: BranchId,
     pub hits_a: u32,
     pub hits_b: u32,
-}
-
-/// The trials that reached a line, and a test that does.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct LineReach {
-    pub trials: Vec<TrialId>,
-    /// The test of those trials that covers most of the line's branches. Null if none was kept.
-    #[schema(required)]
-    pub test: Option<ReachingTest>,
-    pub branches: Vec<BranchReach>,
-}
-
-/// How many trials covered one branch of a line, and a test that does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct BranchReach {
-    pub id: BranchId,
-    pub hits: u32,
-    #[schema(required)]
-    pub test: Option<ReachingTest>,
-}
-
-/// A kept test and the trial that wrote it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct ReachingTest {
-    pub id: TestId,
-    pub trial: TrialId,
 }
 
 /// The file's lines that have a branch, in order.
@@ -82,52 +56,15 @@ pub fn line_hits(
     Ok(lines.collect())
 }
 
-/// Who among the members reached a line. It has no `branches` if the table has none there.
-pub fn line_reach(
+/// The members that reached a line.
+pub fn trials_at_line(
     population: &Population,
     file: &str,
     line: u32,
     members: &Members,
-    tests: &[TestRecord],
-) -> Result<LineReach, NoBranchSets> {
-    population.require_sets(members)?;
-    let ids = branches_of(population, file)
-        .filter_map(|(at, id)| (at == line).then_some(id))
-        .collect_vec();
-    let reached = population.covering(ids.clone()).intersection(members);
-    let best_test = |ids: &[BranchId]| {
-        let count =
-            |test: &TestRecord| ids.iter().filter(|id| test.branches.contains(**id)).count();
-        let mut best = None;
-        for test in tests
-            .iter()
-            .filter(|t| population.is_member(t.trial, &reached))
-        {
-            let covered = count(test);
-            if covered > best.map_or(0, |(most, _)| most) {
-                best = Some((covered, test));
-            }
-            if covered == ids.len() {
-                break;
-            }
-        }
-        best.map(|(_, test): (_, &TestRecord)| ReachingTest {
-            id: test.id,
-            trial: test.trial,
-        })
-    };
-    let branches = ids.iter().map(|&id| {
-        let hits = population.hits(id, members);
-        let test = if hits > 0 { best_test(&[id]) } else { None };
-        BranchReach { id, hits, test }
-    });
-    let branches = branches.collect_vec();
-    let covered = branches.iter().filter(|branch| branch.hits > 0);
-    Ok(LineReach {
-        trials: population.ids(&reached),
-        test: best_test(&covered.map(|branch| branch.id).collect_vec()),
-        branches,
-    })
+) -> Vec<TrialId> {
+    let ids = branches_of(population, file).filter_map(|(at, id)| (at == line).then_some(id));
+    population.ids(&population.covering(ids).intersection(members))
 }
 
 /// The line and id of each branch of a file, in order.

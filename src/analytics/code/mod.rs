@@ -7,7 +7,5 @@ mod ranking;
 mod tests;
 
 pub use forks::{HotSpot, hot_spots};
-pub use lines::{
-    BranchHits, BranchReach, LineHits, LineReach, ReachingTest, line_hits, line_reach,
-};
+pub use lines::{BranchHits, LineHits, line_hits, trials_at_line};
 pub use ranking::{FileDifference, FunctionDifference, RegionHits, rank_files};

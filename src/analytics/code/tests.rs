@@ -3,10 +3,10 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::*;
-use crate::analytics::fixtures::{set, snapshot, trials_covering};
+use crate::analytics::fixtures::{snapshot, trials_covering};
 use crate::analytics::groups::{GroupRule, Members, Population};
 use crate::coverage::Branch;
-use crate::trial::{ForkSite, TestId, TestRecord, TrialId};
+use crate::trial::{ForkSite, TrialId};
 
 const GETOPT: &str = "/p/lib/getopt.c";
 const MAIN: &str = "/p/src/main.c";
@@ -75,51 +75,42 @@ fn a_trial_reaches_a_line_through_any_of_its_branches() {
 }
 
 #[test]
-fn a_line_leads_to_its_trials_and_to_the_test_that_covers_most_of_it() {
-    let (population, _, b) = groups();
-    let tests = [(1, 2..5), (3, 2..3), (4, 2..4)];
-    let tests = (1..).zip(tests).map(|(id, (trial, branches))| TestRecord {
-        id: TestId(id),
-        trial: TrialId(trial),
-        branches: set(branches),
-        found_bug: false,
-    });
-    let tests = tests.collect_vec();
-    let reach = |line| line_reach(&population, MAIN, line, &b, &tests).unwrap();
+fn a_line_leads_to_the_members_that_reached_it() {
+    let (population, a, b) = groups();
 
-    assert_eq!(reach(10).trials, [TrialId(3), TrialId(4)]);
-    assert_eq!(reach(10).test.unwrap().id, TestId(3));
-    assert_eq!(reach(10).branches[0].test.unwrap().id, TestId(2));
-    assert_eq!((reach(30).trials, reach(30).test), (Vec::new(), None));
+    assert_eq!(trials_at_line(&population, GETOPT, 7, &b), [TrialId(3)]);
+    assert_eq!(trials_at_line(&population, MAIN, 30, &b), []);
+    assert_eq!(trials_at_line(&population, MAIN, 30, &a).len(), 2);
 }
 
 #[test]
-fn forks_are_summed_and_matched_to_the_targets_files_but_not_from_libc() {
+fn forks_are_summed_over_each_groups_trials() {
     let (population, a, b) = groups();
-    let site = |file: &str, line, forks| ForkSite {
-        file: file.into(),
-        line,
-        forks,
-    };
-    let in_main = |forks| site("/q/obj-llvm/../src/main.c", 10, forks);
+    let libc = "libc/unistd/getopt.c";
     let forks = [
-        (
-            TrialId(1),
-            vec![in_main(5), site("libc/unistd/getopt.c", 7, 9)],
-        ),
-        (TrialId(2), vec![in_main(6)]),
-        (TrialId(3), vec![in_main(1), site("./getopt.c", 7, 2)]),
+        (1, MAIN, 5),
+        (1, libc, 9),
+        (2, MAIN, 6),
+        (3, MAIN, 1),
+        (9, MAIN, 50),
     ];
+    let forks = forks.map(|(trial, file, forks)| {
+        let (file, line) = (file.to_owned(), 10);
+        (TrialId(trial), ForkSite { file, line, forks })
+    });
 
-    let spots = hot_spots(&population, &forks, &a, &b);
+    let spots = hot_spots(
+        &population,
+        forks.iter().map(|(trial, site)| (*trial, site)),
+        &a,
+        &b,
+    );
 
     let spots = spots
         .iter()
         .map(|s| (&*s.file, s.in_target, s.forks_a, s.forks_b));
-    let expected = [
-        (MAIN, true, 11, 1),
-        ("libc/unistd/getopt.c", false, 9, 0),
-        (GETOPT, true, 0, 2),
-    ];
-    assert_eq!(spots.collect_vec(), expected);
+    assert_eq!(
+        spots.collect_vec(),
+        [(MAIN, true, 11, 1), (libc, false, 9, 0)]
+    );
 }

@@ -11,5 +11,5 @@ mod tests;
 pub use cluster::{ClusterError, MOST_CLUSTERS};
 pub(super) use column::ParameterColumn;
 pub use population::{GroupFigures, Members, Population};
-pub use reach::{Complement, TestPick, TrialPick};
+pub use reach::{Complement, TestPick, TrialPick, fewest_tests};
 pub use rule::{GroupRule, RuleError};

@@ -1,7 +1,7 @@
 //! A campaign's trials, indexed once so that every question about a group is a pass over bits.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
@@ -21,7 +21,7 @@ use crate::trial::{FinishedTrial, IterationNumber, TrialId};
 pub struct Population {
     snapshot: Snapshot,
     /// A trial without a branch set has an empty row.
-    pub(super) incidence: Incidence,
+    pub(in crate::analytics) incidence: Incidence,
     /// For each column of `incidence`, the trials that covered its branch.
     holders: Vec<FixedBitSet>,
     without_sets: Members,
@@ -53,13 +53,32 @@ pub struct GroupFigures {
 
 impl Population {
     pub fn new(snapshot: &Snapshot) -> Self {
+        Self::with_incidence(snapshot, Incidence::of)
+    }
+
+    /// The same as [`Self::new`] for a later snapshot, without unpacking the old trials' sets again.
+    pub fn grown(&self, snapshot: &Snapshot) -> Self {
+        let known_row = |at: usize| {
+            let old = self.position(snapshot.trials[at].id)?;
+            Arc::ptr_eq(&self.snapshot.trials[old], &snapshot.trials[at])
+                .then(|| &self.incidence.rows[old])
+        };
+        Self::with_incidence(snapshot, |sets| {
+            Incidence::reusing(sets, self.incidence.columns.clone(), known_row)
+        })
+    }
+
+    fn with_incidence(
+        snapshot: &Snapshot,
+        incidence_of: impl FnOnce(&[&BranchSet]) -> Incidence,
+    ) -> Self {
         let trials = &snapshot.trials;
         let nothing = BranchSet::new();
         let sets = trials
             .iter()
             .map(|trial| trial.branches.as_ref().unwrap_or(&nothing))
             .collect_vec();
-        let incidence = Incidence::of(&sets);
+        let incidence = incidence_of(&sets);
         let without_sets = trials.iter().positions(|trial| trial.branches.is_none());
         Self {
             snapshot: snapshot.clone(),
@@ -143,8 +162,9 @@ impl Population {
     }
 
     /// The branches that any trial of the campaign covered, in the order of their ids.
-    pub(in crate::analytics) fn covered_branches(&self) -> &[BranchId] {
-        self.incidence.columns.branches()
+    pub(in crate::analytics) fn covered_branches(&self) -> Vec<BranchId> {
+        let branches = self.incidence.columns.branches();
+        branches.iter().copied().sorted().collect()
     }
 
     /// How many members covered the branch.

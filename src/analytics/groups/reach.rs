@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use super::{Members, Population};
 use crate::analytics::NoBranchSets;
 use crate::coverage::{BranchSet, greedy_cover};
-use crate::trial::{TestId, TestRecord, TrialId};
+use crate::trial::{TestId, TrialId};
 
 /// A trial that covers branches which a group lacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -73,25 +73,24 @@ impl Population {
         Ok(picks.collect())
     }
 
-    /// Few of the members' tests that together reach what all of them do, picked greedily.
-    pub fn fewest_tests(&self, group: &Members, tests: &[TestRecord]) -> Vec<TestPick> {
-        let sets = tests
-            .iter()
-            .filter(|test| self.is_member(test.trial, group))
-            .map(|test| (test, &test.branches));
-        picks(sets)
-            .map(|(test, gain, acc)| TestPick {
-                test: test.id,
-                trial: test.trial,
-                gain,
-                acc,
-            })
-            .collect()
-    }
-
-    pub fn is_member(&self, trial: TrialId, group: &Members) -> bool {
+    pub(in crate::analytics) fn is_member(&self, trial: TrialId, group: &Members) -> bool {
         self.position(trial).is_some_and(|at| group.0.contains(at))
     }
+}
+
+/// Few tests that together reach what all of these do, picked greedily.
+pub fn fewest_tests(tests: &[(TestId, TrialId, BranchSet)]) -> Vec<TestPick> {
+    let sets = tests
+        .iter()
+        .map(|(test, trial, set)| ((*test, *trial), set));
+    picks(sets)
+        .map(|((test, trial), gain, acc)| TestPick {
+            test,
+            trial,
+            gain,
+            acc,
+        })
+        .collect()
 }
 
 /// The owners of a greedy cover's sets, each with its gain and the Acc so far.

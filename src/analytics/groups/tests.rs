@@ -2,12 +2,14 @@ use itertools::Itertools;
 
 use super::*;
 use crate::analytics::NoBranchSets;
+use crate::analytics::comparison::compare;
 use crate::analytics::fixtures::{
     configured, families, parameter, set, snapshot, trials, trials_covering,
 };
+use crate::analytics::progress::progress;
 use crate::coverage::BranchId;
 use crate::space::{Condition, Kind, Repeat, Value};
-use crate::trial::{IterationNumber, TestId, TestRecord, TrialId};
+use crate::trial::{IterationNumber, TestId, TrialId};
 
 /// Five trials, the last two in a second iteration.
 fn population() -> Population {
@@ -145,6 +147,26 @@ fn a_member_without_a_branch_set_leaves_acc_unknown() {
 }
 
 #[test]
+fn a_grown_population_answers_like_a_new_one() {
+    // The late trials finish out of order, and bring branches that sort before the known ones.
+    let all = snapshot(families(3, 90));
+    let mut early = all.clone();
+    early.trials.retain(|trial| trial.id.0 % 3 == 0);
+
+    let [grown, new] =
+        [Population::new(&early).grown(&all), Population::new(&all)].map(|population| {
+            let all = population.scope(None);
+            let some = population.select(&by_hand(&[1, 3, 8]), &all);
+            (
+                compare(&population, &some, &all),
+                progress(&population, None),
+            )
+        });
+
+    assert_eq!(grown, new);
+}
+
+#[test]
 fn complements_are_ranked_by_what_they_add() {
     let population = population();
     let all = population.scope(None);
@@ -160,16 +182,11 @@ fn complements_are_ranked_by_what_they_add() {
 fn the_fewest_trials_and_tests_reach_the_groups_acc() {
     let population = population();
     let first = population.scope(Some(IterationNumber(1)));
-    let tests = [(1, 1..3), (1, 3..4), (3, 3..5), (5, 1..8)];
-    let tests = (1..).zip(tests).map(|(id, (trial, branches))| TestRecord {
-        id: TestId(id),
-        trial: TrialId(trial),
-        branches: set(branches),
-        found_bug: false,
-    });
+    let tests = [(1, 1, 1..3), (2, 1, 3..4), (3, 3, 3..5)];
+    let tests = tests.map(|(id, trial, branches)| (TestId(id), TrialId(trial), set(branches)));
 
     let trials = population.fewest_trials(&first).unwrap();
-    let tests = population.fewest_tests(&first, &tests.collect_vec());
+    let tests = fewest_tests(&tests);
 
     let trials = trials.iter().map(|pick| (pick.trial.0, pick.acc));
     assert_eq!(trials.collect_vec(), [(1, 3), (3, 4)]);

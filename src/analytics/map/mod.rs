@@ -106,6 +106,10 @@ impl Layout {
         self.style
     }
 
+    pub fn fitted_trials(&self) -> u32 {
+        self.fitted_trials
+    }
+
     /// Whether the layout is too small to keep when trials are added.
     pub fn is_provisional(&self) -> bool {
         self.fitted_trials < FEWEST_SETTLED_TRIALS || self.anchors.len() < FEWEST_ANCHORS
@@ -148,6 +152,13 @@ impl Layout {
 }
 
 impl TrialMap {
+    /// The same map with only these trials, which are in the order of their ids.
+    pub fn only(&self, trials: impl Iterator<Item = TrialId>) -> Self {
+        let placed = trials.filter_map(|id| self.position(id).map(|[x, y]| (id, x, y)));
+        let (id, x, y) = placed.collect();
+        Self { id, x, y, ..*self }
+    }
+
     fn position(&self, trial: TrialId) -> Option<Point> {
         let row = self.id.binary_search(&trial).ok()?;
         Some([self.x[row], self.y[row]])

@@ -9,13 +9,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use figures::{Figures, figures};
+use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 pub use outlook::Outlook;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Snapshot;
-use super::incidence::Incidence;
+use super::groups::Population;
 use crate::trial::{FinishedTrial, IterationNumber, TrialId};
 
 /// The growth of coverage.
@@ -75,20 +75,24 @@ pub struct IterationProgress {
     pub finished_after: Option<f64>,
 }
 
-pub fn progress(snapshot: &Snapshot) -> Progress {
-    let trials = &snapshot.trials[..];
-    let incidence = snapshot.branch_sets().ok().map(|sets| Incidence::of(&sets));
-    let incidence = incidence.as_ref();
+/// The progress of one iteration on its own, or of the whole campaign.
+pub fn progress(population: &Population, iteration: Option<IterationNumber>) -> Progress {
+    let campaign = Run {
+        trials: &population.snapshot().trials,
+        rows: &population.incidence.rows,
+    };
+    let run = iteration.map_or(campaign, |number| campaign.slice(campaign.span_of(number)));
+    let trials = run.trials;
 
-    let acc = acc_curve(trials, incidence, 0..trials.len());
+    let acc = run.acc_curve();
     let new_branches = acc.as_deref().map(increments);
-    let rare = incidence.map(RareBranches::of);
+    let rare = run.known_rows().map(RareBranches::of);
     let outlook = rare
         .as_ref()
         .zip(new_branches.as_ref())
         .and_then(|(rare, new)| Outlook::estimate(new, &rare.unique_by_trial, rare.seen_twice));
-    let iterations = iteration_spans(trials)
-        .map(|span| iteration_progress(trials, incidence, new_branches.as_deref(), span))
+    let iterations = (trials.iter().map(|trial| trial.iteration).dedup())
+        .map(|number| IterationProgress::of(run, number, new_branches.as_deref()))
         .collect();
     Progress {
         figures: Figures::with_acc(trials, acc.as_deref().map(final_acc)),
@@ -99,73 +103,91 @@ pub fn progress(snapshot: &Snapshot) -> Progress {
             new_branches,
             unique_branches: rare.map(|rare| rare.unique_by_trial),
         },
-        by_time: incidence.and_then(|incidence| by_time(trials, incidence)),
+        by_time: ProgressByTime::of(run),
         iterations,
         outlook,
     }
 }
 
-fn iteration_spans(trials: &[Arc<FinishedTrial>]) -> impl Iterator<Item = Range<usize>> {
-    trials
-        .chunk_by(|a, b| a.iteration == b.iteration)
-        .scan(0, |end, iteration| {
-            *end += iteration.len();
-            Some(*end - iteration.len()..*end)
-        })
-}
-
-fn iteration_progress(
-    all: &[Arc<FinishedTrial>],
-    incidence: Option<&Incidence>,
-    new_branches: Option<&[u32]>,
-    span: Range<usize>,
-) -> IterationProgress {
-    let trials = &all[span.clone()];
-    let coverage = || trials.iter().map(|trial| trial.coverage);
-    let acc = acc_curve(all, incidence, span.clone());
-    IterationProgress {
-        number: trials[0].iteration,
-        offset: span.start as u32,
-        figures: Figures::with_acc(trials, acc.as_deref().map(final_acc)),
-        mean_coverage: coverage().map(f64::from).sum::<f64>() / trials.len() as f64,
-        best_coverage: coverage().max().unwrap_or(0),
-        acc,
-        new_branches: new_branches.map(|new| new[span].iter().sum()),
-        finished_after: trials
-            .iter()
-            .filter_map(|trial| trial.finished_after)
-            .reduce(f64::max),
+impl IterationProgress {
+    fn of(whole: Run, number: IterationNumber, new_branches: Option<&[u32]>) -> Self {
+        let span = whole.span_of(number);
+        let run = whole.slice(span.clone());
+        let coverage = || run.trials.iter().map(|trial| trial.coverage);
+        let ends = run.trials.iter().filter_map(|trial| trial.finished_after);
+        let acc = run.acc_curve();
+        Self {
+            number,
+            offset: span.start as u32,
+            figures: Figures::with_acc(run.trials, acc.as_deref().map(final_acc)),
+            mean_coverage: coverage().map(f64::from).sum::<f64>() / span.len() as f64,
+            best_coverage: coverage().max().unwrap_or(0),
+            acc,
+            new_branches: new_branches.map(|new| new[span].iter().sum()),
+            finished_after: ends.reduce(f64::max),
+        }
     }
 }
 
-/// `Acc_k` of a span of the trials. `incidence` is that of them all, if they all have sets.
-fn acc_curve(
-    trials: &[Arc<FinishedTrial>],
-    incidence: Option<&Incidence>,
-    span: Range<usize>,
-) -> Option<Vec<u32>> {
-    if let Some(incidence) = incidence {
-        return Some(running_acc(incidence, span));
-    }
-    // An import without sets may have been continued, and its later iterations have them.
-    let trials = &trials[span];
-    let sets: Option<Vec<_>> = trials.iter().map(|trial| trial.branches.as_ref()).collect();
-    match sets {
-        Some(sets) => Some(running_acc(&Incidence::of(&sets), 0..sets.len())),
-        None => (1..=trials.len())
-            .map(|k| figures::stated_acc(&trials[..k]))
-            .collect(),
+impl ProgressByTime {
+    fn of(run: Run) -> Option<Self> {
+        let ends = run.trials.iter().map(|trial| trial.finished_after);
+        let mut finished = (ends.zip(run.known_rows()?))
+            .map(|(end, row)| Some((end?, row)))
+            .collect::<Option<Vec<_>>>()?;
+        finished.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+        let acc = running_acc(finished.iter().map(|(_, row)| *row));
+        let (seconds, acc) = (0..acc.len())
+            .filter(|&k| k == 0 || k + 1 == acc.len() || acc[k] > acc[k - 1])
+            .map(|k| (finished[k].0, acc[k]))
+            .unzip();
+        Some(Self { seconds, acc })
     }
 }
 
-fn running_acc(incidence: &Incidence, order: impl Iterator<Item = usize>) -> Vec<u32> {
-    let mut covered = incidence.columns.empty_row();
-    order
-        .map(|trial| {
-            covered.union_with(&incidence.rows[trial]);
-            covered.count_ones(..) as u32
-        })
-        .collect()
+/// Trials that follow each other, and their branches as rows of bits.
+#[derive(Clone, Copy)]
+struct Run<'a> {
+    trials: &'a [Arc<FinishedTrial>],
+    rows: &'a [FixedBitSet],
+}
+
+impl<'a> Run<'a> {
+    fn span_of(self, iteration: IterationNumber) -> Range<usize> {
+        let start = self.trials.partition_point(|t| t.iteration < iteration);
+        start..self.trials.partition_point(|t| t.iteration <= iteration)
+    }
+
+    fn slice(self, span: Range<usize>) -> Self {
+        Self {
+            trials: &self.trials[span.clone()],
+            rows: &self.rows[span],
+        }
+    }
+
+    fn known_rows(self) -> Option<&'a [FixedBitSet]> {
+        let all_known = self.trials.iter().all(|trial| trial.branches.is_some());
+        all_known.then_some(self.rows)
+    }
+
+    /// `Acc_k`, for k from 1.
+    fn acc_curve(self) -> Option<Vec<u32>> {
+        match self.known_rows() {
+            Some(rows) => Some(running_acc(rows.iter())),
+            None => (1..=self.trials.len())
+                .map(|k| figures::stated_acc(&self.trials[..k]))
+                .collect(),
+        }
+    }
+}
+
+fn running_acc<'a>(rows: impl Iterator<Item = &'a FixedBitSet>) -> Vec<u32> {
+    let mut covered = FixedBitSet::new();
+    rows.map(|row| {
+        covered.union_with(row);
+        covered.count_ones(..) as u32
+    })
+    .collect()
 }
 
 fn final_acc(curve: &[u32]) -> u32 {
@@ -179,22 +201,6 @@ fn increments(curve: &[u32]) -> Vec<u32> {
         .collect()
 }
 
-fn by_time(trials: &[Arc<FinishedTrial>], incidence: &Incidence) -> Option<ProgressByTime> {
-    let ends: Vec<f64> = trials
-        .iter()
-        .map(|trial| trial.finished_after)
-        .collect::<Option<_>>()?;
-    let order = (0..ends.len())
-        .sorted_by(|&a, &b| ends[a].total_cmp(&ends[b]))
-        .collect_vec();
-    let acc = running_acc(incidence, order.iter().copied());
-    let (seconds, acc) = (0..acc.len())
-        .filter(|&k| k == 0 || k + 1 == acc.len() || acc[k] > acc[k - 1])
-        .map(|k| (ends[order[k]], acc[k]))
-        .unzip();
-    Some(ProgressByTime { seconds, acc })
-}
-
 /// The branches that exactly one trial covered, and those that exactly two did.
 struct RareBranches {
     unique_by_trial: Vec<u32>,
@@ -202,19 +208,16 @@ struct RareBranches {
 }
 
 impl RareBranches {
-    fn of(incidence: &Incidence) -> Self {
-        let [mut once, mut twice, mut thrice] = [(); 3].map(|()| incidence.columns.empty_row());
-        for row in &incidence.rows {
+    fn of(rows: &[FixedBitSet]) -> Self {
+        let [mut once, mut twice, mut thrice] = [const { FixedBitSet::new() }; 3];
+        for row in rows {
             thrice |= &twice & row;
             twice |= &once & row;
             once |= row;
         }
+        let unique = |row: &FixedBitSet| row.difference_count(&twice) as u32;
         Self {
-            unique_by_trial: incidence
-                .rows
-                .iter()
-                .map(|row| row.difference_count(&twice) as u32)
-                .collect(),
+            unique_by_trial: rows.iter().map(unique).collect(),
             seen_twice: twice.difference_count(&thrice) as u32,
         }
     }

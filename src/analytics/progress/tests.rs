@@ -2,7 +2,12 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
 use super::*;
+use crate::analytics::Snapshot;
 use crate::analytics::fixtures::{set, snapshot, trials, trials_covering};
+
+fn progress(snapshot: &Snapshot) -> Progress {
+    super::progress(&Population::new(snapshot), None)
+}
 
 fn two_iterations() -> Vec<FinishedTrial> {
     let mut trials = trials_covering(&[&[1, 2], &[], &[2, 3], &[3, 4, 4_000_000_000], &[1]]);
@@ -38,6 +43,16 @@ fn an_iteration_counts_its_own_acc_from_nothing() {
     assert_eq!(second.acc, Some(vec![3, 4]));
     assert_eq!((second.figures.acc, second.figures.n_failed), (Some(4), 0));
     assert_eq!((second.mean_coverage, second.best_coverage), (2.0, 3));
+}
+
+#[test]
+fn within_one_iteration_the_others_do_not_count() {
+    let population = Population::new(&snapshot(two_iterations()));
+
+    let by_trial = super::progress(&population, Some(IterationNumber(2))).by_trial;
+
+    assert_eq!(by_trial.id, [TrialId(4), TrialId(5)]);
+    assert_eq!(by_trial.unique_branches.unwrap(), [3, 1]);
 }
 
 #[test]
