@@ -110,6 +110,23 @@ CREATE TABLE bugs (
     UNIQUE (campaign, kind, file, line)
 ) STRICT;
 
+-- The groups that users made. An id is never used again, since links hold them.
+CREATE TABLE trial_groups (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    campaign INTEGER NOT NULL REFERENCES campaigns ON DELETE CASCADE,
+    name     TEXT NOT NULL COLLATE NOCASE,
+    rule     TEXT NOT NULL,                   -- JSON GroupRule
+    UNIQUE (campaign, name)
+) STRICT;
+
+-- Kept so that a map looks the same after a restart.
+CREATE TABLE map_layouts (
+    campaign INTEGER NOT NULL REFERENCES campaigns ON DELETE CASCADE,
+    style    TEXT NOT NULL,                   -- JSON MapStyle
+    layout   TEXT NOT NULL,                   -- JSON Layout
+    PRIMARY KEY (campaign, style)
+) STRICT;
+
 -- Written in the transaction that they announce, so that a client can resume from any id.
 CREATE TABLE events (
     id       INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -57,6 +57,12 @@ impl Incidence {
         Self { columns, rows }
     }
 
+    /// For each column, how many sets hold its branch.
+    pub fn hits(&self) -> Vec<u32> {
+        let count = |holders: FixedBitSet| holders.count_ones(..) as u32;
+        self.transposed().into_iter().map(count).collect()
+    }
+
     /// For each column, the rows that have it.
     pub fn transposed(&self) -> Vec<FixedBitSet> {
         let mut holders =

@@ -2,12 +2,16 @@
 
 mod auth;
 mod campaigns;
+mod comparison;
 mod error;
 mod events;
 mod explain;
 mod extract;
 mod interchange;
+mod groups;
 mod kept_tests;
+mod map;
+mod progress;
 mod refine;
 mod trials;
 
@@ -37,10 +41,14 @@ struct Document;
 fn routes() -> Routes {
     let versioned = Routes::new()
         .merge(campaigns::routes())
+        .merge(comparison::routes())
         .merge(events::routes())
         .merge(explain::routes())
         .merge(interchange::routes())
+        .merge(groups::routes())
         .merge(kept_tests::routes())
+        .merge(map::routes())
+        .merge(progress::routes())
         .merge(refine::routes())
         .merge(trials::routes());
     Routes::with_openapi(Document::openapi()).nest(ROOT, versioned)

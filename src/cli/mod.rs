@@ -8,6 +8,7 @@ mod daemon;
 mod doctor;
 mod export;
 mod follow;
+mod groups;
 mod helper;
 mod import;
 mod kept_tests;
@@ -73,6 +74,8 @@ enum CampaignVerb {
     Trials(trials::Args),
     /// Explain the trials: progress, effects, failures and suggested refinements
     Report(report::Args),
+    /// Group trials, map them, and compare two groups down to the source line
+    Groups(groups::Args),
     /// Edit the space for the next iteration
     Refine(refine::Args),
     /// Apply the draft and start the next iteration, also early
@@ -120,6 +123,7 @@ impl CampaignVerb {
             Self::Status(args) => status::run(args, context).await,
             Self::Trials(args) => trials::run(args, context).await,
             Self::Report(args) => report::run(args, context).await,
+            Self::Groups(args) => groups::run(args, context).await,
             Self::Refine(args) => refine::run(args, context).await,
             Self::Next(args) => control::next(args, context).await,
             Self::Pause(args) => control::run("pause", args, context).await,

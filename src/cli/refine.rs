@@ -307,7 +307,7 @@ fn number(text: &str) -> std::result::Result<f64, &'static str> {
         .ok_or("it is neither a number nor a duration")
 }
 
-fn condition(text: &str) -> std::result::Result<(String, Condition), &'static str> {
+pub(super) fn condition(text: &str) -> std::result::Result<(String, Condition), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write it like search=dfs")?;
     Ok((name.to_owned(), Condition::read(value.into())))
 }

@@ -63,6 +63,18 @@ impl Service {
         key: impl Into<String>,
         analysis: impl FnOnce(&Snapshot) -> T + Send + 'static,
     ) -> Result<Arc<T>> {
+        self.analyse_again(campaign, scope, key, |snapshot, _| analysis(snapshot))
+            .await
+    }
+
+    /// Like [`Self::analyse`], for an analysis that can build on its result for fewer of the trials.
+    pub(super) async fn analyse_again<T: Send + Sync + 'static>(
+        &self,
+        campaign: &StoredCampaign,
+        scope: Scope,
+        key: impl Into<String>,
+        analysis: impl FnOnce(&Snapshot, Option<&T>) -> T + Send + 'static,
+    ) -> Result<Arc<T>> {
         let slot = {
             let key = (campaign.id, scope, TypeId::of::<T>(), key.into());
             let mut slots = self.analyses.lock().await;
@@ -84,7 +96,11 @@ impl Service {
         }
         // The slot goes along, so that the result is kept even if the client has left.
         compute(move || {
-            let result = Arc::new(analysis(&snapshot));
+            let earlier = slot
+                .as_ref()
+                .filter(|(cached, _)| cached.generation == version.generation)
+                .and_then(|(_, result)| result.downcast_ref());
+            let result = Arc::new(analysis(&snapshot, earlier));
             *slot = Some((version, result.clone()));
             result
         })

@@ -9,6 +9,7 @@ use super::{Result, Scope, Service, ServiceError};
 use crate::analytics::Snapshot;
 use crate::analytics::effects::{Effects, Objective, ObjectiveUnavailable, effects};
 use crate::analytics::failures::{Failures, failures};
+use crate::analytics::groups::Population;
 use crate::analytics::progress::{Progress, progress};
 use crate::analytics::suggestions::{DraftPreview, Suggestion, preview, suggestions};
 use crate::space::Space;
@@ -103,7 +104,7 @@ impl Service {
                 campaign: name,
                 iteration: scope.iteration,
                 suggestions: suggestions(snapshot, &effects, &failures, &space),
-                progress: progress(snapshot),
+                progress: progress(&Population::new(snapshot), None),
                 effects,
                 failures,
             }))

@@ -2,6 +2,8 @@
 
 mod adopt;
 mod analysis;
+mod code;
+mod comparison;
 mod control;
 mod data_dir;
 mod doctor;
@@ -9,9 +11,13 @@ mod error;
 mod events;
 mod explain;
 mod export;
+mod groups;
 mod history;
 mod import;
 mod kept_tests;
+mod map;
+mod population;
+mod reach;
 mod refine;
 mod status;
 mod submit;
@@ -21,6 +27,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use analysis::Scope;
+pub use code::{CodeFile, CodeLine};
+pub use comparison::{GroupMatrix, Pair};
 pub use control::{CampaignReply, NextRequest};
 pub use data_dir::{Access, DaemonLock, DataDir};
 pub use doctor::{Finding, Verdict, examine};
@@ -28,6 +36,10 @@ pub use error::ServiceError;
 pub use explain::{Report, Scoring};
 pub use export::{Export, ExportContent, ExportFormat};
 pub use import::{ImportOrigin, ImportRequest, KleeOutputs};
+pub use groups::{
+    ClusterRequest, Group, GroupId, GroupRequest, MergeRequest, RenameRequest, Selection,
+    SelectionRequest,
+};
 pub use kept_tests::{BranchTest, BugSummary, TestSummary};
 pub use refine::{DraftView, IterationSpace, RefineRequest, UndoRequest};
 pub use status::CampaignStatus;
@@ -49,6 +61,7 @@ pub struct Service {
     handles: Arc<Mutex<HashMap<CampaignId, Handle>>>,
     histories: Arc<history::Histories>,
     analyses: Arc<analysis::Analyses>,
+    forks: Arc<code::Forks>,
 }
 
 impl Service {
@@ -66,6 +79,7 @@ impl Service {
             handles: Arc::default(),
             histories: Arc::default(),
             analyses: Arc::default(),
+            forks: Arc::default(),
         })
     }
 

@@ -46,6 +46,10 @@ pub enum Event {
     },
     /// The budget or another setting changed.
     Settings,
+    /// A group was made, renamed or deleted.
+    Groups,
+    /// A map was fitted anew, at someone's request.
+    Map,
 }
 
 impl Event {

@@ -6,8 +6,10 @@ mod columns;
 mod edits;
 mod events;
 mod imports;
+mod groups;
 mod iterations;
 mod kept_tests;
+mod layouts;
 mod trials;
 
 use std::path::{Path, PathBuf};
@@ -18,6 +20,7 @@ pub use campaigns::{
 };
 pub use edits::{EditId, StoredEdit};
 pub use events::{Event, EventId, StoredEvent};
+pub use groups::{SavedGroup, SavedGroupId};
 pub use iterations::Iteration;
 pub use kept_tests::{Bug, BugId, StoredTest};
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};

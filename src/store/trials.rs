@@ -15,8 +15,8 @@ use super::columns::Columns;
 use super::{CampaignId, Event, Result, Store, Writer};
 use crate::coverage::BranchSet;
 use crate::trial::{
-    EngineStats, FinishedTrial, IterationNumber, Protection, ReplayCounts, SeedOrigin, TestId,
-    TimeSplit, TrialId,
+    EngineStats, FinishedTrial, ForkSite, IterationNumber, Protection, ReplayCounts, SeedOrigin,
+    TestId, TimeSplit, TrialId,
 };
 use crate::tuner::Proposal;
 
@@ -126,6 +126,29 @@ impl Store {
             .bind(iteration.0)
             .fetch_one(&self.readers)
             .await?)
+    }
+
+    /// Where each finished trial forked most, in the order they finished, less the first `known`.
+    pub async fn fork_sites(
+        &self,
+        campaign: CampaignId,
+        known: usize,
+    ) -> Result<Vec<(TrialId, Vec<ForkSite>)>> {
+        let query = sqlx::query(
+            "SELECT id, details ->> '$.stats.forks' AS forks FROM trials
+             LEFT JOIN trial_details ON trial_details.campaign = trials.campaign AND trial = id
+             WHERE trials.campaign = ? AND sequence > ? ORDER BY sequence",
+        );
+        let mut rows = query
+            .bind(campaign.0)
+            .bind(known as i64)
+            .fetch(&self.readers);
+        let mut sites = Vec::new();
+        while let Some(row) = rows.try_next().await? {
+            let forks = row.optional_json("forks")?.unwrap_or_default();
+            sites.push((TrialId(row.try_get("id")?), forks));
+        }
+        Ok(sites)
     }
 
     /// Absent for a trial that was imported from a table.

@@ -5,5 +5,6 @@ mod campaign;
 mod interchange;
 mod replay;
 mod report;
+mod groups;
 mod support;
 mod trial;

@@ -12,9 +12,10 @@ mod tests;
 mod tsne;
 mod umap;
 
+use clap::ValueEnum;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 pub use super::distance::Distance;
 use super::distance::{Ruler, distinct_sample};
@@ -34,7 +35,9 @@ const FAILED_CORNER: Point = [-0.1, -0.1];
 type Point = [f32; 2];
 
 /// How trials are laid out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, ValueEnum,
+)]
 #[serde(rename_all = "snake_case")]
 #[schema(as = MapMethod)]
 pub enum Method {
@@ -46,8 +49,11 @@ pub enum Method {
 }
 
 /// Which of a campaign's maps is meant.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, IntoParams,
+)]
 #[serde(default)]
+#[into_params(parameter_in = Query)]
 pub struct MapStyle {
     pub method: Method,
     pub distance: Distance,

@@ -1,0 +1,124 @@
+//! Two groups side by side, down to the source line.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::routes;
+
+use super::extract::{Path, Query};
+use super::{Reply, Routes};
+use crate::analytics::code::{FileDifference, HotSpot};
+use crate::analytics::comparison::GroupComparison;
+use crate::service::{CodeFile, CodeLine, GroupId, GroupMatrix, Pair, Scope, Service};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(get_group_matrix))
+        .routes(routes!(compare_groups))
+        .routes(routes!(list_code_files))
+        .routes(routes!(get_code_file))
+        .routes(routes!(get_code_line))
+        .routes(routes!(list_hot_spots))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct InFile {
+    /// A source file, exactly as the list of files names it.
+    file: String,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct AtLine {
+    line: u32,
+    /// The id of the group whose trials to list.
+    #[serde(default = "every_trial")]
+    #[param(value_type = String, default = "all")]
+    group: GroupId,
+}
+
+fn every_trial() -> GroupId {
+    GroupId("all".to_owned())
+}
+
+/// Every pair of groups: what merging gains, and in how many parameters they differ.
+#[utoipa::path(get, path = "/campaigns/{name}/groups/matrix", params(Scope), responses((status = OK, body = GroupMatrix)))]
+async fn get_group_matrix(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+    Query(scope): Query<Scope>,
+) -> Reply<Arc<GroupMatrix>> {
+    service.group_matrix(&name, scope).await.map(axum::Json)
+}
+
+/// Two groups' figures, a test for each parameter, and their hits on each branch.
+#[utoipa::path(get, path = "/campaigns/{name}/comparison", params(Scope, Pair), responses((status = OK, body = GroupComparison)))]
+async fn compare_groups(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+    Query(scope): Query<Scope>,
+    Query(pair): Query<Pair>,
+) -> Reply<GroupComparison> {
+    service
+        .compare_groups(&name, scope, &pair)
+        .await
+        .map(axum::Json)
+}
+
+/// Source files and their functions, ranked by two groups' difference.
+#[utoipa::path(get, path = "/campaigns/{name}/code/files", params(Scope, Pair), responses((status = OK, body = Vec<FileDifference>)))]
+async fn list_code_files(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+    Query(scope): Query<Scope>,
+    Query(pair): Query<Pair>,
+) -> Reply<Vec<FileDifference>> {
+    service
+        .code_files(&name, scope, &pair)
+        .await
+        .map(axum::Json)
+}
+
+/// A source file's text, with two groups' hits on each line and branch, and their forks.
+#[utoipa::path(get, path = "/campaigns/{name}/code/file", params(Scope, Pair, InFile), responses((status = OK, body = CodeFile)))]
+async fn get_code_file(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+    Query(scope): Query<Scope>,
+    Query(pair): Query<Pair>,
+    Query(within): Query<InFile>,
+) -> Reply<CodeFile> {
+    service
+        .code_file(&name, scope, &pair, within.file)
+        .await
+        .map(axum::Json)
+}
+
+/// The trials that reached a line, and a test for each of its branches.
+#[utoipa::path(get, path = "/campaigns/{name}/code/line", params(Scope, InFile, AtLine), responses((status = OK, body = CodeLine)))]
+async fn get_code_line(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+    Query(scope): Query<Scope>,
+    Query(within): Query<InFile>,
+    Query(at): Query<AtLine>,
+) -> Reply<CodeLine> {
+    service
+        .code_line(&name, scope, &at.group, (within.file, at.line))
+        .await
+        .map(axum::Json)
+}
+
+/// The 100 lines at which two groups forked most.
+#[utoipa::path(get, path = "/campaigns/{name}/code/hot-spots", params(Scope, Pair), responses((status = OK, body = Vec<HotSpot>)))]
+async fn list_hot_spots(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+    Query(scope): Query<Scope>,
+    Query(pair): Query<Pair>,
+) -> Reply<Vec<HotSpot>> {
+    service.hot_spots(&name, scope, &pair).await.map(axum::Json)
+}

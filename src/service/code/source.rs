@@ -1,0 +1,84 @@
+//! Reads a source file that a campaign's branch table names.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use crate::store::StoredCampaign;
+
+/// Enough for SQLite's amalgamation.
+const MOST_MEGABYTES: u64 = 16;
+
+pub struct Source {
+    pub text: String,
+    /// Why it may not be the text that was measured.
+    pub doubt: Option<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SourceError {
+    #[error("the campaign was imported without its source code; import it with --source")]
+    NoFolder,
+    #[error("{file} is not under the source folder {}", folder.display())]
+    NotInFolder { file: String, folder: PathBuf },
+    #[error("cannot read {}: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: io::Error },
+}
+
+/// `last_line` is that of the file's last branch.
+pub fn read(campaign: &StoredCampaign, file: &str, last_line: u32) -> Result<Source, SourceError> {
+    let path = match (&campaign.source_dir, &campaign.setup) {
+        // An import's table may be a stranger's, so its paths count only within the folder.
+        (Some(folder), _) => {
+            locate_source(file, folder).ok_or_else(|| SourceError::NotInFolder {
+                file: file.to_owned(),
+                folder: folder.clone(),
+            })?
+        }
+        (None, Some(_)) => PathBuf::from(file),
+        (None, None) => return Err(SourceError::NoFolder),
+    };
+    let text = read_text(&path).map_err(|cause| SourceError::Unreadable {
+        path: path.clone(),
+        cause,
+    })?;
+    let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
+    let setup = campaign.setup.as_ref();
+    let built = setup.and_then(|setup| modified(&setup.settings.target.binary));
+    let doubt = if text.lines().count() < last_line as usize {
+        Some("ends before its last branch, so it is not the text that was measured")
+    } else if built.is_some_and(|built| modified(&path) > Some(built)) {
+        Some("is newer than the target's binary, so its lines may have moved")
+    } else {
+        None
+    };
+    let doubt = doubt.map(|doubt| format!("{} {doubt}", path.display()));
+    Ok(Source { text, doubt })
+}
+
+/// The folder may be the one that the table's paths start from, or one further down.
+fn locate_source(file: &str, folder: &Path) -> Option<PathBuf> {
+    let endings = std::iter::successors(Some(file), |path| Some(path.split_once('/')?.1));
+    endings
+        .filter_map(|ending| folder.join(ending).canonicalize().ok())
+        .find(|path| path.starts_with(folder))
+}
+
+/// Old C sources are often in Latin-1, which is what any bytes that are not UTF-8 are taken for.
+fn read_text(path: &Path) -> io::Result<String> {
+    // Opening a pipe would wait for ever.
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not a plain file"));
+    }
+    let (mut bytes, most_bytes) = (Vec::new(), MOST_MEGABYTES << 20);
+    File::open(path)?
+        .take(most_bytes + 1)
+        .read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > most_bytes {
+        return Err(io::Error::other(format!(
+            "it is larger than {MOST_MEGABYTES} MB"
+        )));
+    }
+    Ok(String::from_utf8(bytes)
+        .unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect()))
+}
