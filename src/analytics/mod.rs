@@ -18,6 +18,7 @@ mod simulation;
 mod snapshot;
 pub mod stats;
 pub mod suggestions;
+pub mod table;
 
 pub use progress::{Figures, figures};
 pub use snapshot::{NoBranchSets, Snapshot};

@@ -1,10 +1,13 @@
 //! Finished trials.
 
 use axum::extract::State;
+use serde::Deserialize;
+use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::extract::{Path, Query};
 use super::{Reply, Routes};
+use crate::analytics::table::{TrialTable, ValueTable};
 use crate::service::{Scope, Service, TrialSummary, TrialView};
 use crate::trial::TrialId;
 
@@ -12,6 +15,8 @@ pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_trials))
         .routes(routes!(get_trial))
+        .routes(routes!(get_trial_table))
+        .routes(routes!(get_value_table))
 }
 
 /// The finished trials, in the order they were proposed.
@@ -31,4 +36,35 @@ async fn get_trial(
     Path((name, id)): Path<(String, u32)>,
 ) -> Reply<TrialView> {
     service.trial(&name, TrialId(id)).await.map(axum::Json)
+}
+
+/// The finished trials' figures as columns, with the branches that each added.
+#[utoipa::path(get, path = "/campaigns/{name}/table", params(Scope), responses((status = OK, body = TrialTable)))]
+async fn get_trial_table(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+    Query(scope): Query<Scope>,
+) -> Reply<TrialTable> {
+    service.trial_table(&name, scope).await.map(axum::Json)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct FromTrial {
+    /// Leave out the trials with a lower id.
+    #[serde(default)]
+    first: u32,
+}
+
+/// The finished trials' configurations as columns, with each value written once.
+#[utoipa::path(get, path = "/campaigns/{name}/table/values", params(FromTrial), responses((status = OK, body = ValueTable)))]
+async fn get_value_table(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+    Query(FromTrial { first }): Query<FromTrial>,
+) -> Reply<ValueTable> {
+    service
+        .value_table(&name, TrialId(first))
+        .await
+        .map(axum::Json)
 }

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::analysis::compute;
 use super::{Result, Scope, Service, ServiceError, TestSummary};
+use crate::analytics::table::{TrialTable, ValueTable};
 use crate::space::Configuration;
 use crate::store::TrialDetails;
 use crate::trial::{FinishedTrial, IterationNumber, Outcome, OutcomeKind, SeedOrigin, TrialId};
@@ -61,6 +63,19 @@ impl Service {
             .iter()
             .map(|trial| trial.as_ref().into())
             .collect())
+    }
+
+    pub async fn trial_table(&self, name: &str, scope: Scope) -> Result<TrialTable> {
+        self.ask(&self.campaign(name).await?, scope, |trials| {
+            TrialTable::new(trials.population, &trials.scope)
+        })
+        .await
+    }
+
+    pub async fn value_table(&self, name: &str, first: TrialId) -> Result<ValueTable> {
+        let campaign = self.campaign(name).await?;
+        let snapshot = self.snapshot(&campaign, Scope::default()).await?;
+        compute(move || ValueTable::new(&snapshot, first)).await
     }
 
     pub async fn trial(&self, name: &str, id: TrialId) -> Result<TrialView> {
