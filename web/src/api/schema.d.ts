@@ -73,6 +73,91 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/campaigns/{name}/code/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A source file's text, with two groups' hits on each line and branch, and their forks. */
+        get: operations["get_code_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/code/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Source files and their functions, ranked by two groups' difference. */
+        get: operations["list_code_files"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/code/hot-spots": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The 100 lines at which two groups forked most. */
+        get: operations["list_hot_spots"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/code/line": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The trials that reached a line, and a test for each of its branches. */
+        get: operations["get_code_line"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/comparison": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Two groups' figures, a test for each parameter, and their hits on each branch. */
+        get: operations["compare_groups"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/campaigns/{name}/draft": {
         parameters: {
             query?: never;
@@ -175,6 +260,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/campaigns/{name}/exports/{format}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The campaign as a file, or as a tar archive of a folder. It is 409 if the campaign lacks what
+         *     the format is made of.
+         */
+        get: operations["download_export"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/campaigns/{name}/failures": {
         parameters: {
             query?: never;
@@ -186,6 +291,195 @@ export interface paths {
         get: operations["get_failures"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/groups": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The built-in groups, then the saved ones, each with its figures. */
+        get: operations["list_groups"];
+        put?: never;
+        /** Saves a group. */
+        post: operations["add_group"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/groups/clusters": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Clusters the trials by their branches, and saves a group for each cluster. */
+        post: operations["add_clusters"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/groups/matrix": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Every pair of groups: what merging gains, and in how many parameters they differ. */
+        get: operations["get_group_matrix"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/groups/merge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Saves a group of the trials that are in any of several. */
+        post: operations["merge_groups"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/groups/{group}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Deletes a saved group, and lists those that remain. */
+        delete: operations["delete_group"];
+        options?: never;
+        head?: never;
+        /** Renames a saved group. */
+        patch: operations["rename_group"];
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/groups/{group}/complements": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The 20 trials that would add most to a group, each on its own. */
+        get: operations["list_complements"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/groups/{group}/fewest-tests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Few of a group's tests that together reach its Acc. Trials imported from a table have none. */
+        get: operations["list_fewest_tests"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/groups/{group}/fewest-trials": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Few of a group's trials that together reach its Acc. */
+        get: operations["list_fewest_trials"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/groups/{group}/members": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A group's trials. */
+        get: operations["list_members"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/map": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Where each trial lies. Once the campaign has 50 trials, none moves until a refit. */
+        get: operations["get_map"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/map/refit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Lays out all the trials so far anew. */
+        post: operations["refit_map"];
         delete?: never;
         options?: never;
         head?: never;
@@ -220,6 +514,23 @@ export interface paths {
         put?: never;
         /** Cancels the running trials, which run again on resuming. */
         post: operations["pause_campaign"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/progress": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Acc over trials and time, the iterations side by side, and what more trials would find. */
+        get: operations["get_progress"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -277,6 +588,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/campaigns/{name}/selection": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** The trials and figures that a rule gives, without saving a group. */
+        post: operations["preview_selection"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/campaigns/{name}/spaces": {
         parameters: {
             query?: never;
@@ -320,6 +648,40 @@ export interface paths {
         };
         /** Refinements that the draft does not make yet. Post one's `edits` to `draft/edits` to stage it. */
         get: operations["list_suggestions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/table": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The finished trials' figures as columns, with the branches that each added. */
+        get: operations["get_trial_table"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/table/values": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The finished trials' configurations as columns, with each value written once. */
+        get: operations["get_value_table"];
         put?: never;
         post?: never;
         delete?: never;
@@ -413,6 +775,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/imports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Makes a campaign of files on the daemon's machine. On an error nothing is stored. */
+        post: operations["import_campaign"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -424,11 +803,49 @@ export interface components {
             /** Format: double */
             standard_error: number;
         };
+        /** @description How many trials of each group used a value, or a range of values. */
+        BinCounts: {
+            /** Format: int32 */
+            a: number;
+            /** Format: int32 */
+            b: number;
+            condition: components["schemas"]["Condition"];
+        };
+        /** @description Columns with one entry for each branch that either group covered, in the order of their ids. */
+        BranchComparison: {
+            /** @description The trials of the first group that covered the branch. Over its size, the hit rate. */
+            hits_a: number[];
+            hits_b: number[];
+            id: components["schemas"]["BranchId"][];
+            locations: components["schemas"]["BranchLocations"] | null;
+            /**
+             * Format: int32
+             * @description How many branches the first group covered and the second did not.
+             */
+            only_a: number;
+            /** Format: int32 */
+            only_b: number;
+        };
+        /** @description How many trials of two groups covered one branch. */
+        BranchHits: {
+            /** Format: int32 */
+            hits_a: number;
+            /** Format: int32 */
+            hits_b: number;
+            id: components["schemas"]["BranchId"];
+        };
         /**
          * Format: int32
          * @description A branch's position in its [`BranchTable`].
          */
         BranchId: number;
+        /** @description Where the branches of a comparison are. */
+        BranchLocations: {
+            /** @description For each branch, its file's position in `files`. */
+            file: number[];
+            files: string[];
+            line: number[];
+        };
         /** @description A branch, and a kept test that takes it. */
         BranchTest: {
             branch: components["schemas"]["BranchId"];
@@ -616,9 +1033,49 @@ export interface components {
              */
             total_branches: number;
         };
+        ClusterRequest: {
+            /** @description From 2 to 20. Without it, the number from 2 to 8 that fits best. */
+            count?: number | null;
+        };
+        /** @description One source file, and how two groups covered it. */
+        CodeFile: {
+            file: string;
+            hot_spots: components["schemas"]["HotSpot"][];
+            /** @description The lines that have a branch. */
+            lines: components["schemas"]["LineHits"][];
+            /** @description Why there is no text, or why it may not be the one that was measured. */
+            notice: string | null;
+            /**
+             * Format: int32
+             * @description The sizes of the two groups. Hits over size is the hit rate.
+             */
+            size_a: number;
+            /** Format: int32 */
+            size_b: number;
+            /** @description Null if it cannot be read. The lines are known all the same. */
+            text: string | null;
+        };
+        /** @description Who reached a source line. */
+        CodeLine: {
+            /** @description Its branches, each with a test of the campaign that takes it. */
+            branches: components["schemas"]["BranchTest"][];
+            /** @description The group's trials that covered any branch of the line. */
+            trials: components["schemas"]["TrialId"][];
+        };
         /** @description Conditions that hold together, by parameter name. */
         Combination: {
             [key: string]: components["schemas"]["Condition"];
+        };
+        /** @description A trial that covers branches which a group lacks. */
+        Complement: {
+            /** Format: int32 */
+            coverage: number;
+            /**
+             * Format: int32
+             * @description The branches that it alone would add to the group.
+             */
+            gain: number;
+            trial: components["schemas"]["TrialId"];
         };
         /** @description A test of one parameter. A repeated parameter meets it if any of its values does. */
         Condition: {
@@ -635,6 +1092,29 @@ export interface components {
         /** @description The values of one trial, by parameter name. */
         Configuration: {
             [key: string]: unknown;
+        };
+        /**
+         * @description An effect size by Cohen's conventions.
+         * @enum {string}
+         */
+        DifferenceMagnitude: "negligible" | "small" | "medium" | "large";
+        /** @description The evidence that two groups differ in a parameter. */
+        DifferenceTest: {
+            /**
+             * Format: double
+             * @description Adjusted for the number of parameters, after Benjamini and Hochberg.
+             */
+            adjusted_p: number;
+            /** @description The effect size in a word, so that different tests can be read side by side. */
+            magnitude: components["schemas"]["DifferenceMagnitude"];
+            /**
+             * Format: double
+             * @description Two-sided. Where it is the best of several tests of the parameter, times their number.
+             */
+            p: number;
+            /** @description Whether `adjusted_p` is under 0.05. */
+            significant: boolean;
+            statistic: components["schemas"]["TestStatistic"];
         };
         /** @description The values a tuner chooses from. */
         Domain: {
@@ -810,6 +1290,12 @@ export interface components {
         } | {
             /** @enum {string} */
             kind: "settings";
+        } | {
+            /** @enum {string} */
+            kind: "groups";
+        } | {
+            /** @enum {string} */
+            kind: "map";
         };
         /**
          * Format: int64
@@ -920,6 +1406,13 @@ export interface components {
             /** Format: int32 */
             trials: number;
         };
+        /** @description How two groups covered one source file. */
+        FileDifference: {
+            file: string;
+            /** @description The most different first. Empty for an import that does not name them. */
+            functions: components["schemas"]["FunctionDifference"][];
+            hits: components["schemas"]["RegionHits"];
+        };
         /** @description A source line and how often KLEE forked there. */
         ForkSite: {
             file: string;
@@ -927,6 +1420,172 @@ export interface components {
             forks: number;
             /** Format: int32 */
             line: number;
+        };
+        /** @description How two groups covered one function. */
+        FunctionDifference: {
+            hits: components["schemas"]["RegionHits"];
+            /**
+             * Format: int32
+             * @description The line of its first branch.
+             */
+            line: number;
+            name: string;
+        };
+        /** @description Two groups side by side. */
+        GroupComparison: {
+            a: components["schemas"]["GroupFigures"];
+            b: components["schemas"]["GroupFigures"];
+            branches: components["schemas"]["BranchComparison"] | null;
+            /**
+             * Format: int32
+             * @description What merging adds to the greater Acc. Null without branch sets.
+             */
+            complementarity: number | null;
+            /** @description The two as one group. */
+            merged: components["schemas"]["GroupFigures"];
+            /** @description The most significant first. */
+            parameters: components["schemas"]["ParameterDifference"][];
+            /**
+             * Format: int32
+             * @description The trials in both. The tests count them for the smaller group only.
+             */
+            shared_trials: number;
+        };
+        /** @description What a group of trials achieved. */
+        GroupFigures: {
+            /**
+             * Format: int32
+             * @description The branches that any member covered. Null without branch sets.
+             */
+            acc: number | null;
+            /** Format: int32 */
+            max: number | null;
+            /** Format: double */
+            mean: number | null;
+            /**
+             * Format: int32
+             * @description The least, mean and greatest coverage of a trial. Null for an empty group.
+             */
+            min: number | null;
+            /** Format: int32 */
+            n_failed: number;
+            /** Format: int32 */
+            size: number;
+        };
+        /** @description `all`, `top`, `bottom` or `failed`, or the number of a saved group. */
+        GroupId: string;
+        /** @description Every pair of a campaign's groups. */
+        GroupMatrix: {
+            /** @description What the positions in `pairs` refer to. */
+            groups: components["schemas"]["GroupId"][];
+            pairs: components["schemas"]["GroupPair"][];
+        };
+        /** @description One cell of the matrix of groups, which is symmetric. */
+        GroupPair: {
+            /**
+             * Format: int32
+             * @description The positions of the two groups in their list, `a` before `b`.
+             */
+            a: number;
+            /** Format: int32 */
+            b: number;
+            /**
+             * Format: int32
+             * @description What merging adds to the greater Acc. Null without branch sets.
+             */
+            complementarity: number | null;
+            /**
+             * Format: int32
+             * @description The parameters in which the groups differ significantly.
+             */
+            differing_parameters: number;
+            /**
+             * Format: int32
+             * @description Acc of the two as one group. Null without branch sets.
+             */
+            merged_acc: number | null;
+        };
+        GroupRequest: {
+            /** @description Without it, one is made from the rule. */
+            name?: string | null;
+            rule: components["schemas"]["GroupRule"];
+        };
+        /** @description Which trials belong to a group. */
+        GroupRule: {
+            /** @enum {string} */
+            kind: "all";
+        } | {
+            /** @enum {string} */
+            kind: "top";
+            /** Format: int32 */
+            percent: number;
+        } | {
+            /** @enum {string} */
+            kind: "bottom";
+            /** Format: int32 */
+            percent: number;
+        } | {
+            /** @enum {string} */
+            kind: "failed";
+        } | {
+            /** @enum {string} */
+            kind: "trials";
+            trials: components["schemas"]["TrialId"][];
+        } | {
+            /** @enum {string} */
+            kind: "coverage";
+            /** Format: int32 */
+            max: number;
+            /** Format: int32 */
+            min: number;
+        } | {
+            /** @enum {string} */
+            kind: "iteration";
+            number: components["schemas"]["IterationNumber"];
+        } | {
+            condition: components["schemas"]["Condition"];
+            /** @enum {string} */
+            kind: "parameter";
+            parameter: string;
+        } | {
+            branch: components["schemas"]["BranchId"];
+            /** @enum {string} */
+            kind: "branch";
+        } | {
+            exemplar: components["schemas"]["TrialId"];
+            exemplars: components["schemas"]["TrialId"][];
+            /** @enum {string} */
+            kind: "cluster";
+        } | {
+            /** @enum {string} */
+            kind: "any_of";
+            rules: components["schemas"]["GroupRule"][];
+        };
+        /** @description How often the trials of two groups forked at one line. */
+        HotSpot: {
+            /** @description As the branch table names it, or else as KLEE does. */
+            file: string;
+            /** Format: int64 */
+            forks_a: number;
+            /** Format: int64 */
+            forks_b: number;
+            /** @description Whether the file is the target's own, and not KLEE's libc or runtime. */
+            in_target: boolean;
+            /** Format: int32 */
+            line: number;
+        };
+        ImportOrigin: {
+            symetra: components["schemas"]["SymetraFiles"];
+        } | {
+            klee: components["schemas"]["KleeOutputs"];
+        };
+        /** @description Paths are absolute, on the daemon's machine. */
+        ImportRequest: {
+            from: components["schemas"]["ImportOrigin"];
+            /** @description The new campaign's name. */
+            name: string;
+            /** @description The folder with the target's source code. */
+            source?: string | null;
         };
         /**
          * Format: int32
@@ -976,6 +1635,54 @@ export interface components {
             started_after: number;
             /** Format: date-time */
             started_at: string;
+        };
+        /** @description Runs of KLEE, and how to replay their tests. */
+        KleeOutputs: {
+            /** @description The target, built with `--coverage`. */
+            binary: string;
+            /** @description Variables added to the target's environment. */
+            env?: {
+                [key: string]: string;
+            };
+            /** @description Files that the target finds in its working folder. */
+            files?: string[];
+            /** @description KLEE's output folders, or folders that hold them, as SymTuner's does. */
+            folders: string[];
+            /** @description `auto`, `bubblewrap`, `landlock` or `none`. */
+            sandbox?: string;
+        };
+        /** @description How many trials of two groups reached one line. */
+        LineHits: {
+            branches: components["schemas"]["BranchHits"][];
+            /** Format: int32 */
+            hits_a: number;
+            /** Format: int32 */
+            hits_b: number;
+            /** Format: int32 */
+            line: number;
+        };
+        /**
+         * @description A measure of how much two trials differ in the branches they covered.
+         * @enum {string}
+         */
+        MapDistance: "jaccard" | "cosine" | "euclidean";
+        /**
+         * @description How trials are laid out.
+         * @enum {string}
+         */
+        MapMethod: "umap" | "tsne" | "pca";
+        /** @description Which of a campaign's maps is meant. */
+        MapStyle: {
+            /** @default jaccard */
+            distance: components["schemas"]["MapDistance"];
+            /** @default umap */
+            method: components["schemas"]["MapMethod"];
+        };
+        MergeRequest: {
+            /** @description Two or more. They stay as they are. */
+            groups: components["schemas"]["GroupId"][];
+            /** @description Without it, theirs joined by `+`. */
+            name?: string | null;
         };
         /** @description How well the model behind the effects predicts trials that it has not seen. */
         ModelFit: {
@@ -1105,6 +1812,20 @@ export interface components {
             removed?: unknown[];
             repeat?: components["schemas"]["Repeat"] | null;
         };
+        /** @description How two groups used one parameter. */
+        ParameterDifference: {
+            /** @description The two distributions. A trial with several values of the parameter is in several bins. */
+            bins: components["schemas"]["BinCounts"][];
+            /**
+             * Format: double
+             * @description For a numeric parameter, the mean of the values given; a list counts as its sum.
+             */
+            mean_a: number | null;
+            /** Format: double */
+            mean_b: number | null;
+            name: string;
+            test: components["schemas"]["DifferenceTest"] | null;
+        };
         /** @description What one parameter does. */
         ParameterEffect: {
             /** @description The value in the baseline trial. */
@@ -1181,6 +1902,40 @@ export interface components {
              */
             revision?: number | null;
         };
+        /** @description How two groups covered the branches of a file or a function. */
+        RegionHits: {
+            /** Format: int32 */
+            branches: number;
+            /**
+             * Format: int32
+             * @description The branches that any trial of the first group covered.
+             */
+            covered_a: number;
+            /** Format: int32 */
+            covered_b: number;
+            /**
+             * Format: double
+             * @description The sum over the branches of the gap between the two hit rates. It ranks the regions.
+             */
+            difference: number;
+            /**
+             * Format: int32
+             * @description The branches that the first group covered and the second did not.
+             */
+            only_a: number;
+            /** Format: int32 */
+            only_b: number;
+            /**
+             * Format: double
+             * @description The mean hit rate of the branches: the share of them that a trial covers, on average.
+             */
+            rate_a: number;
+            /** Format: double */
+            rate_b: number;
+        };
+        RenameRequest: {
+            name: string;
+        };
         /** @description How many times a repeated option is given. */
         Repeat: {
             /** Format: int32 */
@@ -1253,6 +2008,9 @@ export interface components {
              */
             added: number;
             test: components["schemas"]["TestId"];
+        };
+        SelectionRequest: {
+            rule: components["schemas"]["GroupRule"];
         };
         /** @description One immutable version of what a campaign may try. */
         Space: {
@@ -1344,11 +2102,59 @@ export interface components {
             /** Format: int32 */
             trials: number;
         };
+        /** @description The files of one run. Only `trials` is required. */
+        SymetraFiles: {
+            /** @description `branches.json`: the file and line of each branch id. */
+            branches?: string | null;
+            /** @description `coverage.txt`: one set of branch ids for each trial. */
+            coverage?: string | null;
+            /** @description `parameters.json`: types, domains, defaults and descriptions. */
+            parameters?: string | null;
+            /** @description A CSV file with one row or one column for each trial. */
+            trials: string;
+        };
         /**
          * Format: int32
          * @description A kept test's number in its campaign, from 1.
          */
         TestId: number;
+        /** @description One test of a smallest set. */
+        TestPick: {
+            /**
+             * Format: int32
+             * @description Acc of the picks up to this one.
+             */
+            acc: number;
+            /**
+             * Format: int32
+             * @description The branches that it adds to the earlier picks.
+             */
+            gain: number;
+            test: components["schemas"]["TestId"];
+            trial: components["schemas"]["TrialId"];
+        };
+        /** @description Which test was made, and the size of the effect. */
+        TestStatistic: {
+            /** Format: double */
+            cohens_d: number;
+            /** Format: double */
+            t: number;
+            /** @enum {string} */
+            test: "welch";
+        } | {
+            /** Format: double */
+            chi_square: number;
+            /** Format: double */
+            cramers_v: number;
+            /** @enum {string} */
+            test: "chi_square";
+        } | {
+            condition: components["schemas"]["Condition"];
+            /** Format: double */
+            odds_ratio: number;
+            /** @enum {string} */
+            test: "fisher";
+        };
         TestSummary: {
             bug: components["schemas"]["BugId"] | null;
             /**
@@ -1395,11 +2201,60 @@ export interface components {
             stats?: components["schemas"]["EngineStats"] | null;
             times: components["schemas"]["TimeSplit"];
         };
+        /** @description A group, with its figures in the campaign or in one iteration. */
+        TrialGroup: {
+            /** @description Whether every campaign has it, so that it cannot be renamed or deleted. */
+            built_in: boolean;
+            /** @description The rule in words. */
+            description: string;
+            figures: components["schemas"]["GroupFigures"];
+            id: components["schemas"]["GroupId"];
+            name: string;
+            rule: components["schemas"]["GroupRule"];
+        };
         /**
          * Format: int32
          * @description A trial's number in its campaign, from 1, in the order trials were proposed.
          */
         TrialId: number;
+        /**
+         * @description Columns with one entry for each trial that has a branch set, in the order of their ids.
+         *
+         *     The axes share a scale and have no meaning. The layout spans 0 to 1, later trials may lie
+         *     outside, and failed trials are all at (-0.1, -0.1). Trials that covered the same coincide.
+         */
+        TrialMap: {
+            /**
+             * Format: int32
+             * @description How many trials there were when the layout was fitted. While it stays, no trial moves.
+             */
+            fitted_trials: number;
+            id: components["schemas"]["TrialId"][];
+            /** @description Whether the trials have more than doubled since, so that a new fit would show more. */
+            outgrown: boolean;
+            style: components["schemas"]["MapStyle"];
+            x: number[];
+            y: number[];
+        };
+        /** @description One trial of a smallest set. */
+        TrialPick: {
+            /**
+             * Format: int32
+             * @description Acc of the picks up to this one.
+             */
+            acc: number;
+            /**
+             * Format: int32
+             * @description The branches that it adds to the earlier picks.
+             */
+            gain: number;
+            trial: components["schemas"]["TrialId"];
+        };
+        /** @description The trials that a group or a rule chooses. */
+        TrialSelection: {
+            figures: components["schemas"]["GroupFigures"];
+            trials: components["schemas"]["TrialId"][];
+        };
         TrialSummary: {
             baseline: boolean;
             configuration: components["schemas"]["Configuration"];
@@ -1420,6 +2275,21 @@ export interface components {
             seconds: number | null;
             seed: components["schemas"]["SeedOrigin"] | null;
         };
+        /** @description Columns with one entry for each finished trial, in the order of their ids. */
+        TrialTable: {
+            /** @description The trials of the defaults, which open the iterations. */
+            baselines: components["schemas"]["TrialId"][];
+            coverage: number[];
+            id: components["schemas"]["TrialId"][];
+            iteration: components["schemas"]["IterationNumber"][];
+            /** @description The branches that it covered and no earlier trial did. Null without branch sets. */
+            new_branches: number[] | null;
+            /** @description Its outcome's position in `outcomes`. */
+            outcome: number[];
+            outcomes: components["schemas"]["OutcomeKind"][];
+            /** @description The branches that it covered and no other trial did. Null without branch sets. */
+            unique_branches: number[] | null;
+        };
         /** @description All that is kept of one trial. */
         TrialView: components["schemas"]["TrialSummary"] & {
             details: components["schemas"]["TrialDetails"] | null;
@@ -1434,6 +2304,15 @@ export interface components {
              * @description The draft's revision as the sender saw it.
              */
             revision?: number | null;
+        };
+        /** @description What each trial set one parameter to. */
+        ValueColumn: {
+            /** @description For each trial, its value's position in `values`. */
+            codes: number[];
+            kind: components["schemas"]["ParameterKind"];
+            name: string;
+            /** @description The different values, in the order of their first use. */
+            values: unknown[];
         };
         /** @description What the trials with one value, or with a range of them, did. */
         ValueEffect: {
@@ -1465,6 +2344,12 @@ export interface components {
             trials: number;
             /** @description The value, or the range's median: what to give `refine default`. Null without a `condition`. */
             typical: unknown;
+        };
+        /** @description The configurations of some trials, in the order of their ids. */
+        ValueTable: {
+            id: components["schemas"]["TrialId"][];
+            /** @description In the order of the space. */
+            parameters: components["schemas"]["ValueColumn"][];
         };
     };
     responses: never;
@@ -1580,6 +2465,149 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["BugSummary"][];
+                };
+            };
+        };
+    };
+    get_code_file: {
+        parameters: {
+            query: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+                /** @description The first group's id. */
+                a: string;
+                /** @description The second group's id. */
+                b: string;
+                /** @description A source file, exactly as the list of files names it. */
+                file: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CodeFile"];
+                };
+            };
+        };
+    };
+    list_code_files: {
+        parameters: {
+            query: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+                /** @description The first group's id. */
+                a: string;
+                /** @description The second group's id. */
+                b: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileDifference"][];
+                };
+            };
+        };
+    };
+    list_hot_spots: {
+        parameters: {
+            query: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+                /** @description The first group's id. */
+                a: string;
+                /** @description The second group's id. */
+                b: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HotSpot"][];
+                };
+            };
+        };
+    };
+    get_code_line: {
+        parameters: {
+            query: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+                /** @description A source file, exactly as the list of files names it. */
+                file: string;
+                line: number;
+                /** @description The id of the group whose trials to list. */
+                group?: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CodeLine"];
+                };
+            };
+        };
+    };
+    compare_groups: {
+        parameters: {
+            query: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+                /** @description The first group's id. */
+                a: string;
+                /** @description The second group's id. */
+                b: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GroupComparison"];
                 };
             };
         };
@@ -1732,6 +2760,30 @@ export interface operations {
             };
         };
     };
+    download_export: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                format: "symetra" | "csv" | "lcov" | "tests" | "space" | "symtuner-space" | "commands";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    /** @description What the format could not hold, as a query string with one `notice` for each */
+                    "kleetune-notices"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": unknown;
+                };
+            };
+        };
+    };
     get_failures: {
         parameters: {
             query?: {
@@ -1752,6 +2804,344 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Failures"];
+                };
+            };
+        };
+    };
+    list_groups: {
+        parameters: {
+            query?: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrialGroup"][];
+                };
+            };
+        };
+    };
+    add_group: {
+        parameters: {
+            query?: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GroupRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrialGroup"];
+                };
+            };
+        };
+    };
+    add_clusters: {
+        parameters: {
+            query?: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ClusterRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrialGroup"][];
+                };
+            };
+        };
+    };
+    get_group_matrix: {
+        parameters: {
+            query?: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GroupMatrix"];
+                };
+            };
+        };
+    };
+    merge_groups: {
+        parameters: {
+            query?: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MergeRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrialGroup"];
+                };
+            };
+        };
+    };
+    delete_group: {
+        parameters: {
+            query?: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+                group: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrialGroup"][];
+                };
+            };
+        };
+    };
+    rename_group: {
+        parameters: {
+            query?: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+                group: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RenameRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrialGroup"];
+                };
+            };
+        };
+    };
+    list_complements: {
+        parameters: {
+            query?: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+                group: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Complement"][];
+                };
+            };
+        };
+    };
+    list_fewest_tests: {
+        parameters: {
+            query?: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+                group: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TestPick"][];
+                };
+            };
+        };
+    };
+    list_fewest_trials: {
+        parameters: {
+            query?: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+                group: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrialPick"][];
+                };
+            };
+        };
+    };
+    list_members: {
+        parameters: {
+            query?: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+                group: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrialSelection"];
+                };
+            };
+        };
+    };
+    get_map: {
+        parameters: {
+            query?: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+                method?: components["schemas"]["MapMethod"];
+                distance?: components["schemas"]["MapDistance"];
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrialMap"];
+                };
+            };
+        };
+    };
+    refit_map: {
+        parameters: {
+            query?: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+                method?: components["schemas"]["MapMethod"];
+                distance?: components["schemas"]["MapDistance"];
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrialMap"];
                 };
             };
         };
@@ -1798,6 +3188,30 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CampaignReply"];
+                };
+            };
+        };
+    };
+    get_progress: {
+        parameters: {
+            query?: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Progress"];
                 };
             };
         };
@@ -1874,6 +3288,34 @@ export interface operations {
             };
         };
     };
+    preview_selection: {
+        parameters: {
+            query?: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SelectionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrialSelection"];
+                };
+            };
+        };
+    };
     list_spaces: {
         parameters: {
             query?: never;
@@ -1938,6 +3380,54 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Suggestion"][];
+                };
+            };
+        };
+    };
+    get_trial_table: {
+        parameters: {
+            query?: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrialTable"];
+                };
+            };
+        };
+    };
+    get_value_table: {
+        parameters: {
+            query?: {
+                /** @description Leave out the trials with a lower id. */
+                first?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ValueTable"];
                 };
             };
         };
@@ -2052,6 +3542,29 @@ export interface operations {
                 };
                 content: {
                     "text/event-stream": components["schemas"]["CampaignEvent"];
+                };
+            };
+        };
+    };
+    import_campaign: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ImportRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CampaignReply"];
                 };
             };
         };

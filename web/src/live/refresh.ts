@@ -21,6 +21,8 @@ const topicsOf: Record<CampaignEvent["kind"], Topic[]> = {
   iteration: ["status", "draft", "analysis"],
   draft: ["status", "draft"],
   settings: ["status", "draft"],
+  groups: ["groups"],
+  map: ["trials"],
 };
 
 const refreshers = new Map<string, () => void>();

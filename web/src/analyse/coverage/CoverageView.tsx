@@ -1,0 +1,134 @@
+import { useMutation } from "@tanstack/react-query";
+import { Check, ChevronDown } from "lucide-react";
+import { DropdownMenu } from "radix-ui";
+import { useRef } from "react";
+import { showChange } from "../../api/cache";
+import { api, body } from "../../api/client";
+import { SaveChart } from "../../chart/SaveChart";
+import { Menu, MenuHeading, MenuItem } from "../../components/Menu";
+import { Empty, Loaded } from "../../components/Panel";
+import { toastError } from "../../components/toasts";
+import { changeView, useViewState } from "../../location/useLocation";
+import { Choose } from "../Choose";
+import { useOrderedParameters } from "../parameters/useEffects";
+import { useScope, within } from "../scope";
+import { useTrials } from "../useTrials";
+import { View } from "../View";
+import { Plot } from "./Plot";
+import { byParameter, colourings } from "./useColouring";
+import { useHasMap, useMap, useMapStyle } from "./useMap";
+import "./coverage.css";
+
+const methodNames = { umap: "UMAP", tsne: "t-SNE", pca: "PCA" };
+const distanceNames = { jaccard: "Jaccard", cosine: "Cosine", euclidean: "Euclidean" };
+
+export function CoverageView() {
+  const scope = useScope();
+  const style = useMapStyle();
+  const map = useMap();
+  const trials = useTrials().data;
+  const picture = useRef<SVGSVGElement>(null);
+  const [colour, setColour] = useViewState("colour");
+  const parameters = useOrderedParameters().map(({ name }) => [byParameter(name), name] as const);
+  const refit = useMutation({
+    mutationFn: () => body(api.POST("/api/v1/campaigns/{name}/map/refit", within(scope, style))),
+    onSuccess: () => showChange(scope.campaign, "trials"),
+    onError: toastError,
+  });
+  if (useHasMap() === false) {
+    return (
+      <View name="map">
+        <Empty title="A map needs each trial's branches">
+          This campaign was imported without them. Import it with <code>--coverage</code> to see which trials
+          are alike.
+        </Empty>
+      </View>
+    );
+  }
+  return (
+    <View
+      name="map"
+      actions={
+        <>
+          <Choose
+            label="Colour by"
+            value={colour ?? ""}
+            choices={[...colourings, ...parameters]}
+            onChange={(word) => setColour(word || null)}
+          />
+          <LayoutMenu refit={refit.mutate} />
+          <SaveChart fileName={`${scope.campaign}-map`} chart={() => picture.current} />
+        </>
+      }
+    >
+      <Loaded query={map}>
+        {(map) => (
+          <>
+            {trials && <Plot map={map} trials={trials} picture={picture} />}
+            {(map.outgrown || refit.isPending) && (
+              <button
+                type="button"
+                className="button small map-refit"
+                title={`The layout dates from ${map.fitted_trials} trials. A new one moves every dot.`}
+                disabled={refit.isPending}
+                onClick={() => refit.mutate()}
+              >
+                {refit.isPending ? "Laying out…" : "Lay out anew"}
+              </button>
+            )}
+          </>
+        )}
+      </Loaded>
+    </View>
+  );
+}
+
+const tick = (
+  <span className="menu-tick">
+    <DropdownMenu.ItemIndicator>
+      <Check />
+    </DropdownMenu.ItemIndicator>
+  </span>
+);
+
+function LayoutMenu({ refit }: { refit: () => void }) {
+  const style = useMapStyle();
+  const [contours, setContours] = useViewState("contours");
+  const choices = (name: keyof typeof style, names: Record<string, string>) => (
+    <DropdownMenu.RadioGroup
+      value={style[name]}
+      onValueChange={(next) => changeView({ [name]: next, camera: null })}
+    >
+      {Object.entries(names).map(([choice, caption]) => (
+        <DropdownMenu.RadioItem key={choice} className="menu-item" value={choice}>
+          {tick} {caption}
+        </DropdownMenu.RadioItem>
+      ))}
+    </DropdownMenu.RadioGroup>
+  );
+  return (
+    <Menu
+      trigger={
+        <button type="button" className="button small map-layout" title="Method, distance and contours">
+          {methodNames[style.method]}, {distanceNames[style.distance]} <ChevronDown />
+        </button>
+      }
+    >
+      <MenuHeading>Method</MenuHeading>
+      {choices("method", methodNames)}
+      <MenuHeading>Distance between branch sets</MenuHeading>
+      {choices("distance", distanceNames)}
+      <MenuHeading>Map</MenuHeading>
+      <DropdownMenu.CheckboxItem
+        className="menu-item"
+        checked={contours !== null}
+        onCheckedChange={(on) => setContours(on ? "on" : null)}
+      >
+        {tick} Density contours
+      </DropdownMenu.CheckboxItem>
+      <MenuItem onSelect={() => refit()}>
+        <span className="menu-tick" /> Lay out anew
+      </MenuItem>
+    </Menu>
+  );
+}

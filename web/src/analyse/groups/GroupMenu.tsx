@@ -1,0 +1,104 @@
+import { Ellipsis } from "lucide-react";
+import { useState } from "react";
+import { api, body } from "../../api/client";
+import { FormDialog } from "../../components/FormDialog";
+import { Menu, MenuItem } from "../../components/Menu";
+import { toast, toastError } from "../../components/toasts";
+import { formatCount, plural } from "../../format/format";
+import { ofGroup, type Scope, useScope } from "../scope";
+import { selectTrials } from "../selection";
+import { deleteGroup, mergeGroups, renameGroup } from "./changes";
+import type { Group } from "./pairs";
+
+async function selectComplements(scope: Scope, { id, name }: Group) {
+  const found = await body(
+    api.GET("/api/v1/campaigns/{name}/groups/{group}/complements", ofGroup(scope, id)),
+  );
+  const [best] = found;
+  if (!best) return toast({ title: `No other trial covers a branch that ${name} lacks` });
+  selectTrials(found.map(({ trial }) => trial));
+  toast({
+    title: `Trial ${best.trial} would add most to ${name}: ${plural(best.gain, "branch", "branches")}`,
+  });
+}
+
+async function selectFewest(scope: Scope, { id, name }: Group) {
+  const picks = await body(
+    api.GET("/api/v1/campaigns/{name}/groups/{group}/fewest-trials", ofGroup(scope, id)),
+  );
+  selectTrials(picks.map(({ trial }) => trial));
+  toast({
+    title: `${name} reaches Acc ${formatCount(picks.at(-1)?.acc ?? 0)} with ${plural(picks.length, "trial")}`,
+  });
+}
+
+export function GroupMenu({ group, groups }: { group: Group; groups: Group[] }) {
+  const scope = useScope();
+  const [dialog, setDialog] = useState<"rename" | "merge">();
+  const close = () => setDialog(undefined);
+  const lacksSets = group.figures.acc === null;
+  return (
+    <>
+      <Menu
+        trigger={
+          <button type="button" className="icon-button small" aria-label={`Actions for ${group.name}`}>
+            <Ellipsis />
+          </button>
+        }
+      >
+        <MenuItem disabled={lacksSets} onSelect={() => selectComplements(scope, group).catch(toastError)}>
+          Select the trials that would add most
+        </MenuItem>
+        <MenuItem disabled={lacksSets} onSelect={() => selectFewest(scope, group).catch(toastError)}>
+          Select few trials that reach its Acc
+        </MenuItem>
+        <MenuItem onSelect={() => setDialog("merge")}>Merge with…</MenuItem>
+        <MenuItem disabled={group.built_in} onSelect={() => setDialog("rename")}>
+          Rename…
+        </MenuItem>
+        <MenuItem disabled={group.built_in} onSelect={() => deleteGroup(scope, group).catch(toastError)}>
+          Delete
+        </MenuItem>
+      </Menu>
+      {dialog === "rename" && (
+        <FormDialog
+          title={`Rename ${group.name}`}
+          description={`Its trials: ${group.description}.`}
+          submitLabel="Rename"
+          onSubmit={(fields) => renameGroup(scope, group, String(fields.get("name")))}
+          onClose={close}
+        >
+          <label className="field">
+            Name
+            <input name="name" defaultValue={group.name} required autoComplete="off" />
+          </label>
+        </FormDialog>
+      )}
+      {dialog === "merge" && (
+        <FormDialog
+          title={`Merge ${group.name}`}
+          description="This makes a new group of the trials that are in any of them. The groups themselves stay."
+          submitLabel="Merge"
+          onSubmit={(fields) =>
+            mergeGroups(scope, [group.id, ...fields.getAll("with").map(String)], String(fields.get("name")))
+          }
+          onClose={close}
+        >
+          <div className="stack">
+            {groups
+              .filter(({ id }) => id !== group.id)
+              .map(({ id, name }) => (
+                <label key={id} className="row">
+                  <input type="checkbox" name="with" value={id} /> {name}
+                </label>
+              ))}
+          </div>
+          <label className="field">
+            Name, if not theirs joined by +
+            <input name="name" autoComplete="off" />
+          </label>
+        </FormDialog>
+      )}
+    </>
+  );
+}

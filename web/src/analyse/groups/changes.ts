@@ -1,0 +1,69 @@
+// What the user can do to groups. Each change is shown before its promise settles.
+
+import { showChange } from "../../api/cache";
+import { api, body } from "../../api/client";
+import type { Schemas } from "../../api/types";
+import { toast, toastError } from "../../components/toasts";
+import { viewOf } from "../../location/route";
+import { changeView } from "../../location/useLocation";
+import { formatChoice } from "../choice";
+import { ofGroup, type Scope, within } from "../scope";
+import { type Group, type Pair, pairWith } from "./pairs";
+
+async function change<T>(scope: Scope, reply: Parameters<typeof body<T>>[0]): Promise<T> {
+  const result = await body(reply);
+  await showChange(scope.campaign, "groups");
+  return result;
+}
+
+const addGroup = (scope: Scope, rule: Schemas["GroupRule"], name: string) =>
+  change(
+    scope,
+    api.POST("/api/v1/campaigns/{name}/groups", {
+      ...within(scope, {}),
+      body: { rule, name: name.trim() || null },
+    }),
+  );
+
+/** Saves the selection and compares it. The selection is then spent, so the map is clear for the next. */
+export async function makeGroup(
+  scope: Scope,
+  rule: Schemas["GroupRule"],
+  name: string,
+  pair: Pair | undefined,
+) {
+  const { id } = await addGroup(scope, rule, name);
+  changeView({ ...pairWith(id, pair), select: null, rows: null }, "push");
+}
+
+export async function findClusters(scope: Scope, count: number | null) {
+  const request = { ...within(scope, {}), body: { count } };
+  const [a, b] = await change(scope, api.POST("/api/v1/campaigns/{name}/groups/clusters", request));
+  if (a && b) changeView({ a: a.id, b: b.id }, "push");
+}
+
+export async function mergeGroups(scope: Scope, groups: string[], name: string) {
+  const request = { ...within(scope, {}), body: { groups, name: name.trim() || null } };
+  const merged = await change(scope, api.POST("/api/v1/campaigns/{name}/groups/merge", request));
+  toast({ title: `Made the group ${merged.name}` });
+}
+
+export const renameGroup = (scope: Scope, { id }: Group, name: string) =>
+  change(
+    scope,
+    api.PATCH("/api/v1/campaigns/{name}/groups/{group}", { ...ofGroup(scope, id), body: { name } }),
+  );
+
+export async function deleteGroup(scope: Scope, { id, name, rule }: Group) {
+  // The views let go of it first, or they would ask about a group that is gone.
+  const mentions = Object.entries({ a: id, b: id, select: formatChoice({ kind: "group", group: id }) });
+  const view = viewOf(location.hash);
+  changeView(
+    Object.fromEntries(mentions.filter(([key, word]) => view.get(key) === word).map(([key]) => [key, null])),
+  );
+  await change(scope, api.DELETE("/api/v1/campaigns/{name}/groups/{group}", ofGroup(scope, id)));
+  toast({
+    title: `Deleted ${name}`,
+    action: { label: "Undo", run: () => addGroup(scope, rule, name).catch(toastError) },
+  });
+}
