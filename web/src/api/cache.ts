@@ -12,6 +12,7 @@ export const queryClient = new QueryClient({
     // The event stream says when an answer is stale. A tunnel to loopback works with no network.
     queries: {
       staleTime: Number.POSITIVE_INFINITY,
+      refetchOnWindowFocus: false,
       gcTime: 60_000,
       networkMode: "always",
       retry: (failures, error) => failures < 1 && !isRefusal(error),

@@ -22,6 +22,17 @@ export const useCampaign = (campaign: string) =>
     fetch: (signal) => body(api.GET("/api/v1/campaigns/{name}", named(campaign, signal))),
   });
 
+export const fetchProgress = (campaign: string, signal: AbortSignal) =>
+  body(api.GET("/api/v1/campaigns/{name}/progress", named(campaign, signal)));
+
+export const useProgress = (campaign: string) =>
+  useLiveQuery({
+    campaign,
+    key: ["progress"],
+    topics: ["trials"],
+    fetch: (signal) => fetchProgress(campaign, signal),
+  });
+
 export const useDraft = (campaign: string) =>
   useLiveQuery({
     campaign,

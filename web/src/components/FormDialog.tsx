@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { Dialog } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import { type ComponentProps, type ReactNode, useState } from "react";
 
 interface Props {
   title: string;
@@ -19,7 +19,8 @@ export function FormDialog({ title, description, submitLabel, onSubmit, onClose,
   return (
     <Dialog.Root open onOpenChange={onClose}>
       <Dialog.Portal>
-        <Dialog.Overlay className="overlay" />
+        {/* Radix's overlay adds a style element, which the content-security policy refuses. */}
+        <div className="overlay" />
         <Dialog.Content className="dialog" onCloseAutoFocus={returnFocus}>
           <form
             onSubmit={(event) => {
@@ -47,6 +48,27 @@ export function FormDialog({ title, description, submitLabel, onSubmit, onClose,
     </Dialog.Root>
   );
 }
+
+export function Field({ label, help, ...input }: { label: string; help?: string } & ComponentProps<"input">) {
+  return (
+    <label className="field">
+      {label}
+      <input autoComplete="off" spellCheck={false} {...input} />
+      {help && <span className="muted small">{help}</span>}
+    </label>
+  );
+}
+
+export function Checkbox({ label, name }: { label: string; name: string }) {
+  return (
+    <label className="row">
+      <input type="checkbox" name={name} /> {label}
+    </label>
+  );
+}
+
+/** What was typed into a field, or undefined if nothing was. */
+export const typed = (fields: FormData, name: string) => String(fields.get(name) ?? "").trim() || undefined;
 
 /** Radix returns the focus only to a trigger of its own, which these dialogs do not have. */
 export function useReturnFocus() {

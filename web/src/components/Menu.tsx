@@ -1,12 +1,19 @@
+import { Square, SquareCheck } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import type { ReactElement, ReactNode } from "react";
 
-export function Menu({ trigger, children }: { trigger: ReactElement; children: ReactNode }) {
+interface Props {
+  trigger: ReactElement;
+  align?: "start" | "end";
+  children: ReactNode;
+}
+
+export function Menu({ trigger, align = "end", children }: Props) {
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
       <DropdownMenu.Portal>
-        <DropdownMenu.Content className="menu" align="end" sideOffset={4} collisionPadding={8}>
+        <DropdownMenu.Content className="menu" align={align} sideOffset={4} collisionPadding={8}>
           {children}
         </DropdownMenu.Content>
       </DropdownMenu.Portal>
@@ -21,3 +28,26 @@ export const MenuItem = (props: DropdownMenu.DropdownMenuItemProps) => (
 export const MenuHeading = (props: DropdownMenu.DropdownMenuLabelProps) => (
   <DropdownMenu.Label className="menu-heading" {...props} />
 );
+
+/** The menu stays open, so that several can be ticked. */
+export function MenuCheckbox({
+  label,
+  checked,
+  onToggle,
+}: {
+  label: string;
+  checked: boolean;
+  onToggle: () => void;
+}) {
+  return (
+    <DropdownMenu.CheckboxItem
+      className="menu-item"
+      checked={checked}
+      onCheckedChange={onToggle}
+      onSelect={(event) => event.preventDefault()}
+    >
+      {checked ? <SquareCheck /> : <Square />}
+      {label}
+    </DropdownMenu.CheckboxItem>
+  );
+}

@@ -24,6 +24,11 @@ export function Panel({ title, note, actions, className = "", flush = false, chi
     setHeld((count) => count + 1);
     return () => setHeld((count) => count - 1);
   }, []);
+  // React's own pointer events count a dialog opened from here as inside, and miss it when it closes.
+  const watchPointer = useCallback((body: HTMLElement | null) => {
+    body?.addEventListener("pointerenter", () => setPointedAt(true));
+    body?.addEventListener("pointerleave", () => setPointedAt(false));
+  }, []);
   const pointing = useMemo(() => ({ pointedAt, announceHeld }), [pointedAt, announceHeld]);
   return (
     <section className={`panel ${className}`} aria-labelledby={titleId}>
@@ -32,11 +37,7 @@ export function Panel({ title, note, actions, className = "", flush = false, chi
         <span className="panel-note truncate">{note}</span>
         {actions}
       </header>
-      <div
-        className={flush ? "panel-body flush" : "panel-body"}
-        onPointerEnter={() => setPointedAt(true)}
-        onPointerLeave={() => setPointedAt(false)}
-      >
+      <div className={flush ? "panel-body flush" : "panel-body"} ref={watchPointer}>
         <PointingContext value={pointing}>
           <Boundary>{children}</Boundary>
         </PointingContext>
@@ -64,12 +65,15 @@ export function Boundary({ children }: { children: ReactNode }) {
 
 interface LoadedProps<T> {
   query: LiveQuery<T>;
+  /** For a view in which an update changes figures but moves nothing, so that it need not hold still. */
+  fixedLayout?: boolean;
   children: (data: T) => ReactNode;
 }
 
 /** A query's loading and error states, and then its data. A failed refresh keeps the last answer. */
-export function Loaded<T>({ query, children }: LoadedProps<T>) {
-  const data = useSteady(query.data, query.identity);
+export function Loaded<T>({ query, fixedLayout = false, children }: LoadedProps<T>) {
+  const steady = useSteady(fixedLayout ? undefined : query.data, query.identity);
+  const data = steady === undefined ? query.data : steady;
   if (data !== undefined) return children(data);
   return query.error ? <Failure message={query.error.message} retry={query.retry} /> : <Loading />;
 }

@@ -12,6 +12,8 @@ const glossary = {
   coverage: "The number of branches that one trial's tests take when they are replayed.",
   baseline: "The trial that opens each iteration, with every parameter at its default.",
   iteration: "A run of trials over one version of the parameter space. Edits take effect in the next one.",
+  outlook:
+    "The chance that the next trial covers a new branch, estimated as the share of trials that have a branch to themselves. When it is low, refine the space or stop.",
   draft: "The edits that wait for the next iteration. Until it starts, each can be undone.",
 } as const;
 

@@ -17,7 +17,8 @@ export function useDraftParameter(name: string): Parameter | undefined {
   return useDraft(useCampaignName()).data?.space.parameters.find((parameter) => parameter.name === name);
 }
 
-function useEdit() {
+/** Adds one edit to the draft, and says how that went. */
+export function useEdit() {
   const campaign = useCampaignName();
   return (edit: Edit) => void addEdits(campaign, [edit]).catch(toastError);
 }

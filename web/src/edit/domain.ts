@@ -22,3 +22,9 @@ export function offeredValues(parameter: Parameter): Value[] {
   const { domain } = parameter;
   return domain.form === "values" ? domain.values.filter((value) => !isRemoved(parameter, value)) : [];
 }
+
+/** The listed values in their order, removed or not, and then any that were removed from a range. */
+export function knownValues({ domain, removed = [] }: Parameter): Value[] {
+  const listed = domain.form === "values" ? domain.values : [];
+  return [...listed, ...removed.filter((value) => !listed.some((other) => sameValue(other, value)))];
+}

@@ -1,7 +1,7 @@
 // The one event stream of the page, and whether it is up.
 
 import { EventSourceParserStream } from "eventsource-parser/stream";
-import { useEffect } from "react";
+import { useEffect, useSyncExternalStore } from "react";
 import { queryClient } from "../api/cache";
 import { api, body } from "../api/client";
 import { createStore } from "../store";
@@ -12,6 +12,7 @@ export const connection = createStore<"connecting" | "live" | "lost">("connectin
 /** The daemon sends a comment every 15 s. A dead SSH tunnel sends nothing, not even an error. */
 const longestSilence = 40_000;
 const retryMilliseconds = 1500;
+const hiddenPollMilliseconds = 20_000;
 
 /** Returns or throws when the stream ends. Unlike `EventSource`, it sees comments and sends a header. */
 async function listen(stop: AbortSignal) {
@@ -27,7 +28,7 @@ async function listen(stop: AbortSignal) {
     const stream = await body(api.GET("/api/v1/events", { parseAs: "stream", signal }));
     if (!stream) return;
     // Events only say what is stale, so asking everything again catches up after any gap.
-    if (connection.get() === "lost") void queryClient.invalidateQueries();
+    void queryClient.invalidateQueries();
     connection.set("live");
     await stream
       .pipeThrough(new TextDecoderStream())
@@ -55,10 +56,25 @@ async function stayConnected(stop: AbortSignal) {
   }
 }
 
+function watchVisibility(onChange: () => void) {
+  document.addEventListener("visibilitychange", onChange);
+  return () => document.removeEventListener("visibilitychange", onChange);
+}
+
+/**
+ * A browser allows six connections to a host, so a hidden tab gives its stream up. It only asks now and then
+ * for the list of campaigns, so that its title can call for a review.
+ */
 export function useLiveUpdates() {
+  const hidden = useSyncExternalStore(watchVisibility, () => document.hidden);
   useEffect(() => {
+    if (hidden) {
+      const askForList = () => queryClient.invalidateQueries({ queryKey: [null, "campaigns"] });
+      const timer = setInterval(askForList, hiddenPollMilliseconds);
+      return () => clearInterval(timer);
+    }
     const stop = new AbortController();
     void stayConnected(stop.signal);
     return () => stop.abort();
-  }, []);
+  }, [hidden]);
 }

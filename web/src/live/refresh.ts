@@ -29,10 +29,6 @@ const refreshers = new Map<string, () => void>();
 
 async function refresh(campaign: string, topic: Topic) {
   const filter = about(campaign, topic);
-  // A hidden tab should cost the server nothing but the status in its title.
-  if (document.hidden && topic !== "status") {
-    return queryClient.invalidateQueries({ ...filter, refetchType: "none" });
-  }
   // An answer that is already on its way may be older than the event.
   await queryClient.refetchQueries({ ...filter, fetchStatus: "fetching" }, { cancelRefetch: false });
   await queryClient.invalidateQueries(filter, { cancelRefetch: false });

@@ -1,7 +1,7 @@
 import { createContext, useContext, useEffect, useState } from "react";
 
 export interface Pointing {
-  /** Whether the pointer is over the panel, or one of its menus is open. */
+  /** Whether the pointer is over the panel. */
   pointedAt: boolean;
   /** Says that newer data waits. The function that it returns takes that back. */
   announceHeld: () => () => void;

@@ -1,40 +1,55 @@
 import { Tooltip } from "radix-ui";
-import { type ComponentType, lazy, Suspense } from "react";
-import { Boundary, Empty, Loading } from "../components/Panel";
+import { lazy, Suspense } from "react";
+import { useCampaign } from "../api/queries";
+import { token } from "../api/token";
+import { CampaignsPage } from "../campaigns/CampaignsPage";
+import { Boundary, Loaded, Loading } from "../components/Panel";
 import { Toasts } from "../components/toasts";
 import { useLiveUpdates } from "../live/connection";
+import type { CampaignPage } from "../location/route";
 import { useRoute } from "../location/useLocation";
+import { MonitorPage } from "../monitor/MonitorPage";
+import { RefinePage } from "../refine/RefinePage";
 import { TrialDrawer } from "../trial/TrialDrawer";
+import { SignIn } from "./SignIn";
+import { TopBar } from "./TopBar";
 import "./shell.css";
 
-const [loadAnalysePage] = Object.values(
-  import.meta.glob<{ AnalysePage: ComponentType<{ campaign: string }> }>("../analyse/AnalysePage.tsx"),
-);
-const AnalysePage = loadAnalysePage && lazy(async () => ({ default: (await loadAnalysePage()).AnalysePage }));
+const AnalysePage = lazy(async () => ({ default: (await import("../analyse/AnalysePage")).AnalysePage }));
 
 export function App() {
+  return (
+    <Tooltip.Provider delayDuration={350} disableHoverableContent>
+      {token.useValue() ? <Dashboard /> : <SignIn />}
+      <Toasts />
+    </Tooltip.Provider>
+  );
+}
+
+function Dashboard() {
   const route = useRoute();
   useLiveUpdates();
   return (
-    <Tooltip.Provider delayDuration={350} disableHoverableContent>
-      <div className="shell">
-        <header className="top-bar">
-          <h1>kleetune</h1>
-        </header>
-        <main>
-          <Boundary>
-            <Suspense fallback={<Loading />}>
-              {route.page === "analyse" && AnalysePage ? (
-                <AnalysePage key={route.campaign} campaign={route.campaign} />
-              ) : (
-                <Empty title="There is no page at this address" />
-              )}
-            </Suspense>
-          </Boundary>
-        </main>
-      </div>
-      <TrialDrawer />
-      <Toasts />
-    </Tooltip.Provider>
+    <div className="shell">
+      <TopBar route={route} />
+      <main key={route.page === "campaigns" ? "" : `${route.campaign}/${route.page}`}>
+        <Boundary>{route.page === "campaigns" ? <CampaignsPage /> : <Page {...route} />}</Boundary>
+      </main>
+    </div>
+  );
+}
+
+function Page({ page, campaign: name }: { page: CampaignPage; campaign: string }) {
+  return (
+    <Loaded query={useCampaign(name)} fixedLayout>
+      {(campaign) => (
+        <Suspense fallback={<Loading />}>
+          {page === "monitor" && <MonitorPage campaign={campaign} />}
+          {page === "analyse" && <AnalysePage />}
+          {page === "refine" && <RefinePage campaign={campaign} />}
+          <TrialDrawer />
+        </Suspense>
+      )}
+    </Loaded>
   );
 }

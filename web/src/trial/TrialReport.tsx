@@ -41,7 +41,7 @@ export function TrialReport({ trial }: { trial: Schemas["TrialView"] }) {
             <Times details={details} />
           </Part>
           <Part title="Command line" action={<CopyButton label="Copy the command line" text={command} />}>
-            <pre className="text-block">{command}</pre>
+            <CommandLine words={details.command} />
           </Part>
           <Part title="End of the log">
             <pre className="text-block">{details.log_tail || "KLEE wrote nothing."}</pre>
@@ -84,6 +84,17 @@ function Part({ title, action, children }: { title: string; action?: ReactNode; 
       </div>
       {children}
     </section>
+  );
+}
+
+/** Lines break between words, and not at the dashes within them. */
+function CommandLine({ words }: { words: string[] }) {
+  return (
+    <pre className="text-block command-line">
+      {Object.entries(words).map(([position, word]) => (
+        <span key={position}>{shellWord(word)} </span>
+      ))}
+    </pre>
   );
 }
 

@@ -14,13 +14,15 @@ export const outcomeNames: Record<OutcomeKind, string> = {
   unknown: "Not recorded",
 };
 
+const endedWell = (outcome: OutcomeKind) =>
+  outcome === "finished" || outcome === "explored_everything" || outcome === "unknown";
+
+/** Why a trial that covered nothing did so. */
+export const failureName = (outcome: OutcomeKind) =>
+  endedWell(outcome) ? "Covered nothing" : outcomeNames[outcome];
+
 /** A trial has failed if it covered nothing, however KLEE ended. */
 export function OutcomeBadge({ outcome, coverage }: { outcome: OutcomeKind; coverage: number }) {
-  const endedWell = outcome === "finished" || outcome === "explored_everything" || outcome === "unknown";
-  const tone = coverage === 0 ? "danger" : endedWell ? "" : "warning";
-  return (
-    <span className={`badge ${tone}`}>
-      {coverage === 0 && endedWell ? "Covered nothing" : outcomeNames[outcome]}
-    </span>
-  );
+  if (coverage === 0) return <span className="badge danger">{failureName(outcome)}</span>;
+  return <span className={endedWell(outcome) ? "badge" : "badge warning"}>{outcomeNames[outcome]}</span>;
 }

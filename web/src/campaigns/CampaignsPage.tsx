@@ -1,0 +1,136 @@
+import { FolderInput, Plus } from "lucide-react";
+import { useState } from "react";
+import { useCampaigns } from "../api/queries";
+import type { Campaign } from "../api/types";
+import { Meter } from "../components/Meter";
+import { Empty, Loaded, Panel } from "../components/Panel";
+import { Term } from "../components/Term";
+import { formatCount, formatMoment, formatPercent, plural } from "../format/format";
+import { href } from "../location/route";
+import { CampaignControls } from "../steer/CampaignControls";
+import { StateBadge } from "../steer/StateBadge";
+import { iterationInWords, nextInWords, plannedTrials } from "../steer/standing";
+import { ImportDialog, SubmitDialog } from "./NewCampaign";
+import { Sparkline } from "./Sparkline";
+import "./campaigns.css";
+
+export function CampaignsPage() {
+  const campaigns = useCampaigns();
+  const [dialog, setDialog] = useState<"submit" | "import">();
+  const close = () => setDialog(undefined);
+  return (
+    <>
+      <Panel
+        title="Campaigns"
+        className="campaigns"
+        flush
+        actions={
+          <>
+            <button type="button" className="button" onClick={() => setDialog("import")}>
+              <FolderInput /> Import
+            </button>
+            <button type="button" className="button primary" onClick={() => setDialog("submit")}>
+              <Plus /> Submit a campaign
+            </button>
+          </>
+        }
+      >
+        <Loaded query={campaigns} fixedLayout>
+          {(all) =>
+            all.length > 0 ? (
+              <CampaignTable campaigns={all} />
+            ) : (
+              <Empty title="No campaigns yet">
+                Write a campaign file with <code>kleetune init</code> and submit it, or import trials that ran
+                elsewhere.
+              </Empty>
+            )
+          }
+        </Loaded>
+      </Panel>
+      {dialog === "submit" && <SubmitDialog onClose={close} />}
+      {dialog === "import" && <ImportDialog onClose={close} />}
+    </>
+  );
+}
+
+function CampaignTable({ campaigns }: { campaigns: Campaign[] }) {
+  return (
+    <table className="table">
+      <thead>
+        <tr>
+          <th>Name</th>
+          <th className="state">State</th>
+          <th className="progress">Progress</th>
+          <th className="number figure">
+            <Term name="Acc" />
+          </th>
+          <th className="growth">Growth</th>
+          <th className="number figure">
+            <Term name="N_failed" />
+          </th>
+          <th className="next">Next</th>
+          <th className="controls">
+            <span className="visually-hidden">Commands</span>
+          </th>
+        </tr>
+      </thead>
+      <tbody>
+        {campaigns.map((campaign) => (
+          <CampaignRow key={campaign.name} campaign={campaign} />
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function CampaignRow({ campaign }: { campaign: Campaign }) {
+  const { name, plan, trials, acc, n_failed, total_branches, bugs } = campaign;
+  const planned = plannedTrials(campaign);
+  const facts = [plan?.tuner, formatMoment(campaign.created_at), bugs > 0 && plural(bugs, "bug")];
+  return (
+    <tr>
+      <th scope="row">
+        <a className="truncate campaign-name" href={href({ page: "monitor", campaign: name })}>
+          {name}
+        </a>
+        <div className="muted small truncate">{facts.filter(Boolean).join(" · ")}</div>
+      </th>
+      <td>
+        <StateBadge campaign={campaign} />
+      </td>
+      <td>
+        <div className="row small">
+          <span className="grow">
+            {planned > trials && `${formatCount(trials)} of `}
+            {plural(planned, "trial")}
+          </span>
+          <span className="muted">{iterationInWords(campaign)}</span>
+        </div>
+        <Meter
+          share={trials / planned}
+          colour={campaign.state === "finished" ? "var(--border-strong)" : undefined}
+        />
+      </td>
+      <td className="number">
+        <strong>{formatCount(acc)}</strong>
+        <div className="muted small">
+          {acc !== null && total_branches > 0 && formatPercent(acc / total_branches)}
+        </div>
+      </td>
+      <td>
+        <Sparkline values={campaign.sparkline} />
+      </td>
+      <td className="number">
+        {formatCount(n_failed)}
+        <div className="muted small">{trials > 0 && formatPercent(n_failed / trials)}</div>
+      </td>
+      <td className="muted truncate" title={nextInWords(campaign)}>
+        {nextInWords(campaign)}
+      </td>
+      <td>
+        <CampaignControls campaign={campaign} />
+      </td>
+    </tr>
+  );
+}

@@ -1,0 +1,30 @@
+import { useProgress } from "../api/queries";
+import type { Campaign } from "../api/types";
+import { Activity } from "./Activity";
+import { Bugs } from "./Bugs";
+import { CoverageGrowth } from "./CoverageGrowth";
+import { Failures } from "./Failures";
+import { Figures } from "./Figures";
+import { Iterations } from "./Iterations";
+import "./monitor.css";
+
+export function MonitorPage({ campaign }: { campaign: Campaign }) {
+  const progress = useProgress(campaign.name);
+  return (
+    <div className="monitor">
+      <Figures campaign={campaign} outlook={progress.data?.outlook} />
+      <CoverageGrowth campaign={campaign} progress={progress} />
+      <Activity campaign={campaign} progress={progress} />
+      <Iterations campaign={campaign} progress={progress} />
+      <Failures campaign={campaign.name} />
+      <Bugs campaign={campaign} />
+      {campaign.notices.length > 0 && (
+        <ul className="monitor-notices muted small" aria-label="Notices">
+          {campaign.notices.map((notice) => (
+            <li key={notice}>Note: {notice}</li>
+          ))}
+        </ul>
+      )}
+    </div>
+  );
+}

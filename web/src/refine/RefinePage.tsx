@@ -1,0 +1,17 @@
+import type { Campaign } from "../api/types";
+import { Draft } from "./Draft";
+import { History } from "./History";
+import { Space } from "./Space";
+import { Suggestions } from "./Suggestions";
+import "./refine.css";
+
+export function RefinePage({ campaign }: { campaign: Campaign }) {
+  return (
+    <div className="refine">
+      <Suggestions campaign={campaign.name} />
+      <Space campaign={campaign.name} />
+      <Draft campaign={campaign} />
+      <History campaign={campaign} />
+    </div>
+  );
+}

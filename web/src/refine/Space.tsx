@@ -1,0 +1,125 @@
+import { Pencil } from "lucide-react";
+import { memo, useState } from "react";
+import { useDraft } from "../api/queries";
+import type { Parameter, Schemas, Value } from "../api/types";
+import { IconButton } from "../components/Hint";
+import { Empty, Loaded, Panel } from "../components/Panel";
+import { isDefault, isRemoved, knownValues } from "../edit/domain";
+import { ParameterActions, useEdit, ValueActions } from "../edit/EditActions";
+import { formatValue, plural } from "../format/format";
+import { useViewState } from "../location/useLocation";
+import { ParameterDialog } from "./ParameterDialog";
+import { combinationInWords } from "./words";
+
+export function Space({ campaign }: { campaign: string }) {
+  const draft = useDraft(campaign);
+  const [filter, setFilter] = useViewState("find");
+  const tuned = draft.data?.space.parameters.filter(({ excluded }) => !excluded).length;
+  return (
+    <Panel
+      title="Space"
+      note={tuned !== undefined && `${plural(tuned, "parameter")} tuned`}
+      className="refine-space"
+      flush
+      actions={
+        <input
+          type="search"
+          aria-label="Find a parameter"
+          placeholder="Find a parameter"
+          value={filter ?? ""}
+          onChange={(event) => setFilter(event.target.value || null)}
+        />
+      }
+    >
+      <Loaded query={draft}>
+        {({ space }) => <Listing space={space} filter={filter?.trim().toLowerCase() ?? ""} />}
+      </Loaded>
+    </Panel>
+  );
+}
+
+function Listing({ space, filter }: { space: Schemas["Space"]; filter: string }) {
+  const edit = useEdit();
+  const matches = (text: string) => text.toLowerCase().includes(filter);
+  const parameters = space.parameters.filter(({ name, description }) => matches(`${name} ${description}`));
+  const forbidden = space.forbidden.filter((rule) => matches(combinationInWords(rule)));
+  const fixed = Object.entries(space.fixed)
+    .map(([name, value]) => `${name}=${formatValue(value)}`)
+    .filter(matches);
+  if (parameters.length + forbidden.length + fixed.length === 0)
+    return <Empty title="No parameter matches" />;
+  return (
+    <ul className="entries">
+      {parameters.map((parameter) => (
+        <Entry key={parameter.name} parameter={parameter} />
+      ))}
+      {forbidden.map((combination) => (
+        <li key={combinationInWords(combination)} className="row">
+          <span className="badge danger">Forbidden</span>
+          <code className="grow">{combinationInWords(combination)}</code>
+          <button
+            type="button"
+            className="button small"
+            onClick={() => edit({ action: "allow", combination })}
+          >
+            Allow
+          </button>
+        </li>
+      ))}
+      {fixed.length > 0 && (
+        <li>
+          <h3>Given to every trial</h3>
+          <code className="muted">{fixed.join(" ")}</code>
+        </li>
+      )}
+    </ul>
+  );
+}
+
+const Entry = memo(function Entry({ parameter }: { parameter: Parameter }) {
+  const { name, description, domain, excluded, repeat } = parameter;
+  const [editing, setEditing] = useState(false);
+  const values = knownValues(parameter);
+  const facts = [
+    domain.form === "range" && `${domain.min} to ${domain.max}${domain.scale === "log" ? ", log scale" : ""}`,
+    repeat && `${repeat.min} to ${repeat.max} times`,
+    !values.some((value) => isDefault(parameter, value)) && `default ${formatValue(parameter.default)}`,
+  ].filter(Boolean);
+  return (
+    <li className="stack">
+      <div className="row">
+        <h3 className="grow">{name}</h3>
+        {excluded && (
+          <span className="badge accent">
+            Held at {formatValue(excluded.at === "value" ? excluded.value : parameter.default)}
+          </span>
+        )}
+        <span className="edit-actions">
+          <IconButton label={`Edit ${name}`} className="small" onClick={() => setEditing(true)}>
+            <Pencil />
+          </IconButton>
+          <ParameterActions parameter={name} />
+        </span>
+      </div>
+      {description && <p className="muted small">{description}</p>}
+      {!excluded && (
+        <div className="row wrap value-chips">
+          {values.map((value) => (
+            <ValueChip key={JSON.stringify(value)} parameter={parameter} value={value} />
+          ))}
+          {facts.length > 0 && <code>{facts.join(" · ")}</code>}
+        </div>
+      )}
+      {editing && <ParameterDialog parameter={parameter} onClose={() => setEditing(false)} />}
+    </li>
+  );
+});
+
+function ValueChip({ parameter, value }: { parameter: Parameter; value: Value }) {
+  return (
+    <span className={isRemoved(parameter, value) ? "value-chip removed" : "value-chip"}>
+      <code>{formatValue(value)}</code>
+      <ValueActions parameter={parameter.name} value={value} />
+    </span>
+  );
+}

@@ -1,0 +1,75 @@
+import { useMutation } from "@tanstack/react-query";
+import { Download, Play } from "lucide-react";
+import { useState } from "react";
+import type { Campaign } from "../api/types";
+import { Checkbox, FormDialog } from "../components/FormDialog";
+import { toastError } from "../components/toasts";
+import { plural } from "../format/format";
+import { saveExport, startNextIteration } from "../steer/commands";
+
+function situation({ state, iterations }: Campaign): string {
+  const current = iterations.at(-1);
+  if (state === "running") {
+    return current?.cut_short
+      ? "It starts when the running trials end."
+      : `Iteration ${current?.number} is still running.`;
+  }
+  return {
+    review: "The campaign waits for you.",
+    paused: "The campaign is paused.",
+    finished: "This extends the campaign.",
+  }[state];
+}
+
+/** `revision` is that of the draft on screen, so that nothing starts with edits that the user has not seen. */
+export function StartNext({ campaign, revision }: { campaign: Campaign; revision: number }) {
+  const { name, plan, state, iterations } = campaign;
+  const [confirming, setConfirming] = useState<{ revision: number }>();
+  const start = useMutation({
+    mutationFn: () => startNextIteration(name, { revision, now: false }),
+    onError: toastError,
+  });
+  if (!plan) {
+    return (
+      <div className="row draft-footer">
+        <span className="grow muted small">
+          An import has no target to run. Use its refined space in a new campaign.
+        </span>
+        <button
+          type="button"
+          className="button primary"
+          onClick={() => saveExport(name, "space").catch(toastError)}
+        >
+          <Download /> Export the space
+        </button>
+      </div>
+    );
+  }
+  const current = iterations.at(-1);
+  const done = current?.trials ?? 0;
+  const cutsShort = state !== "review" && state !== "finished" && done < plan.budget.trials_per_iteration;
+  return (
+    <div className="row draft-footer">
+      <span className="grow muted small">{situation(campaign)}</span>
+      <button
+        type="button"
+        className="button primary"
+        disabled={start.isPending}
+        onClick={() => (cutsShort ? setConfirming({ revision }) : start.mutate())}
+      >
+        <Play /> Start next iteration
+      </button>
+      {confirming && (
+        <FormDialog
+          title={`End iteration ${current?.number} early?`}
+          description={`It has ${done} of its ${plural(plan.budget.trials_per_iteration, "trial")}. The next starts once the running ones have finished.`}
+          submitLabel="Start next iteration"
+          onSubmit={(fields) => startNextIteration(name, { ...confirming, now: fields.has("now") })}
+          onClose={() => setConfirming(undefined)}
+        >
+          <Checkbox name="now" label="Discard the running trials and start at once" />
+        </FormDialog>
+      )}
+    </div>
+  );
+}

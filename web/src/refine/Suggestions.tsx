@@ -1,0 +1,99 @@
+import { useMutation } from "@tanstack/react-query";
+import { Plus } from "lucide-react";
+import type { ReactNode } from "react";
+import { api, body } from "../api/client";
+import { named } from "../api/queries";
+import type { Schemas } from "../api/types";
+import { useLiveQuery } from "../api/useLiveQuery";
+import { Meter } from "../components/Meter";
+import { Empty, Loaded, Panel } from "../components/Panel";
+import { toastError } from "../components/toasts";
+import { addEdits } from "../edit/draft";
+import { formatPercent } from "../format/format";
+import { failedColour } from "../theme/colours";
+import { suggestionInWords } from "./words";
+
+type Suggestion = Schemas["Suggestion"];
+
+const evidenceBadges: Record<Suggestion["evidence"]["kind"], ReactNode> = {
+  fails: <span className="badge danger">Fails often</span>,
+  beats_default: <span className="badge good">Beats the default</span>,
+  no_effect: <span className="badge">No effect</span>,
+};
+
+export function Suggestions({ campaign }: { campaign: string }) {
+  const suggestions = useLiveQuery({
+    campaign,
+    key: ["suggestions"],
+    topics: ["analysis", "draft"],
+    fetch: (signal) => body(api.GET("/api/v1/campaigns/{name}/suggestions", named(campaign, signal))),
+  });
+  return (
+    <Panel title="Suggestions" note="From all trials so far" className="refine-suggestions" flush>
+      <Loaded query={suggestions}>
+        {(all) =>
+          all.length === 0 ? (
+            <Empty title="Nothing to suggest">
+              A suggestion needs evidence beyond chance, and more trials may bring it. You can edit the space
+              yourself at any time.
+            </Empty>
+          ) : (
+            <ul className="entries">
+              {all.map((suggestion) => (
+                <Entry
+                  key={suggestionInWords(suggestion).join(" ")}
+                  campaign={campaign}
+                  suggestion={suggestion}
+                />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+    </Panel>
+  );
+}
+
+function Entry({ campaign, suggestion }: { campaign: string; suggestion: Suggestion }) {
+  const { edits, reason, price, evidence } = suggestion;
+  const [verb, subject] = suggestionInWords(suggestion);
+  const add = useMutation({ mutationFn: () => addEdits(campaign, edits, reason), onError: toastError });
+  return (
+    <li className="stack">
+      <div className="row">
+        <h3 className="grow">
+          {verb} <code>{subject}</code>
+        </h3>
+        <button
+          type="button"
+          className="button small"
+          aria-label={`Add to draft: ${verb} ${subject}`}
+          disabled={add.isPending}
+          onClick={() => add.mutate()}
+        >
+          <Plus /> Add to draft
+        </button>
+      </div>
+      <p>
+        {evidenceBadges[evidence.kind]} {reason}
+      </p>
+      {evidence.kind === "fails" && (
+        <div className="failure-rates small muted">
+          <FailureRate label="With it" rate={evidence.matching.rate} />
+          <FailureRate label="Without" rate={evidence.others.rate} />
+        </div>
+      )}
+      <p className="muted small">Price: {price.summary}</p>
+    </li>
+  );
+}
+
+function FailureRate({ label, rate }: { label: string; rate: number }) {
+  return (
+    <>
+      {label}
+      <Meter share={rate} colour={failedColour} />
+      <span className="number">{formatPercent(rate)} fail</span>
+    </>
+  );
+}

@@ -1,0 +1,44 @@
+// Suggestions, rules and differences as people read them.
+
+import type { Schemas } from "../api/types";
+import { formatValue } from "../format/format";
+
+export function combinationInWords(combination: Schemas["Combination"]): string {
+  return Object.entries(combination)
+    .map(([name, condition]) =>
+      "is" in condition
+        ? `${name}=${formatValue(condition.is)}`
+        : `${name}=${condition.between.min}..${condition.between.max}`,
+    )
+    .join(" with ");
+}
+
+const verbs = {
+  remove: "Remove",
+  range: "Narrow to",
+  forbid: "Forbid",
+  default: "Default to",
+  exclude: "Exclude",
+};
+
+export function suggestionInWords({
+  action,
+  parameter,
+  value,
+  evidence,
+}: Schemas["Suggestion"]): [verb: string, subject: string] {
+  if (action === "forbid" && evidence.kind === "fails")
+    return [verbs.forbid, combinationInWords(evidence.combination)];
+  return [verbs[action], action === "exclude" ? parameter : `${parameter}=${formatValue(value)}`];
+}
+
+/** A line of a diff in pieces, each marked if the other side lacks it. Joined, they are the line. */
+export function markDifferences(line: string, other: string) {
+  const split = (text: string) => [...text.matchAll(/[,;] |(?:(?![,;] ).)+/gs)];
+  const shared = new Set(split(other).map(([text]) => text));
+  return split(line).map(({ 0: text, index }) => ({
+    text,
+    index,
+    differs: !/^[,;] $/.test(text) && !shared.has(text),
+  }));
+}

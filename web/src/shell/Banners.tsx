@@ -1,0 +1,47 @@
+import { BellRing, WifiOff } from "lucide-react";
+import { useCampaigns } from "../api/queries";
+import type { Campaign } from "../api/types";
+import { formatMoment } from "../format/format";
+import { connection } from "../live/connection";
+import { lastSeen } from "../location/lastSeen";
+import type { Route } from "../location/route";
+
+/** What must be seen from any page. It stands in the top bar, so that nothing shifts for it. */
+export function Banners({ route }: { route: Route }) {
+  const inReview = useCampaigns().data?.filter(({ state }) => state === "review") ?? [];
+  const lost = connection.useValue() === "lost";
+  const awaited =
+    inReview.find(({ name }) => route.page !== "campaigns" && name === route.campaign) ?? inReview[0];
+  return (
+    <div className="banners" role="status">
+      {lost && (
+        <div className="banner lost">
+          <WifiOff />
+          <span className="truncate">
+            <strong>Connection lost.</strong> Trying again; what you see may be out of date.
+          </span>
+        </div>
+      )}
+      {!lost && awaited && <Review campaign={awaited} others={inReview.length - 1} />}
+    </div>
+  );
+}
+
+function Review({
+  campaign: { name, iterations, review_deadline },
+  others,
+}: {
+  campaign: Campaign;
+  others: number;
+}) {
+  return (
+    <a className="banner review" href={lastSeen({ page: "refine", campaign: name })}>
+      <BellRing />
+      <span className="truncate">
+        <strong>{name} awaits your review</strong> after iteration {iterations.length}
+        {review_deadline && `, until ${formatMoment(review_deadline)}`}
+        {others > 0 && ` (and ${others} more)`}
+      </span>
+    </a>
+  );
+}

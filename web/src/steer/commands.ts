@@ -1,0 +1,66 @@
+// What a user can tell a campaign to do. Each resolves once the page shows the result.
+
+import { showChange } from "../api/cache";
+import { api, body } from "../api/client";
+import { saveFile } from "../api/download";
+import { named } from "../api/queries";
+import type { paths } from "../api/schema";
+import type { Schemas } from "../api/types";
+import { toast } from "../components/toasts";
+
+async function report(done: string, reply: Promise<Schemas["CampaignReply"]>) {
+  const { name, messages } = await reply;
+  await showChange(name, "status", "draft");
+  toast({ title: `${name}: ${done}`, details: messages });
+  return name;
+}
+
+export const submit = (request: Schemas["SubmitRequest"]) =>
+  report("submitted", body(api.POST("/api/v1/campaigns", { body: request })));
+
+export const importFiles = (request: Schemas["ImportRequest"]) =>
+  report("imported", body(api.POST("/api/v1/imports", { body: request })));
+
+export const pause = (name: string) =>
+  report("paused", body(api.POST("/api/v1/campaigns/{name}/pause", named(name))));
+
+export const resume = (name: string) =>
+  report("resumed", body(api.POST("/api/v1/campaigns/{name}/resume", named(name))));
+
+export const stop = (name: string) =>
+  report("stopped", body(api.POST("/api/v1/campaigns/{name}/stop", named(name))));
+
+export const changeBudget = (name: string, change: Schemas["BudgetChange"]) =>
+  report(
+    "budget changed",
+    body(api.PATCH("/api/v1/campaigns/{name}/budget", { ...named(name), body: change })),
+  );
+
+export async function startNextIteration(name: string, request: Schemas["NextRequest"]) {
+  const reply = body(api.POST("/api/v1/campaigns/{name}/next", { ...named(name), body: request }));
+  try {
+    await report("on to the next iteration", reply);
+  } catch (error) {
+    // The usual refusal is that someone else has changed the draft.
+    await showChange(name, "draft");
+    throw error;
+  }
+}
+
+export type ExportFormat =
+  paths["/api/v1/campaigns/{name}/exports/{format}"]["get"]["parameters"]["path"]["format"];
+
+export async function saveExport(name: string, format: ExportFormat) {
+  const reply = api.GET("/api/v1/campaigns/{name}/exports/{format}", {
+    params: { path: { name, format } },
+    parseAs: "blob",
+  });
+  const content = await body(reply);
+  const { headers } = (await reply).response;
+  const fileName = headers.get("content-disposition")?.match(/filename="(.+)"/)?.[1] ?? name;
+  saveFile(content, fileName);
+  toast({
+    title: `Exported ${fileName}`,
+    details: new URLSearchParams(headers.get("kleetune-notices") ?? "").getAll("notice"),
+  });
+}
