@@ -3,6 +3,7 @@
 mod auth;
 mod campaigns;
 mod comparison;
+mod dashboard;
 mod error;
 mod events;
 mod explain;
@@ -79,6 +80,7 @@ pub fn local_router(service: Service) -> Router {
 pub fn router(service: Service, token: String) -> Router {
     local_router(service)
         .route_layer(middleware::from_fn_with_state(token, auth::require_token))
+        .merge(dashboard::router())
         .fallback(async || ServiceError::NotFound("there is no such route".to_owned()))
         .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
 }
