@@ -8,7 +8,7 @@ use super::output::{self, table};
 use super::{Context, Result};
 use crate::analytics::suggestions::DraftPreview;
 use crate::service::{DraftView, RefineRequest, ServiceError, UndoRequest};
-use crate::space::{Combination, Condition, Definition, Edit, Kind, Scale, Space, Value};
+use crate::space::{Combination, Condition, Definition, Edit, Input, Kind, Scale, Space, Value};
 use crate::store::EditId;
 
 #[derive(clap::Args)]
@@ -190,49 +190,43 @@ struct PricedDraft {
 }
 
 impl EditWords {
-    /// Values go as text, which the parameter reads in its own type.
     fn into_edits(self) -> Result<Vec<Edit>> {
-        let new_default = |parameter: &str, value: Option<String>| {
-            value.map(|value| Edit::Default {
-                parameter: parameter.to_owned(),
-                value: Value::Text(value),
-            })
+        let new_default = |parameter: &str, word: String| Edit::Default {
+            parameter: parameter.to_owned(),
+            value: value_of(parameter, word),
         };
         Ok(match self {
-            Self::Exclude { parameter, value } => vec![Edit::Exclude {
-                parameter,
-                value: value.map(Value::Text),
-            }],
+            Self::Exclude { parameter, value } => {
+                let value = value.map(|word| value_of(&parameter, word));
+                vec![Edit::Exclude { parameter, value }]
+            }
             Self::Include { parameter } => vec![Edit::Include { parameter }],
             Self::Remove {
                 parameter,
                 values,
                 default,
             } => {
-                let remove = |value| Edit::Remove {
+                let remove = |word| Edit::Remove {
                     parameter: parameter.clone(),
-                    value: Value::Text(value),
+                    value: value_of(&parameter, word),
                 };
-                values
-                    .into_iter()
-                    .map(remove)
-                    .chain(new_default(&parameter, default))
-                    .collect()
+                let default = default.map(|word| new_default(&parameter, word));
+                values.into_iter().map(remove).chain(default).collect()
             }
-            Self::Add { parameter, values } => values
-                .into_iter()
-                .map(|value| Edit::Add {
+            Self::Add { parameter, values } => {
+                let add = |word| Edit::Add {
                     parameter: parameter.clone(),
-                    value: Value::Text(value),
-                })
-                .collect(),
+                    value: value_of(&parameter, word),
+                };
+                values.into_iter().map(add).collect()
+            }
             Self::Range {
                 parameter,
                 min,
                 max,
                 default,
             } => {
-                let default = new_default(&parameter, default);
+                let default = default.map(|word| new_default(&parameter, word));
                 [Edit::Range {
                     parameter,
                     min,
@@ -242,10 +236,7 @@ impl EditWords {
                 .chain(default)
                 .collect()
             }
-            Self::Default { parameter, value } => vec![Edit::Default {
-                parameter,
-                value: Value::Text(value),
-            }],
+            Self::Default { parameter, value } => vec![new_default(&parameter, value)],
             Self::Forbid(conditions) => vec![Edit::Forbid {
                 combination: conditions.into_combination()?,
             }],
@@ -253,10 +244,10 @@ impl EditWords {
                 combination: conditions.into_combination()?,
             }],
             Self::AddParameter(new) => vec![new.into_edit()?],
-            Self::Fix { option, value } => vec![Edit::Fix {
-                option,
-                value: Value::guess(&value),
-            }],
+            Self::Fix { option, value } => {
+                let value = value_of(&option, value);
+                vec![Edit::Fix { option, value }]
+            }
         })
     }
 }
@@ -301,6 +292,15 @@ impl NewParameter {
     }
 }
 
+/// The target's own argument `007` is not the number 7.
+fn value_of(parameter: &str, word: String) -> Value {
+    if Input::named(parameter) == Some(Input::Arg) {
+        Value::Text(word)
+    } else {
+        Value::guess(&word)
+    }
+}
+
 fn number(text: &str) -> std::result::Result<f64, &'static str> {
     Value::from(text)
         .as_quantity()
@@ -309,7 +309,10 @@ fn number(text: &str) -> std::result::Result<f64, &'static str> {
 
 pub(super) fn condition(text: &str) -> std::result::Result<(String, Condition), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write it like search=dfs")?;
-    Ok((name.to_owned(), Condition::read(value.into())))
+    Ok((
+        name.to_owned(),
+        Condition::read(value_of(name, value.to_owned())),
+    ))
 }
 
 fn describe(PricedDraft { draft, preview }: &PricedDraft) -> String {
