@@ -152,7 +152,7 @@ impl Orchestrator {
         }
         let (was, is) = (&old.settings, &new.settings);
         let changed = [
-            ("[tuner]", was.tuner != is.tuner),
+            ("[tuner]", !was.tuner.continues_as(&is.tuner)),
             (
                 "the target's args or env",
                 (&was.target.args, &was.target.env) != (&is.target.args, &is.target.env),

@@ -1,15 +1,13 @@
 //! The task that owns a campaign, and decides what it does next.
 
 use std::future::pending;
-use std::pin::Pin;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use tokio::sync::{mpsc, watch};
 
 use super::handle::{Clock, Message};
-use super::runner::{Attempt, Runner};
-use super::workers::Worker;
+use super::runner::{Attempt, Offer, Runner, Step};
 use super::{CampaignError, Host, Live};
 use crate::settings::{Budget, ReviewMode};
 use crate::store::{CampaignId, Iteration, Setup, State, StoredCampaign};
@@ -25,8 +23,6 @@ pub(super) struct Orchestrator {
     clock: Clock,
     /// Present only while the campaign is running, and never across iterations.
     runner: Option<Runner>,
-    /// The campaign's place in the queue for a worker.
-    queued: Option<Pin<Box<dyn Future<Output = Worker> + Send + Sync>>>,
     live: watch::Sender<Live>,
 }
 
@@ -44,7 +40,6 @@ impl Orchestrator {
             hosted: false,
             clock,
             runner: None,
-            queued: None,
             live,
         };
         orchestrator.publish();
@@ -57,13 +52,15 @@ impl Orchestrator {
             let done = tokio::select! {
                 biased;
                 () = self.host.shutdown.cancelled() => break,
-                attempt = when(self.runner.as_mut().map(Runner::next_attempt)) => self.collect(attempt).await,
                 message = inbox.recv() => {
                     let Some(message) = message else { break };
                     self.answer(message).await;
                     Ok(())
                 }
-                worker = when(self.queued.as_mut()) => self.start_trial(worker).await,
+                step = when(self.runner.as_mut().map(Runner::next_step)) => match step {
+                    Step::Ended(attempt) => self.collect(attempt).await,
+                    Step::Offered(offer) => self.accept(offer).await,
+                },
                 () = when(review_time_left.map(tokio::time::sleep)) => self.start_next_iteration().await,
             };
             let done = match done {
@@ -128,14 +125,10 @@ impl Orchestrator {
                     .host
                     .workers
                     .as_ref()
-                    .filter(|_| has_work && self.hosted);
-                self.queued = workers
-                    .filter(|workers| running < workers.allowed(&budget))
-                    .map(|workers| {
-                        self.queued
-                            .take()
-                            .unwrap_or_else(|| Box::pin(workers.clone().take()))
-                    });
+                    .filter(|workers| has_work && running < workers.allowed(&budget));
+                if let Some(runner) = &mut self.runner {
+                    runner.seek_trial(workers);
+                }
                 break;
             } else {
                 self.end_iteration(&budget).await?;
@@ -165,16 +158,15 @@ impl Orchestrator {
         Ok(())
     }
 
-    async fn start_trial(&mut self, worker: Worker) -> Result {
-        self.queued = None;
+    async fn accept(&mut self, offer: Offer) -> Result {
         if self.time_is_up()? {
             return Ok(());
         }
         let time_left = self.time_left()?;
-        if let (Some(runner), Some(setup)) = (&mut self.runner, &self.campaign.setup) {
-            let trial = runner.plan_trial(&setup.settings, time_left);
+        if let (Some(runner), Some(setup)) = (&mut self.runner, &self.campaign.setup)
+            && let Some(started) = runner.accept(offer, &setup.settings, time_left).await?
+        {
             // Whoever hears of the trial must find it among the running ones.
-            let started = runner.start_trial(trial, &setup.settings, worker).await?;
             self.publish();
             started.commit().await?;
         }
@@ -269,7 +261,6 @@ impl Orchestrator {
     /// Cancels the running trials, which run again if their iteration goes on. One that finishes
     /// first is stored, or failing that found in its folder later.
     pub async fn halt_trials(&mut self) {
-        self.queued = None;
         if let Some(runner) = self.runner.take() {
             runner.halt(self.clock.seconds()).await;
         }

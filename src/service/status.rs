@@ -201,7 +201,7 @@ impl Service {
             binary_hash: setup.fingerprint.binary_hash.clone(),
             klee: setup.fingerprint.klee.clone(),
             protection: setup.fingerprint.protection,
-            tuner: setup.settings.tuner.kind,
+            tuner: setup.settings.tuner.kind(),
             budget,
             workers,
             trials_left,

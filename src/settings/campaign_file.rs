@@ -9,8 +9,9 @@ use toml::Spanned;
 use super::source::Source;
 use super::space_file::{Fixed, Forbid, Parameters, SpaceTables};
 use super::{
-    Budget, Engine, ExecutorSettings, LoadedSpace, Origin, Place, Preset, Replayer, Review,
-    SandboxChoice, Settings, SettingsError, Span, Target, TunerSettings,
+    Budget, Engine, ExecutorSettings, ExternalTuner, LoadedSpace, Origin, Place, Preset, Replayer,
+    Review, SandboxChoice, Settings, SettingsError, Span, Target, TunerChoice, TunerKind,
+    TunerSettings,
 };
 use crate::space::Value;
 
@@ -42,7 +43,7 @@ struct Tables {
     #[serde(default)]
     space: SpaceTable,
     #[serde(default)]
-    tuner: TunerSettings,
+    tuner: TunerTable,
     #[serde(default)]
     budget: Budget,
     #[serde(default)]
@@ -86,6 +87,17 @@ struct SpaceTable {
     forbid: Forbid,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct TunerTable {
+    kind: Option<Spanned<TunerKind>>,
+    seed: Option<u64>,
+    fresh_iterations: bool,
+    growing_time: bool,
+    command: Option<Spanned<Value>>,
+    timeout: Option<Span>,
+}
+
 impl CampaignFile {
     pub fn load(path: &Path) -> Result<Self, SettingsError> {
         let source = Source::read(path)?;
@@ -101,7 +113,7 @@ impl CampaignFile {
         let settings = Settings {
             target: tables.target.resolve(&source)?,
             engine: tables.engine.resolve(&source)?,
-            tuner: tables.tuner,
+            tuner: tables.tuner.resolve(&source)?,
             budget: tables.budget,
             review: tables.review,
             executor: tables.executor,
@@ -175,6 +187,42 @@ impl EngineTable {
                 .replay_timeout
                 .unwrap_or(Engine::DEFAULT_REPLAY_TIMEOUT),
             sandbox: self.sandbox,
+        })
+    }
+}
+
+impl TunerTable {
+    fn resolve(self, source: &Source) -> Result<TunerSettings, SettingsError> {
+        let place = source.at(self.kind.as_ref().map(|kind| kind.span().start));
+        let kind = self.kind.map_or(TunerKind::Symtuner, Spanned::into_inner);
+        if self.growing_time && kind != TunerKind::Symtuner {
+            return Err(place.error(format!(
+                "`growing_time` is for the tuner symtuner, not {kind}"
+            )));
+        }
+        let choice = match (kind, &self.command) {
+            (TunerKind::Random, None) => TunerChoice::Random,
+            (TunerKind::Symtuner, None) => TunerChoice::Symtuner {
+                growing_time: self.growing_time,
+            },
+            (TunerKind::External, Some(command)) => TunerChoice::External(ExternalTuner {
+                command: read_command(source, command)?,
+                directory: source.resolve(Path::new(".")),
+                timeout: self.timeout.unwrap_or(Span(Duration::from_mins(1))),
+            }),
+            (TunerKind::External, None) => {
+                return Err(place.error("an external tuner needs a `command`"));
+            }
+            (_, Some(command)) => {
+                return Err(source
+                    .place_of(command)
+                    .error("a `command` needs kind = \"external\""));
+            }
+        };
+        Ok(TunerSettings {
+            choice,
+            seed: self.seed.unwrap_or(1),
+            fresh_iterations: self.fresh_iterations,
         })
     }
 }

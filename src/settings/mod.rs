@@ -78,26 +78,51 @@ pub enum SandboxChoice {
     None,
 }
 
-/// The `[tuner]` table.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TunerSettings {
-    pub kind: TunerKind,
+    pub choice: TunerChoice,
     pub seed: u64,
     /// Whether each iteration starts with nothing learned and no seeds.
     pub fresh_iterations: bool,
-    /// For `symtuner`: whether the trial time doubles every 20 trials.
-    pub growing_time: bool,
 }
 
-impl Default for TunerSettings {
-    fn default() -> Self {
-        Self {
-            kind: TunerKind::Symtuner,
-            seed: 1,
-            fresh_iterations: false,
-            growing_time: false,
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum TunerChoice {
+    Random,
+    Symtuner {
+        /// Whether the trial time doubles every 20 trials.
+        growing_time: bool,
+    },
+    External(ExternalTuner),
+}
+
+/// A program that speaks the tuner protocol.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ExternalTuner {
+    pub command: Vec<String>,
+    /// Where it runs: the folder of the campaign file.
+    pub directory: PathBuf,
+    /// How long it may take to read a message or to answer.
+    pub timeout: Span,
+}
+
+impl TunerSettings {
+    pub fn kind(&self) -> TunerKind {
+        match self.choice {
+            TunerChoice::Random => TunerKind::Random,
+            TunerChoice::Symtuner { .. } => TunerKind::Symtuner,
+            TunerChoice::External(_) => TunerKind::External,
         }
+    }
+
+    /// Whether a campaign can go on with `newer`. An external tuner may be mended or moved.
+    pub fn continues_as(&self, newer: &Self) -> bool {
+        let both_external = [self, newer]
+            .iter()
+            .all(|tuner| tuner.kind() == TunerKind::External);
+        (self.seed, self.fresh_iterations) == (newer.seed, newer.fresh_iterations)
+            && (both_external || self.choice == newer.choice)
     }
 }
 
@@ -109,6 +134,7 @@ impl Default for TunerSettings {
 pub enum TunerKind {
     Random,
     Symtuner,
+    External,
 }
 
 /// The `[budget]` table.

@@ -4,32 +4,50 @@
 //! that the store and the campaign's seed would not give again.
 
 mod corpus;
+mod external;
 mod planner;
 mod random;
 mod symtuner;
 #[cfg(test)]
 mod tests;
 
+use std::future::ready;
+use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use corpus::Corpus;
+use futures_util::future::BoxFuture;
 pub use planner::Planner;
 use rand_pcg::Pcg64;
 
 use crate::space::{Configuration, Space};
-use crate::trial::{FinishedTrial, TestId};
+use crate::trial::{FinishedTrial, TestId, TrialId};
 
 trait Tuner: Send + Sync {
     /// Learns from a trial, which may be of an earlier iteration and lie outside the space.
     fn observe(&mut self, trial: &Arc<FinishedTrial>);
 
     /// Chooses a trial, without waiting for those that still run.
-    fn propose(&mut self, request: &Request<'_>, rng: &mut Pcg64) -> Proposal;
+    fn propose(&mut self, request: &Request<'_>, rng: &mut Pcg64) -> Proposing;
+
+    /// Lets go of whatever it holds outside this process.
+    fn close(self: Box<Self>) -> BoxFuture<'static, ()> {
+        Box::pin(ready(()))
+    }
 }
+
+/// A proposal under way. The campaign goes on meanwhile, and drops it if it is no longer wanted.
+pub type Proposing = Pin<Box<dyn Future<Output = Result<Proposal, TunerError>> + Send + Sync>>;
+
+/// Why a tuner cannot propose until the user has had a look.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct TunerError(String);
 
 /// What a tuner may look at when it proposes.
 struct Request<'a> {
+    id: TrialId,
     space: &'a Space,
     corpus: &'a Corpus,
     /// The trials that were proposed and have not finished.
@@ -45,6 +63,12 @@ pub struct Proposal {
     pub seed: Option<TestId>,
     /// KLEE's time, where the tuner sets it in place of the budget's.
     pub time: Option<Duration>,
+}
+
+impl Proposal {
+    fn at_once(self) -> Proposing {
+        Box::pin(ready(Ok(self)))
+    }
 }
 
 impl From<Configuration> for Proposal {

@@ -6,10 +6,11 @@ use std::time::Duration;
 use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64;
 
+use super::external::External;
 use super::random::Random;
 use super::symtuner::Symtuner;
-use super::{Corpus, Proposal, Request, Tuner};
-use crate::settings::{TunerKind, TunerSettings};
+use super::{Corpus, Proposal, Proposing, Request, Tuner};
+use crate::settings::{TunerChoice, TunerSettings};
 use crate::space::{SEED_FILE, SeedChoice, Space, Value};
 use crate::trial::{FinishedTrial, TrialId};
 
@@ -20,11 +21,23 @@ pub struct Planner {
     seed: u64,
 }
 
+enum Stream {
+    Tuner,
+    Planner,
+}
+
 impl Planner {
     pub fn new(settings: &TunerSettings, space: Arc<Space>) -> Self {
-        let tuner: Box<dyn Tuner> = match settings.kind {
-            TunerKind::Random => Box::new(Random),
-            TunerKind::Symtuner => Box::new(Symtuner::new(&space, settings.growing_time)),
+        let tuner: Box<dyn Tuner> = match &settings.choice {
+            TunerChoice::Random => Box::new(Random),
+            TunerChoice::Symtuner { growing_time } => {
+                Box::new(Symtuner::new(&space, *growing_time))
+            }
+            TunerChoice::External(external) => Box::new(External::new(
+                external.clone(),
+                Arc::clone(&space),
+                settings.seed,
+            )),
         };
         Self {
             space,
@@ -39,33 +52,44 @@ impl Planner {
 
     /// The trial of the defaults.
     pub fn baseline(&self, id: TrialId, corpus: &Corpus) -> Proposal {
-        self.enforce(self.space.baseline().into(), corpus, &mut self.rng(id))
+        self.enforce(id, self.space.baseline().into(), corpus)
     }
 
-    pub fn propose(
+    /// Asks the tuner. Its answer goes through [`Self::enforce`] before it runs.
+    pub fn ask(
         &mut self,
         id: TrialId,
         corpus: &Corpus,
         unfinished: &[&Proposal],
         trial_time: Duration,
-    ) -> Proposal {
-        let mut rng = self.rng(id);
-        let request = Request {
-            space: &self.space,
-            corpus,
-            unfinished,
-            trial_time,
-        };
-        let proposal = self.tuner.propose(&request, &mut rng);
-        self.enforce(proposal, corpus, &mut rng)
+    ) -> Proposing {
+        let mut rng = self.rng(id, Stream::Tuner);
+        self.tuner.propose(
+            &Request {
+                id,
+                space: &self.space,
+                corpus,
+                unfinished,
+                trial_time,
+            },
+            &mut rng,
+        )
     }
 
-    /// Each trial has a stream of its own, so a resumed campaign draws what it would have drawn.
-    fn rng(&self, id: TrialId) -> Pcg64 {
-        rand::SeedableRng::seed_from_u64(self.seed.rotate_left(32) ^ u64::from(id.0))
+    pub async fn close(self) {
+        self.tuner.close().await;
     }
 
-    fn enforce(&self, proposal: Proposal, corpus: &Corpus, rng: &mut Pcg64) -> Proposal {
+    /// Each trial has streams of its own, so a resumed campaign draws what it would have drawn.
+    fn rng(&self, id: TrialId, stream: Stream) -> Pcg64 {
+        rand::SeedableRng::seed_from_u64(
+            self.seed.rotate_left(33) ^ (u64::from(id.0) << 1) ^ stream as u64,
+        )
+    }
+
+    /// Draws again whatever the space does not allow, and finds the test behind `seed-file`.
+    pub fn enforce(&self, id: TrialId, proposal: Proposal, corpus: &Corpus) -> Proposal {
+        let rng = &mut self.rng(id, Stream::Planner);
         let mut configuration = self.space.conform(&proposal.configuration, rng);
         let choice = SeedChoice::of(
             self.space

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rand_pcg::Pcg64;
 
-use super::{Proposal, Request, Tuner};
+use super::{Proposal, Proposing, Request, Tuner};
 use crate::trial::FinishedTrial;
 
 pub(super) struct Random;
@@ -12,7 +12,7 @@ pub(super) struct Random;
 impl Tuner for Random {
     fn observe(&mut self, _trial: &Arc<FinishedTrial>) {}
 
-    fn propose(&mut self, request: &Request<'_>, rng: &mut Pcg64) -> Proposal {
-        request.space.sample(rng).into()
+    fn propose(&mut self, request: &Request<'_>, rng: &mut Pcg64) -> Proposing {
+        Proposal::from(request.space.sample(rng)).at_once()
     }
 }

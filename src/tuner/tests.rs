@@ -1,16 +1,34 @@
 use std::collections::BTreeSet;
 
+use futures_util::FutureExt;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::*;
 use crate::coverage::{BranchId, BranchSet};
-use crate::settings::{LoadedSpace, Preset, TunerKind, TunerSettings};
+use crate::settings::{LoadedSpace, Preset, TunerChoice, TunerSettings};
 use crate::space::{Edit, Value};
 use crate::trial::{IterationNumber, Outcome, SeedOrigin, TestRecord, TrialId};
 
 const TRIAL_TIME: Duration = Duration::from_secs(30);
+
+const SYMTUNER: TunerChoice = TunerChoice::Symtuner {
+    growing_time: false,
+};
+
+fn propose(
+    planner: &mut Planner,
+    id: TrialId,
+    corpus: &Corpus,
+    unfinished: &[&Proposal],
+) -> Proposal {
+    let answer = planner
+        .ask(id, corpus, unfinished, TRIAL_TIME)
+        .now_or_never()
+        .unwrap();
+    planner.enforce(id, answer.unwrap(), corpus)
+}
 
 /// A campaign without KLEE: `reach` says which branches a configuration covers.
 struct Simulation {
@@ -20,11 +38,11 @@ struct Simulation {
 }
 
 impl Simulation {
-    fn new(kind: TunerKind, seed: u64) -> Self {
+    fn new(choice: TunerChoice, seed: u64) -> Self {
         let settings = TunerSettings {
-            kind,
+            choice,
             seed,
-            ..TunerSettings::default()
+            fresh_iterations: false,
         };
         Self {
             settings,
@@ -46,7 +64,7 @@ impl Simulation {
             let id = TrialId(self.trials.len() as u32 + 1);
             let proposal = match number {
                 0 => planner.baseline(id, &self.corpus),
-                _ => planner.propose(id, &self.corpus, &[], TRIAL_TIME),
+                _ => propose(&mut planner, id, &self.corpus, &[]),
             };
             let branches: BranchSet = reach(id.0, &proposal.configuration)
                 .into_iter()
@@ -112,7 +130,7 @@ proptest! {
                 || c.get("sym-arg").items().contains(&length.into())
                 || (*c.get("optimize") == true.into() && *c.get("switch-type") == "simple".into())
         };
-        for kind in [TunerKind::Random, TunerKind::Symtuner] {
+        for kind in [TunerChoice::Random, SYMTUNER] {
             let mut simulation = Simulation::new(kind, seed);
             simulation.iteration(&preset(), 30, |id, c| if breaks_an_edit(c) { vec![id] } else { vec![] });
 
@@ -120,7 +138,7 @@ proptest! {
 
             prop_assert_eq!(proposals[0].configuration.get("max-memory"), &Value::from(default));
             for Proposal { configuration, seed, .. } in &proposals {
-                prop_assert!(!breaks_an_edit(configuration), "{kind}: {configuration:?}");
+                prop_assert!(!breaks_an_edit(configuration), "{:?}: {configuration:?}", simulation.settings);
                 prop_assert_eq!(configuration.get("sym-stdin"), &Value::from(held));
                 prop_assert_eq!(*seed, None);
             }
@@ -150,17 +168,22 @@ fn symtuner_learns_the_value_that_finds_branches_and_random_does_not() {
             / 200.0
     };
     // Exploiting, which is 70% of trials, can only draw bfs; by chance it is one value in ten.
-    assert!((0.6..0.8).contains(&share_of_bfs(TunerKind::Symtuner)));
-    assert!((0.04..0.16).contains(&share_of_bfs(TunerKind::Random)));
+    assert!((0.6..0.8).contains(&share_of_bfs(SYMTUNER)));
+    assert!((0.04..0.16).contains(&share_of_bfs(TunerChoice::Random)));
 }
 
 #[test]
 fn symtuner_spreads_parallel_proposals_over_untried_values() {
-    let mut planner = Planner::new(&TunerSettings::default(), Arc::new(preset()));
+    let mut planner = Planner::new(&Simulation::new(SYMTUNER, 1).settings, Arc::new(preset()));
     let mut running: Vec<Proposal> = Vec::new();
     for id in 1..=20 {
         let unfinished: Vec<&Proposal> = running.iter().collect();
-        running.push(planner.propose(TrialId(id), &Corpus::default(), &unfinished, TRIAL_TIME));
+        running.push(propose(
+            &mut planner,
+            TrialId(id),
+            &Corpus::default(),
+            &unfinished,
+        ));
     }
     let searches: BTreeSet<_> = running
         .iter()
@@ -178,7 +201,7 @@ fn a_seed_is_the_test_at_that_rank_of_the_greedy_cover() {
         3 => vec![5, 6],
         _ => vec![],
     };
-    for kind in [TunerKind::Random, TunerKind::Symtuner] {
+    for kind in [TunerChoice::Random, SYMTUNER] {
         let proposals = Simulation::new(kind, 1).iteration(&preset(), 60, reach);
         let seeds: BTreeSet<_> = proposals[3..]
             .iter()
@@ -195,8 +218,7 @@ fn a_seed_is_the_test_at_that_rank_of_the_greedy_cover() {
 
 #[test]
 fn a_growing_time_doubles_every_twenty_trials() {
-    let mut simulation = Simulation::new(TunerKind::Symtuner, 1);
-    simulation.settings.growing_time = true;
+    let mut simulation = Simulation::new(TunerChoice::Symtuner { growing_time: true }, 1);
     let proposals = simulation.iteration(&preset(), 41, own_branch);
     let seconds = [19, 20, 39, 40].map(|index| proposals[index].time.unwrap().as_secs());
     assert_eq!(seconds, [30, 60, 60, 120]);
@@ -204,8 +226,8 @@ fn a_growing_time_doubles_every_twenty_trials() {
 
 #[test]
 fn a_tuner_rebuilt_from_stored_trials_proposes_what_it_would_have() {
-    let unbroken = Simulation::new(TunerKind::Symtuner, 7).iteration(&preset(), 31, own_branch);
-    let mut stored = Simulation::new(TunerKind::Symtuner, 7);
+    let unbroken = Simulation::new(SYMTUNER, 7).iteration(&preset(), 31, own_branch);
+    let mut stored = Simulation::new(SYMTUNER, 7);
     stored.iteration(&preset(), 30, own_branch);
 
     let mut planner = Planner::new(&stored.settings, Arc::new(preset()));
@@ -215,7 +237,7 @@ fn a_tuner_rebuilt_from_stored_trials_proposes_what_it_would_have() {
         .for_each(|trial| planner.observe(trial));
 
     assert_eq!(
-        planner.propose(TrialId(31), &stored.corpus, &[], TRIAL_TIME),
+        propose(&mut planner, TrialId(31), &stored.corpus, &[]),
         unbroken[30]
     );
 }

@@ -2,6 +2,7 @@
 
 mod api;
 mod bad_input;
+mod external;
 mod findings;
 mod needs_targets;
 mod refine;

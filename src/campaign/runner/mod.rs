@@ -5,23 +5,22 @@
 
 mod alarm;
 mod folders;
+mod intake;
 mod results;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use folders::Folders;
-use jiff::Timestamp;
-use tokio::task::JoinSet;
+use intake::Intake;
+pub(super) use intake::Offer;
+use tokio::task::{JoinError, JoinSet};
 use tokio_util::sync::CancellationToken;
 
 use super::rig::check_continuity;
-use super::workers::Worker;
 use super::{CampaignError, Host, Rig, RigError, RunningTrial, unblock};
 use crate::executor::{Executor, executor};
-use crate::settings::Settings;
-use crate::store::{CampaignId, Iteration, PlannedTrial, Setup, Store, StoredCampaign, Writer};
+use crate::store::{CampaignId, Iteration, PlannedTrial, Setup, Store, StoredCampaign};
 use crate::trial::{FinishedTrial, Protection, TrialEnd, TrialId};
 use crate::tuner::{Corpus, Planner};
 
@@ -31,6 +30,12 @@ type Result<T = ()> = std::result::Result<T, CampaignError>;
 pub(super) struct Attempt {
     trial: TrialId,
     end: TrialEnd,
+}
+
+/// Something that a runner was waiting for.
+pub(super) enum Step {
+    Ended(Attempt),
+    Offered(Offer),
 }
 
 pub(super) struct Runner {
@@ -47,6 +52,7 @@ pub(super) struct Runner {
     unfinished: BTreeMap<TrialId, PlannedTrial>,
     /// Those of the unfinished trials that have a worker.
     running: BTreeMap<TrialId, RunningTrial>,
+    intake: Intake,
     attempts: JoinSet<Attempt>,
     cancel: CancellationToken,
     interruptions_in_a_row: u32,
@@ -104,6 +110,7 @@ impl Runner {
                 .map(|trial| (trial.id, trial))
                 .collect(),
             running: BTreeMap::new(),
+            intake: Intake::Closed,
             attempts: JoinSet::new(),
             cancel: CancellationToken::new(),
             interruptions_in_a_row: 0,
@@ -134,114 +141,32 @@ impl Runner {
             .partition_point(|trial| trial.iteration < self.iteration.number)..]
     }
 
-    /// An interrupted trial if there is one, else the baseline or the tuner's proposal.
-    pub fn plan_trial(&mut self, settings: &Settings, time_left: Option<Duration>) -> PlannedTrial {
-        if let Some(interrupted) = self
-            .unfinished
-            .values()
-            .find(|trial| !self.running.contains_key(&trial.id))
-        {
-            return PlannedTrial {
-                attempt: interrupted.attempt + 1,
-                ..interrupted.clone()
-            };
-        }
-        let last = self
-            .finished
-            .last()
-            .map(|trial| trial.id)
-            .max(self.unfinished.keys().next_back().copied());
-        let id = TrialId(last.map_or(1, |last| last.0 + 1));
-        let baseline = self.unfinished.is_empty() && self.finished_count() == 0;
-        let trial_time = settings.budget.trial_time.0;
-        let mut proposal = if baseline {
-            self.planner.baseline(id, &self.corpus)
-        } else {
-            let unfinished: Vec<_> = self
-                .unfinished
-                .values()
-                .map(|trial| &trial.proposal)
-                .collect();
-            self.planner
-                .propose(id, &self.corpus, &unfinished, trial_time)
-        };
-        if let (Some(time), Some(left)) = (&mut proposal.time, time_left) {
-            *time = left.max(trial_time).min(*time);
-        }
-        PlannedTrial {
-            id,
-            iteration: self.iteration.number,
-            baseline,
-            proposal,
-            attempt: 1,
+    /// Waits until there is something to do, for ever if nothing is under way. It is safe to cancel.
+    pub async fn next_step(&mut self) -> Step {
+        tokio::select! {
+            biased;
+            Some(ended) = self.attempts.join_next() => Step::Ended(self.release(ended)),
+            offer = self.intake.next_offer() => Step::Offered(offer),
         }
     }
 
-    /// Starts the trial, and returns the transaction that records it.
-    pub async fn start_trial(
-        &mut self,
-        trial: PlannedTrial,
-        settings: &Settings,
-        worker: Worker,
-    ) -> Result<Writer> {
-        self.check_untouched()?;
-        let seed = match trial.proposal.seed {
-            Some(test) => self
-                .store
-                .test(self.campaign, test)
-                .await?
-                .map(|test| test.ktest),
-            None => None,
-        };
-        let spec = self.rig.trial_spec(
-            settings,
-            &self.iteration.space,
-            &trial.proposal,
-            &self.folders.meter(),
-            self.folders.data_dir(),
-        );
-        let running = RunningTrial {
-            id: trial.id,
-            baseline: trial.baseline,
-            started_at: Timestamp::now(),
-            trial_time: spec.klee.time.as_secs_f64(),
-            configuration: trial.proposal.configuration.clone(),
-        };
-        let folder = self.folders.create(&trial, spec, seed.as_deref())?;
-        let mut writer = self.store.write(self.campaign).await?;
-        writer.start_trial(&trial).await?;
-
-        let (id, end) = (trial.id, self.executor.run(folder, self.cancel.clone()));
-        self.attempts.spawn(async move {
-            let end = end.await;
-            drop(worker);
-            Attempt { trial: id, end }
-        });
-        self.running.insert(id, running);
-        self.unfinished.insert(id, trial);
-        Ok(writer)
-    }
-
-    /// Waits for an attempt to end, for ever if none runs. It is safe to cancel.
-    pub async fn next_attempt(&mut self) -> Attempt {
-        let attempt = match self.attempts.join_next().await {
-            Some(Ok(attempt)) => attempt,
-            Some(Err(error)) => std::panic::resume_unwind(error.into_panic()),
-            None => std::future::pending().await,
-        };
+    fn release(&mut self, ended: std::result::Result<Attempt, JoinError>) -> Attempt {
+        let attempt = ended.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()));
         self.running.remove(&attempt.trial);
         attempt
     }
 
-    /// Cancels the running trials, and waits until their processes are gone.
+    /// Cancels the running trials, and waits until their processes and the tuner's are gone.
     pub async fn halt(mut self, elapsed: f64) {
+        self.intake = Intake::Closed;
         self.cancel.cancel();
-        while !self.attempts.is_empty() {
-            let attempt = self.next_attempt().await;
+        while let Some(ended) = self.attempts.join_next().await {
+            let attempt = self.release(ended);
             if let Err(error) = self.collect(attempt, elapsed).await {
                 tracing::debug!("while cancelling trials: {error}");
             }
         }
+        self.planner.close().await;
     }
 
     fn check_untouched(&self) -> Result {

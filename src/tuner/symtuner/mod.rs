@@ -14,7 +14,7 @@ use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64;
 use tally::{Choice, Tally};
 
-use super::{Proposal, Request, Tuner};
+use super::{Proposal, Proposing, Request, Tuner};
 use crate::space::{Configuration, Parameter, SEED_FILE, SeedChoice, Space, Value};
 use crate::trial::{FinishedTrial, TestId, TrialId};
 
@@ -65,7 +65,7 @@ impl Tuner for Symtuner {
         self.trials.insert(trial.id, Arc::clone(trial));
     }
 
-    fn propose(&mut self, request: &Request<'_>, rng: &mut Pcg64) -> Proposal {
+    fn propose(&mut self, request: &Request<'_>, rng: &mut Pcg64) -> Proposing {
         // Running trials count as uses, or parallel workers would all try the same untried values.
         let mut used = self.used.clone();
         for proposal in request.unfinished {
@@ -95,7 +95,7 @@ impl Tuner for Symtuner {
         proposal.time = self
             .growing_time
             .then(|| request.trial_time * (1 << doublings));
-        proposal
+        proposal.at_once()
     }
 }
 

@@ -1,0 +1,175 @@
+//! Getting the next trial under way: a worker, then a proposal, then its process.
+
+use std::future::pending;
+use std::pin::Pin;
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::{Attempt, Result, Runner};
+use crate::campaign::workers::Worker;
+use crate::campaign::{CampaignError, RunningTrial, Workers};
+use crate::settings::Settings;
+use crate::store::{PlannedTrial, Writer};
+use crate::trial::TrialId;
+use crate::tuner::{Proposal, Proposing, TunerError};
+
+/// What the next trial waits for.
+pub(super) enum Intake {
+    Closed,
+    /// Dropping it gives up the campaign's place in the queue.
+    Worker(Pin<Box<dyn Future<Output = Worker> + Send + Sync>>),
+    Tuner(Worker, Proposing),
+}
+
+/// What the next trial was waiting for.
+pub enum Offer {
+    Worker(Worker),
+    Proposal(Worker, std::result::Result<Proposal, TunerError>),
+}
+
+impl Intake {
+    /// It is safe to cancel.
+    pub async fn next_offer(&mut self) -> Offer {
+        match self {
+            Self::Closed => pending().await,
+            Self::Worker(worker) => {
+                let worker = worker.await;
+                *self = Self::Closed;
+                Offer::Worker(worker)
+            }
+            Self::Tuner(_, proposing) => {
+                let answer = proposing.await;
+                let Self::Tuner(worker, _) = std::mem::replace(self, Self::Closed) else {
+                    unreachable!("it was matched above");
+                };
+                Offer::Proposal(worker, answer)
+            }
+        }
+    }
+}
+
+impl Runner {
+    /// Works toward one more trial on these workers, or with none stops doing so.
+    pub fn seek_trial(&mut self, workers: Option<&Workers>) {
+        match (workers, &self.intake) {
+            (None, _) => self.intake = Intake::Closed,
+            (Some(workers), Intake::Closed) => {
+                self.intake = Intake::Worker(Box::pin(workers.clone().take()))
+            }
+            (Some(_), _) => {}
+        }
+    }
+
+    /// Starts an interrupted trial if there is one, else the baseline or what the tuner proposes.
+    /// If a trial started, this returns the transaction that records it.
+    pub async fn accept(
+        &mut self,
+        offer: Offer,
+        settings: &Settings,
+        time_left: Option<Duration>,
+    ) -> Result<Option<Writer>> {
+        let last = self
+            .finished
+            .last()
+            .map(|trial| trial.id)
+            .max(self.unfinished.keys().next_back().copied());
+        let id = TrialId(last.map_or(1, |last| last.0 + 1));
+        let iteration = self.iteration.number;
+        let new_trial = |baseline, proposal| PlannedTrial {
+            id,
+            iteration,
+            baseline,
+            proposal,
+            attempt: 1,
+        };
+        let trial_time = settings.budget.trial_time.0;
+        let interrupted = self
+            .unfinished
+            .values()
+            .find(|trial| !self.running.contains_key(&trial.id));
+
+        let (worker, trial) = match (offer, interrupted) {
+            (Offer::Proposal(worker, answer), _) => {
+                let proposal = answer.map_err(|error| CampaignError::Stuck(error.to_string()))?;
+                let mut proposal = self.planner.enforce(id, proposal, &self.corpus);
+                if let (Some(time), Some(left)) = (&mut proposal.time, time_left) {
+                    *time = left.max(trial_time).min(*time);
+                }
+                (worker, new_trial(false, proposal))
+            }
+            (Offer::Worker(worker), Some(trial)) => (
+                worker,
+                PlannedTrial {
+                    attempt: trial.attempt + 1,
+                    ..trial.clone()
+                },
+            ),
+            (Offer::Worker(worker), None)
+                if self.unfinished.is_empty() && self.finished_count() == 0 =>
+            {
+                (
+                    worker,
+                    new_trial(true, self.planner.baseline(id, &self.corpus)),
+                )
+            }
+            (Offer::Worker(worker), None) => {
+                let unfinished: Vec<_> = self
+                    .unfinished
+                    .values()
+                    .map(|trial| &trial.proposal)
+                    .collect();
+                self.intake = Intake::Tuner(
+                    worker,
+                    self.planner.ask(id, &self.corpus, &unfinished, trial_time),
+                );
+                return Ok(None);
+            }
+        };
+        self.start_trial(trial, settings, worker).await.map(Some)
+    }
+
+    async fn start_trial(
+        &mut self,
+        trial: PlannedTrial,
+        settings: &Settings,
+        worker: Worker,
+    ) -> Result<Writer> {
+        self.check_untouched()?;
+        let seed = match trial.proposal.seed {
+            Some(test) => self
+                .store
+                .test(self.campaign, test)
+                .await?
+                .map(|test| test.ktest),
+            None => None,
+        };
+        let spec = self.rig.trial_spec(
+            settings,
+            &self.iteration.space,
+            &trial.proposal,
+            &self.folders.meter(),
+            self.folders.data_dir(),
+        );
+        let running = RunningTrial {
+            id: trial.id,
+            baseline: trial.baseline,
+            started_at: Timestamp::now(),
+            trial_time: spec.klee.time.as_secs_f64(),
+            configuration: trial.proposal.configuration.clone(),
+        };
+        let folder = self.folders.create(&trial, spec, seed.as_deref())?;
+        let mut writer = self.store.write(self.campaign).await?;
+        writer.start_trial(&trial).await?;
+
+        let (id, end) = (trial.id, self.executor.run(folder, self.cancel.clone()));
+        self.attempts.spawn(async move {
+            let end = end.await;
+            drop(worker);
+            Attempt { trial: id, end }
+        });
+        self.running.insert(id, running);
+        self.unfinished.insert(id, trial);
+        Ok(writer)
+    }
+}
