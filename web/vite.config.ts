@@ -15,7 +15,7 @@ export default defineConfig({
     projects: [
       { test: { name: "unit", include: ["src/**/*.test.ts"] } },
       { test: { name: "e2e", include: ["e2e/**/*.test.ts"], ...inBrowser } },
-      { test: { name: "bench", include: ["bench/**/*.ts"], ...inBrowser } },
+      { test: { name: "bench", include: ["bench/**/*.bench.ts"], ...inBrowser } },
     ],
   },
 });

@@ -32,7 +32,8 @@ const views = {
 const usable = ["map", "trials", "groups"];
 
 const milliseconds = (time: number | undefined) => `${Math.round(time ?? Number.NaN)} ms`;
-const spread = (times: number[]) => `median ${milliseconds(median(times))}, worst ${milliseconds(max(times))}`;
+const spread = (times: number[]) =>
+  `median ${milliseconds(median(times))}, worst ${milliseconds(max(times))}`;
 
 describe.each([
   { trials: 2200, load: 1000, selection: 100 },
@@ -64,8 +65,14 @@ describe.each([
     const typical = (name: string) => median(loads, (times) => times.get(name)) ?? Number.NaN;
     const ready = median(loads, (times) => max(usable, (name) => times.get(name)));
     const slowest = greatest(Object.keys(views), typical) ?? "";
-    report(`${title}: usable after ${milliseconds(ready)}; last, ${slowest}, after ${milliseconds(typical(slowest))}`);
-    report(`  ${Object.keys(views).map((name) => `${name} ${Math.round(typical(name))}`).join(", ")}`);
+    report(
+      `${title}: usable after ${milliseconds(ready)}; last, ${slowest}, after ${milliseconds(typical(slowest))}`,
+    );
+    report(
+      `  ${Object.keys(views)
+        .map((name) => `${name} ${Math.round(typical(name))}`)
+        .join(", ")}`,
+    );
     return ready;
   }
 
@@ -136,7 +143,10 @@ describe.each([
   });
 
   test("a click on a value", async () => {
-    await page.getByRole("region", { name: "Parameters" }).getByRole("button", { name: "search", exact: true }).click();
+    await page
+      .getByRole("region", { name: "Parameters" })
+      .getByRole("button", { name: "search", exact: true })
+      .click();
     const values = page.getByRole("button", { name: "Select the trials with search" });
     await timeGestures("value", (round) => timeSelection(() => values.nth(round).click()));
   });
@@ -154,7 +164,9 @@ describe.each([
 
   test("a trial that finishes", async () => {
     await buildTarget(daemon);
-    await promisify(execFile)("cc", ["-O0", "--coverage", ...sourceFiles, "-o", "target"], { cwd: daemon.folder });
+    await promisify(execFile)("cc", ["-O0", "--coverage", ...sourceFiles, "-o", "target"], {
+      cwd: daemon.folder,
+    });
     const file = await daemon.write(
       "bench.toml",
       `name = "bench"
@@ -166,7 +178,8 @@ describe.each([
     await daemon.command("submit", file);
     await load();
     const { body } = await fetch(new URL(`api/v1/events${daemon.address.search}`, daemon.address));
-    const events = body?.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()) ?? [];
+    const events =
+      body?.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()) ?? [];
     const delays: Promise<number>[] = [];
     for await (const { data } of events) {
       const { kind, trial } = JSON.parse(data);

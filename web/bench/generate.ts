@@ -68,7 +68,13 @@ const words = (text: string) => text.split(/\s+/);
 function listed(name: string, value: string[] | boolean[]): Parameter {
   const isFlag = typeof value[0] === "boolean";
   const at = (share: number) => value[Math.floor(share * value.length)] ?? "";
-  return { name, type: isFlag ? "boolean" : "categorical", valueType: isFlag ? "boolean" : "string", value, at };
+  return {
+    name,
+    type: isFlag ? "boolean" : "categorical",
+    valueType: isFlag ? "boolean" : "string",
+    value,
+    at,
+  };
 }
 
 function ranged(name: string, min: number, max: number, decimals = 0): Parameter {

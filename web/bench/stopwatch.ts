@@ -23,20 +23,27 @@ export async function watch(page: Page, sights: Record<string, Sight>) {
     window.painted = ({ selector, text = "" }) =>
       new Promise((resolve) => {
         const look = () => {
-          const found = [...document.querySelectorAll(selector)].some((one) => one.textContent.includes(text));
+          const found = [...document.querySelectorAll(selector)].some((one) =>
+            one.textContent.includes(text),
+          );
           // A task queued from a frame's callback runs after that frame's layout and paint.
           if (found) setTimeout(() => resolve(performance.now()));
           else requestAnimationFrame(look);
         };
         requestAnimationFrame(look);
       });
-    window.sightings = Object.fromEntries(Object.entries(sights).map(([name, sight]) => [name, window.painted(sight)]));
+    window.sightings = Object.fromEntries(
+      Object.entries(sights).map(([name, sight]) => [name, window.painted(sight)]),
+    );
     addEventListener("pointerup", ({ timeStamp }) => Object.assign(window, { released: timeStamp }), true);
   }, sights);
 }
 
 export const sighted = (page: Page, name: string) =>
-  page.evaluate((name) => window.sightings[name] ?? Promise.reject(new Error(`nobody watches for ${name}`)), name);
+  page.evaluate(
+    (name) => window.sightings[name] ?? Promise.reject(new Error(`nobody watches for ${name}`)),
+    name,
+  );
 
 /** The milliseconds from letting go of the mouse button, which `gesture` ends with, until `answer` is drawn. */
 export async function answerTime(page: Page, gesture: () => Promise<void>, answer: Sight): Promise<number> {

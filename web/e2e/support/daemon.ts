@@ -17,15 +17,8 @@ export const markup = "<img src=x onerror=alert(1)>";
 
 export type Daemon = Awaited<ReturnType<typeof startDaemon>>;
 
-export async function startDaemon() {
-  // Not under /tmp, which a trial's sandbox replaces.
-  const scratch = join(repository, "target/tmp");
-  await mkdir(scratch, { recursive: true });
-  const folder = await mkdtemp(join(scratch, "dashboard-"));
-  // KLEE's command line names the data directory.
-  const dataDirectory = ["--data-dir", join(folder, `data ${markup}`)];
-
-  const child = spawn(executable, [...dataDirectory, "serve", "--listen", "127.0.0.1:0", "--workers", "2"], {
+async function serve(dataDirectory: string[], listen: string) {
+  const child = spawn(executable, [...dataDirectory, "serve", "--listen", listen, "--workers", "2"], {
     stdio: ["ignore", "pipe", "pipe"],
   });
   let log = "";
@@ -36,11 +29,29 @@ export async function startDaemon() {
   const [line] = await Promise.race([once(createInterface(child.stdout), "line"), ended]);
   const address = String(line).match(/http:\S+/)?.[0];
   if (!address) throw new Error(`${executable} printed no address:\n${log}`);
+  return {
+    address: new URL(address),
+    async stop() {
+      child.kill();
+      await ended;
+    },
+  };
+}
+
+export async function startDaemon() {
+  // Not under /tmp, which a trial's sandbox replaces.
+  const scratch = join(repository, "target/tmp");
+  await mkdir(scratch, { recursive: true });
+  const folder = await mkdtemp(join(scratch, "dashboard-"));
+  // KLEE's command line names the data directory.
+  const dataDirectory = ["--data-dir", join(folder, `data ${markup}`)];
+
+  let server = await serve(dataDirectory, "127.0.0.1:0");
 
   return {
     folder,
     /** With the token in it. */
-    address: new URL(address),
+    address: server.address,
     /** Runs a verb, and returns its JSON. */
     async command(...words: string[]) {
       const { stdout } = await run(executable, [...dataDirectory, "--json", ...words], {
@@ -53,9 +64,12 @@ export async function startDaemon() {
       await writeFile(join(folder, name), text);
       return join(folder, name);
     },
+    async restart() {
+      await server.stop();
+      server = await serve(dataDirectory, server.address.host);
+    },
     async stop() {
-      child.kill();
-      await ended;
+      await server.stop();
       await rm(folder, { recursive: true, force: true });
     },
   };

@@ -2296,7 +2296,7 @@ export interface components {
             tests: components["schemas"]["TestSummary"][];
         };
         /** @enum {string} */
-        TunerKind: "random" | "symtuner";
+        TunerKind: "random" | "symtuner" | "external";
         UndoRequest: {
             edit?: components["schemas"]["EditId"] | null;
             /**
