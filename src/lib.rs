@@ -1,18 +1,29 @@
 //! kleetune tunes KLEE's options for branch coverage, with a person in the loop.
 //!
-//! `docs/architecture.md` is the map of the modules.
+//! The library's interface is [`main`] alone; programs use the command line or the HTTP API. The
+//! hidden modules are public only for this package's tests and benchmarks, and change without
+//! notice. `docs/architecture.md` is their map.
 
+#[doc(hidden)]
 pub mod analytics;
-pub mod api;
-pub mod campaign;
-pub mod cli;
+mod api;
+mod campaign;
+mod cli;
+#[doc(hidden)]
 pub mod coverage;
-pub mod executor;
+mod executor;
+#[doc(hidden)]
 pub mod interchange;
-pub mod service;
+mod service;
+#[doc(hidden)]
 pub mod settings;
+#[doc(hidden)]
 pub mod space;
-pub mod store;
+mod store;
+#[doc(hidden)]
 pub mod toolchain;
+#[doc(hidden)]
 pub mod trial;
-pub mod tuner;
+mod tuner;
+
+pub use cli::main;

@@ -1,5 +1,5 @@
 //! The `kleetune` executable.
 
 fn main() -> std::process::ExitCode {
-    kleetune::cli::main()
+    kleetune::main()
 }

@@ -17,7 +17,7 @@ pub use commands::{BudgetChange, Command};
 pub use draft::Draft;
 pub use error::CampaignError;
 pub use handle::{Handle, Live, RunningTrial};
-pub use rig::{Rig, RigError, protection};
+pub use rig::{Rig, RigError};
 use tokio_util::sync::CancellationToken;
 pub use workers::Workers;
 

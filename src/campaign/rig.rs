@@ -5,14 +5,12 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::coverage::{Meter, MeterError};
-use crate::settings::{Places, Replayer, SandboxChoice, Settings, SettingsError};
+use crate::settings::{Places, ReplayMode, Settings, SettingsError};
 use crate::space::Space;
 use crate::store::Fingerprint;
 use crate::toolchain::{BitcodeError, Klee, ProbeError, file_hash};
 use crate::trial::sandbox::{self, SandboxError};
-use crate::trial::{
-    KleeArguments, KleeSpec, Protection, ReplayMode, ReplaySpec, SandboxSpec, TrialSpec,
-};
+use crate::trial::{KleeArguments, KleeSpec, ReplaySpec, SandboxSpec, TrialSpec};
 use crate::tuner::Proposal;
 
 /// A KLEE, a target and a sandbox that work and fit each other.
@@ -84,7 +82,7 @@ impl Rig {
             .collect();
         klee.check_bitcode(&target.bitcode)?;
         let meter = Meter::for_binary(&target.binary, engine.gcov.as_deref())?;
-        if engine.replay == Replayer::KleeReplay
+        if engine.replay == ReplayMode::KleeReplay
             && engine.klee_replay.is_none()
             && klee.replay_command().is_none()
         {
@@ -94,7 +92,7 @@ impl Rig {
             bitcode_hash: hash(&target.bitcode)?,
             binary_hash: hash(&target.binary)?,
             klee: klee.identity(),
-            protection: protection(engine.sandbox)?,
+            protection: sandbox::choose(engine.sandbox)?,
         };
         Ok(Self {
             klee,
@@ -147,10 +145,7 @@ impl Rig {
         ReplaySpec {
             binary: target.binary.clone(),
             meter: meter.to_owned(),
-            mode: match engine.replay {
-                Replayer::Direct => ReplayMode::Direct,
-                Replayer::KleeReplay => ReplayMode::KleeReplay,
-            },
+            mode: engine.replay,
             klee_replay: engine
                 .klee_replay
                 .clone()
@@ -180,17 +175,6 @@ pub(super) fn check_continuity(
     } else {
         Ok(())
     }
-}
-
-/// The protection that the choice comes to on this machine.
-pub fn protection(choice: SandboxChoice) -> Result<Protection, SandboxError> {
-    let chosen = match choice {
-        SandboxChoice::Auto => return sandbox::detect(),
-        SandboxChoice::Bubblewrap => Protection::Bubblewrap,
-        SandboxChoice::Landlock => Protection::Landlock,
-        SandboxChoice::None => Protection::None,
-    };
-    sandbox::check(chosen).map(|()| chosen)
 }
 
 fn hash(path: &Path) -> Result<String, RigError> {

@@ -6,13 +6,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::ValueEnum;
-
 use crate::coverage::{BranchId, Meter, MeterError};
+use crate::settings::{ReplayMode, SandboxChoice};
 use crate::trial::measure::{measure_tests, tests_in};
 use crate::trial::replay::{self, ReplayError};
 use crate::trial::sandbox::{self, SandboxError};
-use crate::trial::{Protection, ReplayMode, ReplaySpec, SandboxSpec, klee};
+use crate::trial::{ReplaySpec, SandboxSpec, klee};
 use report::Report;
 
 #[derive(clap::Args)]
@@ -33,7 +32,7 @@ pub struct Args {
     cross_check: bool,
     /// Who replays the tests
     #[arg(long, value_enum, default_value = "direct")]
-    replay: Replayer,
+    replay: ReplayMode,
     /// The klee-replay to use [default: the one on PATH, if any]
     #[arg(long, value_name = "PROGRAM")]
     klee_replay: Option<PathBuf>,
@@ -49,23 +48,9 @@ pub struct Args {
     /// What stands between the target and this machine
     #[arg(long, value_enum, default_value = "auto")]
     sandbox: SandboxChoice,
-    /// Keep the target from reading this file or folder
+    /// Keep the target from reading this file or folder, besides the data directory
     #[arg(long = "hide", value_name = "PATH")]
     hidden: Vec<PathBuf>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Replayer {
-    Direct,
-    KleeReplay,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum SandboxChoice {
-    Auto,
-    Bubblewrap,
-    Landlock,
-    None,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -90,7 +75,8 @@ impl Error {
     }
 }
 
-pub fn run(args: &Args, json: bool) -> Result<(), Error> {
+/// `data_dir` holds the token, so the target must not read it.
+pub fn run(args: &Args, data_dir: Option<PathBuf>, json: bool) -> Result<(), Error> {
     let scratch = tempfile::TempDir::with_prefix("kleetune-measure-")?;
     let outputs = (args.outputs.iter())
         .map(|output| tests_of(output))
@@ -100,7 +86,10 @@ pub fn run(args: &Args, json: bool) -> Result<(), Error> {
     let wanted = wanted.transpose()?.unwrap_or_default();
     let spec = args.replay_spec(scratch.path().join("meter"))?;
     meter.save(&spec.meter).map_err(io::Error::other)?;
-    let sandbox = args.sandbox_spec()?;
+    let sandbox = SandboxSpec {
+        protection: sandbox::choose(args.sandbox)?,
+        hidden: args.hidden.iter().cloned().chain(data_dir).collect(),
+    };
     if let Some(notice) = meter.notice() {
         eprintln!("note: {notice}");
     }
@@ -154,10 +143,7 @@ fn tests_of(output: &Path) -> Result<Vec<PathBuf>, Error> {
 impl Args {
     fn replay_spec(&self, meter: PathBuf) -> Result<ReplaySpec, Error> {
         let bad = |path: &Path, what| Error::BadInput(format!("{} {what}", path.display()));
-        let mode = match self.replay {
-            Replayer::Direct => ReplayMode::Direct,
-            Replayer::KleeReplay => ReplayMode::KleeReplay,
-        };
+        let mode = self.replay;
         let name = self
             .klee_replay
             .as_deref()
@@ -186,19 +172,6 @@ impl Args {
             timeout: self.timeout,
             files: self.files.clone(),
             environment: self.environment.iter().cloned().collect(),
-        })
-    }
-
-    fn sandbox_spec(&self) -> Result<SandboxSpec, SandboxError> {
-        let protection = match self.sandbox {
-            SandboxChoice::Auto => sandbox::detect()?,
-            SandboxChoice::Bubblewrap => Protection::Bubblewrap,
-            SandboxChoice::Landlock => Protection::Landlock,
-            SandboxChoice::None => Protection::None,
-        };
-        Ok(SandboxSpec {
-            protection,
-            hidden: self.hidden.clone(),
         })
     }
 }

@@ -147,10 +147,11 @@ pub fn main() -> ExitCode {
         data_dir,
         json,
     } = Cli::parse();
+    let data_dir = data_dir.or_else(default_data_dir);
     let done = match verb {
         Verb::Campaign(verb) => run_on_data_dir(verb, data_dir, Output { json }),
         Verb::Measure(args) => {
-            measure::run(&args, json).map_err(|error| match error.is_bad_input() {
+            measure::run(&args, data_dir, json).map_err(|error| match error.is_bad_input() {
                 true => ServiceError::Invalid(error.to_string()),
                 false => failed(error),
             })
@@ -169,7 +170,7 @@ pub fn main() -> ExitCode {
 }
 
 fn run_on_data_dir(verb: CampaignVerb, data_dir: Option<PathBuf>, output: Output) -> Result {
-    let data_dir = data_dir.or_else(default_data_dir).ok_or_else(|| {
+    let data_dir = data_dir.ok_or_else(|| {
         ServiceError::Invalid(
             "there is no home directory to keep campaigns in; give --data-dir".to_owned(),
         )

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use itertools::Itertools;
 
 use super::client::campaign_path;
-use super::output::{or_dash, shell_words, table};
+use super::output::{or_dash, table};
 use super::{Context, Result, default_data_dir};
 use crate::analytics::effects::{Effects, Objective, ParameterEffect, ValueEffect};
 use crate::analytics::failures::{FailureRate, Failures};
@@ -15,6 +15,7 @@ use crate::analytics::progress::Progress;
 use crate::analytics::suggestions::{Evidence, Suggestion};
 use crate::service::Report;
 use crate::space::Edit;
+use crate::toolchain::shell_words;
 
 /// The text lists this many parameters. JSON has them all.
 const TOP_PARAMETERS: usize = 15;

@@ -1,10 +1,11 @@
 //! `kleetune trials`: the finished trials, or one in full.
 
 use super::client::campaign_path;
-use super::output::{or_dash, shell_words, table};
+use super::output::{or_dash, table};
 use super::{Context, Result, kept_tests};
 use crate::service::{TrialSummary, TrialView};
 use crate::store::TrialDetails;
+use crate::toolchain::shell_words;
 use crate::trial::Outcome;
 
 #[derive(clap::Args)]
@@ -130,6 +131,12 @@ fn describe_run(
             replays.unreadable
         ),
     ];
+    if replays.approximated > 0 {
+        lines.push(format!(
+            "without klee-replay, {} tests got a regular file for a terminal or pipe",
+            replays.approximated
+        ));
+    }
     if let Some(stats) = stats {
         lines.push(format!(
             "solver: {:.0}% of the time; at most {} states",

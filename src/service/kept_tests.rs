@@ -7,13 +7,13 @@ use utoipa::ToSchema;
 
 use super::history::History;
 use super::{Result, Service, ServiceError};
-use crate::campaign::{Rig, protection, unblock};
+use crate::campaign::{Rig, unblock};
 use crate::coverage::{BranchId, Meter};
 use crate::settings::Settings;
 use crate::store::{BugId, StoredCampaign, StoredTest};
-use crate::toolchain::Klee;
+use crate::toolchain::{Klee, shell_word};
 use crate::trial::replay::{Replay, replay_one};
-use crate::trial::{BugReport, SandboxSpec, TestId, TrialId};
+use crate::trial::{BugReport, SandboxSpec, TestId, TrialId, sandbox};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct TestSummary {
@@ -143,7 +143,7 @@ impl Service {
     pub async fn bugs(&self, name: &str) -> Result<Vec<BugSummary>> {
         let bugs = self.store().bugs(self.campaign(name).await?.id).await?;
         let data_dir = self.host.data_dir.to_string_lossy();
-        let data_dir = shlex::try_quote(&data_dir).unwrap_or_default();
+        let data_dir = shell_word(&data_dir);
         Ok(bugs
             .into_iter()
             .map(|bug| BugSummary {
@@ -185,7 +185,7 @@ fn replay_bytes(settings: &Settings, ktest: &[u8], hidden: &Path) -> anyhow::Res
         &meter,
     );
     let sandbox = SandboxSpec {
-        protection: protection(settings.engine.sandbox)?,
+        protection: sandbox::choose(settings.engine.sandbox)?,
         hidden: vec![hidden.to_owned()],
     };
     Ok(replay_one(&spec, &sandbox, &test, scratch.path())?)

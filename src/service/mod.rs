@@ -35,11 +35,11 @@ pub use doctor::{Finding, Verdict, examine};
 pub use error::ServiceError;
 pub use explain::{Report, Scoring};
 pub use export::{Export, ExportContent, ExportFormat};
-pub use import::{ImportOrigin, ImportRequest, KleeOutputs};
 pub use groups::{
     ClusterRequest, Group, GroupId, GroupRequest, MergeRequest, RenameRequest, Selection,
     SelectionRequest,
 };
+pub use import::{ImportOrigin, ImportRequest, KleeOutputs};
 pub use kept_tests::{BranchTest, BugSummary, TestSummary};
 pub use refine::{DraftView, IterationSpace, RefineRequest, UndoRequest};
 pub use status::CampaignStatus;

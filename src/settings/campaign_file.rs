@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Deserialize;
 use toml::Spanned;
@@ -9,9 +10,9 @@ use toml::Spanned;
 use super::source::Source;
 use super::space_file::{Fixed, Forbid, Parameters, SpaceTables};
 use super::{
-    Budget, Engine, ExecutorSettings, ExternalTuner, LoadedSpace, Origin, Place, Preset, Replayer,
-    Review, SandboxChoice, Settings, SettingsError, Span, Target, TunerChoice, TunerKind,
-    TunerSettings,
+    Budget, Engine, ExecutorSettings, ExternalTuner, LoadedSpace, Origin, Place, Preset,
+    ReplayMode, Review, SandboxChoice, Settings, SettingsError, Span, Target, TunerChoice,
+    TunerKind, TunerSettings,
 };
 use crate::space::Value;
 
@@ -71,7 +72,7 @@ struct EngineTable {
     klee: Option<Spanned<Value>>,
     klee_replay: Option<Spanned<Value>>,
     gcov: Option<Spanned<Value>>,
-    replay: Replayer,
+    replay: ReplayMode,
     replay_timeout: Option<Span>,
     sandbox: SandboxChoice,
 }

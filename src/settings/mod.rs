@@ -50,7 +50,7 @@ pub struct Engine {
     pub klee: Vec<String>,
     pub klee_replay: Option<Vec<String>>,
     pub gcov: Option<Vec<String>>,
-    pub replay: Replayer,
+    pub replay: ReplayMode,
     pub replay_timeout: Span,
     pub sandbox: SandboxChoice,
 }
@@ -59,18 +59,21 @@ impl Engine {
     pub const DEFAULT_REPLAY_TIMEOUT: Span = Span(Duration::from_secs(3));
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// Who replays the tests.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
-pub enum Replayer {
+pub enum ReplayMode {
+    /// kleetune, but for the rare test with a terminal, pipe or directory
     #[default]
     Direct,
+    /// klee-replay, for all of them
     KleeReplay,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum SandboxChoice {
-    /// The best that works on the machine.
+    /// The best that works on the machine
     #[default]
     Auto,
     Bubblewrap,

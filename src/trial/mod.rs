@@ -22,4 +22,4 @@ pub use result::{
     BugReport, EngineStats, ForkSite, KeptTest, Measurement, Protection, ReplayCounts, TimeSplit,
     TrialEnd, TrialResult,
 };
-pub use spec::{KleeArguments, KleeSpec, ReplayMode, ReplaySpec, SandboxSpec, TrialSpec};
+pub use spec::{KleeArguments, KleeSpec, ReplaySpec, SandboxSpec, TrialSpec};

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Protection;
+use crate::settings::ReplayMode;
 
 /// Everything one trial needs. Paths are absolute.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,17 +61,6 @@ pub struct ReplaySpec {
     pub files: Vec<PathBuf>,
     /// Variables added to the target's fixed environment, under KLEE and in every replay.
     pub environment: BTreeMap<String, String>,
-}
-
-/// Who replays the tests.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum ReplayMode {
-    /// kleetune, but for the rare test with a terminal, pipe or directory.
-    #[default]
-    Direct,
-    /// klee-replay, for all of them.
-    KleeReplay,
 }
 
 /// The protection around KLEE and the replays.

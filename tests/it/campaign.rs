@@ -4,6 +4,7 @@ mod api;
 mod bad_input;
 mod external;
 mod findings;
+mod hostile;
 mod needs_targets;
 mod refine;
 mod run;

@@ -2,9 +2,9 @@
 #![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
 mod campaign;
+mod groups;
 mod interchange;
 mod replay;
 mod report;
-mod groups;
 mod support;
 mod trial;

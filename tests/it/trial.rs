@@ -13,9 +13,9 @@ use std::process::{Child, Command};
 use std::time::Duration;
 
 use kleetune::coverage::Meter;
+use kleetune::settings::ReplayMode;
 use kleetune::trial::{
-    KleeArguments, KleeSpec, ReplayMode, ReplaySpec, SandboxSpec, TrialEnd, TrialFolder,
-    TrialResult, TrialSpec,
+    KleeArguments, KleeSpec, ReplaySpec, SandboxSpec, TrialEnd, TrialFolder, TrialResult, TrialSpec,
 };
 
 use crate::support::{self, KLEETUNE, processes_naming, wait_for};

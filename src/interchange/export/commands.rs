@@ -9,6 +9,7 @@ use super::{Unavailable, with_runtime};
 use crate::interchange::Archive;
 use crate::settings::{Budget, Settings};
 use crate::space::SEED_FILE;
+use crate::toolchain::shell_word;
 use crate::trial::{FinishedTrial, KleeArguments, TestId};
 
 /// How many configurations the script has.
@@ -44,7 +45,7 @@ pub fn commands(archive: &Archive, context: &CommandContext) -> Result<String, U
     match context.settings {
         Some(settings) => {
             for file in &settings.target.files {
-                script += &format!("cp -R {} .\n", quote(&file.to_string_lossy()));
+                script += &format!("cp -R {} .\n", shell_word(&file.to_string_lossy()));
             }
         }
         None => script += "BITCODE=${1:?give the bitcode of the target as the argument}\n",
@@ -99,28 +100,14 @@ fn command(archive: &Archive, trial: &FinishedTrial, context: &CommandContext) -
                 .map(|(name, value)| format!("{name}={value}"));
             let env = (!target.env.is_empty()).then(|| "env".to_owned());
             let klee = env.into_iter().chain(variables).chain(engine.klee.clone());
-            (klee.collect(), quote(&target.bitcode.to_string_lossy()))
+            (
+                klee.collect(),
+                shell_word(&target.bitcode.to_string_lossy()),
+            )
         }
         None => (vec!["klee".to_owned()], "\"$BITCODE\"".to_owned()),
     };
-    let before = klee.iter().chain(&options).map(|word| quote(word));
-    let after = program.iter().map(|word| quote(word));
+    let before = klee.iter().chain(&options).map(|word| shell_word(word));
+    let after = program.iter().map(|word| shell_word(word));
     text + &before.chain([bitcode]).chain(after).join(" ") + "\n"
-}
-
-fn quote(word: &str) -> String {
-    let quoted = |word: &str| {
-        shlex::Quoter::new()
-            .allow_nul(true)
-            .quote(word)
-            .unwrap_or_default()
-            .into_owned()
-    };
-    // shlex quotes any word with `=`, which in an option cannot be an assignment.
-    match word.split_once('=') {
-        Some((option, value)) if option.starts_with("--") => {
-            format!("{}={}", quoted(option), quoted(value))
-        }
-        _ => quoted(word),
-    }
 }

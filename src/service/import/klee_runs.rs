@@ -8,17 +8,17 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use utoipa::ToSchema;
 
-use crate::campaign::{protection, unblock};
+use crate::campaign::unblock;
 use crate::coverage::Meter;
 use crate::interchange::{Archive, Imported, KleeRuns};
 use crate::service::{Result, Service, ServiceError};
+use crate::settings::ReplayMode;
 use crate::settings::{Engine, SandboxChoice};
 use crate::trial::klee::error_reports;
 use crate::trial::measure::measure;
-use crate::trial::sandbox::find_program;
+use crate::trial::sandbox::{self, find_program};
 use crate::trial::{
-    FinishedTrial, IterationNumber, KeptTest, Measurement, ReplayMode, ReplaySpec, SandboxSpec,
-    TrialId,
+    FinishedTrial, IterationNumber, KeptTest, Measurement, ReplaySpec, SandboxSpec, TrialId,
 };
 
 /// Runs of KLEE, and how to replay their tests.
@@ -145,7 +145,7 @@ impl Replayer {
         };
         meter.save(&replay.meter).map_err(failed)?;
         let sandbox = SandboxSpec {
-            protection: protection(outputs.sandbox).map_err(failed)?,
+            protection: sandbox::choose(outputs.sandbox).map_err(failed)?,
             hidden: vec![hidden],
         };
         Ok(Self {

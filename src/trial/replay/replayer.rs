@@ -20,7 +20,7 @@ use super::run::{self, Run, Runner};
 use super::session::{Job, Message, Purpose, write_line};
 use super::{Counters, Ending, Replay};
 use crate::coverage::{CounterError, Meter};
-use crate::trial::ReplayMode;
+use crate::settings::ReplayMode;
 use crate::trial::ktest::{self, KTest};
 use crate::trial::sandbox::{remove_folder, target_environment};
 

@@ -12,8 +12,9 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{Ending, REPLAYER_VERB, Replay, ReplayError};
+use crate::settings::ReplayMode;
 use crate::trial::sandbox::{self, Launch, SandboxError, Sandboxed};
-use crate::trial::{ReplayMode, ReplaySpec, SandboxSpec};
+use crate::trial::{ReplaySpec, SandboxSpec};
 
 /// What a replayer may take for one test, beyond running it, before it counts as frozen.
 const PATIENCE: Duration = Duration::from_secs(60);

@@ -26,7 +26,7 @@ pub use environment::{find_program, target_environment};
 pub use folder::{copy_into, remove_folder};
 pub(super) use handle::own_executable;
 pub use handle::{Sandboxed, spawn};
-pub use probe::{check, detect};
+pub use probe::{choose, detect};
 pub use warden::{WARDEN_VERB, run_warden};
 
 #[cfg(doc)]

@@ -6,10 +6,22 @@ use std::time::Duration;
 
 use super::handle::own_executable;
 use super::{Launch, SandboxError, spawn};
+use crate::settings::SandboxChoice;
 use crate::trial::{Protection, SandboxSpec};
 
 /// Generous, because a loaded machine is not a broken one.
 const PATIENCE: Duration = Duration::from_secs(60);
+
+/// The protection that the choice comes to on this machine.
+pub fn choose(choice: SandboxChoice) -> Result<Protection, SandboxError> {
+    let chosen = match choice {
+        SandboxChoice::Auto => return detect(),
+        SandboxChoice::Bubblewrap => Protection::Bubblewrap,
+        SandboxChoice::Landlock => Protection::Landlock,
+        SandboxChoice::None => Protection::None,
+    };
+    check(chosen).map(|()| chosen)
+}
 
 /// The best protection that works here. It is never [`Protection::None`].
 pub fn detect() -> Result<Protection, SandboxError> {
@@ -27,7 +39,7 @@ pub fn detect() -> Result<Protection, SandboxError> {
 
 /// Runs a program under `protection`. Being installed is not enough: many machines forbid the
 /// namespaces that bubblewrap needs.
-pub fn check(protection: Protection) -> Result<(), SandboxError> {
+fn check(protection: Protection) -> Result<(), SandboxError> {
     let folder = tempfile::tempdir()?;
     let spec = SandboxSpec {
         protection,
