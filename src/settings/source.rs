@@ -65,6 +65,9 @@ impl Source {
         if malformed {
             text = encoding_rs::WINDOWS_1252.decode(&bytes).0;
         }
+        if text.trim().is_empty() {
+            return Err(place.error("it is empty"));
+        }
         Ok(Self {
             path: place.file,
             text: text.into_owned(),

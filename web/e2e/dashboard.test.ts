@@ -32,7 +32,7 @@ const visit = (name: string) => page.getByRole("navigation").getByRole("link", {
 async function figure(name: string) {
   return Number(
     await page
-      .locator(".figures > div", { has: button(name) })
+      .locator(".figures > div", { has: page.locator(".term", { hasText: new RegExp(`^${name}$`) }) })
       .locator("strong")
       .textContent(),
   );
@@ -177,6 +177,7 @@ test("two lassoed groups are compared, and a branch leads to its line", async ()
   );
 
   await page.getByRole("button", { name: `Compare west with ${markup}` }).click();
+  await panel("Comparison").getByRole("radio", { name: "Branches" }).click();
   const branch = panel("Comparison")
     .getByRole("button", { name: /^Show sample\.c:/ })
     .first();

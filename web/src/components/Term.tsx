@@ -24,9 +24,14 @@ export function Term({ name, children }: { name: TermName; children?: ReactNode 
   const [stem, subscript] = name.split("_");
   return (
     <Hint text={glossary[name]}>
-      <button type="button" className="term" aria-label={children ? undefined : name}>
+      <button type="button" className="term">
         {children ?? stem}
-        {!children && subscript && <sub>{subscript}</sub>}
+        {!children && subscript && (
+          <sub>
+            <span className="visually-hidden">_</span>
+            {subscript}
+          </sub>
+        )}
       </button>
     </Hint>
   );

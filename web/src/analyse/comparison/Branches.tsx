@@ -58,7 +58,7 @@ interface ChartProps extends Pick<Props, "picture"> {
 
 function Chart({ rates, onlyA, onlyB, picture }: ChartProps) {
   const [frame, { width, height, rem }] = useSize();
-  const [left, top] = [2.9 * rem, 1.6 * rem];
+  const [left, top] = [3.3 * rem, 1.6 * rem];
   const plot = {
     width: Math.max(0, width - left - 0.5 * rem),
     height: Math.max(0, height - top - 1.6 * rem),
