@@ -23,7 +23,6 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
 pub fn router() -> Router {
     Router::new()
         .route("/", get(serve_file))
-        .route("/icon.svg", get(serve_file))
         .route("/assets/{file}", get(serve_file))
 }
 
@@ -35,7 +34,7 @@ async fn serve_file(uri: Uri, request: HeaderMap) -> Result<Response, ServiceErr
     let file = Files::get(path).ok_or_else(|| {
         ServiceError::NotFound("the dashboard has no such file; reload the page".to_owned())
     })?;
-    // An asset's name has its hash in it. The other files keep their names across upgrades.
+    // An asset's name has its hash in it. The page keeps its name across upgrades.
     let caching = if path.starts_with("assets/") {
         "public, max-age=31536000, immutable"
     } else {
@@ -102,7 +101,9 @@ mod tests {
             fetch("/", known.clone()).await.status(),
             StatusCode::NOT_MODIFIED
         );
-        assert_eq!(fetch("/icon.svg", known).await.status(), StatusCode::OK);
+        let asset = Files::iter().find(|path| path.starts_with("assets/"));
+        let other = fetch(&format!("/{}", asset.unwrap()), known).await;
+        assert_eq!(other.status(), StatusCode::OK);
     }
 
     #[tokio::test]

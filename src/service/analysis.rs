@@ -18,19 +18,21 @@ use crate::trial::IterationNumber;
 /// The results kept; the one unused for longest goes first.
 const CACHED_RESULTS: usize = 128;
 
-/// Trials are timed, so analyses give way to them where cores are short.
-const NICENESS: i32 = 5;
+/// Answers that someone is waiting for must not queue behind a model that takes seconds.
+static QUICK: LazyLock<ThreadPool> = LazyLock::new(|| threads("analysis", 5));
+static SLOW: LazyLock<ThreadPool> = LazyLock::new(|| threads("model", 15));
 
-static THREADS: LazyLock<ThreadPool> = LazyLock::new(|| {
+/// Trials are timed, so every analysis gives way to them where cores are short.
+fn threads(name: &'static str, niceness: i32) -> ThreadPool {
     rayon::ThreadPoolBuilder::new()
-        .thread_name(|index| format!("analysis-{index}"))
-        .start_handler(|_| {
+        .thread_name(move |index| format!("{name}-{index}"))
+        .start_handler(move |_| {
             // SAFETY: it takes no pointer, and on Linux it changes the calling thread alone.
-            unsafe { nix::libc::nice(NICENESS) };
+            unsafe { libc::nice(niceness) };
         })
         .build()
         .expect("the system can start a thread for each core")
-});
+}
 
 /// Which of a campaign's trials to look at.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize, IntoParams)]
@@ -67,9 +69,32 @@ impl Service {
             .await
     }
 
+    /// Like [`Self::analyse`], for an analysis that may take seconds.
+    pub(super) async fn analyse_slowly<T: Send + Sync + 'static>(
+        &self,
+        campaign: &StoredCampaign,
+        scope: Scope,
+        key: impl Into<String>,
+        analysis: impl FnOnce(&Snapshot) -> T + Send + 'static,
+    ) -> Result<Arc<T>> {
+        self.analyse_on(&SLOW, campaign, scope, key, |snapshot, _| analysis(snapshot))
+            .await
+    }
+
     /// Like [`Self::analyse`], for an analysis that can build on its result for fewer of the trials.
     pub(super) async fn analyse_again<T: Send + Sync + 'static>(
         &self,
+        campaign: &StoredCampaign,
+        scope: Scope,
+        key: impl Into<String>,
+        analysis: impl FnOnce(&Snapshot, Option<&T>) -> T + Send + 'static,
+    ) -> Result<Arc<T>> {
+        self.analyse_on(&QUICK, campaign, scope, key, analysis).await
+    }
+
+    async fn analyse_on<T: Send + Sync + 'static>(
+        &self,
+        threads: &ThreadPool,
         campaign: &StoredCampaign,
         scope: Scope,
         key: impl Into<String>,
@@ -95,7 +120,7 @@ impl Service {
             return Ok(result);
         }
         // The slot goes along, so that the result is kept even if the client has left.
-        compute(move || {
+        compute_on(threads, move || {
             let earlier = slot
                 .as_ref()
                 .filter(|(cached, _)| cached.generation == version.generation)
@@ -159,8 +184,15 @@ impl Service {
 pub(super) async fn compute<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T> {
+    compute_on(&QUICK, work).await
+}
+
+async fn compute_on<T: Send + 'static>(
+    threads: &ThreadPool,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
     let (done, result) = oneshot::channel();
-    THREADS.spawn(move || drop(done.send(catch_unwind(AssertUnwindSafe(work)))));
+    threads.spawn(move || drop(done.send(catch_unwind(AssertUnwindSafe(work)))));
     result
         .await
         .ok()

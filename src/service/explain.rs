@@ -49,12 +49,12 @@ impl Service {
     ) -> Result<Arc<Effects>> {
         let campaign = self.campaign(name).await?;
         let analysis = move |snapshot: &Snapshot| effects(snapshot, objective).map(Arc::new);
-        let effects = self.analyse(&campaign, scope, objective.to_string(), analysis);
+        let effects = self.analyse_slowly(&campaign, scope, objective.to_string(), analysis);
         Ok(Arc::unwrap_or_clone(effects.await?)?)
     }
 
     pub async fn failures(&self, name: &str, scope: Scope) -> Result<Arc<Failures>> {
-        self.analyse(&self.campaign(name).await?, scope, "", failures)
+        self.analyse_slowly(&self.campaign(name).await?, scope, "", failures)
             .await
     }
 
@@ -75,7 +75,7 @@ impl Service {
         );
         let analysis =
             move |snapshot: &Snapshot| suggestions(snapshot, &effects, &failures, &space);
-        self.analyse(&self.campaign(name).await?, scope, key, analysis)
+        self.analyse_slowly(&self.campaign(name).await?, scope, key, analysis)
             .await
     }
 
@@ -84,7 +84,7 @@ impl Service {
         let campaign = self.campaign(name).await?;
         let current = self.store().latest_iteration(campaign.id).await?.space;
         let analysis = move |snapshot: &Snapshot| preview(snapshot, &current, &space);
-        self.analyse(&campaign, scope, draft, analysis).await
+        self.analyse_slowly(&campaign, scope, draft, analysis).await
     }
 
     pub async fn report(
@@ -109,7 +109,7 @@ impl Service {
                 failures,
             }))
         };
-        let report = self.analyse(&campaign, scope, format!("{objective} {draft}"), analysis);
+        let report = self.analyse_slowly(&campaign, scope, format!("{objective} {draft}"), analysis);
         Ok(Arc::unwrap_or_clone(report.await?)?)
     }
 

@@ -28,6 +28,8 @@ pub struct CampaignStatus {
     pub figures: Figures,
     /// 0 for an import that does not say where its branches are.
     pub total_branches: u32,
+    /// Whether any trial says which branches it covered, as all do but those of some imports.
+    pub has_branch_sets: bool,
     /// From the first to the current one.
     pub iterations: Vec<IterationStatus>,
     /// Acc at even steps through the trials.
@@ -124,6 +126,7 @@ impl Service {
             reason: state.reason().map(str::to_owned),
             figures: history.figures,
             total_branches: history.branches.len() as u32,
+            has_branch_sets: (history.trials.last()).is_none_or(|trial| trial.branches.is_some()),
             plan: iterations
                 .last()
                 .and_then(|current| self.plan(&campaign, current, &history, elapsed)),

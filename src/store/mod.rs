@@ -38,6 +38,9 @@ const MIGRATIONS: [(&str, &str); 1] = [(
 /// Long enough to wait out a large import by another process.
 const BUSY_TIMEOUT: Duration = Duration::from_mins(2);
 
+/// With few, reading a long campaign is mostly switching between threads.
+const ROWS_AHEAD: usize = 1024;
+
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
     #[error("cannot open the database {}: {cause}", path.display())]
@@ -81,7 +84,8 @@ impl Store {
             .create_if_missing(true)
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Full)
-            .busy_timeout(BUSY_TIMEOUT);
+            .busy_timeout(BUSY_TIMEOUT)
+            .row_buffer_size(ROWS_AHEAD);
         let pool = |connections| {
             SqlitePoolOptions::new()
                 .max_connections(connections)

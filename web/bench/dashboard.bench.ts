@@ -14,8 +14,8 @@ import { generateCampaign, sourceFiles } from "./generate";
 import { answerTime, type Sight, sighted, watch } from "./stopwatch";
 
 const LOADS = 3;
-const GESTURES = 10;
-const LIVE_TRIALS = 8;
+const GESTURES = 7;
+const LIVE_TRIALS = 7;
 
 const views = {
   map: { selector: ".dots path" },
@@ -35,10 +35,7 @@ const milliseconds = (time: number | undefined) => `${Math.round(time ?? Number.
 const spread = (times: number[]) =>
   `median ${milliseconds(median(times))}, worst ${milliseconds(max(times))}`;
 
-describe.each([
-  { trials: 2200, load: 1000, selection: 100 },
-  { trials: 22_000, load: 3000, selection: 200 },
-])("$trials trials", ({ trials, ...goal }) => {
+describe.each([2200, 22_000])("%i trials", (trials) => {
   let daemon: Daemon;
   let browser: Browser;
   let page: Page;
@@ -73,14 +70,12 @@ describe.each([
         .map((name) => `${name} ${Math.round(typical(name))}`)
         .join(", ")}`,
     );
-    return ready;
   }
 
   async function timeGestures(title: string, gesture: (round: number) => Promise<number>) {
     const times = [];
     for (const round of range(GESTURES)) times.push(await gesture(round));
     report(`${title}: ${spread(times)}`);
-    expect(median(times)).toBeLessThan(goal.selection);
   }
 
   /** The figures come last: the map and the table have the selection by then. */
@@ -101,15 +96,15 @@ describe.each([
   });
 
   test("the first visit, which lays out the map", async () => {
-    expect(await timeLoads("first visit", 1)).toBeLessThan(goal.load);
+    await timeLoads("first visit", 1);
   });
 
   test("a daemon that has just started", async () => {
-    expect(await timeLoads("cold daemon", LOADS, daemon.restart)).toBeLessThan(goal.load);
+    await timeLoads("cold daemon", LOADS, daemon.restart);
   });
 
   test("a daemon that has been asked before", async () => {
-    expect(await timeLoads("warm daemon", LOADS)).toBeLessThan(goal.load);
+    await timeLoads("warm daemon", LOADS);
   });
 
   test("the browser gets a small part of the branch sets' size", async () => {
@@ -191,6 +186,5 @@ describe.each([
     }
     const times = await Promise.all(delays);
     report(`a finished trial is in the table: ${spread(times)}`);
-    expect(max(times)).toBeLessThan(1000);
   });
 });

@@ -1,7 +1,7 @@
 //! A campaign's trials, indexed once so that every question about a group is a pass over bits.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
@@ -25,7 +25,8 @@ pub struct Population {
     /// For each column of `incidence`, the trials that covered its branch.
     holders: Vec<FixedBitSet>,
     without_sets: Members,
-    parameters: Vec<ParameterColumn>,
+    /// Most of the cost of an index, and only comparisons need them.
+    parameters: OnceLock<Vec<ParameterColumn>>,
     /// By the exemplars of a clustering.
     pub(super) assignments: Mutex<HashMap<Vec<TrialId>, Assignment>>,
 }
@@ -85,9 +86,7 @@ impl Population {
             holders: incidence.transposed(),
             incidence,
             without_sets: Members::at(without_sets, trials.len()),
-            parameters: (snapshot.space.parameters.par_iter())
-                .map(|parameter| ParameterColumn::new(parameter, trials))
-                .collect(),
+            parameters: OnceLock::new(),
             assignments: Mutex::default(),
         }
     }
@@ -138,7 +137,14 @@ impl Population {
     }
 
     pub(in crate::analytics) fn parameters(&self) -> &[ParameterColumn] {
-        &self.parameters
+        if let Some(columns) = self.parameters.get() {
+            return columns;
+        }
+        // Outside the cell: a thread that waits for rayon takes other work, which may lead back here.
+        let columns = (self.snapshot.space.parameters.par_iter())
+            .map(|parameter| ParameterColumn::new(parameter, &self.snapshot.trials))
+            .collect();
+        self.parameters.get_or_init(|| columns)
     }
 
     pub(in crate::analytics) fn require_sets(&self, members: &Members) -> Result<(), NoBranchSets> {

@@ -1,7 +1,8 @@
 // One of the six views: a panel that can take the whole page.
 
 import { Maximize2, Minimize2 } from "lucide-react";
-import type { ReactNode } from "react";
+import type { CSSProperties, ReactNode } from "react";
+import { useSize } from "../chart/useSize";
 import { IconButton } from "../components/Hint";
 import { Panel } from "../components/Panel";
 import { viewOf } from "../location/route";
@@ -29,6 +30,9 @@ export function showIn(view: ViewName, changes: Record<string, string | null>) {
   changeView({ ...changes, view: viewOf(location.hash).has("view") ? view : null }, "push");
 }
 
+/** In rem: beyond this width a view shows its further columns. */
+const WIDE = 46;
+
 interface Props {
   name: ViewName;
   note?: ReactNode;
@@ -38,7 +42,13 @@ interface Props {
 
 export function View({ name, note, actions, children }: Props) {
   const enlarged = useEnlarged() === name;
+  const [frame, { width, rem }] = useSize();
   return (
+    <div
+      ref={frame}
+      className={width > WIDE * rem ? "view-frame wide" : "view-frame"}
+      style={{ "--view-percent": `${width / 100}px` } as CSSProperties}
+    >
     <Panel
       flush
       className={`view ${name}-view`}
@@ -59,5 +69,6 @@ export function View({ name, note, actions, children }: Props) {
     >
       {children}
     </Panel>
+    </div>
   );
 }

@@ -1,9 +1,9 @@
 import { Tooltip } from "radix-ui";
-import { lazy, Suspense } from "react";
+import { AnalysePage } from "../analyse/AnalysePage";
 import { useCampaign } from "../api/queries";
 import { token } from "../api/token";
 import { CampaignsPage } from "../campaigns/CampaignsPage";
-import { Boundary, Loaded, Loading } from "../components/Panel";
+import { Boundary, Loaded } from "../components/Panel";
 import { Toasts } from "../components/toasts";
 import { useLiveUpdates } from "../live/connection";
 import type { CampaignPage } from "../location/route";
@@ -14,8 +14,6 @@ import { TrialDrawer } from "../trial/TrialDrawer";
 import { SignIn } from "./SignIn";
 import { TopBar } from "./TopBar";
 import "./shell.css";
-
-const AnalysePage = lazy(async () => ({ default: (await import("../analyse/AnalysePage")).AnalysePage }));
 
 export function App() {
   return (
@@ -43,12 +41,12 @@ function Page({ page, campaign: name }: { page: CampaignPage; campaign: string }
   return (
     <Loaded query={useCampaign(name)} fixedLayout>
       {(campaign) => (
-        <Suspense fallback={<Loading />}>
+        <>
           {page === "monitor" && <MonitorPage campaign={campaign} />}
           {page === "analyse" && <AnalysePage />}
           {page === "refine" && <RefinePage campaign={campaign} />}
           <TrialDrawer />
-        </Suspense>
+        </>
       )}
     </Loaded>
   );

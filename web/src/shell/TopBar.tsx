@@ -10,6 +10,7 @@ import { CampaignControls } from "../steer/CampaignControls";
 import { StateBadge } from "../steer/StateBadge";
 import { chooseTheme, useTheme } from "../theme/theme";
 import { Banners } from "./Banners";
+import icon from "./icon.svg";
 
 const pageNames = { campaigns: "Campaigns", monitor: "Monitor", analyse: "Analyse", refine: "Refine" };
 const connectionNames = { connecting: "Connecting", live: "Live", lost: "Offline" };
@@ -22,11 +23,11 @@ export function TopBar({ route }: { route: Route }) {
   const awaited = campaigns.find(({ state }) => state === "review");
   const title = [awaited && `● Review ${awaited.name}`, current?.name, pageNames[route.page], "kleetune"];
   return (
-    <header className="top-bar">
+    <header className={awaited ? "top-bar attention" : "top-bar"}>
       <title>{title.filter(Boolean).join(" · ")}</title>
       <h1>
         <a className="row" href={href({ page: "campaigns" })} title="All campaigns">
-          <img src="./icon.svg" alt="" /> kleetune
+          <img src={icon} alt="" /> kleetune
         </a>
       </h1>
       {current && route.page !== "campaigns" && (

@@ -23,7 +23,7 @@ export function Files({ files, current, pair }: Props) {
   const scale = files[0]?.hits.difference || 1;
   return (
     <div className="code-files">
-      <div className="list-head region-row">
+      <div className="list-head above-list region-row">
         <span>File</span>
         <span title="The gaps between the two groups' hit rates, summed over the branches">Difference</span>
         <span className="number">Only A</span>

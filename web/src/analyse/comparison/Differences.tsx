@@ -45,7 +45,7 @@ export function Differences({ comparison }: { comparison: Comparison }) {
   const [open, setOpen] = useViewState("difference");
   return (
     <>
-      <div className="difference-row list-head">
+      <div className="difference-row list-head above-list">
         <span>Parameter</span>
         <span>Values</span>
         <span className="number">A vs B</span>

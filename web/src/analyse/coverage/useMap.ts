@@ -2,7 +2,6 @@ import { api, body } from "../../api/client";
 import { useCampaign } from "../../api/queries";
 import { useCampaignName, useViewChoice } from "../../location/useLocation";
 import { useScopedQuery, within } from "../scope";
-import { useTrials } from "../useTrials";
 
 export function useMapStyle() {
   const [method] = useViewChoice("method", ["umap", "tsne", "pca"]);
@@ -11,12 +10,7 @@ export function useMapStyle() {
 }
 
 /** Undefined until it is known. An import without branch sets gets a map once it is continued. */
-export function useHasMap(): boolean | undefined {
-  const trials = useTrials().data;
-  const status = useCampaign(useCampaignName()).data;
-  if (!trials || trials.hasBranchSets) return trials?.hasBranchSets;
-  return status && status.plan !== null;
-}
+export const useHasMap = () => useCampaign(useCampaignName()).data?.has_branch_sets;
 
 export function useMap() {
   const style = useMapStyle();

@@ -112,7 +112,7 @@ function Ranking({ effects, order }: { effects: Effects; order: Order }) {
           <TriangleAlert /> {effects.model.summary}
         </p>
       )}
-      <div className="parameter-row list-head">
+      <div className="parameter-row list-head above-list">
         <input
           type="checkbox"
           aria-label="Show all these parameters in the table of trials"
