@@ -43,6 +43,7 @@ CREATE TABLE edits (
     batch     INTEGER NOT NULL,               -- edits made together are undone together
     edit      TEXT NOT NULL,                  -- JSON Edit
     reason    TEXT,
+    autopilot INTEGER NOT NULL,
     made_at   TEXT NOT NULL,
     undone_at TEXT,
     PRIMARY KEY (campaign, id)
@@ -56,6 +57,7 @@ CREATE TABLE trials (
     baseline       INTEGER NOT NULL,
     seed_test      INTEGER,
     time           REAL,                      -- KLEE's seconds, where the tuner set them
+    exploring      REAL,                      -- and those from its first fork on
     attempt        INTEGER NOT NULL DEFAULT 0,
     sequence       INTEGER,                   -- the order of finishing, from 1
     outcome        TEXT,                      -- JSON Outcome

@@ -31,6 +31,7 @@ pub fn trials(sets: impl IntoIterator<Item = BranchSet>) -> Vec<FinishedTrial> {
             seed: None,
             finished_after: None,
             seconds: None,
+            exploring: None,
         })
         .collect()
 }

@@ -3,6 +3,7 @@
 mod bins;
 pub mod code;
 pub mod comparison;
+pub mod contest;
 mod distance;
 pub mod effects;
 pub mod failures;

@@ -7,11 +7,14 @@ use utoipa_axum::routes;
 
 use super::extract::{Path, Query};
 use super::{Reply, Routes};
+use crate::analytics::contest::Contest;
 use crate::analytics::progress::Progress;
-use crate::service::{Scope, Service};
+use crate::service::{ContestRequest, Scope, Service};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_progress))
+    Routes::new()
+        .routes(routes!(get_progress))
+        .routes(routes!(compare_campaigns))
 }
 
 /// Acc over trials and time, the iterations side by side, and what more trials would find.
@@ -22,4 +25,13 @@ async fn get_progress(
     Query(scope): Query<Scope>,
 ) -> Reply<Arc<Progress>> {
     service.progress(&name, scope).await.map(axum::Json)
+}
+
+/// Median Acc curves over repeats, with Mann-Whitney's U and A12 for each pair.
+#[utoipa::path(get, path = "/compare", params(ContestRequest), responses((status = OK, body = Contest)))]
+async fn compare_campaigns(
+    State(service): State<Service>,
+    Query(request): Query<ContestRequest>,
+) -> Reply<Contest> {
+    service.contest(request).await.map(axum::Json)
 }

@@ -8,9 +8,9 @@ use utoipa::ToSchema;
 use super::orchestrator::Orchestrator;
 use super::rig::check_continuity;
 use super::{CampaignError, Draft, RigError, unblock};
-use crate::settings::{Budget, Memory, Span};
+use crate::settings::{Budget, Memory, Span, TunerKind};
 use crate::space::{Edit, Space};
-use crate::store::{EditId, Setup, State};
+use crate::store::{Author, EditId, Setup, State};
 use crate::toolchain::Klee;
 
 /// `revision` is that of the draft as the sender last saw it.
@@ -37,7 +37,7 @@ pub enum Command {
         reason: Option<String>,
         revision: Option<u32>,
     },
-    /// Undo one edit of the draft, or the last.
+    /// Undo one edit, or the last of the draft. One that has taken effect is reversed by new ones.
     Undo {
         edit: Option<EditId>,
         revision: Option<u32>,
@@ -226,6 +226,13 @@ impl Orchestrator {
         }
         let draft = self.draft().await?.seen_at(revision)?;
         let refined = draft.space_with(edits)?;
+        if edits.iter().any(|edit| matches!(edit, Edit::Focus { .. })) {
+            let branches = self.host.store.branches(self.campaign.id).await?;
+            let mut places = refined.focus.iter();
+            places
+                .try_for_each(|place| branches.check_place(place))
+                .map_err(CampaignError::Refused)?;
+        }
         let names_something_new = |edit: &Edit| {
             matches!(
                 edit,
@@ -240,9 +247,24 @@ impl Orchestrator {
                 .await?;
         }
         let mut writer = draft.write(&self.host.store, self.campaign.id).await?;
-        writer.add_edits(draft.iteration(), edits, reason).await?;
+        writer
+            .add_edits(draft.iteration(), edits, reason, Author::User)
+            .await?;
         writer.commit().await?;
-        Ok(draft.overridden_by(edits))
+        let mut notices = draft.overridden_by(edits);
+        let tuner = self
+            .campaign
+            .setup
+            .as_ref()
+            .map(|setup| setup.settings.tuner.kind());
+        if let Some(tuner @ (TunerKind::Random | TunerKind::Symtuner)) = tuner
+            && edits.iter().any(|edit| matches!(edit, Edit::Focus { .. }))
+        {
+            notices.push(format!(
+                "the tuner {tuner} takes no notice of a focus, but `status` reports on it"
+            ));
+        }
+        Ok(notices)
     }
 
     /// Refuses only what the edits bring in, so that a space can be mended step by step.
@@ -267,6 +289,18 @@ impl Orchestrator {
 
     async fn undo(&self, edit: Option<EditId>, revision: Option<u32>) -> Notices {
         let draft = self.draft().await?.seen_at(revision)?;
+        if let Some(id) = edit
+            && let Some(reversal) = draft
+                .reversal_of(&self.host.store, self.campaign.id, id)
+                .await?
+        {
+            let reason = format!("undoes edit {id}");
+            self.refine(&reversal, Some(&reason), Some(draft.revision))
+                .await?;
+            return Ok(vec![format!(
+                "edit {id} has taken effect, so the draft now reverses it"
+            )]);
+        }
         let batch = draft.batch_to_undo(edit)?;
         let mut writer = draft.write(&self.host.store, self.campaign.id).await?;
         writer.undo_batch(batch[0].batch).await?;

@@ -78,6 +78,39 @@ impl Draft {
             .collect()
     }
 
+    /// What takes back an edit and those made together with it, if it has taken effect.
+    pub(super) async fn reversal_of(
+        &self,
+        store: &Store,
+        campaign: CampaignId,
+        edit: EditId,
+    ) -> Result<Option<Vec<Edit>>, CampaignError> {
+        let edits = store.edits(campaign).await?;
+        let iterations = store.iterations(campaign).await?;
+        let Some(chosen) =
+            (edits.iter()).find(|stored| stored.id == edit && stored.iteration <= self.base.number)
+        else {
+            return Ok(None);
+        };
+        let Some(before) = iterations.iter().rfind(|it| it.number < chosen.iteration) else {
+            return Ok(None);
+        };
+        let of_batches = |batches: std::ops::Range<u32>| {
+            (edits.iter())
+                .filter(move |stored| {
+                    stored.iteration == chosen.iteration && batches.contains(&stored.batch)
+                })
+                .map(|stored| &stored.edit)
+        };
+        (before.space)
+            .reversal(
+                of_batches(0..chosen.batch),
+                of_batches(chosen.batch..chosen.batch + 1),
+            )
+            .map(Some)
+            .map_err(CampaignError::Refused)
+    }
+
     /// The edits that were made together with this one, or with the last. The draft must be sound
     /// without them.
     pub(super) fn batch_to_undo(
@@ -90,9 +123,7 @@ impl Draft {
             .rfind(|stored| edit.is_none_or(|id| stored.id == id))
             .ok_or_else(|| {
                 CampaignError::Refused(match edit {
-                    Some(id) => format!(
-                        "the draft has no edit {id}; one that took effect is reversed by a new edit"
-                    ),
+                    Some(id) => format!("there is no edit {id}"),
                     None => "the draft is empty".to_owned(),
                 })
             })?;

@@ -52,12 +52,11 @@ impl Clock {
         }
     }
 
-    pub(super) fn start(&mut self) {
-        self.running_since.get_or_insert_with(Instant::now);
-    }
-
-    pub(super) fn stop(&mut self) {
-        *self = Self::stopped_at(self.seconds());
+    pub(super) fn run_if(&mut self, should_run: bool) {
+        *self = Self {
+            seconds: self.seconds(),
+            running_since: should_run.then(Instant::now),
+        };
     }
 
     pub fn seconds(&self) -> f64 {

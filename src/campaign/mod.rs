@@ -2,6 +2,7 @@
 //!
 //! One task owns a campaign's state, and everything else sends it messages through a [`Handle`].
 
+mod autopilot;
 mod commands;
 mod draft;
 mod error;

@@ -8,9 +8,9 @@ use tokio::sync::{mpsc, watch};
 
 use super::handle::{Clock, Message};
 use super::runner::{Attempt, Offer, Runner, Step};
-use super::{CampaignError, Host, Live};
-use crate::settings::{Budget, ReviewMode};
-use crate::store::{CampaignId, Iteration, Setup, State, StoredCampaign};
+use super::{CampaignError, Host, Live, autopilot};
+use crate::settings::{Budget, Fallback, ReviewMode};
+use crate::store::{Author, CampaignId, Iteration, Setup, State, StoredCampaign};
 
 type Result<T = ()> = std::result::Result<T, CampaignError>;
 
@@ -61,7 +61,7 @@ impl Orchestrator {
                     Step::Ended(attempt) => self.collect(attempt).await,
                     Step::Offered(offer) => self.accept(offer).await,
                 },
-                () = when(review_time_left.map(tokio::time::sleep)) => self.start_next_iteration().await,
+                () = when(review_time_left.map(tokio::time::sleep)) => self.end_review().await,
             };
             let done = match done {
                 Ok(()) => self.advance().await,
@@ -128,6 +128,8 @@ impl Orchestrator {
                     .filter(|workers| has_work && running < workers.allowed(&budget));
                 if let Some(runner) = &mut self.runner {
                     runner.seek_trial(workers);
+                    // Waiting in the queue behind other campaigns takes nothing from the budget.
+                    self.clock.run_if(runner.has_worker());
                 }
                 break;
             } else {
@@ -151,7 +153,6 @@ impl Orchestrator {
             self.campaign.setup = Some(setup);
         }
         self.runner = Some(runner);
-        self.clock.start();
         for attempt in left_over {
             self.collect(attempt).await?;
         }
@@ -190,12 +191,13 @@ impl Orchestrator {
         if self.time_is_up()? {
             self.enter(finished("the total time is used")).await
         } else if self.iteration.cut_short {
-            self.start_next_iteration().await
+            self.start_next_iteration(Fallback::Continue).await
         } else if self.iteration.number.0 >= budget.iterations {
             self.enter(finished("all iterations are done")).await
         } else {
             match self.setup()?.settings.review.mode {
-                ReviewMode::Continue => self.start_next_iteration().await,
+                ReviewMode::Continue => self.start_next_iteration(Fallback::Continue).await,
+                ReviewMode::Autopilot => self.start_next_iteration(Fallback::Autopilot).await,
                 ReviewMode::Wait => {
                     self.enter(State::Review {
                         since: Timestamp::now(),
@@ -206,18 +208,39 @@ impl Orchestrator {
         }
     }
 
+    async fn end_review(&mut self) -> Result {
+        self.start_next_iteration(self.setup()?.settings.review.on_timeout)
+            .await
+    }
+
     /// Applies the draft. Asking for an iteration beyond the budget extends the campaign.
-    async fn start_next_iteration(&mut self) -> Result {
+    async fn start_next_iteration(&mut self, how: Fallback) -> Result {
         self.halt_trials().await;
         let draft = self.draft().await?;
+        let advice = match how {
+            Fallback::Continue => Vec::new(),
+            Fallback::Autopilot => {
+                autopilot::advise(&self.host.store, &self.campaign, &draft).await?
+            }
+        };
         let mut setup = self.setup()?.clone();
         let mut writer = draft.write(&self.host.store, self.campaign.id).await?;
+        let mut edits = Vec::new();
+        for suggestion in advice {
+            let reason = Some(suggestion.reason.as_str());
+            writer
+                .add_edits(
+                    draft.iteration(),
+                    &suggestion.edits,
+                    reason,
+                    Author::Autopilot,
+                )
+                .await?;
+            edits.extend(suggestion.edits);
+        }
+        let space = draft.space_with(&edits)?;
         writer
-            .add_iteration(
-                draft.iteration(),
-                &draft.space_with(&[])?,
-                self.clock.seconds(),
-            )
+            .add_iteration(draft.iteration(), &space, self.clock.seconds())
             .await?;
         if setup.settings.budget.iterations < draft.iteration().0 {
             setup.settings.budget.iterations = draft.iteration().0;
@@ -264,7 +287,7 @@ impl Orchestrator {
         if let Some(runner) = self.runner.take() {
             runner.halt(self.clock.seconds()).await;
         }
-        self.clock.stop();
+        self.clock.run_if(false);
         self.publish();
     }
 

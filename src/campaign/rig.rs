@@ -127,11 +127,15 @@ impl Rig {
                 arguments: KleeArguments::of(space, &proposal.configuration, &target.args),
                 seed: None,
                 time: proposal.time.unwrap_or(budget.trial_time.0),
+                exploring: proposal.exploring,
                 startup_limit: budget.startup_time.0,
                 grace: budget.grace_time.0,
                 memory_bytes: budget.memory.0,
             },
-            replay: Self::replay_spec(settings, Some(&self.klee), meter),
+            replay: ReplaySpec {
+                hurried: proposal.exploring.is_some(),
+                ..Self::replay_spec(settings, Some(&self.klee), meter)
+            },
             sandbox: SandboxSpec {
                 protection: self.fingerprint.protection,
                 hidden: vec![hidden.to_owned()],
@@ -151,6 +155,7 @@ impl Rig {
                 .clone()
                 .or_else(|| klee?.replay_command()),
             timeout: engine.replay_timeout.0,
+            hurried: false,
             files: target.files.clone(),
             environment: target.env.clone(),
         }

@@ -64,5 +64,9 @@ pub async fn command(
 }
 
 pub fn describe(reply: &CampaignReply) -> String {
-    status::state_line(&reply.status)
+    let line = status::state_line(&reply.status);
+    match reply.repeats.last() {
+        Some(last) => format!("{line}; and its repeats, up to {last}"),
+        None => line,
+    }
 }

@@ -168,6 +168,7 @@ impl Args {
             binary: binary.ok_or_else(|| bad(&self.binary, "is not executable"))?,
             meter,
             mode,
+            hurried: false,
             klee_replay: klee_replay.map(|path| vec![path.display().to_string()]),
             timeout: self.timeout,
             files: self.files.clone(),

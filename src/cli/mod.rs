@@ -3,6 +3,7 @@
 mod budget;
 mod bugs;
 mod client;
+mod compare;
 mod control;
 mod daemon;
 mod doctor;
@@ -76,6 +77,8 @@ enum CampaignVerb {
     Report(report::Args),
     /// Group trials, map them, and compare two groups down to the source line
     Groups(groups::Args),
+    /// Compare campaigns or tuners side by side, over their repeats
+    Compare(compare::Args),
     /// Edit the space for the next iteration
     Refine(refine::Args),
     /// Apply the draft and start the next iteration, also early
@@ -124,6 +127,7 @@ impl CampaignVerb {
             Self::Trials(args) => trials::run(args, context).await,
             Self::Report(args) => report::run(args, context).await,
             Self::Groups(args) => groups::run(args, context).await,
+            Self::Compare(args) => compare::run(args, context).await,
             Self::Refine(args) => refine::run(args, context).await,
             Self::Next(args) => control::next(args, context).await,
             Self::Pause(args) => control::run("pause", args, context).await,

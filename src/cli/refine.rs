@@ -18,6 +18,7 @@ A VALUE is written as KLEE takes it; `unset` leaves the option out, and `[4, 8]`
 Examples:
   kleetune refine gcal remove search dfs --reason 'never finds anything new'
   kleetune refine gcal forbid search=nurs:cpicnt use-call-paths=false
+  kleetune refine gcal remove option -- --pager
   kleetune refine gcal add-parameter max-forks 100..50000 --log")]
 pub struct Args {
     /// The campaign
@@ -40,7 +41,7 @@ enum Action {
     Space,
     #[command(flatten)]
     Edit(EditWords),
-    /// Take an edit out of the draft
+    /// Take an edit out of the draft, or reverse one that has taken effect
     Undo {
         /// Its number [default: the last]
         edit: Option<u32>,
@@ -99,6 +100,13 @@ enum EditWords {
     /// Give an option that is not tuned to every trial, or with `unset` no longer
     #[command(allow_negative_numbers = true)]
     Fix { option: String, value: String },
+    /// Weight the tuner toward some code; `status` then names a test that reaches it
+    Focus {
+        #[arg(value_name = "FILE[:LINE] | FUNCTION")]
+        place: String,
+    },
+    /// Lift a `focus`
+    Unfocus { place: String },
 }
 
 #[derive(clap::Args)]
@@ -243,6 +251,8 @@ impl EditWords {
             Self::Allow(conditions) => vec![Edit::Allow {
                 combination: conditions.into_combination()?,
             }],
+            Self::Focus { place } => vec![Edit::Focus { place }],
+            Self::Unfocus { place } => vec![Edit::Unfocus { place }],
             Self::AddParameter(new) => vec![new.into_edit()?],
             Self::Fix { option, value } => {
                 let value = value_of(&option, value);
@@ -292,9 +302,8 @@ impl NewParameter {
     }
 }
 
-/// The target's own argument `007` is not the number 7.
 fn value_of(parameter: &str, word: String) -> Value {
-    if Input::named(parameter) == Some(Input::Arg) {
+    if Input::named(parameter).is_some_and(Input::is_verbatim) {
         Value::Text(word)
     } else {
         Value::guess(&word)
@@ -373,5 +382,9 @@ fn describe_space(space: &Space) -> String {
         .forbidden
         .iter()
         .map(|rule| ["forbidden".to_owned(), rule.to_string()]);
-    table(["parameter", "values"], tuned.chain(fixed).chain(forbidden))
+    let focus = (space.focus.iter()).map(|place| ["focus".to_owned(), place.clone()]);
+    table(
+        ["parameter", "values"],
+        tuned.chain(fixed).chain(forbidden).chain(focus),
+    )
 }

@@ -9,7 +9,7 @@ use super::client::{Client, campaign_path};
 use super::daemon::{self, Daemon, StopSignals};
 use super::follow::follow;
 use super::{Context, Result, output, status, submit};
-use crate::service::{CampaignReply, CampaignStatus};
+use crate::service::{CampaignReply, CampaignStatus, ServiceError};
 use crate::store::StateName;
 
 #[derive(clap::Args)]
@@ -49,11 +49,18 @@ async fn submit_and_follow(
     let mut signals = StopSignals::catch()?;
     let client = Client::of_daemon(&context.data_dir, address)?;
     let events = client.events().await?;
-    let name = args.submit(&client).await?.status.name;
+    let CampaignReply {
+        status, repeats, ..
+    } = args.submit(&client).await?;
+    let name = status.name;
     daemon::print_dashboard_address(&context.data_dir, address)?;
     let to_the_end = async {
         let ended = follow(&client, &name, events, context.output).await?;
         context.output.show(&ended, status::describe)?;
+        for name in &repeats {
+            let ended = follow(&client, name, client.events().await?, context.output).await?;
+            context.output.show(&ended, status::describe)?;
+        }
         if role == Role::Host {
             wait_for_guests(&client).await
         } else {
@@ -65,9 +72,16 @@ async fn submit_and_follow(
         () = signals.received() => {}
     }
     if role == Role::Guest {
-        client
-            .post::<CampaignReply>(&campaign_path(&name, "/pause")?, &())
-            .await?;
+        for name in [&name].into_iter().chain(&repeats) {
+            match client
+                .post::<CampaignReply>(&campaign_path(name, "/pause")?, &())
+                .await
+            {
+                // It has finished.
+                Ok(_) | Err(ServiceError::Conflict(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
     }
     output::note(format_args!("stopping {name}; the same command resumes it"));
     Ok(())

@@ -86,7 +86,11 @@ pub fn describe(status: &CampaignStatus) -> String {
         [label, trials, acc, acc_30, n_failed, edits]
     };
     let iterations = status.iterations.iter().map(|iteration| {
-        let edits = itertools::join(iteration.edits.iter().map(|edit| &edit.text), "\n");
+        let edits = iteration.edits.iter().map(|edit| {
+            let mark = if edit.autopilot { " (autopilot)" } else { "" };
+            format!("{}: {}{mark}", edit.id, edit.text)
+        });
+        let edits = itertools::join(edits, "\n");
         row(iteration.number.to_string(), &iteration.figures, edits)
     });
     let rows = iterations.chain([row("all".to_owned(), &status.figures, String::new())]);
@@ -109,6 +113,16 @@ pub fn describe(status: &CampaignStatus) -> String {
             .filter(|(count, _)| *count > 0)
             .map(|(count, what)| format!("{what}: {count}")),
     );
+    lines.extend(status.focus.iter().map(|focus| {
+        let reach = match &focus.test {
+            Some(test) => format!("test {} reaches it", test.id),
+            None => "no test has reached it so far".to_owned(),
+        };
+        format!(
+            "focus {}: {} of {} branches; {reach}",
+            focus.place, focus.covered, focus.branches
+        )
+    }));
     if let Some(plan) = &status.plan {
         lines.push(format!(
             "time: {} used, about {} left",

@@ -1,9 +1,12 @@
 //! The branches of a program, numbered by where they are.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+
+use super::BranchSet;
 
 /// A branch's position in its [`BranchTable`].
 #[derive(
@@ -43,6 +46,30 @@ impl BranchTable {
     pub fn id_of(&self, branch: &Branch) -> Option<BranchId> {
         let position = self.0.binary_search(branch).ok()?;
         Some(BranchId(position as u32))
+    }
+
+    /// The branches of a `FILE:LINE`, a function or a `FILE`, which may be the end of a path.
+    pub fn at(&self, place: &str) -> BranchSet {
+        let in_file = |branch: &Branch, file: &str| Path::new(&*branch.file).ends_with(file);
+        let line = (place.rsplit_once(':'))
+            .and_then(|(file, line)| Some((file, line.parse::<u32>().ok()?)));
+        let is_there = |branch: &Branch| match line {
+            Some((file, line)) => branch.line == line && in_file(branch, file),
+            None => !place.is_empty() && (*branch.function == *place || in_file(branch, place)),
+        };
+        let found = self.iter().filter(|(_, branch)| is_there(branch));
+        found.map(|(id, _)| id).collect()
+    }
+
+    /// Refuses a place that has no branch, since nothing could be said of it.
+    pub fn check_place(&self, place: &str) -> Result<(), String> {
+        match self.at(place).is_empty() {
+            false => Ok(()),
+            true => Err(format!(
+                "the target has no branch in {place:?}; name a source file, a function, \
+                 or FILE:LINE of a line with a condition"
+            )),
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (BranchId, &Branch)> {

@@ -39,7 +39,9 @@ pub(super) fn description(name: &str) -> String {
 /// The kind that a parameter has whatever its values look like.
 pub(super) fn conventional_kind(name: &str) -> Option<Kind> {
     match Input::named(name) {
-        Some(Input::Arg | Input::SymArgs | Input::SymFiles) => Some(Kind::Categorical),
+        Some(Input::Arg | Input::Option | Input::SymArgs | Input::SymFiles) => {
+            Some(Kind::Categorical)
+        }
         Some(input) if input.is_flag() => Some(Kind::Boolean),
         Some(_) => Some(Kind::Integer),
         None => (name == SEED_FILE).then_some(Kind::Categorical),

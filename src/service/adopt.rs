@@ -7,7 +7,7 @@ use super::history::History;
 use super::submit::Checked;
 use super::{Result, Service, ServiceError};
 use crate::campaign::{CampaignError, Draft, unblock};
-use crate::coverage::{BranchSet, BranchTable};
+use crate::coverage::BranchTable;
 use crate::interchange::export::with_runtime;
 use crate::interchange::{BranchMatching, Mismatch};
 use crate::settings::{CampaignFile, Origin};
@@ -94,13 +94,7 @@ fn match_branches(
     if *history.branches == *table {
         return Ok(None);
     }
-    let covered = BranchSet::union_of(
-        history
-            .trials
-            .iter()
-            .filter_map(|trial| trial.branches.as_ref()),
-    );
-    BranchMatching::new(&history.branches, &covered, table).map(Some)
+    BranchMatching::new(&history.branches, &history.covered, table).map(Some)
 }
 
 /// Adds the file's fixed options. A preset's serve only where the import, like Symetra's, names none.

@@ -77,8 +77,10 @@ impl Service {
         key: impl Into<String>,
         analysis: impl FnOnce(&Snapshot) -> T + Send + 'static,
     ) -> Result<Arc<T>> {
-        self.analyse_on(&SLOW, campaign, scope, key, |snapshot, _| analysis(snapshot))
-            .await
+        self.analyse_on(&SLOW, campaign, scope, key, |snapshot, _| {
+            analysis(snapshot)
+        })
+        .await
     }
 
     /// Like [`Self::analyse`], for an analysis that can build on its result for fewer of the trials.
@@ -89,7 +91,8 @@ impl Service {
         key: impl Into<String>,
         analysis: impl FnOnce(&Snapshot, Option<&T>) -> T + Send + 'static,
     ) -> Result<Arc<T>> {
-        self.analyse_on(&QUICK, campaign, scope, key, analysis).await
+        self.analyse_on(&QUICK, campaign, scope, key, analysis)
+            .await
     }
 
     async fn analyse_on<T: Send + Sync + 'static>(

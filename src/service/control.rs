@@ -13,6 +13,8 @@ pub struct CampaignReply {
     pub status: CampaignStatus,
     /// What the sender of the command should know.
     pub messages: Vec<String>,
+    /// The further campaigns that a file with `repeats` stands for.
+    pub repeats: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -61,6 +63,10 @@ impl Service {
                  turn good configurations into failures; --workers on `run` or `serve` overrules this"
             ));
         }
-        Ok(CampaignReply { status, messages })
+        Ok(CampaignReply {
+            status,
+            messages,
+            repeats: Vec::new(),
+        })
     }
 }

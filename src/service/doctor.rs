@@ -50,7 +50,7 @@ pub async fn examine(file: Option<&Path>, hidden: &Path) -> super::Result<Vec<Fi
     let Some(file) = file else {
         return Ok(unblock(examine_tools).await);
     };
-    let checked = Checked::load(file).await?;
+    let checked = Checked::load(file, hidden).await?;
     let Checked { file, rig } = &checked;
     let (branches, parameters) = (rig.meter.table().len(), file.space.space.parameters.len());
     let mut findings = vec![

@@ -109,7 +109,8 @@ impl Service {
                 failures,
             }))
         };
-        let report = self.analyse_slowly(&campaign, scope, format!("{objective} {draft}"), analysis);
+        let report =
+            self.analyse_slowly(&campaign, scope, format!("{objective} {draft}"), analysis);
         Ok(Arc::unwrap_or_clone(report.await?)?)
     }
 

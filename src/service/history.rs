@@ -23,6 +23,8 @@ pub(super) struct History {
     /// In the order of their ids.
     pub trials: Vec<Arc<FinishedTrial>>,
     pub branches: Arc<BranchTable>,
+    /// The branches that any trial is known to have covered.
+    pub covered: BranchSet,
     pub figures: Figures,
     by_iteration: HashMap<IterationNumber, Figures>,
     pub sparkline: Vec<u32>,
@@ -39,6 +41,7 @@ impl History {
         Self {
             generation,
             branches,
+            covered: BranchSet::union_of(trials.iter().filter_map(|trial| trial.branches.as_ref())),
             figures: figures(&trials),
             by_iteration: iterations
                 .map(|trials| (trials[0].iteration, figures(trials)))

@@ -115,7 +115,7 @@ impl Service {
         Ok(found)
     }
 
-    async fn test_taking(
+    pub(super) async fn test_taking(
         &self,
         campaign: &StoredCampaign,
         history: &History,

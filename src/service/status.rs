@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::focus::FocusStatus;
 use super::history::History;
 use super::{Result, Service};
 use crate::analytics::Figures;
@@ -37,6 +38,8 @@ pub struct CampaignStatus {
     pub bugs: u32,
     /// The edits that wait for the next iteration.
     pub draft_edits: u32,
+    /// The places that the space or the draft has in focus.
+    pub focus: Vec<FocusStatus>,
     pub running: Vec<RunningTrial>,
     /// Seconds of running, less pauses and reviews.
     pub elapsed: f64,
@@ -121,7 +124,12 @@ impl Service {
         let elapsed = live
             .as_ref()
             .map_or(campaign.elapsed, |live| live.clock.seconds());
+        let mut focus = Vec::new();
+        for place in places_in_focus(iterations.last(), &edits) {
+            focus.push(self.focus_status(&campaign, &history, place).await?);
+        }
         Ok(CampaignStatus {
+            focus,
             state: state.name(),
             reason: state.reason().map(str::to_owned),
             figures: history.figures,
@@ -211,4 +219,12 @@ impl Service {
             seconds_left: by_trials.min(by_time),
         })
     }
+}
+
+fn places_in_focus(current: Option<&Iteration>, edits: &[StoredEdit]) -> Vec<String> {
+    let drafted = current.and_then(|current| {
+        let draft = edits.iter().filter(|edit| edit.iteration > current.number);
+        current.space.refined(draft.map(|stored| &stored.edit)).ok()
+    });
+    drafted.map(|space| space.focus).unwrap_or_default()
 }

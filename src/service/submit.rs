@@ -7,9 +7,10 @@ use utoipa::ToSchema;
 
 use super::{CampaignReply, Result, Service};
 use crate::campaign::{Command, Rig, unblock};
-use crate::settings::{CampaignFile, SettingsError};
+use crate::settings::{CampaignFile, SettingsError, repeat_name};
 use crate::store::{NewCampaign, Setup, State, StoredCampaign};
-use crate::trial::IterationNumber;
+use crate::toolchain::add_target_options;
+use crate::trial::{IterationNumber, SandboxSpec};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -29,13 +30,21 @@ pub(super) struct Checked {
 }
 
 impl Checked {
-    pub async fn load(path: &Path) -> std::result::Result<Self, SettingsError> {
-        let path = path.to_owned();
+    pub async fn load(path: &Path, data_dir: &Path) -> std::result::Result<Self, SettingsError> {
+        let (path, hidden) = (path.to_owned(), vec![data_dir.to_owned()]);
         unblock(move || {
             let mut file = CampaignFile::load(&path)?;
             let rig = Rig::check(&file.settings).map_err(|error| error.in_file(&file.places))?;
             rig.klee.fit(&mut file.space)?;
             file.space.notices.extend(rig.meter.notice());
+            if file.space.wants_target_options {
+                read_target_options(&mut file, &rig, hidden)
+                    .map_err(|error| file.places.binary.error(error))?;
+            }
+            for place in &file.space.space.focus {
+                (rig.meter.table().check_place(place))
+                    .map_err(|cause| file.places.file.error(cause))?;
+            }
             // A later daemon may have another PATH.
             file.settings.engine.klee.clone_from(&rig.klee.command);
             Ok(Self { file, rig })
@@ -53,14 +62,56 @@ impl Checked {
     }
 }
 
+fn read_target_options(
+    file: &mut CampaignFile,
+    rig: &Rig,
+    hidden: Vec<PathBuf>,
+) -> anyhow::Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let replay = Rig::replay_spec(&file.settings, None, &scratch.path().join("meter"));
+    rig.meter.save(&replay.meter)?;
+    let sandbox = SandboxSpec {
+        protection: rig.fingerprint.protection,
+        hidden,
+    };
+    Ok(add_target_options(
+        &mut file.space,
+        &file.settings.target,
+        &replay,
+        &sandbox,
+    )?)
+}
+
 impl Service {
-    /// Starts the file's campaign, or resumes the one of that name.
+    /// Starts the file's campaign or its repeats, or resumes those of their names.
     pub async fn submit(&self, request: SubmitRequest) -> Result<CampaignReply> {
-        let checked = Checked::load(&request.file).await?;
+        let mut checked = Checked::load(&request.file, &self.host.data_dir).await?;
+        let Some(repeats) = checked.file.repeats else {
+            return self.submit_one(&checked, &request).await;
+        };
+        let series = checked.file.name.clone();
+        checked.file.name = repeat_name(&series, 1);
+        let mut first = self.submit_one(&checked, &request).await?;
+        for number in 2..=repeats {
+            let CampaignFile { name, settings, .. } = &mut checked.file;
+            *name = repeat_name(&series, number);
+            settings.tuner.seed = settings.tuner.seed.wrapping_add(1);
+            first
+                .repeats
+                .push(self.submit_one(&checked, &request).await?.status.name);
+        }
+        Ok(first)
+    }
+
+    async fn submit_one(
+        &self,
+        checked: &Checked,
+        request: &SubmitRequest,
+    ) -> Result<CampaignReply> {
         let name = &checked.file.name;
         let (command, mut messages) = match self.store().campaign_named(name).await? {
             Some(campaign) if campaign.setup.is_none() => {
-                (Command::Host, self.adopt(&campaign, &checked).await?)
+                (Command::Host, self.adopt(&campaign, checked).await?)
             }
             Some(campaign) => {
                 let command = Command::Resubmit {
@@ -69,14 +120,14 @@ impl Service {
                 };
                 (
                     command,
-                    self.changed_space_notice(&campaign, &checked)
+                    self.changed_space_notice(&campaign, checked)
                         .await?
                         .into_iter()
                         .collect(),
                 )
             }
             None => {
-                self.create(&checked).await?;
+                self.create(checked).await?;
                 (Command::Host, checked.file.space.notices.clone())
             }
         };

@@ -14,12 +14,17 @@ use super::{
     ReplayMode, Review, SandboxChoice, Settings, SettingsError, Span, Target, TunerChoice,
     TunerKind, TunerSettings,
 };
-use crate::space::Value;
+use crate::space::{TARGET_OPTION, Value};
+
+/// Papers use 10 to 30, so more is a slip that would fill the list of campaigns.
+const MOST_REPEATS: u32 = 100;
 
 /// A campaign file that is sound as far as can be told without running a tool.
 #[derive(Clone, Debug)]
 pub struct CampaignFile {
     pub name: String,
+    /// How many campaigns it stands for, each with the next seed. Without it, one of its own name.
+    pub repeats: Option<u32>,
     pub settings: Settings,
     pub space: LoadedSpace,
     pub places: Places,
@@ -38,6 +43,8 @@ pub struct Places {
 #[serde(deny_unknown_fields)]
 struct Tables {
     name: Spanned<String>,
+    #[serde(default, deserialize_with = "super::units::optional_count")]
+    repeats: Option<u32>,
     target: TargetTable,
     #[serde(default)]
     engine: EngineTable,
@@ -83,6 +90,8 @@ struct SpaceTable {
     preset: Option<Preset>,
     file: Option<Spanned<PathBuf>>,
     drop_unknown_options: bool,
+    target_options: Option<bool>,
+    focus: Vec<String>,
     fixed: Fixed,
     parameters: Parameters,
     forbid: Forbid,
@@ -103,8 +112,18 @@ impl CampaignFile {
     pub fn load(path: &Path) -> Result<Self, SettingsError> {
         let source = Source::read(path)?;
         let tables: Tables = source.parse_toml()?;
-        check_name(tables.name.get_ref())
-            .map_err(|cause| source.place_of(&tables.name).error(cause))?;
+        let name = tables.name.get_ref();
+        if tables.repeats.is_some_and(|repeats| repeats > MOST_REPEATS) {
+            return Err(source
+                .at(None)
+                .error(format!("`repeats` is at most {MOST_REPEATS}")));
+        }
+        check_name(
+            &tables
+                .repeats
+                .map_or(name.clone(), |last| repeat_name(name, last)),
+        )
+        .map_err(|cause| source.place_of(&tables.name).error(cause))?;
         let places = Places {
             file: source.at(None),
             bitcode: source.place_of(&tables.target.bitcode),
@@ -119,9 +138,10 @@ impl CampaignFile {
             review: tables.review,
             executor: tables.executor,
         };
-        let space = tables.space.load(&source)?;
+        let space = tables.space.load(&source, settings.tuner.kind())?;
         Ok(Self {
             name: tables.name.into_inner(),
+            repeats: tables.repeats,
             settings,
             space,
             places,
@@ -143,6 +163,17 @@ pub fn check_name(name: &str) -> Result<(), String> {
              starting with a letter or digit"
         ))
     }
+}
+
+/// The name of one of a campaign's repeats, from 1.
+pub fn repeat_name(series: &str, number: u32) -> String {
+    format!("{series}.{number}")
+}
+
+/// The campaign that this one is a repeat of, and its number, as far as the name tells.
+pub fn series_of(name: &str) -> Option<(&str, u32)> {
+    let (series, number) = name.rsplit_once('.')?;
+    Some((series, number.parse().ok()?))
 }
 
 fn existing_file(source: &Source, path: &Spanned<PathBuf>) -> Result<PathBuf, SettingsError> {
@@ -195,13 +226,14 @@ impl EngineTable {
 impl TunerTable {
     fn resolve(self, source: &Source) -> Result<TunerSettings, SettingsError> {
         let place = source.at(self.kind.as_ref().map(|kind| kind.span().start));
-        let kind = self.kind.map_or(TunerKind::Symtuner, Spanned::into_inner);
+        let kind = self.kind.map_or(TunerKind::Frontier, Spanned::into_inner);
         if self.growing_time && kind != TunerKind::Symtuner {
             return Err(place.error(format!(
                 "`growing_time` is for the tuner symtuner, not {kind}"
             )));
         }
         let choice = match (kind, &self.command) {
+            (TunerKind::Frontier, None) => TunerChoice::Frontier,
             (TunerKind::Random, None) => TunerChoice::Random,
             (TunerKind::Symtuner, None) => TunerChoice::Symtuner {
                 growing_time: self.growing_time,
@@ -251,7 +283,10 @@ fn read_command(source: &Source, value: &Spanned<Value>) -> Result<Vec<String>, 
 }
 
 impl SpaceTable {
-    fn load(self, source: &Source) -> Result<LoadedSpace, SettingsError> {
+    fn load(self, source: &Source, tuner: TunerKind) -> Result<LoadedSpace, SettingsError> {
+        let is_frontier = tuner == TunerKind::Frontier;
+        let from_preset =
+            self.preset.is_some() || (self.file.is_none() && self.parameters.is_empty());
         let mut space = match (self.preset, &self.file) {
             (Some(_), Some(file)) => {
                 return Err(source
@@ -260,16 +295,20 @@ impl SpaceTable {
             }
             (Some(preset), None) => LoadedSpace::preset(preset),
             (None, Some(file)) => LoadedSpace::read(&existing_file(source, file)?)?,
-            (None, None) if self.parameters.is_empty() => LoadedSpace::preset(Preset::Symtuner),
+            (None, None) if from_preset && is_frontier => LoadedSpace::preset(Preset::Frontier),
+            (None, None) if from_preset => LoadedSpace::preset(Preset::Symtuner),
             (None, None) => LoadedSpace::default(),
         };
         let additions = SpaceTables {
             fixed: self.fixed,
             parameters: self.parameters,
             forbid: self.forbid,
+            focus: self.focus,
         };
         additions.add_to(&mut space, source, Origin::User)?;
         space.drop_unknown_options = self.drop_unknown_options;
+        space.wants_target_options = self.target_options.unwrap_or(is_frontier && from_preset)
+            && !space.origins.contains_key(TARGET_OPTION);
         space.finish(source)
     }
 }

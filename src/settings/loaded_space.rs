@@ -14,6 +14,7 @@ use crate::space::{Definition, Input, OWNED_OPTIONS, Space, Value};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Preset {
+    Frontier,
     Symetra,
     Symtuner,
 }
@@ -32,6 +33,8 @@ pub struct LoadedSpace {
     pub origins: BTreeMap<String, Origin>,
     /// Whether the user's own entries may be dropped like a preset's, where KLEE lacks them.
     pub drop_unknown_options: bool,
+    /// Whether the target's options are still to be read from its help.
+    pub wants_target_options: bool,
     /// What was changed on the way in.
     pub notices: Vec<String>,
 }
@@ -39,6 +42,7 @@ pub struct LoadedSpace {
 impl LoadedSpace {
     pub fn preset(preset: Preset) -> Self {
         let text = match preset {
+            Preset::Frontier => include_str!("../../configs/spaces/frontier.toml"),
             Preset::Symetra => include_str!("../../configs/spaces/symetra.toml"),
             Preset::Symtuner => include_str!("../../configs/spaces/symtuner.toml"),
         };

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use campaign_file::{CampaignFile, Places, check_name};
+pub use campaign_file::{CampaignFile, Places, check_name, repeat_name, series_of};
 pub use loaded_space::{LoadedSpace, Origin, Preset};
 use serde::{Deserialize, Serialize};
 pub use source::{Place, SettingsError};
@@ -92,6 +92,7 @@ pub struct TunerSettings {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum TunerChoice {
+    Frontier,
     Random,
     Symtuner {
         /// Whether the trial time doubles every 20 trials.
@@ -113,6 +114,7 @@ pub struct ExternalTuner {
 impl TunerSettings {
     pub fn kind(&self) -> TunerKind {
         match self.choice {
+            TunerChoice::Frontier => TunerKind::Frontier,
             TunerChoice::Random => TunerKind::Random,
             TunerChoice::Symtuner { .. } => TunerKind::Symtuner,
             TunerChoice::External(_) => TunerKind::External,
@@ -135,6 +137,7 @@ impl TunerSettings {
 #[serde(rename_all = "kebab-case")]
 #[display(rename_all = "lowercase")]
 pub enum TunerKind {
+    Frontier,
     Random,
     Symtuner,
     External,
@@ -213,8 +216,20 @@ impl Budget {
 #[serde(default, deny_unknown_fields)]
 pub struct Review {
     pub mode: ReviewMode,
-    /// How long to wait before going on with the draft as it stands.
+    /// How long to wait before going on.
     pub timeout: Option<Span>,
+    pub on_timeout: Fallback,
+}
+
+/// How a campaign goes on when nobody has reviewed it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fallback {
+    /// With the draft as it stands.
+    #[default]
+    Continue,
+    /// With the well-supported suggestions added to it.
+    Autopilot,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -223,6 +238,7 @@ pub enum ReviewMode {
     #[default]
     Wait,
     Continue,
+    Autopilot,
 }
 
 /// The `[executor]` table: where trials run.

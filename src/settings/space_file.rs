@@ -20,6 +20,7 @@ pub(super) struct SpaceTables {
     pub fixed: Fixed,
     pub parameters: Parameters,
     pub forbid: Forbid,
+    pub focus: Vec<String>,
 }
 
 impl SpaceTables {
@@ -50,6 +51,7 @@ impl SpaceTables {
                 .define(name, definition, origin(place.clone()))
                 .map_err(|cause| place.error(cause))?;
         }
+        loaded.space.focus.extend(self.focus);
         for rule in self.forbid {
             let place = source.place_of(&rule);
             let conditions = rule

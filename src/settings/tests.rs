@@ -98,7 +98,11 @@ fn files_saved_on_windows_read_like_clean_ones() {
 
 #[test]
 fn the_presets_have_their_papers_parameters_each_with_a_description() {
-    for (preset, count) in [(Preset::Symetra, 61), (Preset::Symtuner, 20)] {
+    for (preset, count) in [
+        (Preset::Frontier, 15),
+        (Preset::Symetra, 61),
+        (Preset::Symtuner, 20),
+    ] {
         let space = LoadedSpace::preset(preset).space;
         assert_eq!(space.parameters.len(), count);
         assert!(

@@ -13,9 +13,8 @@ use super::Value;
 
 /// The values of one trial, by parameter name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, ToSchema)]
-pub struct Configuration(
-    #[schema(value_type = std::collections::BTreeMap<String, Value>)] Vec<(Name, Value)>,
-);
+#[schema(value_type = std::collections::BTreeMap<String, Value>)]
+pub struct Configuration(Vec<(Name, Value)>);
 
 /// A parameter's name. A daemon holds some hundred thousand configurations, so they share theirs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

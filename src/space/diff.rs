@@ -11,7 +11,7 @@ use super::{Parameter, Space};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[schema(as = SpaceChange)]
 pub struct Change {
-    /// A parameter's or a fixed option's name, or `forbidden`.
+    /// A parameter's or a fixed option's name, `forbidden` or `focus`.
     pub subject: String,
     pub before: Option<String>,
     pub after: Option<String>,
@@ -33,6 +33,14 @@ impl Space {
             let side = |space: &Self| space.forbidden.contains(rule).then(|| rule.to_string());
             Change {
                 subject: "forbidden".to_owned(),
+                before: side(self),
+                after: side(newer),
+            }
+        }));
+        changes.extend(self.focus.iter().chain(&newer.focus).map(|place| {
+            let side = |space: &Self| space.focus.contains(place).then(|| place.clone());
+            Change {
+                subject: "focus".to_owned(),
                 before: side(self),
                 after: side(newer),
             }

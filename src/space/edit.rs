@@ -43,6 +43,10 @@ pub enum Edit {
     AddParameter { definition: Parameter },
     /// Give an option that is not tuned to every trial, or with null no longer.
     Fix { option: String, value: Value },
+    /// Weight the tuner's reward toward a `FILE`, a `FILE:LINE` or a function.
+    Focus { place: String },
+    /// Lift a `focus`.
+    Unfocus { place: String },
 }
 
 /// Tells a null, which holds the parameter unset, from a missing field.
@@ -84,6 +88,8 @@ impl Edit {
             } => words("range", &[parameter, min, max]),
             Self::Default { parameter, value } => words("default", &[parameter, value]),
             Self::Fix { option, value } => words("fix", &[option, value]),
+            Self::Focus { place } => words("focus", &[place]),
+            Self::Unfocus { place } => words("unfocus", &[place]),
             Self::Forbid { combination } => words("forbid", &[])
                 .into_iter()
                 .chain(combination.words())
@@ -95,6 +101,23 @@ impl Edit {
             Self::AddParameter { definition } => {
                 words("add-parameter", &[&definition.name, &definition.domain])
             }
+        }
+    }
+
+    /// The parameters that it names.
+    pub fn parameters(&self) -> Vec<&str> {
+        match self {
+            Self::Exclude { parameter, .. }
+            | Self::Include { parameter }
+            | Self::Remove { parameter, .. }
+            | Self::Add { parameter, .. }
+            | Self::Range { parameter, .. }
+            | Self::Default { parameter, .. } => vec![parameter],
+            Self::Forbid { combination } | Self::Allow { combination } => {
+                combination.0.keys().map(String::as_str).collect()
+            }
+            Self::AddParameter { definition } => vec![&definition.name],
+            Self::Fix { .. } | Self::Focus { .. } | Self::Unfocus { .. } => Vec::new(),
         }
     }
 
@@ -118,6 +141,7 @@ impl Edit {
                 format!("rule {combination}")
             }
             Self::Fix { option, .. } => format!("fixed {option}"),
+            Self::Focus { place } | Self::Unfocus { place } => format!("focus on {place}"),
             Self::AddParameter { .. } => return None,
         })
     }
@@ -146,7 +170,7 @@ impl Space {
         Ok(space)
     }
 
-    fn apply(&mut self, edit: &Edit) -> Result<(), String> {
+    pub(super) fn apply(&mut self, edit: &Edit) -> Result<(), String> {
         match edit {
             Edit::Exclude { parameter, value } => {
                 self.parameter_mut(parameter)?.exclude(value.as_ref())
@@ -185,6 +209,18 @@ impl Space {
                 Ok(())
             }
             Edit::Fix { option, value } => self.fix(option, value.clone()),
+            Edit::Focus { place } if self.focus.contains(place) => {
+                Err("it is in focus already".to_owned())
+            }
+            Edit::Focus { place } => {
+                self.focus.push(place.clone());
+                Ok(())
+            }
+            Edit::Unfocus { place } => {
+                let position = self.focus.iter().position(|known| known == place);
+                self.focus.remove(position.ok_or("it is not in focus")?);
+                Ok(())
+            }
             Edit::AddParameter { definition } => {
                 if self.parameter(&definition.name).is_some() {
                     return Err("the space has that parameter already".to_owned());
@@ -221,7 +257,7 @@ impl Space {
         Ok(())
     }
 
-    fn position_of(&self, name: &str) -> Result<usize, String> {
+    pub(super) fn position_of(&self, name: &str) -> Result<usize, String> {
         let name = name.trim_start_matches('-');
         let names = || {
             self.parameters

@@ -6,6 +6,16 @@ use super::Value;
 /// The parameter that chooses a seed test from earlier trials.
 pub const SEED_FILE: &str = "seed-file";
 
+/// The parameter whose values are the target's own options.
+pub const TARGET_OPTION: &str = "option";
+
+pub const END_OF_OPTIONS: &str = "end-of-options";
+
+/// The length of the symbolic argument that a word of a target's option stands for, as `?2` does.
+pub fn symbolic_length(word: &str) -> Option<u32> {
+    word.strip_prefix('?')?.parse().ok()
+}
+
 /// The options that kleetune sets for every trial.
 pub const OWNED_OPTIONS: [&str; 4] = ["output-dir", "max-time", "output-stats", "output-istats"];
 
@@ -20,6 +30,10 @@ pub fn option_of(name: &str) -> &str {
 pub enum Input {
     /// A concrete argument of the target.
     Arg,
+    /// One of the target's own options, with any value: `-i`, `-f A`, or `-m ?2` for a symbolic one.
+    Option,
+    /// `--`, after which the target reads no symbolic argument as an option.
+    EndOfOptions,
     SymArg,
     SymArgs,
     SymFiles,
@@ -38,6 +52,8 @@ impl Input {
     pub fn named(name: &str) -> Option<Self> {
         Some(match option_of(name) {
             "arg" => Self::Arg,
+            TARGET_OPTION => Self::Option,
+            END_OF_OPTIONS => Self::EndOfOptions,
             "sym-arg" => Self::SymArg,
             "sym-args" => Self::SymArgs,
             "sym-files" => Self::SymFiles,
@@ -54,12 +70,20 @@ impl Input {
 
     /// Whether KLEE's POSIX runtime reads it, and not the target.
     pub fn is_symbolic(self) -> bool {
-        self != Self::Arg
+        !matches!(self, Self::Arg | Self::Option | Self::EndOfOptions)
+    }
+
+    /// Whether its values are text for the target, in which `007` is not the number 7.
+    pub fn is_verbatim(self) -> bool {
+        matches!(self, Self::Arg | Self::Option)
     }
 
     /// Whether it is given without a value, or left out.
     pub fn is_flag(self) -> bool {
-        matches!(self, Self::SymStdout | Self::SaveAllWrites | Self::FdFail)
+        matches!(
+            self,
+            Self::EndOfOptions | Self::SymStdout | Self::SaveAllWrites | Self::FdFail
+        )
     }
 
     /// KLEE answers a bad input with exit status 0 and one test, so it is checked here.
@@ -71,7 +95,7 @@ impl Input {
             .collect();
         let numbers = numbers.as_deref().unwrap_or_default();
         let (valid, expected) = match self {
-            Self::Arg => (!text.contains('\0'), "a text without NUL"),
+            Self::Arg | Self::Option => (!text.contains('\0'), "a text without NUL"),
             Self::SymArg | Self::SymStdin | Self::MaxFail => {
                 (numbers.len() == 1, "one whole number from 0")
             }
@@ -86,7 +110,7 @@ impl Input {
             Self::SymFileCount | Self::SymFileSize => {
                 (matches!(numbers, [(1..)]), "one whole number above 0")
             }
-            Self::SymStdout | Self::SaveAllWrites | Self::FdFail => {
+            Self::EndOfOptions | Self::SymStdout | Self::SaveAllWrites | Self::FdFail => {
                 (matches!(item, Value::Bool(_)), "true or false")
             }
         };
@@ -97,7 +121,7 @@ impl Input {
 /// What a value of `seed-file` asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SeedChoice {
-    /// The test at this place in the greedy cover of the campaign's tests, from 1.
+    /// The test at this place in the tuner's ranking, from 1. By default that is the greedy cover.
     Rank(usize),
     /// A test that shows a bug.
     Bug,

@@ -6,6 +6,7 @@ mod definition;
 mod diff;
 mod edit;
 mod input;
+mod inverse;
 mod parameter;
 mod sample;
 #[cfg(test)]
@@ -20,7 +21,10 @@ pub use configuration::Configuration;
 pub use definition::Definition;
 pub use diff::Change;
 pub use edit::{Edit, EditError};
-pub use input::{Input, OWNED_OPTIONS, SEED_FILE, SeedChoice, option_of};
+pub use input::{
+    END_OF_OPTIONS, Input, OWNED_OPTIONS, SEED_FILE, SeedChoice, TARGET_OPTION, option_of,
+    symbolic_length,
+};
 pub use parameter::{Domain, Exclusion, Kind, Parameter, Repeat, Scale};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -34,6 +38,9 @@ pub struct Space {
     pub fixed: BTreeMap<String, Value>,
     /// Combinations of values that no trial may use.
     pub forbidden: Vec<Combination>,
+    /// The code that the user cares about most: each a `FILE`, a `FILE:LINE` or a function.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub focus: Vec<String>,
 }
 
 /// Why a configuration lies outside a space.

@@ -168,8 +168,8 @@ impl Parameter {
         {
             return Ok(listed.clone());
         }
-        if Input::named(&self.name) == Some(Input::Arg) && *item != Value::UNSET.into() {
-            // The target's argument `007` is not the number 7.
+        if Input::named(&self.name).is_some_and(Input::is_verbatim) && *item != Value::UNSET.into()
+        {
             return Ok(item.clone());
         }
         self.kind.read(item).ok_or_else(|| {

@@ -1,5 +1,7 @@
 //! Reading the column types that SQLite lacks.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use sqlx::Row;
@@ -12,6 +14,7 @@ pub(super) trait Columns {
     fn json<T: DeserializeOwned>(&self, column: &str) -> sqlx::Result<T>;
     fn optional_json<T: DeserializeOwned>(&self, column: &str) -> sqlx::Result<Option<T>>;
     fn time(&self, column: &str) -> sqlx::Result<Timestamp>;
+    fn duration(&self, column: &str) -> sqlx::Result<Option<Duration>>;
     fn branch_set(&self, column: &str) -> sqlx::Result<Option<BranchSet>>;
 }
 
@@ -30,6 +33,11 @@ impl Columns for SqliteRow {
         self.try_get::<&str, _>(column)?
             .parse()
             .map_err(sqlx::Error::decode)
+    }
+
+    fn duration(&self, column: &str) -> sqlx::Result<Option<Duration>> {
+        let seconds: Option<f64> = self.try_get(column)?;
+        (seconds.map(Duration::try_from_secs_f64).transpose()).map_err(sqlx::Error::decode)
     }
 
     fn branch_set(&self, column: &str) -> sqlx::Result<Option<BranchSet>> {

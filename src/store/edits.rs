@@ -17,6 +17,12 @@ use crate::trial::IterationNumber;
 )]
 pub struct EditId(pub u32);
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Author {
+    User,
+    Autopilot,
+}
+
 /// An edit that stands.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct StoredEdit {
@@ -29,6 +35,8 @@ pub struct StoredEdit {
     /// The edit as `kleetune refine` takes it.
     pub text: String,
     pub reason: Option<String>,
+    /// Whether the autopilot made it.
+    pub autopilot: bool,
     #[schema(value_type = String, format = DateTime)]
     pub made_at: Timestamp,
 }
@@ -49,6 +57,7 @@ impl Store {
                     text: edit.to_string(),
                     edit,
                     reason: row.try_get("reason")?,
+                    autopilot: row.try_get("autopilot")?,
                     made_at: row.time("made_at")?,
                 })
             })
@@ -80,6 +89,7 @@ impl Writer {
         iteration: IterationNumber,
         edits: &[Edit],
         reason: Option<&str>,
+        author: Author,
     ) -> Result<()> {
         let first: u32 =
             sqlx::query_scalar("SELECT coalesce(max(id), 0) + 1 FROM edits WHERE campaign = ?")
@@ -88,7 +98,7 @@ impl Writer {
                 .await?;
         for (id, edit) in (first..).zip(edits) {
             sqlx::query(
-                "INSERT INTO edits (campaign, id, iteration, batch, edit, reason, made_at) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO edits (campaign, id, iteration, batch, edit, reason, autopilot, made_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             )
             .bind(self.campaign.0)
             .bind(id)
@@ -96,6 +106,7 @@ impl Writer {
             .bind(first)
             .bind(Json(edit))
             .bind(reason)
+            .bind(author == Author::Autopilot)
             .bind(Timestamp::now().to_string())
             .execute(&mut *self.transaction)
             .await?;

@@ -18,7 +18,7 @@ use std::time::Duration;
 pub use campaigns::{
     CampaignId, Fingerprint, NewCampaign, Setup, State, StateName, StoredCampaign,
 };
-pub use edits::{EditId, StoredEdit};
+pub use edits::{Author, EditId, StoredEdit};
 pub use events::{Event, EventId, StoredEvent};
 pub use groups::{SavedGroup, SavedGroupId};
 pub use iterations::Iteration;

@@ -1,7 +1,6 @@
 //! Trials, from their proposal to their result.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use futures_util::TryStreamExt;
 use jiff::Timestamp;
@@ -66,6 +65,7 @@ fn finished_from(row: &SqliteRow) -> Result<FinishedTrial> {
         }),
         finished_after: row.try_get("finished_after")?,
         seconds: row.try_get("seconds")?,
+        exploring: row.try_get("exploring")?,
     })
 }
 
@@ -103,9 +103,8 @@ impl Store {
                     proposal: Proposal {
                         configuration: row.json("configuration")?,
                         seed: row.try_get::<Option<u32>, _>("seed_test")?.map(TestId),
-                        time: row
-                            .try_get::<Option<f64>, _>("time")?
-                            .map(Duration::from_secs_f64),
+                        time: row.duration("time")?,
+                        exploring: row.duration("exploring")?,
                     },
                     attempt: row.try_get("attempt")?,
                 })
@@ -173,8 +172,8 @@ impl Writer {
     /// Records that an attempt at the trial begins.
     pub async fn start_trial(&mut self, trial: &PlannedTrial) -> Result<()> {
         sqlx::query(
-            "INSERT INTO trials (campaign, id, iteration, baseline, configuration, seed_test, time, attempt)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (campaign, id) DO UPDATE SET attempt = excluded.attempt",
+            "INSERT INTO trials (campaign, id, iteration, baseline, configuration, seed_test, time, exploring, attempt)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (campaign, id) DO UPDATE SET attempt = excluded.attempt",
         )
         .bind(self.campaign.0)
         .bind(trial.id.0)
@@ -183,6 +182,7 @@ impl Writer {
         .bind(Json(&trial.proposal.configuration))
         .bind(trial.proposal.seed.map(|test| test.0))
         .bind(trial.proposal.time.map(|time| time.as_secs_f64()))
+        .bind(trial.proposal.exploring.map(|time| time.as_secs_f64()))
         .bind(trial.attempt)
         .execute(&mut *self.transaction)
         .await?;

@@ -3,10 +3,12 @@
 mod bitcode;
 mod command;
 mod hash;
+mod help;
 mod klee;
 mod options;
 mod shell;
 mod space_check;
+mod target_options;
 
 pub use bitcode::BitcodeError;
 pub use command::CommandError;
@@ -14,3 +16,4 @@ pub use hash::file_hash;
 pub use klee::{Klee, ProbeError};
 pub use options::{KleeOption, KleeOptions, OptionKind};
 pub use shell::{shell_word, shell_words};
+pub use target_options::add_target_options;

@@ -1,7 +1,9 @@
 //! A configuration as words of KLEE's command line.
 
 use super::KleeArguments;
-use crate::space::{Configuration, Input, Kind, SEED_FILE, Space, Value, option_of};
+use crate::space::{
+    Configuration, Input, Kind, SEED_FILE, Space, Value, option_of, symbolic_length,
+};
 
 impl KleeArguments {
     /// The space's fixed options and the configuration's values, with `target_args` as the
@@ -32,6 +34,19 @@ impl KleeArguments {
         for (input, option, item) in &inputs {
             match input {
                 Input::Arg => program.push(item.to_string()),
+                Input::Option => {
+                    for word in item.to_string().split_whitespace() {
+                        match symbolic_length(word) {
+                            Some(length) => {
+                                program.extend(["--sym-arg".to_owned(), length.to_string()])
+                            }
+                            None => program.push(word.to_owned()),
+                        }
+                    }
+                }
+                Input::EndOfOptions => {
+                    program.extend((**item == Value::Bool(true)).then(|| "--".to_owned()));
+                }
                 Input::SymFileSize => {}
                 Input::SymFileCount => {
                     if let Some((.., size)) = file_size {
@@ -80,12 +95,13 @@ mod tests {
         let space = Space {
             parameters: vec![duration("batch-time"), duration("seed-time")],
             fixed: [("libc".to_owned(), "uclibc".into())].into(),
-            forbidden: vec![],
+            ..Space::default()
         };
         let configuration = serde_json::from_value(json!({
             "batch-time": 5, "seed-time": 0.25, "optimize": false, "search": null, "seed-file": 3,
             "sym-stdout": true, "fd-fail": false, "sym-stdin": 8, "sym-arg": [2, 9], "arg": ["-e", "a b"],
             "sym-files-1": 2, "sym-files-2": 13, "sym-args 0 1": "0 1 10",
+            "option": ["-m ?3", "--color=never"], "end-of-options": true,
         }));
 
         let arguments = KleeArguments::of(&space, &configuration.unwrap(), &["-n".to_owned()]);
@@ -101,7 +117,7 @@ mod tests {
         );
         assert_eq!(
             arguments.program.join("|"),
-            "-n|-e|a b|--sym-arg|2|--sym-arg|9|--sym-args|0|1|10|--sym-files|2|13|--sym-stdin|8|--sym-stdout"
+            "-n|-e|a b|-m|--sym-arg|3|--color=never|--|--sym-arg|2|--sym-arg|9|--sym-args|0|1|10|--sym-files|2|13|--sym-stdin|8|--sym-stdout"
         );
     }
 }

@@ -100,7 +100,7 @@ impl ReplayCounts {
         self.approximated += u32::from(replay.approximated);
         match (&replay.ending, &replay.counters) {
             (Ending::Crashed(_) | Ending::Signalled(_), _) => self.crashed += 1,
-            (Ending::Stopped(_), _) => self.timed_out += 1,
+            (Ending::Stopped(_) | Ending::PassedOver, _) => self.timed_out += 1,
             (Ending::NotRun(_), _) | (_, Counters::Corrupt(_)) => self.unreadable += 1,
             (_, Counters::Missing) => self.no_counters += 1,
             (_, Counters::Read(_)) => {}

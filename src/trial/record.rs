@@ -79,6 +79,8 @@ pub struct FinishedTrial {
     pub finished_after: Option<f64>,
     /// The trial's own wall time in seconds.
     pub seconds: Option<f64>,
+    /// The seconds that it was given from its first fork on, where the tuner timed it so.
+    pub exploring: Option<f64>,
 }
 
 impl FinishedTrial {

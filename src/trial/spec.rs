@@ -28,6 +28,8 @@ pub struct KleeSpec {
     pub seed: Option<PathBuf>,
     /// KLEE's `--max-time`.
     pub time: Duration,
+    /// Halts KLEE this long after its first fork, or sooner once it has stopped finding anything.
+    pub exploring: Option<Duration>,
     /// How long KLEE may take to link and optimise before `time` starts to count.
     pub startup_limit: Duration,
     /// How long KLEE may take to halt and write its tests before it is killed.
@@ -57,6 +59,8 @@ pub struct ReplaySpec {
     pub klee_replay: Option<Vec<String>>,
     /// The cap on one replay.
     pub timeout: Duration,
+    /// Whether to give up on slow tests once they have cost a moment. They count as timed out.
+    pub hurried: bool,
     /// Files copied into the working folder of KLEE and of every replay.
     pub files: Vec<PathBuf>,
     /// Variables added to the target's fixed environment, under KLEE and in every replay.

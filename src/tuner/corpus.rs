@@ -32,6 +32,10 @@ impl Corpus {
         }
     }
 
+    pub(super) fn tests(&self) -> &[TestRecord] {
+        &self.tests
+    }
+
     /// The tests that matter: the greedy cover, then the first test of each bug.
     pub(super) fn core(&self) -> impl Iterator<Item = &TestRecord> {
         self.cover().chain(self.bugs())

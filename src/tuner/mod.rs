@@ -5,8 +5,10 @@
 
 mod corpus;
 mod external;
+mod frontier;
 mod planner;
 mod random;
+mod slots;
 mod symtuner;
 #[cfg(test)]
 mod tests;
@@ -30,6 +32,11 @@ trait Tuner: Send + Sync {
 
     /// Chooses a trial, without waiting for those that still run.
     fn propose(&mut self, request: &Request<'_>, rng: &mut Pcg64) -> Proposing;
+
+    /// How long the baseline explores, if the tuner times its trials from their first fork.
+    fn baseline_exploring(&self, _trial_time: Duration) -> Option<Duration> {
+        None
+    }
 
     /// Lets go of whatever it holds outside this process.
     fn close(self: Box<Self>) -> BoxFuture<'static, ()> {
@@ -63,6 +70,8 @@ pub struct Proposal {
     pub seed: Option<TestId>,
     /// KLEE's time, where the tuner sets it in place of the budget's.
     pub time: Option<Duration>,
+    /// Its time from the first fork on, where the tuner would have it halt sooner.
+    pub exploring: Option<Duration>,
 }
 
 impl Proposal {
@@ -77,6 +86,7 @@ impl From<Configuration> for Proposal {
             configuration,
             seed: None,
             time: None,
+            exploring: None,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Stands between a tuner and the trials, so that no tuner can run what the user removed.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,9 +8,11 @@ use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64;
 
 use super::external::External;
+use super::frontier::Frontier;
 use super::random::Random;
 use super::symtuner::Symtuner;
 use super::{Corpus, Proposal, Proposing, Request, Tuner};
+use crate::coverage::{BranchSet, BranchTable};
 use crate::settings::{TunerChoice, TunerSettings};
 use crate::space::{SEED_FILE, SeedChoice, Space, Value};
 use crate::trial::{FinishedTrial, TrialId};
@@ -27,8 +30,9 @@ enum Stream {
 }
 
 impl Planner {
-    pub fn new(settings: &TunerSettings, space: Arc<Space>) -> Self {
+    pub fn new(settings: &TunerSettings, space: Arc<Space>, branches: &BranchTable) -> Self {
         let tuner: Box<dyn Tuner> = match &settings.choice {
+            TunerChoice::Frontier => Box::new(Frontier::new(&space, branches)),
             TunerChoice::Random => Box::new(Random),
             TunerChoice::Symtuner { growing_time } => {
                 Box::new(Symtuner::new(&space, *growing_time))
@@ -36,6 +40,10 @@ impl Planner {
             TunerChoice::External(external) => Box::new(External::new(
                 external.clone(),
                 Arc::clone(&space),
+                space
+                    .focus
+                    .iter()
+                    .fold(BranchSet::new(), |all, place| &all | &branches.at(place)),
                 settings.seed,
             )),
         };
@@ -51,8 +59,12 @@ impl Planner {
     }
 
     /// The trial of the defaults.
-    pub fn baseline(&self, id: TrialId, corpus: &Corpus) -> Proposal {
-        self.enforce(id, self.space.baseline().into(), corpus)
+    pub fn baseline(&self, id: TrialId, corpus: &Corpus, trial_time: Duration) -> Proposal {
+        let proposal = Proposal {
+            exploring: self.tuner.baseline_exploring(trial_time),
+            ..self.space.baseline().into()
+        };
+        self.enforce(id, proposal, corpus)
     }
 
     /// Asks the tuner. Its answer goes through [`Self::enforce`] before it runs.
@@ -97,12 +109,14 @@ impl Planner {
                 .get(SEED_FILE)
                 .unwrap_or(configuration.get(SEED_FILE)),
         );
-        let seeds = choice
-            .map(|choice| corpus.seeds(choice))
-            .unwrap_or_default();
+        let seeds = LazyCell::new(|| {
+            choice
+                .map(|choice| corpus.seeds(choice))
+                .unwrap_or_default()
+        });
         let seed = proposal
             .seed
-            .filter(|seed| seeds.contains(seed))
+            .filter(|seed| matches!(choice, Some(SeedChoice::Rank(_))) || seeds.contains(seed))
             .or_else(|| seeds.choose(rng).copied());
         if choice.is_some() && seed.is_none() {
             // With no such test yet the trial runs unseeded, and the analytics should know.
@@ -115,7 +129,7 @@ impl Planner {
         Proposal {
             configuration,
             seed,
-            time: proposal.time,
+            ..proposal
         }
     }
 }

@@ -1,3 +1,5 @@
+mod frontier;
+
 use std::collections::BTreeSet;
 
 use futures_util::FutureExt;
@@ -6,7 +8,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::*;
-use crate::coverage::{BranchId, BranchSet};
+use crate::coverage::{Branch, BranchId, BranchSet};
 use crate::settings::{LoadedSpace, Preset, TunerChoice, TunerSettings};
 use crate::space::{Edit, Value};
 use crate::trial::{IterationNumber, Outcome, SeedOrigin, TestRecord, TrialId};
@@ -16,6 +18,21 @@ const TRIAL_TIME: Duration = Duration::from_secs(30);
 const SYMTUNER: TunerChoice = TunerChoice::Symtuner {
     growing_time: false,
 };
+
+/// On a target with one branch on each of the lines 0 to 999 of `a.c`.
+fn planner(settings: &TunerSettings, space: &Space) -> Planner {
+    let branch = |line| Branch {
+        file: "a.c".into(),
+        line,
+        function: format!("f{line}").into(),
+        index: 0,
+    };
+    Planner::new(
+        settings,
+        Arc::new(space.clone()),
+        &(0..1000).map(branch).collect(),
+    )
+}
 
 fn propose(
     planner: &mut Planner,
@@ -57,19 +74,20 @@ impl Simulation {
         trials: u32,
         reach: impl Fn(u32, &Configuration) -> Vec<u32>,
     ) -> Vec<Proposal> {
-        let mut planner = Planner::new(&self.settings, Arc::new(space.clone()));
+        let mut planner = planner(&self.settings, space);
         self.trials.iter().for_each(|trial| planner.observe(trial));
         let mut proposals = Vec::new();
         for number in 0..trials {
             let id = TrialId(self.trials.len() as u32 + 1);
             let proposal = match number {
-                0 => planner.baseline(id, &self.corpus),
+                0 => planner.baseline(id, &self.corpus, TRIAL_TIME),
                 _ => propose(&mut planner, id, &self.corpus, &[]),
             };
             let branches: BranchSet = reach(id.0, &proposal.configuration)
                 .into_iter()
                 .map(BranchId)
                 .collect();
+            let exploring = proposal.exploring.map(|time| time.as_secs_f64());
             let trial = Arc::new(FinishedTrial {
                 id,
                 iteration: IterationNumber(1),
@@ -81,7 +99,8 @@ impl Simulation {
                 stated_acc: None,
                 seed: proposal.seed.map(|test| SeedOrigin { test, added: 0 }),
                 finished_after: None,
-                seconds: None,
+                seconds: Some(2.0 + exploring.unwrap_or(30.0)),
+                exploring,
             });
             self.corpus.add(TestRecord {
                 id: TestId(id.0),
@@ -130,7 +149,7 @@ proptest! {
                 || c.get("sym-arg").items().contains(&length.into())
                 || (*c.get("optimize") == true.into() && *c.get("switch-type") == "simple".into())
         };
-        for kind in [TunerChoice::Random, SYMTUNER] {
+        for kind in [TunerChoice::Frontier, TunerChoice::Random, SYMTUNER] {
             let mut simulation = Simulation::new(kind, seed);
             simulation.iteration(&preset(), 30, |id, c| if breaks_an_edit(c) { vec![id] } else { vec![] });
 
@@ -174,7 +193,7 @@ fn symtuner_learns_the_value_that_finds_branches_and_random_does_not() {
 
 #[test]
 fn symtuner_spreads_parallel_proposals_over_untried_values() {
-    let mut planner = Planner::new(&Simulation::new(SYMTUNER, 1).settings, Arc::new(preset()));
+    let mut planner = planner(&Simulation::new(SYMTUNER, 1).settings, &preset());
     let mut running: Vec<Proposal> = Vec::new();
     for id in 1..=20 {
         let unfinished: Vec<&Proposal> = running.iter().collect();
@@ -226,20 +245,22 @@ fn a_growing_time_doubles_every_twenty_trials() {
 
 #[test]
 fn a_tuner_rebuilt_from_stored_trials_proposes_what_it_would_have() {
-    let unbroken = Simulation::new(SYMTUNER, 7).iteration(&preset(), 31, own_branch);
-    let mut stored = Simulation::new(SYMTUNER, 7);
-    stored.iteration(&preset(), 30, own_branch);
+    for kind in [TunerChoice::Frontier, SYMTUNER] {
+        let unbroken = Simulation::new(kind.clone(), 7).iteration(&preset(), 31, own_branch);
+        let mut stored = Simulation::new(kind, 7);
+        stored.iteration(&preset(), 30, own_branch);
 
-    let mut planner = Planner::new(&stored.settings, Arc::new(preset()));
-    stored
-        .trials
-        .iter()
-        .for_each(|trial| planner.observe(trial));
+        let mut planner = planner(&stored.settings, &preset());
+        stored
+            .trials
+            .iter()
+            .for_each(|trial| planner.observe(trial));
 
-    assert_eq!(
-        propose(&mut planner, TrialId(31), &stored.corpus, &[]),
-        unbroken[30]
-    );
+        assert_eq!(
+            propose(&mut planner, TrialId(31), &stored.corpus, &[]),
+            unbroken[30]
+        );
+    }
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod needs_targets;
 mod refine;
 mod run;
 mod steering;
+mod tuning;
 
 use serde_json::Value;
 

@@ -23,7 +23,7 @@ use crate::trial::{FinishedTrial, IterationNumber, TrialId};
 pub struct Progress {
     pub figures: Figures,
     pub by_trial: ProgressByTrial,
-    /// Null without branch sets, or if a trial does not say when it finished.
+    /// Null for an import that does not say when its trials finished, or what Acc was then.
     #[schema(required)]
     pub by_time: Option<ProgressByTime>,
     pub iterations: Vec<IterationProgress>,
@@ -132,14 +132,17 @@ impl IterationProgress {
 impl ProgressByTime {
     fn of(run: Run) -> Option<Self> {
         let ends = run.trials.iter().map(|trial| trial.finished_after);
-        let mut finished = (ends.zip(run.known_rows()?))
-            .map(|(end, row)| Some((end?, row)))
-            .collect::<Option<Vec<_>>>()?;
-        finished.sort_by(|(a, _), (b, _)| a.total_cmp(b));
-        let acc = running_acc(finished.iter().map(|(_, row)| *row));
+        let ends = ends.collect::<Option<Vec<_>>>()?;
+        let order = (0..ends.len()).sorted_by(|&a, &b| ends[a].total_cmp(&ends[b]));
+        let order = order.collect_vec();
+        let acc = match run.known_rows() {
+            Some(rows) => running_acc(order.iter().map(|&trial| &rows[trial])),
+            // A stated Acc is in the order of the trials, so they must have finished in that order.
+            None => run.acc_curve().filter(|_| order.is_sorted())?,
+        };
         let (seconds, acc) = (0..acc.len())
             .filter(|&k| k == 0 || k + 1 == acc.len() || acc[k] > acc[k - 1])
-            .map(|k| (finished[k].0, acc[k]))
+            .map(|k| (ends[order[k]], acc[k]))
             .unzip();
         Some(Self { seconds, acc })
     }

@@ -128,3 +128,27 @@ fn corrections_keep_the_order_of_their_input() {
     }
     assert_eq!(holm(&[0.7, 0.9]), [1.0, 1.0]);
 }
+
+#[test]
+fn mann_whitney_matches_scipy_when_exact_with_ties_and_when_large() {
+    let stepped = |range: std::ops::Range<u32>, step| range.step_by(step).collect();
+    let cases: [(Vec<u32>, Vec<u32>, f64, f64); 5] = [
+        (vec![9, 8, 7], vec![1, 2, 3], 9.0, 0.1),
+        (
+            vec![19, 22, 16, 29, 24],
+            vec![20, 11, 17, 12],
+            17.0,
+            0.11111111111,
+        ),
+        (vec![5, 5, 7, 9], vec![5, 6, 6, 1, 2], 15.0, 0.26017490098),
+        (stepped(0..40, 4), stepped(1..30, 2), 86.0, 0.56027357334),
+        (vec![3, 3], vec![3, 3], 2.0, 1.0),
+    ];
+    for (a, b, u, p) in cases {
+        let [forward, backward] = [mann_whitney(&a, &b), mann_whitney(&b, &a)].map(Option::unwrap);
+        assert_close(forward.u, u);
+        assert_close(forward.p, p);
+        assert_close(backward.p, p);
+        assert_close(forward.a12 + backward.a12, 1.0);
+    }
+}

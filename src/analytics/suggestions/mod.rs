@@ -1,5 +1,6 @@
 //! Refinements that the trials so far argue for, each with its evidence and its price.
 
+mod autopilot;
 mod failing;
 mod price;
 #[cfg(test)]
@@ -13,6 +14,7 @@ use super::Snapshot;
 use super::effects::{Effects, FEWEST_TRIALS_TO_COMPARE};
 use super::failures::{FailureRate, Failures};
 use crate::space::{Combination, Condition, Edit, Space, Value};
+pub use autopilot::autopilot;
 use price::Pricer;
 pub use price::{DraftPart, DraftPreview, OwnedBranches, Price, preview};
 

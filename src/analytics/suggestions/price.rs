@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use crate::analytics::Snapshot;
 use crate::analytics::bins::positions;
 use crate::analytics::incidence::Incidence;
-use crate::space::Space;
+use crate::space::{Space, Value};
 
 /// The past trials that a refinement rules out, and what only they reached.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -112,6 +112,32 @@ impl<'a> Pricer<'a> {
             trials.union_with(&part);
         }
         self.price_of_trials(&trials)
+    }
+
+    /// Whether none of the listed values that `refined` drops owns more than chance would give it.
+    /// A price in all can hide one that does among several that own nothing.
+    pub fn spares_every_owner(&self, current: &Space, refined: &Space) -> bool {
+        let changed = (current.parameters.iter())
+            .filter_map(|before| Some((before, refined.parameter(&before.name)?)))
+            .filter(|(before, after)| before != after);
+        let mut dropped = changed.flat_map(|(before, after)| {
+            let is_kept = |value: &Value| match after.excluded {
+                Some(_) => after.baseline().uses(value),
+                None => after.offers_item(value),
+            };
+            let values = before
+                .examples()
+                .into_iter()
+                .filter(move |value| !is_kept(value));
+            values.map(|value| (&before.name, value))
+        });
+        dropped.all(|(name, value)| {
+            let users = positions(&self.snapshot.trials, |trial| {
+                trial.configuration.get(name).uses(&value)
+            });
+            let owned = self.price_of_trials(&users).branches;
+            owned.is_none_or(|OwnedBranches { owned, expected }| f64::from(owned) <= expected)
+        })
     }
 
     fn price_of_trials(&self, group: &FixedBitSet) -> Price {

@@ -229,3 +229,32 @@ fn a_draft_is_priced_whole_and_by_its_parts_even_without_branch_sets() {
     let parts = parts.iter().map(|part| (&*part.subject, part.price.trials));
     assert_eq!(parts.collect_vec(), [("search", 2), ("search=nurs:qc", 1)]);
 }
+
+/// Trials with `watchdog` mostly fail. Those that do not cover `lucky` branches, and the others 100.
+fn autopilot_removes_the_watchdog(lucky: u32, users: &[Edit]) -> bool {
+    let snapshot = simulate(small_space(), 300, 5, |draw| match draw.on("watchdog") {
+        true if draw.chance(0.7) => 0,
+        true => lucky,
+        false => 100,
+    });
+    let applied = autopilot(&snapshot, &snapshot.space, users);
+    let refined = snapshot
+        .space
+        .refined(applied.iter().flat_map(|it| &it.edits));
+    !refined
+        .unwrap()
+        .parameter("watchdog")
+        .unwrap()
+        .admits(&true.into())
+}
+
+#[test]
+fn the_autopilot_spares_a_failing_value_that_owns_branches_or_that_the_user_put_back() {
+    let put_back = Edit::Add {
+        parameter: "watchdog".to_owned(),
+        value: true.into(),
+    };
+    assert!(autopilot_removes_the_watchdog(100, &[]));
+    assert!(!autopilot_removes_the_watchdog(101, &[]));
+    assert!(!autopilot_removes_the_watchdog(100, &[put_back]));
+}

@@ -50,6 +50,7 @@ mod tests {
             seed: None,
             finished_after: None,
             seconds: None,
+            exploring: None,
         };
         let trials: Vec<_> = trials.iter().map(trial).map(Arc::new).collect();
         first_trials_failed(&trials, &trials, TrialId(latest)).is_some()

@@ -61,6 +61,10 @@ impl Runner {
         }
     }
 
+    pub fn has_worker(&self) -> bool {
+        !self.running.is_empty() || matches!(self.intake, Intake::Tuner(..))
+    }
+
     /// Starts an interrupted trial if there is one, else the baseline or what the tuner proposes.
     /// If a trial started, this returns the transaction that records it.
     pub async fn accept(
@@ -110,7 +114,7 @@ impl Runner {
             {
                 (
                     worker,
-                    new_trial(true, self.planner.baseline(id, &self.corpus)),
+                    new_trial(true, self.planner.baseline(id, &self.corpus, trial_time)),
                 )
             }
             (Offer::Worker(worker), None) => {
@@ -155,7 +159,7 @@ impl Runner {
             id: trial.id,
             baseline: trial.baseline,
             started_at: Timestamp::now(),
-            trial_time: spec.klee.time.as_secs_f64(),
+            trial_time: spec.klee.exploring.unwrap_or(spec.klee.time).as_secs_f64(),
             configuration: trial.proposal.configuration.clone(),
         };
         let folder = self.folders.create(&trial, spec, seed.as_deref())?;

@@ -77,7 +77,7 @@ impl Runner {
         } else {
             0
         };
-        let mut planner = Planner::new(tuner, Arc::clone(&iteration.space));
+        let mut planner = Planner::new(tuner, Arc::clone(&iteration.space), rig.meter.table());
         finished[forgotten..]
             .iter()
             .for_each(|trial| planner.observe(trial));

@@ -94,6 +94,7 @@ impl Runner {
             stated_acc: None,
             finished_after: Some(elapsed),
             seconds: Some(times.total()),
+            exploring: planned.proposal.exploring.map(|time| time.as_secs_f64()),
         });
         let details = TrialDetails {
             finished_at: Timestamp::now(),

@@ -15,6 +15,7 @@ pub fn space_file(space: &Space) -> String {
     let rules: Vec<Table> = rules.map(forbid).collect();
 
     let mut file = Table::new();
+    file.extend((!space.focus.is_empty()).then(|| ("focus".into(), space.focus.clone().into())));
     file.insert("fixed".into(), Table::from_iter(fixed).into());
     file.insert("parameters".into(), Table::from_iter(parameters).into());
     file.extend((!rules.is_empty()).then(|| ("forbid".into(), rules.into())));

@@ -110,13 +110,13 @@ impl File {
     }
 
     fn add(&mut self, space: &Space, name: &str, values: &[Value], most_repeats: Option<u32>) {
-        use Input::{Arg, FdFail, MaxFail, SaveAllWrites};
+        use Input::{Arg, EndOfOptions, FdFail, MaxFail, SaveAllWrites};
         let key = format!("-{name}");
         if values.is_empty() {
             return;
         } else if matches!(
             Input::named(name),
-            Some(Arg | FdFail | MaxFail | SaveAllWrites)
+            Some(Arg | Input::Option | EndOfOptions | FdFail | MaxFail | SaveAllWrites)
         ) {
             return self.lose(Loss::Input, name);
         } else if name == SEED_FILE {

@@ -129,6 +129,7 @@ fn a_shell_hands_klee_the_best_configurations_word_for_word() {
         }),
         finished_after: None,
         seconds: None,
+        exploring: None,
     };
     let archive = Archive {
         space: Space::default(),

@@ -211,6 +211,7 @@ impl<'a> Facts<'a> {
             }),
             finished_after: self.number(Fact::FinishedAfter, trial, false)?,
             seconds: self.number(Fact::Seconds, trial, false)?,
+            exploring: None,
         })
     }
 

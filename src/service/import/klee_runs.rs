@@ -103,6 +103,7 @@ impl Service {
                 seed: None,
                 finished_after: run.finished_after,
                 seconds: run.seconds,
+                exploring: None,
             });
         }
         if uncounted > 0 {
@@ -138,6 +139,7 @@ impl Replayer {
                 .ok_or_else(|| invalid(&outputs.binary, "is not executable"))?,
             meter: scratch.path().join("meter"),
             mode: ReplayMode::Direct,
+            hurried: false,
             klee_replay: find_program("klee-replay").map(|path| vec![path.display().to_string()]),
             timeout: Engine::DEFAULT_REPLAY_TIMEOUT.0,
             files: outputs.files,

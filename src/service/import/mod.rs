@@ -12,7 +12,7 @@ use super::{CampaignReply, Result, Service, ServiceError};
 use crate::campaign::unblock;
 use crate::interchange::{Archive, ImportError, Imported, Sources, SymetraFiles};
 use crate::settings::check_name;
-use crate::store::{NewCampaign, State, StoreError};
+use crate::store::{Author, NewCampaign, State, StoreError};
 use crate::trial::{IterationNumber, KeptTest};
 
 /// Paths are absolute, on the daemon's machine.
@@ -86,6 +86,7 @@ impl Service {
         Ok(CampaignReply {
             status: self.status(&name).await?,
             messages: notices,
+            repeats: Vec::new(),
         })
     }
 
@@ -116,7 +117,9 @@ impl Service {
         }
         writer.set_elapsed(clock_before(next)).await?;
         if !archive.draft.is_empty() {
-            writer.add_edits(next, &archive.draft, None).await?;
+            writer
+                .add_edits(next, &archive.draft, None, Author::User)
+                .await?;
         }
         for trial in &archive.trials {
             writer.finish_trial(trial, None).await?;

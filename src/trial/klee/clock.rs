@@ -18,6 +18,7 @@ pub(super) struct Clock {
     /// How long KLEE may explore before it is asked to halt.
     exploring_limit: Duration,
     grace: Duration,
+    is_cut_short: bool,
     started: Option<Duration>,
     halting: Option<Duration>,
 }
@@ -36,6 +37,7 @@ impl Clock {
             startup_limit: spec.startup_limit,
             exploring_limit: spec.time.saturating_add(TIMER_SLACK.min(spec.grace / 2)),
             grace: spec.grace,
+            is_cut_short: false,
             started: None,
             halting: None,
         }
@@ -43,6 +45,21 @@ impl Clock {
 
     pub fn note_start(&mut self, now: Duration) {
         self.started = Some(now);
+    }
+
+    /// Has KLEE halt now, with at most this grace.
+    pub fn cut_short(&mut self, now: Duration, grace: Duration, signs: &Signs) {
+        let grace = grace.min(self.grace);
+        // The watchdog counts from the launch, and its SIGINT would be the second.
+        let meets_watchdog =
+            signs.watchdog.is_some() && now + grace + TIMER_SLACK > self.exploring_limit;
+        if let Some(started) = self
+            .started
+            .filter(|_| !self.is_cut_short && !meets_watchdog)
+        {
+            self.exploring_limit = self.exploring_limit.min(now - started);
+            (self.grace, self.is_cut_short) = (grace, true);
+        }
     }
 
     pub fn advance(&mut self, now: Duration, signs: &Signs) -> Due {
@@ -60,7 +77,9 @@ impl Clock {
         match (now - started).checked_sub(self.exploring_limit) {
             Some(late) if late > self.grace => Due::Kill,
             // A second SIGINT makes KLEE drop its remaining tests, and the watchdog sends its own.
-            Some(_) if self.halting.is_none() && signs.watchdog.is_none() => {
+            Some(_)
+                if self.halting.is_none() && (self.is_cut_short || signs.watchdog.is_none()) =>
+            {
                 self.halting = Some(now);
                 Due::Interrupt
             }
@@ -95,6 +114,7 @@ mod tests {
             startup_limit: seconds(60),
             exploring_limit: seconds(30),
             grace: seconds(20),
+            is_cut_short: false,
             started: None,
             halting: None,
         };

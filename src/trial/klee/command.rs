@@ -60,6 +60,7 @@ mod tests {
             },
             seed: Some("/seed.ktest".into()),
             time: Duration::from_millis(1500),
+            exploring: None,
             startup_limit: Duration::ZERO,
             grace: Duration::ZERO,
             memory_bytes: 0,

@@ -6,6 +6,7 @@ mod command;
 mod launch;
 mod log;
 mod output;
+mod pace;
 mod reports;
 mod sources;
 mod stats;

@@ -18,14 +18,22 @@ const FORK_SITES_KEPT: usize = 20;
 /// gcal's file is 6 MB.
 const MOST_ISTATS_BYTES: u64 = 1 << 30;
 
+/// How far a KLEE that is still running has got.
+pub(super) struct Activity {
+    pub has_forked: bool,
+    /// Instructions, those of libc included.
+    pub covered: u64,
+}
+
+pub(super) fn activity(output_dir: &Path) -> Option<Activity> {
+    Totals::read(output_dir).map(|totals| Activity {
+        has_forked: totals.most_states > 1.0,
+        covered: totals.covered as u64,
+    })
+}
+
 pub fn engine_stats(output_dir: &Path, sources: &[impl AsRef<str>]) -> Option<EngineStats> {
-    let path = output_dir.join("run.stats");
-    let text = output::read_text(&path)?;
-    let totals = if text.starts_with('(') {
-        Totals::from_tuples(&text)?
-    } else {
-        Totals::from_database(&path).ok()?
-    };
+    let totals = Totals::read(output_dir)?;
     let mut forks = output::open(&output_dir.join("run.istats"), MOST_ISTATS_BYTES)
         .map(|istats| fork_sites(BufReader::with_capacity(1 << 16, istats)))
         .unwrap_or_default();
@@ -51,19 +59,31 @@ struct Totals {
     solver_time: f64,
     wall_time: f64,
     most_states: f64,
+    covered: f64,
 }
 
 impl Totals {
+    fn read(output_dir: &Path) -> Option<Self> {
+        let path = output_dir.join("run.stats");
+        let text = output::read_text(&path)?;
+        if text.starts_with('(') {
+            Self::from_tuples(&text)
+        } else {
+            Self::from_database(&path).ok()
+        }
+    }
+
     fn from_database(path: &Path) -> rusqlite::Result<Self> {
         // Writable, since the rows of a killed KLEE have to be recovered from its write-ahead log.
         let database = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         database.pragma_update(None, "synchronous", "OFF")?;
-        let query = "SELECT max(SolverTime), max(WallTime), max(NumStates) FROM stats";
+        let query = "SELECT max(SolverTime), max(WallTime), max(NumStates), max(CoveredInstructions) FROM stats";
         database.query_row(query, [], |row| {
             Ok(Self {
                 solver_time: row.get(0)?,
                 wall_time: row.get(1)?,
                 most_states: row.get(2)?,
+                covered: row.get(3)?,
             })
         })
     }
@@ -86,6 +106,7 @@ impl Totals {
             solver_time: greatest("SolverTime")?,
             wall_time: greatest("WallTime")?,
             most_states: greatest("NumStates")?,
+            covered: greatest("CoveredInstructions").unwrap_or_default(),
         })
     }
 }
@@ -185,8 +206,8 @@ mod tests {
         database
             .execute_batch(
                 "PRAGMA journal_mode = WAL;
-                 CREATE TABLE stats (NumStates INTEGER, WallTime REAL, SolverTime INTEGER);
-                 INSERT INTO stats VALUES (1, 0, 0), (40, 1000, 100), (0, 2000, 500);",
+                 CREATE TABLE stats (NumStates INTEGER, WallTime REAL, SolverTime INTEGER, CoveredInstructions INTEGER);
+                 INSERT INTO stats VALUES (1, 0, 0, 0), (40, 1000, 100, 7), (0, 2000, 500, 9);",
             )
             .unwrap();
         for name in ["run.stats", "run.stats-wal"] {

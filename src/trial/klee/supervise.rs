@@ -11,8 +11,9 @@ use nix::poll::{PollFd, PollFlags, poll};
 
 use super::clock::{Clock, Due};
 use super::log::{Log, Watchdog};
-use super::output;
+use super::pace::Pace;
 use super::tree::{self, MemoryCap};
+use super::{output, stats};
 use crate::trial::interruption::{Interruption, StopRequests};
 use crate::trial::sandbox::Sandboxed;
 use crate::trial::{KleeSpec, TimeSplit};
@@ -56,6 +57,7 @@ pub(super) fn supervise(
 ) -> Result<Supervised, Interruption> {
     let launched = Instant::now();
     let mut clock = Clock::new(spec);
+    let mut pace = spec.exploring.map(Pace::new);
     let mut memory = MemoryCap::new(spec.memory_bytes);
     let mut log = Log::default();
     let mut own_pid = None;
@@ -77,7 +79,13 @@ pub(super) fn supervise(
         if let Some(status) = status {
             break Exit::ByItself(status);
         }
-        match clock.advance(launched.elapsed(), &log.signs) {
+        let now = launched.elapsed();
+        if let Some(pace) = pace
+            .take_if(|pace| own_pid.is_some() && pace.is_over(now, || stats::activity(output_dir)))
+        {
+            clock.cut_short(now, pace.grace(), &log.signs);
+        }
+        match clock.advance(now, &log.signs) {
             Due::Nothing => {}
             Due::Interrupt => {
                 if !own_pid.is_some_and(tree::interrupt) {

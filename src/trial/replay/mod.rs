@@ -7,6 +7,7 @@
 
 mod crash;
 mod files;
+mod hurry;
 mod inputs;
 mod klee_replay;
 mod preload;
@@ -67,6 +68,8 @@ pub enum Ending {
     /// It died by another signal, as a program that sends signals or sets alarms may.
     Signalled(i32),
     Stopped(Cap),
+    /// It needs klee-replay, and the trial has no more time for that.
+    PassedOver,
     /// It killed or froze the process that ran it, twice in a row.
     KilledItsParent,
     /// The test file is unusable, for this reason.
@@ -117,6 +120,7 @@ impl fmt::Display for Ending {
             Self::Stopped(Cap::Output) => f.write_str("stopped at the cap on output"),
             Self::Stopped(Cap::Files) => f.write_str("stopped at the cap on files"),
             Self::Stopped(Cap::Processes) => f.write_str("stopped at the cap on processes"),
+            Self::PassedOver => f.write_str("passed over for lack of time"),
             Self::KilledItsParent => f.write_str("killed its parent"),
             Self::NotRun(reason) => write!(f, "not run: {reason}"),
         }

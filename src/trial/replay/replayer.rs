@@ -3,16 +3,19 @@
 //! The counters are read in here because they lie in the sandbox's private memory, and because a
 //! target can leave anything in their place.
 
+use std::cell::Cell;
 use std::env;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use nix::sys::statvfs::statvfs;
 
 use super::files::{self, Streams};
+use super::hurry::Hurry;
 use super::inputs::{FileKind, Inputs};
 use super::klee_replay::{self, Target};
 use super::preload::Library;
@@ -45,7 +48,8 @@ fn serve(socket: &mut UnixStream) -> io::Result<()> {
     let replayer = Replayer::new(&job)?;
     write_line(socket, &Message::Ready)?;
     for test in &job.tests {
-        write_line(socket, &Message::Replayed(replayer.replay(test)?.into()))?;
+        let replay = replayer.replay(test)?.into();
+        write_line(socket, &Message::Replayed(replay, replayer.hurry.get()))?;
     }
     Ok(())
 }
@@ -58,6 +62,7 @@ struct Replayer<'a> {
     /// Emptied before each run, but for `counters`.
     private: PathBuf,
     counters: PathBuf,
+    hurry: Cell<Hurry>,
     backtrace: Library,
     _fixtures: Library,
 }
@@ -83,7 +88,8 @@ impl<'a> Replayer<'a> {
         Ok(Self {
             job,
             meter,
-            runner: Runner::new(job.spec.timeout, &private)?,
+            runner: Runner::new(&private)?,
+            hurry: Cell::new(job.hurry),
             target: Target {
                 binary: job.spec.binary.clone(),
                 environment,
@@ -137,7 +143,16 @@ impl<'a> Replayer<'a> {
         if let Some(klee_replay) = &self.job.spec.klee_replay
             && (always || special)
         {
+            if !always && !self.hurry.get().may_hand_over() {
+                let run = Run {
+                    ending: Ending::PassedOver,
+                    output: Vec::new(),
+                };
+                return Ok((run, false));
+            }
+            let began = Instant::now();
             let run = self.hand_over(klee_replay, test, inputs, target.clone())?;
+            self.note(|hurry| hurry.after_hand_over(began.elapsed()));
             if always || !matches!(run.ending, Ending::NotRun(_)) {
                 return Ok((run, false));
             }
@@ -151,6 +166,12 @@ impl<'a> Replayer<'a> {
         })
     }
 
+    fn note(&self, change: impl FnOnce(Hurry) -> Hurry) {
+        if self.job.spec.hurried {
+            self.hurry.update(change);
+        }
+    }
+
     fn run_directly(&self, inputs: &Inputs, mut target: Target) -> io::Result<Run> {
         let folder = self.fresh_folder()?;
         self.offer_harness_objects(inputs, &mut target)?;
@@ -161,7 +182,9 @@ impl<'a> Replayer<'a> {
 
         let mut command = target.command(&inputs.arguments);
         command.current_dir(folder);
-        let mut run = self.runner.run(command, streams)?;
+        let (began, cap) = (Instant::now(), self.hurry.get().cap(self.job.spec.timeout));
+        let mut run = self.runner.run(command, streams, cap)?;
+        self.note(|hurry| hurry.after_direct(began.elapsed(), &run.ending));
         if let Some(mut stdout) = shown {
             // Past what the target wrote lie the file's symbolic bytes.
             let written = stdout.stream_position()?;
@@ -187,7 +210,7 @@ impl<'a> Replayer<'a> {
         let Job { spec, scratch, .. } = self.job;
         let mut command = klee_replay::command(words, &target, test, spec.timeout, scratch)?;
         command.current_dir(folder);
-        let mut run = self.runner.run(command, Streams::default())?;
+        let mut run = self.runner.run(command, Streams::default(), spec.timeout)?;
         run.ending = klee_replay::ending_of(&run)?;
         Ok(run)
     }

@@ -32,7 +32,6 @@ const INSPECTION_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Runs targets, one at a time, as children of this process.
 pub(super) struct Runner {
-    timeout: Duration,
     /// The folder whose size is capped.
     folder: PathBuf,
     child_ended: SignalFd,
@@ -56,7 +55,7 @@ impl Run {
 impl Runner {
     /// Also fixes the state that a target inherits. Setting it here, once, lets each run start
     /// with `posix_spawn`, which copies no memory.
-    pub fn new(timeout: Duration, folder: &Path) -> io::Result<Self> {
+    pub fn new(folder: &Path) -> io::Result<Self> {
         prctl::set_child_subreaper(true)?;
         // As under klee-replay.
         umask(Mode::empty());
@@ -71,13 +70,17 @@ impl Runner {
             setrlimit(resource, limit, limit)?;
         }
         Ok(Self {
-            timeout,
             folder: folder.to_owned(),
             child_ended: SignalFd::with_flags(&Signal::SIGCHLD.into(), SfdFlags::SFD_CLOEXEC)?,
         })
     }
 
-    pub fn run(&self, mut command: Command, streams: Streams) -> io::Result<Run> {
+    pub fn run(
+        &self,
+        mut command: Command,
+        streams: Streams,
+        timeout: Duration,
+    ) -> io::Result<Run> {
         // Not /dev/null: grep, for one, notices that and takes a short cut.
         let (reader, writer) = io::pipe()?;
         let stdout = match streams.stdout {
@@ -106,7 +109,7 @@ impl Runner {
         let sigchld = SigSet::from(Signal::SIGCHLD);
         sigchld.thread_block()?;
         let mut output = Output::of(reader);
-        let ending = self.watch(target, &mut output);
+        let ending = self.watch(target, &mut output, timeout);
         processes::kill_descendants();
         sigchld.thread_unblock()?;
 
@@ -120,7 +123,7 @@ impl Runner {
         })
     }
 
-    fn watch(&self, target: Pid, output: &mut Output) -> io::Result<Ending> {
+    fn watch(&self, target: Pid, output: &mut Output, timeout: Duration) -> io::Result<Ending> {
         let start = Instant::now();
         let mut next_inspection = INSPECTION_INTERVAL;
         loop {
@@ -131,7 +134,7 @@ impl Runner {
                 });
             }
             let elapsed = start.elapsed();
-            if elapsed >= self.timeout {
+            if elapsed >= timeout {
                 return Ok(Ending::Stopped(Cap::Time));
             }
             if output.bytes > MOST_OUTPUT_BYTES {

@@ -11,6 +11,7 @@ use std::time::Duration;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::hurry::Hurry;
 use super::{Ending, REPLAYER_VERB, Replay, ReplayError};
 use crate::settings::ReplayMode;
 use crate::trial::sandbox::{self, Launch, SandboxError, Sandboxed};
@@ -35,6 +36,7 @@ pub(in crate::trial) enum Purpose {
 pub(super) struct Job {
     pub spec: ReplaySpec,
     pub purpose: Purpose,
+    pub hurry: Hurry,
     pub scratch: PathBuf,
     pub tests: Vec<PathBuf>,
 }
@@ -43,7 +45,7 @@ pub(super) struct Job {
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Message {
     Ready,
-    Replayed(Box<Replay>),
+    Replayed(Box<Replay>, Hurry),
     Failed(String),
 }
 
@@ -55,6 +57,8 @@ pub(in crate::trial) struct Session<'a> {
     pending: &'a [PathBuf],
     scratch: PathBuf,
     replayer: Option<Replayer>,
+    /// Handed from each replayer to the next.
+    hurry: Hurry,
 }
 
 impl<'a> Session<'a> {
@@ -79,6 +83,7 @@ impl<'a> Session<'a> {
             pending: tests,
             scratch: own.map_err(ReplayError::at(scratch))?,
             replayer: None,
+            hurry: Hurry::default(),
         })
     }
 
@@ -103,7 +108,8 @@ impl<'a> Session<'a> {
             None => self.start()?,
         };
         match replayer.next_message()? {
-            Some(Message::Replayed(replay)) => {
+            Some(Message::Replayed(replay, hurry)) => {
+                self.hurry = hurry;
                 // A runaway may have filled the sandbox's /tmp.
                 if !matches!(replay.ending, Ending::Stopped(_)) {
                     self.replayer = Some(replayer);
@@ -170,6 +176,7 @@ impl<'a> Session<'a> {
         Ok(Job {
             spec,
             purpose: self.purpose,
+            hurry: self.hurry,
             scratch: self.scratch.clone(),
             tests: self.pending.iter().map(real).collect(),
         })

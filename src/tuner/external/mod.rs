@@ -15,6 +15,7 @@ use rand_pcg::Pcg64;
 use tokio::sync::Mutex;
 
 use super::{Proposal, Proposing, Request, Tuner, TunerError};
+use crate::coverage::BranchSet;
 use crate::settings::{ExternalTuner, Span};
 use crate::space::Space;
 use crate::trial::{FinishedTrial, TrialId};
@@ -35,6 +36,7 @@ pub(super) struct External {
 struct Session {
     settings: ExternalTuner,
     space: Arc<Space>,
+    focus: BranchSet,
     seed: u64,
     history: Vec<Arc<FinishedTrial>>,
     /// Taken out for an exchange, so that one that is abandoned halfway takes the process with it.
@@ -48,10 +50,11 @@ struct Running {
 }
 
 impl External {
-    pub fn new(settings: ExternalTuner, space: Arc<Space>, seed: u64) -> Self {
+    pub fn new(settings: ExternalTuner, space: Arc<Space>, focus: BranchSet, seed: u64) -> Self {
         let session = Session {
             settings,
             space,
+            focus,
             seed,
             history: Vec::new(),
             idle: None,
@@ -128,7 +131,7 @@ impl Session {
         if running.told.is_none() {
             running
                 .process
-                .send(&Message::space(&self.space, self.seed))
+                .send(&Message::space(&self.space, &self.focus, self.seed))
                 .await?;
         }
         for trial in &self.history[running.told.unwrap_or(0)..] {

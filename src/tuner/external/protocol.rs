@@ -23,6 +23,7 @@ pub enum Message<'a> {
         parameters: Vec<Tuned<'a>>,
         held: BTreeMap<&'a str, &'a Value>,
         forbidden: &'a [Combination],
+        focus: &'a BranchSet,
     },
     Tell {
         id: TrialId,
@@ -71,7 +72,7 @@ enum Choices<'a> {
 }
 
 impl<'a> Message<'a> {
-    pub fn space(space: &'a Space, seed: u64) -> Self {
+    pub fn space(space: &'a Space, focus: &'a BranchSet, seed: u64) -> Self {
         let (held, tuned): (Vec<_>, Vec<_>) = space
             .parameters
             .iter()
@@ -85,6 +86,7 @@ impl<'a> Message<'a> {
                 .map(|parameter| (parameter.name.as_str(), parameter.baseline()))
                 .collect(),
             forbidden: &space.forbidden,
+            focus,
         }
     }
 
@@ -151,9 +153,8 @@ impl Answer {
             .check(&configuration)
             .map_err(|violation| violation.to_string())?;
         Ok(Proposal {
-            configuration,
-            seed: None,
             time: self.trial_time.map(|time| time.0),
+            ..configuration.into()
         })
     }
 }

@@ -110,7 +110,7 @@ fn first_space(texts: &[String]) -> Space {
     Space {
         parameters,
         fixed,
-        forbidden: Vec::new(),
+        ..Space::default()
     }
 }
 
@@ -225,6 +225,7 @@ fn campaign(texts: &[String], seed: u64, trials: u32, without_sets: u32) -> Arch
             }),
             finished_after: rng.random_bool(0.8).then(|| rng.random_range(0.0..1e6)),
             seconds: rng.random_bool(0.8).then_some(1.234),
+            exploring: None,
         }
     });
     let trials = trials.collect();

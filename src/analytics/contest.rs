@@ -1,0 +1,233 @@
+//! Campaigns side by side, each over its repeats: what a tuner's author needs for a paper.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::progress::Progress;
+use super::stats::{MannWhitney, mann_whitney};
+
+/// The points of a curve, at most.
+const STEPS: u32 = 200;
+
+/// What the runs are given equally much of.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, derive_more::Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[display(rename_all = "lowercase")]
+#[schema(as = ContestUnit)]
+pub enum Unit {
+    Seconds,
+    Trials,
+}
+
+/// One campaign's Acc, as the steps at which it rose.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub campaign: String,
+    steps: Vec<(f64, u32)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Contest {
+    pub unit: Unit,
+    /// Where the runs are compared. What a run found later does not count.
+    pub at: f64,
+    /// Where the curves have their points, from 0 to `at`.
+    pub steps: Vec<f64>,
+    pub arms: Vec<Arm>,
+    /// Each arm against each later one.
+    pub pairs: Vec<ArmPair>,
+    /// Reasons to doubt that the comparison is fair.
+    pub notices: Vec<String>,
+}
+
+/// A campaign with its repeats.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[schema(as = ContestArm)]
+pub struct Arm {
+    pub name: String,
+    pub campaigns: Vec<String>,
+    /// The Acc of each of them.
+    pub acc: Vec<u32>,
+    #[serde(flatten)]
+    pub spread: Spread,
+    pub curve: Vec<Spread>,
+}
+
+/// Of Acc over an arm's runs.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[schema(as = AccSpread)]
+pub struct Spread {
+    pub min: u32,
+    pub median: f64,
+    pub max: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct ArmPair {
+    pub a: String,
+    pub b: String,
+    /// The median of `a` over that of `b`. Null if the latter is 0.
+    #[schema(required)]
+    pub ratio: Option<f64>,
+    /// Mann-Whitney's U of `a`.
+    pub u: f64,
+    /// Its two-sided p-value, not corrected for the number of pairs.
+    pub p: f64,
+    /// The chance that a run of `a` beats one of `b`, with a tie as half.
+    pub a12: f64,
+}
+
+impl Run {
+    /// Absent for an import that does not say how its Acc grew in this unit.
+    pub fn of(campaign: &str, progress: &Progress, unit: Unit) -> Option<Self> {
+        let steps = match unit {
+            Unit::Seconds => {
+                let curve = progress.by_time.as_ref()?;
+                curve
+                    .seconds
+                    .iter()
+                    .copied()
+                    .zip(curve.acc.iter().copied())
+                    .collect()
+            }
+            Unit::Trials => (1..)
+                .map(f64::from)
+                .zip(progress.by_trial.acc.clone()?)
+                .collect(),
+        };
+        Some(Self {
+            campaign: campaign.to_owned(),
+            steps,
+        })
+    }
+
+    fn end(&self) -> f64 {
+        self.steps.last().map_or(0.0, |(end, _)| *end)
+    }
+
+    fn acc_at(&self, moment: f64) -> u32 {
+        let reached = &self.steps[..self.steps.partition_point(|(step, _)| *step <= moment)];
+        reached.last().map_or(0, |(_, acc)| *acc)
+    }
+}
+
+/// Compares the arms, none of them empty, at `at` or else where the shortest run ends.
+pub fn contest(arms: &[(String, Vec<Run>)], unit: Unit, at: Option<f64>) -> Contest {
+    let runs = || arms.iter().flat_map(|(_, runs)| runs);
+    let at = at
+        .or_else(|| runs().map(Run::end).reduce(f64::min))
+        .unwrap_or_default();
+    let mut steps = (0..STEPS)
+        .map(|step| at * f64::from(step) / f64::from(STEPS))
+        .chain([at])
+        .collect_vec();
+    if unit == Unit::Trials {
+        steps = steps.into_iter().map(f64::floor).dedup().collect();
+    }
+    let short = runs()
+        .filter(|run| run.end() < 0.9 * at)
+        .map(|run| &run.campaign)
+        .join(", ");
+    let arms = arms.iter().map(|(name, runs)| {
+        let acc_at = |moment| runs.iter().map(|run| run.acc_at(moment)).collect_vec();
+        Arm {
+            name: name.clone(),
+            campaigns: runs.iter().map(|run| run.campaign.clone()).collect(),
+            acc: acc_at(at),
+            spread: Spread::of(acc_at(at)),
+            curve: steps.iter().map(|step| Spread::of(acc_at(*step))).collect(),
+        }
+    });
+    let arms = arms.collect_vec();
+    let pairs = arms.iter().array_combinations().filter_map(|[a, b]| {
+        let MannWhitney { u, p, a12 } = mann_whitney(&a.acc, &b.acc)?;
+        let ratio = (b.spread.median > 0.0).then(|| a.spread.median / b.spread.median);
+        Some(ArmPair {
+            a: a.name.clone(),
+            b: b.name.clone(),
+            ratio,
+            u,
+            p,
+            a12,
+        })
+    });
+    Contest {
+        unit,
+        at,
+        steps,
+        pairs: pairs.collect(),
+        arms,
+        notices: Vec::from_iter(
+            (!short.is_empty()).then(|| format!("these ended well before that point: {short}")),
+        ),
+    }
+}
+
+impl Spread {
+    fn of(mut acc: Vec<u32>) -> Self {
+        acc.sort_unstable();
+        let last = acc.len() - 1;
+        Self {
+            min: acc[0],
+            median: f64::midpoint(acc[last / 2].into(), acc[acc.len() / 2].into()),
+            max: acc[last],
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn arm(name: &str, runs: &[&[(f64, u32)]]) -> (String, Vec<Run>) {
+        let run = |steps: &&[_]| Run {
+            campaign: name.to_owned(),
+            steps: steps.to_vec(),
+        };
+        (name.to_owned(), runs.iter().map(run).collect())
+    }
+
+    #[test]
+    fn runs_are_compared_where_the_shortest_ends() {
+        let arms = [
+            arm(
+                "long",
+                &[&[(5.0, 10), (11.0, 900)], &[(9.0, 30), (20.0, 30)]],
+            ),
+            arm("short", &[&[(2.0, 4), (10.0, 5)]]),
+        ];
+
+        let Contest {
+            at,
+            arms,
+            pairs,
+            notices,
+            ..
+        } = contest(&arms, Unit::Seconds, None);
+
+        assert_eq!(
+            (at, &arms[0].acc[..], arms[0].spread.median),
+            (10.0, &[10, 30][..], 20.0)
+        );
+        assert_eq!(
+            arms[0].curve[100],
+            Spread {
+                min: 0,
+                median: 5.0,
+                max: 10
+            }
+        );
+        assert_eq!((pairs[0].ratio, pairs[0].a12), (Some(4.0), 1.0));
+        assert!(notices.is_empty());
+    }
+
+    #[test]
+    fn a_run_that_ended_early_is_named() {
+        let arms = [arm("brief", &[&[(2.0, 4)]]), arm("whole", &[&[(99.0, 4)]])];
+        let notices = contest(&arms, Unit::Seconds, Some(100.0)).notices;
+        assert_eq!(notices, ["these ended well before that point: brief"]);
+    }
+}

@@ -1,0 +1,61 @@
+//! Comparing two small samples by their ranks, as papers on randomised tools do.
+
+use itertools::Itertools;
+use statrs::distribution::{ContinuousCDF, Normal};
+
+/// Up to this size of the smaller sample, and without ties, the p-value is exact.
+const LARGEST_EXACT: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MannWhitney {
+    /// The pairs in which the first sample's number is greater, with a tie as half.
+    pub u: f64,
+    /// Two-sided.
+    pub p: f64,
+    /// Vargha and Delaney's A12: `u` as a share of all pairs.
+    pub a12: f64,
+}
+
+pub fn mann_whitney(a: &[u32], b: &[u32]) -> Option<MannWhitney> {
+    let pairs = (a.len() * b.len()) as f64;
+    if pairs == 0.0 {
+        return None;
+    }
+    let wins = a
+        .iter()
+        .cartesian_product(b)
+        .map(|(a, b)| f64::from(a.cmp(b) as i8 + 1) / 2.0);
+    let u: f64 = wins.sum();
+    let lesser = u.min(pairs - u);
+    let ties = a.iter().chain(b).counts().into_values();
+    let ties: f64 = ties.map(|count| (count.pow(3) - count) as f64).sum();
+    let tail = if ties == 0.0 && a.len().min(b.len()) <= LARGEST_EXACT {
+        let ways = arrangements(a.len(), b.len());
+        ways[..=lesser as usize].iter().sum::<f64>() / ways.iter().sum::<f64>()
+    } else {
+        let size = (a.len() + b.len()) as f64;
+        let variance = pairs / 12.0 * (size + 1.0 - ties / (size * (size - 1.0)));
+        Normal::standard().cdf((lesser + 0.5 - pairs / 2.0) / variance.max(0.0).sqrt())
+    };
+    Some(MannWhitney {
+        u,
+        p: (2.0 * tail).min(1.0),
+        a12: u / pairs,
+    })
+}
+
+/// For each U, the orders of the two samples that give it: a Gaussian binomial's coefficients.
+fn arrangements(one: usize, other: usize) -> Vec<f64> {
+    let (fewer, more) = (one.min(other), one.max(other));
+    let mut ways = vec![0.0; fewer * more + 1];
+    ways[0] = 1.0;
+    for step in 1..=fewer {
+        for u in (more + step..ways.len()).rev() {
+            ways[u] -= ways[u - more - step];
+        }
+        for u in step..ways.len() {
+            ways[u] += ways[u - step];
+        }
+    }
+    ways
+}

@@ -1,0 +1,93 @@
+//! `kleetune compare`: campaigns side by side, over their repeats.
+
+use itertools::Itertools;
+
+use super::output::{self, or_dash, rough_time, table};
+use super::{Context, Result};
+use crate::analytics::contest::{Arm, Contest, Spread, Unit};
+use crate::service::ServiceError;
+use crate::settings::{Span, check_name};
+
+/// The shares of the budget at which the table shows the curves.
+const MILESTONES: [usize; 3] = [10, 25, 50];
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+A NAME also stands for its repeats: NAME.1, NAME.2 and so on, which `repeats` in a campaign file makes.
+
+Example:
+  kleetune compare frontier symtuner --at 1h")]
+pub struct Args {
+    /// The campaigns
+    #[arg(required = true, value_name = "NAME")]
+    names: Vec<String>,
+    /// Compare after this much time [default: where the shortest ends]
+    #[arg(long, value_name = "TIME")]
+    at: Option<Span>,
+    /// Compare after equally many trials [default: as many as the shortest has]
+    #[arg(long, value_name = "N", conflicts_with = "at")]
+    trials: Option<Option<u32>>,
+}
+
+pub async fn run(Args { names, at, trials }: Args, context: &Context) -> Result {
+    names
+        .iter()
+        .try_for_each(|name| check_name(name))
+        .map_err(ServiceError::Invalid)?;
+    let point = match (at, trials) {
+        (Some(time), _) => format!("&unit=seconds&at={}", time.0.as_secs_f64()),
+        (_, Some(Some(trials))) => format!("&unit=trials&at={trials}"),
+        (_, Some(None)) => "&unit=trials".to_owned(),
+        (None, None) => String::new(),
+    };
+    let path = format!("/compare?names={}{point}", names.join(","));
+    let contest: Contest = context.client().await?.get(&path).await?;
+    output::notes(&contest.notices);
+    context.output.show(&contest, describe)
+}
+
+fn describe(contest: &Contest) -> String {
+    let point = |at: f64| match contest.unit {
+        Unit::Seconds => rough_time(at),
+        Unit::Trials => format!("{at} trials"),
+    };
+    let milestones = MILESTONES.map(|percent| (contest.steps.len() - 1) * percent / 100);
+    let row = |Arm {
+                   name,
+                   acc,
+                   spread: Spread { min, median, max },
+                   curve,
+                   ..
+               }: &Arm| {
+        let [early, middle, late] = milestones.map(|step| curve[step].median.to_string());
+        [
+            name.clone(),
+            acc.len().to_string(),
+            early,
+            middle,
+            late,
+            median.to_string(),
+            format!("{min}-{max}"),
+        ]
+    };
+    let [early, middle, late] = milestones.map(|step| point(contest.steps[step]));
+    let end = point(contest.at);
+    let arms = table(
+        ["campaign", "runs", &early, &middle, &late, &end, "range"],
+        contest.arms.iter().map(row),
+    );
+    let pairs = contest.pairs.iter().map(|pair| {
+        [
+            format!("{} against {}", pair.a, pair.b),
+            or_dash(pair.ratio.map(|ratio| format!("{ratio:.2}"))),
+            format!("{:.2}", pair.a12),
+            pair.u.to_string(),
+            format!("{:.3}", pair.p),
+        ]
+    });
+    let pairs = (!contest.pairs.is_empty()).then(|| table(["", "ratio", "A12", "U", "p"], pairs));
+    [format!("Median Acc\n{arms}")]
+        .into_iter()
+        .chain(pairs)
+        .join("\n\n")
+}

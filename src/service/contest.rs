@@ -1,0 +1,89 @@
+//! Campaigns side by side, each with its repeats.
+
+use itertools::Itertools;
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::{Result, Scope, Service, ServiceError};
+use crate::analytics::contest::{Contest, Run, Unit, contest};
+use crate::settings::series_of;
+use crate::store::StoredCampaign;
+
+#[derive(Clone, Debug, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ContestRequest {
+    /// Names with commas between them. A name also stands for its repeats, `NAME.1` and so on.
+    pub names: String,
+    /// Without it, seconds if every campaign has a clock.
+    #[param(inline)]
+    pub unit: Option<Unit>,
+    /// Without it, where the shortest campaign ends.
+    pub at: Option<f64>,
+}
+
+impl Service {
+    pub async fn contest(&self, request: ContestRequest) -> Result<Contest> {
+        if request.at.is_some_and(|at| !(at.is_finite() && at > 0.0)) {
+            return Err(ServiceError::Invalid("`at` must be above zero".to_owned()));
+        }
+        let all = self.store().campaigns().await?;
+        let (mut arms, mut targets) = (Vec::new(), Vec::new());
+        for name in request.names.split(',').unique() {
+            let mut runs = Vec::new();
+            for campaign in self.arm(name, &all).await? {
+                let progress = self.progress(&campaign.name, Scope::default()).await?;
+                if progress.figures.trials == 0 {
+                    return Err(ServiceError::Conflict(format!(
+                        "{} has no finished trial yet",
+                        campaign.name
+                    )));
+                }
+                targets.push(self.history(&campaign).await?.branches.len());
+                runs.push((campaign.name, progress));
+            }
+            arms.push((name.to_owned(), runs));
+        }
+        let all_have_clocks = (arms.iter().flat_map(|(_, runs)| runs))
+            .all(|(_, progress)| progress.by_time.is_some());
+        let unit = request.unit.unwrap_or(if all_have_clocks {
+            Unit::Seconds
+        } else {
+            Unit::Trials
+        });
+        let curves = arms.into_iter().map(|(name, runs)| {
+            let runs = runs.iter().map(|(campaign, progress)| {
+                Run::of(campaign, progress, unit).ok_or_else(|| {
+                    ServiceError::Conflict(format!(
+                        "{campaign} was imported without its Acc over {unit}"
+                    ))
+                })
+            });
+            Ok((name, runs.collect::<Result<_>>()?))
+        });
+        let mut contest = contest(&curves.collect::<Result<Vec<_>>>()?, unit, request.at);
+        let sizes = targets
+            .into_iter()
+            .filter(|size| *size > 0)
+            .unique()
+            .collect_vec();
+        if sizes.len() > 1 {
+            let sizes = sizes.iter().join(", ");
+            contest.notices.push(format!(
+                "these are not of one build: their targets have {sizes} branches"
+            ));
+        }
+        Ok(contest)
+    }
+
+    async fn arm(&self, name: &str, all: &[StoredCampaign]) -> Result<Vec<StoredCampaign>> {
+        let belongs = |campaign: &&StoredCampaign| {
+            campaign.name == name
+                || series_of(&campaign.name).is_some_and(|(series, _)| series == name)
+        };
+        match all.iter().filter(belongs).cloned().collect_vec() {
+            // This says which name may have been meant.
+            none if none.is_empty() => Ok(vec![self.campaign(name).await?]),
+            found => Ok(found),
+        }
+    }
+}

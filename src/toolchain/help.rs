@@ -1,0 +1,221 @@
+//! The options that a program's help text lists, as values of the parameter `option`.
+
+use itertools::Itertools;
+
+/// Options with one of these words in their name print something and exit.
+const INFORMATIVE: [&str; 5] = ["help", "usage", "version", "license", "copyright"];
+/// Those among them that may list further options.
+const HELPFUL: [&str; 2] = ["help", "usage"];
+/// Placeholders that stand for a number, which a short symbolic argument can spell.
+const NUMERIC: [&str; 9] = [
+    "n", "num", "number", "int", "count", "size", "cols", "width", "level",
+];
+const NUMBER: &str = "?2";
+const TEXT: &str = "?4";
+/// The first of KLEE's symbolic files.
+const FILE: &str = "A";
+
+/// One option, with all its spellings.
+#[derive(Debug, Default)]
+pub struct Entry {
+    names: Vec<String>,
+    /// What stands for its value, as `FILE` does.
+    placeholder: Option<String>,
+    is_value_optional: bool,
+    description: String,
+}
+
+/// An entry begins on each line that begins with an option, and goes on until an empty one.
+pub fn entries(help: &str) -> Vec<Entry> {
+    let mut entries: Vec<Entry> = Vec::new();
+    let mut is_open = false;
+    for line in help.lines().map(str::trim) {
+        if let Some(entry) = Entry::read(line) {
+            entries.push(entry);
+            is_open = true;
+        } else if let Some(entry) = entries.last_mut().filter(|_| is_open) {
+            entry.description.extend([" ", line]);
+            is_open = !line.is_empty();
+        }
+    }
+    entries
+}
+
+/// Each option once, in the order of the help.
+pub fn values(entries: &[Entry]) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    let new = entries.iter().filter(|entry| {
+        let unseen = entry.names.iter().filter(|name| seen.insert(*name)).count();
+        unseen == entry.names.len() && !entry.is_named(&INFORMATIVE)
+    });
+    new.flat_map(Entry::values).collect()
+}
+
+impl Entry {
+    fn read(mut line: &str) -> Option<Self> {
+        let mut entry = Self::default();
+        while let Some((name, rest)) = split_name(line) {
+            entry.names.push(name.to_owned());
+            let (placeholder, rest) = split_placeholder(rest);
+            if !placeholder.is_empty() {
+                entry.is_value_optional |= placeholder.starts_with('[');
+                let bare = placeholder.trim_matches(|letter| "[]<>{}=".contains(letter));
+                entry.placeholder = Some(bare.to_owned());
+            }
+            line = rest.trim_start_matches([',', '|', ' ', '\t']);
+        }
+        entry.description = line.to_owned();
+        (!entry.names.is_empty()).then_some(entry)
+    }
+
+    /// The option to run for more help, if it is one.
+    pub fn further_help(&self) -> Option<&str> {
+        self.is_named(&HELPFUL).then(|| self.longest_name())
+    }
+
+    fn is_named(&self, words: &[&str]) -> bool {
+        let mut parts = self.names.iter().flat_map(|name| name.split('-'));
+        parts.any(|part| words.contains(&part))
+    }
+
+    fn longest_name(&self) -> &str {
+        let longest = self.names.iter().max_by_key(|name| name.len());
+        longest.map_or("", String::as_str)
+    }
+
+    fn values(&self) -> Vec<String> {
+        let long = self.longest_name();
+        let Some(placeholder) = &self.placeholder else {
+            return vec![long.to_owned()];
+        };
+        let joint = if long.starts_with("--") { '=' } else { ' ' };
+        let choices = self.choices(placeholder);
+        if choices.len() > 1 {
+            return choices
+                .iter()
+                .map(|word| format!("{long}{joint}{word}"))
+                .collect();
+        }
+        // A symbolic value is a word of its own, and an optional value cannot be.
+        if self.is_value_optional {
+            return vec![long.to_owned()];
+        }
+        let value = match placeholder.to_lowercase() {
+            word if word.contains("file") => FILE,
+            word if NUMERIC.contains(&word.as_str()) => NUMBER,
+            _ => TEXT,
+        };
+        // Many a parser takes a separate value only after the short name.
+        let short = self.names.iter().min_by_key(|name| name.len());
+        vec![format!("{} {value}", short.map_or(long, String::as_str))]
+    }
+
+    /// The words of a placeholder such as `{a,b}`, or else those that the description quotes.
+    fn choices<'a>(&'a self, placeholder: &'a str) -> Vec<&'a str> {
+        let is_word = |word: &&str| {
+            word.starts_with(|first: char| first.is_ascii_lowercase())
+                && word
+                    .chars()
+                    .all(|letter| letter.is_ascii_alphanumeric() || letter == '-')
+        };
+        if placeholder.contains([',', '|']) {
+            return placeholder.split([',', '|']).filter(is_word).collect();
+        }
+        let quoted = self.description.split_whitespace().filter_map(|word| {
+            let word = word.trim_end_matches([',', '.', ';', ')']);
+            word.strip_prefix(['\'', '`', '"'])?
+                .strip_suffix(['\'', '"'])
+        });
+        quoted.filter(is_word).unique().collect()
+    }
+}
+
+fn split_name(text: &str) -> Option<(&str, &str)> {
+    let is_inside = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
+    let (name, rest) = text.split_at(text.find(|letter| !is_inside(letter)).unwrap_or(text.len()));
+    let bare = name.strip_prefix("--").or(name.strip_prefix('-'))?;
+    // `-NUM` stands for `-3`.
+    let is_pattern = bare.len() > 1 && !bare.contains(|letter: char| letter.is_ascii_lowercase());
+    let is_name = bare.starts_with(|first: char| first.is_ascii_alphanumeric()) && !is_pattern;
+    is_name.then_some((name, rest))
+}
+
+/// Splits what follows a name into its placeholder, which may be empty, and the rest.
+fn split_placeholder(text: &str) -> (&str, &str) {
+    let spaced = text.strip_prefix(' ');
+    let start = spaced.unwrap_or(text);
+    let word = start.split([' ', '\t']).next().unwrap_or_default();
+    let rest = &start[word.len()..];
+    let is_placeholder = match spaced {
+        None => word.starts_with(['=', '[', '<']),
+        // After one space, a lower-case word may also be the start of the description.
+        Some(_) => {
+            let stands_apart = word.ends_with(',') || rest.is_empty() || rest.starts_with("  ");
+            let is_marked = word.starts_with(['<', '{', '[']) || word.to_uppercase() == word;
+            !word.is_empty() && !word.starts_with('-') && (is_marked || stands_apart)
+        }
+    };
+    if is_placeholder {
+        (word.trim_end_matches(','), rest)
+    } else {
+        ("", text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(help: &str, expected: &[&str]) {
+        assert_eq!(values(&entries(help)), expected);
+    }
+
+    #[test]
+    fn getopt_style_lists_give_one_value_for_each_option() {
+        check(
+            "Usage: tool [OPTION]... FILE
+               -q, --quiet, --mute   say less
+               -w, --width=NUM       wrap lines
+               -p prog, --program=prog
+                                     run prog, as with
+               -p again
+               -b[SUFFIX], --backup[=SUFFIX]  keep a copy
+                   --rules=FILE      read rules
+               -NUM                  the same as --width=NUM
+               -x do more
+               --                    ends the options
+               - a list item
+               -h, --help            this text
+               -V, --version         the version",
+            &["--quiet", "-w ?2", "-p ?4", "--backup", "--rules A", "-x"],
+        );
+    }
+
+    #[test]
+    fn listed_and_quoted_words_become_values_of_their_own() {
+        check(
+            "  --mode {fast,slow}  how
+               --tint[=WHEN]       paint; it's WHEN
+                                   that is 'always' or 'never'.
+
+             Call it 'twice'.
+               -t <a|b>            which",
+            &[
+                "--mode=fast",
+                "--mode=slow",
+                "--tint=always",
+                "--tint=never",
+                "-t a",
+                "-t b",
+            ],
+        );
+    }
+
+    #[test]
+    fn a_short_help_names_the_longer_one() {
+        let entries = entries("-h,  this\n-H, --help-all[=TOPIC]  more\n--fast  quick");
+        let further = entries.iter().filter_map(Entry::further_help);
+        assert_eq!(further.collect_vec(), ["--help-all"]);
+    }
+}

@@ -1,0 +1,91 @@
+//! Everything that a trial can choose, numbered so that scores fit in plain vectors.
+
+use std::ops::Range;
+
+use crate::space::{Configuration, SEED_FILE, Space};
+use crate::tuner::slots::Slots;
+
+/// The lengths that a trial can have are the powers of two, in seconds, below this one.
+pub const LENGTHS: usize = 18;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Choice(pub usize);
+
+impl Choice {
+    pub fn seeding(is_seeded: bool) -> Self {
+        Self(LENGTHS + usize::from(is_seeded))
+    }
+
+    pub fn length(seconds: f64) -> Self {
+        Self((seconds.log2().round() as usize).min(LENGTHS - 1))
+    }
+}
+
+/// One parameter's choices.
+pub struct Menu {
+    pub slots: Slots,
+    first: usize,
+}
+
+impl Menu {
+    pub fn value(&self, slot: usize) -> Choice {
+        Choice(self.first + slot)
+    }
+
+    /// Giving a repeated parameter so many times.
+    pub fn count(&self, count: usize) -> Choice {
+        Choice(self.counts().start + count.min(self.counts().len() - 1))
+    }
+
+    fn counts(&self) -> Range<usize> {
+        let start = self.first + self.slots.all().len();
+        let most = self.slots.parameter.repeat.map_or(0, |repeat| repeat.max);
+        start..start + most as usize + 1
+    }
+}
+
+/// A menu for each tuned parameter but the seed, whose rank means another test each time.
+pub struct Menus(pub Vec<Menu>);
+
+impl Menus {
+    const FIRST: usize = LENGTHS + 2;
+
+    pub fn of(space: &Space) -> Self {
+        let mut first = Self::FIRST;
+        let tuned = (space.parameters.iter())
+            .filter(|parameter| parameter.excluded.is_none() && parameter.name != SEED_FILE);
+        let menus = tuned.map(|parameter| {
+            let menu = Menu {
+                slots: Slots::of(parameter),
+                first,
+            };
+            first = menu.counts().end;
+            menu
+        });
+        Self(menus.collect())
+    }
+
+    pub fn choice_count(&self) -> usize {
+        self.0.last().map_or(Self::FIRST, |last| last.counts().end)
+    }
+
+    /// What a trial chose, each once.
+    pub fn chosen(
+        &self,
+        configuration: &Configuration,
+        is_seeded: bool,
+        exploring: Option<f64>,
+    ) -> Vec<Choice> {
+        let mut choices = Vec::from_iter(exploring.map(Choice::length));
+        choices.push(Choice::seeding(is_seeded));
+        for menu in &self.0 {
+            let parameter = &menu.slots.parameter;
+            let value = configuration.get(&parameter.name);
+            choices.extend(menu.slots.used_by(value).map(|slot| menu.value(slot)));
+            choices.extend(parameter.repeat.map(|_| menu.count(value.items().len())));
+        }
+        choices.sort_unstable();
+        choices.dedup();
+        choices
+    }
+}

@@ -1,0 +1,281 @@
+//! The default tuner, which aims at the campaign's Acc for each second and not at one trial's coverage.
+//!
+//! A proposal is a small change to a parent: the defaults, or the trial that wrote a test with rare
+//! branches, which may then be its seed. What changes, and to what, follows the yield of each value
+//! so far. `docs/tuners.md` has the reasons and the measurements.
+
+mod choices;
+mod hazards;
+mod rarity;
+mod vary;
+mod yields;
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::Arc;
+use std::time::Duration;
+
+use choices::{Choice, LENGTHS, Menus};
+use hazards::Hazards;
+use itertools::Itertools;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use rand_pcg::Pcg64;
+use rarity::Rarity;
+use vary::Kinship;
+use yields::Yields;
+
+use super::{Proposal, Proposing, Request, Tuner};
+use crate::coverage::BranchTable;
+use crate::space::{Configuration, Input, SEED_FILE, SeedChoice, Space, Value};
+use crate::trial::{FinishedTrial, TestId, TestRecord, TrialId};
+
+/// How many tests are candidates for a seed, and how many of them one trial may have written.
+const RANKED_TESTS: usize = 10;
+const RANKED_TESTS_OF_A_TRIAL: usize = 2;
+/// The share of unseeded trials that start from an earlier trial, and not from the defaults.
+const INHERITING_SHARE: f64 = 0.5;
+const TRIALS_TO_DIVERSIFY: f64 = 10.0;
+/// Candidates drawn for one proposal, at most. The least risky serves if none is safe.
+const DRAWS: usize = 12;
+const ACCEPTABLE_RISK: f64 = 0.5;
+/// How many of the latest trials tell what is usual.
+const RECENT_TRIALS: usize = 15;
+/// The seconds that starting and halting are taken to cost, until trials have shown.
+const ASSUMED_OVERHEAD: f64 = 4.0;
+/// A slow start may stretch KLEE's time to this many trial times.
+const LONGEST_STRETCH: f64 = 4.0;
+
+pub(super) struct Frontier {
+    menus: Menus,
+    rarity: Rarity,
+    yields: Yields,
+    hazards: Hazards,
+    trials: HashMap<TrialId, Arc<FinishedTrial>>,
+    recent: VecDeque<Arc<FinishedTrial>>,
+    seed_uses: HashMap<TestId, u32>,
+    tried: HashSet<u64>,
+}
+
+impl Frontier {
+    pub fn new(space: &Space, branches: &BranchTable) -> Self {
+        let menus = Menus::of(space);
+        Self {
+            rarity: Rarity::new(space, branches),
+            yields: Yields::new(menus.choice_count()),
+            hazards: Hazards::new(menus.choice_count()),
+            menus,
+            trials: HashMap::new(),
+            recent: VecDeque::new(),
+            seed_uses: HashMap::new(),
+            tried: HashSet::new(),
+        }
+    }
+
+    /// Whether a trial covered far less than others do, as when the target turns its arguments down.
+    fn is_stunted(&self, trial: &FinishedTrial) -> bool {
+        let usual = self.quantile(0.75, |trial| Some(trial.coverage.into()));
+        trial.failed() || usual.is_some_and(|usual| f64::from(trial.coverage) < usual / 2.0)
+    }
+
+    /// The figure that this share of the latest trials stayed below.
+    fn quantile(&self, share: f64, figure: impl Fn(&FinishedTrial) -> Option<f64>) -> Option<f64> {
+        let figures = self.recent.iter().filter_map(|trial| figure(trial));
+        let figures = figures.sorted_by(f64::total_cmp).collect_vec();
+        figures
+            .get((figures.len() as f64 * share) as usize)
+            .copied()
+    }
+
+    /// The seconds that even a quick trial spends on anything but exploring.
+    fn overhead(&self) -> f64 {
+        let overhead = self.quantile(0.25, |trial| Some(trial.seconds? - trial.exploring?));
+        overhead.unwrap_or(ASSUMED_OVERHEAD).max(1.0)
+    }
+
+    /// The tests with the rarest branches, the best first. Each use of one counts against it.
+    fn ranked_tests<'a>(&self, request: &Request<'a>) -> Vec<(&'a TestRecord, &Configuration)> {
+        let running = request
+            .unfinished
+            .iter()
+            .filter_map(|proposal| proposal.seed)
+            .counts();
+        let uses = |test| {
+            let finished = self
+                .seed_uses
+                .get(test)
+                .map_or(0.0, |uses| f64::from(*uses));
+            finished + running.get(test).map_or(0.0, |uses| *uses as f64)
+        };
+        let mut taken = HashMap::new();
+        (self.rarity.promise(request.corpus.tests()))
+            .map(|(test, promise)| (test, promise / (1.0 + uses(&test.id)).powi(2)))
+            .sorted_by(|one, other| other.1.total_cmp(&one.1))
+            .filter_map(|(test, _)| Some((test, &self.trials.get(&test.trial)?.configuration)))
+            .filter(|(_, parent)| fits_inputs(request.space, parent))
+            .filter(|(test, _)| {
+                let taken = taken.entry(test.trial).or_insert(0);
+                *taken += 1;
+                *taken <= RANKED_TESTS_OF_A_TRIAL
+            })
+            .take(RANKED_TESTS)
+            .collect()
+    }
+
+    fn draw(
+        &self,
+        request: &Request<'_>,
+        ranked: &[(&TestRecord, &Configuration)],
+        rng: &mut Pcg64,
+    ) -> Proposal {
+        let ranks = (1..=ranked.len()).collect_vec();
+        let seeds = (ranks.iter())
+            .filter_map(|&rank| Some((rank, seed_value(request.space, rank)?)))
+            .collect_vec();
+        let [unseeded, seeded] =
+            [false, true].map(|is| self.yields.of(Choice::seeding(is)).powi(2));
+        // Seeds keep their inputs' shape, so first there should be many shapes to choose from.
+        let seeded = seeded * (self.trials.len() as f64 / TRIALS_TO_DIVERSIFY).min(1.0);
+        let seed = (seeds
+            .choose_weighted(rng, |(rank, _)| 1.0 / *rank as f64)
+            .ok())
+        .filter(|_| rng.random_bool(seeded / (seeded + unseeded)));
+        let parent = match seed {
+            Some((rank, _)) => Some(rank),
+            None => ranks
+                .choose_weighted(rng, |rank| 1.0 / *rank as f64)
+                .ok()
+                .filter(|_| rng.random_bool(INHERITING_SHARE)),
+        };
+        let baseline = request.space.baseline();
+        let (parent, kinship) = match (parent, seed) {
+            (None, _) => (&baseline, Kinship::Defaults),
+            (Some(rank), None) => (ranked[rank - 1].1, Kinship::Relative),
+            (Some(rank), Some(_)) => (ranked[rank - 1].1, Kinship::Seeded),
+        };
+
+        let mut configuration = baseline.clone();
+        for menu in &self.menus.0 {
+            let name = &menu.slots.parameter.name;
+            configuration.set(name, self.vary(menu, parent.get(name), kinship, rng));
+        }
+        if let Some((_, value)) = seed {
+            configuration.set(SEED_FILE, value.clone());
+        }
+        let (exploring, trial_time) = (
+            self.draw_length(request.trial_time, rng),
+            request.trial_time,
+        );
+        let needed = exploring + Duration::from_secs_f64((1.5 * self.overhead()).ceil());
+        Proposal {
+            configuration: request.space.conform(&configuration, rng),
+            seed: seed.map(|(rank, _)| ranked[rank - 1].0.id),
+            time: (needed > trial_time).then(|| needed.min(trial_time.mul_f64(LONGEST_STRETCH))),
+            exploring: Some(exploring),
+        }
+    }
+
+    /// Shares the time out among the lengths by their yields. Before there are any, a trial should
+    /// explore for about half as long as it takes to start and halt.
+    fn draw_length(&self, trial_time: Duration, rng: &mut Pcg64) -> Duration {
+        let overhead = self.overhead();
+        let lengths = (0..LENGTHS).map(|power| Duration::from_secs(1 << power).min(trial_time));
+        let lengths = lengths.dedup().collect_vec();
+        let weight = |length: &Duration| {
+            let seconds = length.as_secs_f64();
+            let fit = 1.0 / (1.0 + (seconds / (overhead / 2.0)).log2().powi(2) / 2.0);
+            fit * self.yields.of(Choice::length(seconds)).powi(2) / (seconds + overhead)
+        };
+        lengths
+            .choose_weighted(rng, weight)
+            .map_or(trial_time, |length| *length)
+    }
+}
+
+impl Tuner for Frontier {
+    fn observe(&mut self, trial: &Arc<FinishedTrial>) {
+        let seed = trial.seed.map(|seed| seed.test);
+        let chosen = self
+            .menus
+            .chosen(&trial.configuration, seed.is_some(), trial.exploring);
+        let gain = trial
+            .branches
+            .as_ref()
+            .map(|branches| self.rarity.gain(branches));
+        // An import may say neither what its trials covered, nor how long they took.
+        let seconds = trial.seconds.filter(|seconds| *seconds > 0.0);
+        let score = gain
+            .zip(seconds)
+            .map(|(gain, seconds)| self.yields.add(&chosen, gain, seconds));
+        let has_paid = score.is_some_and(|score| score >= 1.0);
+        self.hazards
+            .add(&chosen, self.is_stunted(trial) && !has_paid);
+        if let Some(seed) = seed {
+            *self.seed_uses.entry(seed).or_default() += 1;
+        }
+        self.tried.insert(fingerprint(&trial.configuration, seed));
+        self.trials.insert(trial.id, Arc::clone(trial));
+        if self.recent.len() == RECENT_TRIALS {
+            self.recent.pop_front();
+        }
+        self.recent.push_back(Arc::clone(trial));
+    }
+
+    fn propose(&mut self, request: &Request<'_>, rng: &mut Pcg64) -> Proposing {
+        let ranked = self.ranked_tests(request);
+        let is_repeat = |candidate: &Proposal| {
+            let Proposal {
+                configuration,
+                seed,
+                ..
+            } = candidate;
+            self.tried.contains(&fingerprint(configuration, *seed))
+                || (request.unfinished.iter())
+                    .any(|running| running.seed == *seed && running.configuration == *configuration)
+        };
+        let mut best: Option<(f64, Proposal)> = None;
+        for _ in 0..DRAWS {
+            let candidate = self.draw(request, &ranked, rng);
+            let chosen =
+                self.menus
+                    .chosen(&candidate.configuration, candidate.seed.is_some(), None);
+            let mut risk = self.hazards.risk(&chosen);
+            if is_repeat(&candidate) {
+                risk = risk.max(ACCEPTABLE_RISK);
+            }
+            if best.as_ref().is_none_or(|(least, _)| risk < *least) {
+                best = Some((risk, candidate));
+            }
+            if risk < ACCEPTABLE_RISK {
+                break;
+            }
+        }
+        best.expect("there is at least one draw").1.at_once()
+    }
+
+    fn baseline_exploring(&self, trial_time: Duration) -> Option<Duration> {
+        Some(Duration::from_secs_f64((self.overhead() / 2.0).ceil()).min(trial_time))
+    }
+}
+
+/// Whether the space still allows the inputs that a test was made for.
+fn fits_inputs(space: &Space, parent: &Configuration) -> bool {
+    let mut inputs = space
+        .parameters
+        .iter()
+        .filter(|it| Input::named(&it.name).is_some());
+    inputs.all(|input| input.admits(parent.get(&input.name)))
+}
+
+/// The value of `seed-file` that allows the test of this rank, if the space has one.
+fn seed_value(space: &Space, rank: usize) -> Option<Value> {
+    let parameter = space.parameter(SEED_FILE)?;
+    let values = [Value::number(rank as f64), "random".into()];
+    values
+        .into_iter()
+        .find(|value| SeedChoice::of(value).is_some() && parameter.admits(value))
+}
+
+fn fingerprint(configuration: &Configuration, seed: Option<TestId>) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one((configuration, seed))
+}

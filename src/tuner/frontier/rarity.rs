@@ -1,0 +1,86 @@
+//! What each branch is still worth, and so which trials gained something and which tests promise more.
+
+use itertools::Itertools;
+
+use crate::coverage::{BranchId, BranchSet, BranchTable};
+use crate::space::Space;
+use crate::trial::TestRecord;
+
+/// How much more a branch in focus counts.
+const IN_FOCUS: f64 = 50.0;
+/// And one in the same function, which is the way there.
+const NEAR_FOCUS: f64 = 10.0;
+/// The worth of reaching a branch for the second time, where the first is 1.
+const SECOND_VISIT: f64 = 0.05;
+/// Tests are judged by this many of the rarest branches. The others add next to nothing.
+const RAREST: usize = 1024;
+
+pub struct Rarity {
+    /// By branch: how many trials covered it.
+    hits: Vec<u32>,
+    weights: Vec<f64>,
+}
+
+impl Rarity {
+    pub fn new(space: &Space, branches: &BranchTable) -> Self {
+        let mut weights = vec![1.0; branches.len()];
+        let focus = space
+            .focus
+            .iter()
+            .map(|place| branches.at(place))
+            .collect_vec();
+        let focus = BranchSet::union_of(&focus);
+        let functions: std::collections::HashSet<_> = (focus.iter())
+            .filter_map(|id| branches.get(id))
+            .map(|branch| (&branch.file, &branch.function))
+            .collect();
+        for ((id, branch), weight) in branches.iter().zip(&mut weights) {
+            if focus.contains(id) {
+                *weight = IN_FOCUS;
+            } else if functions.contains(&(&branch.file, &branch.function)) {
+                *weight = NEAR_FOCUS;
+            }
+        }
+        Self {
+            hits: vec![0; branches.len()],
+            weights,
+        }
+    }
+
+    /// Counts a trial's branches, and returns what they were worth.
+    pub fn gain(&mut self, covered: &BranchSet) -> f64 {
+        let mut gain = 0.0;
+        for BranchId(id) in covered.iter() {
+            let Some(hits) = self.hits.get_mut(id as usize) else {
+                continue;
+            };
+            let novelty = match *hits {
+                0 => 1.0,
+                hits => SECOND_VISIT / f64::from(hits).powi(2),
+            };
+            gain += novelty * self.weights[id as usize];
+            *hits += 1;
+        }
+        gain
+    }
+
+    /// Each test that reaches a rare branch, with the worth of those that it does.
+    pub fn promise<'a>(
+        &self,
+        tests: &'a [TestRecord],
+    ) -> impl Iterator<Item = (&'a TestRecord, f64)> {
+        let worth = |BranchId(id): BranchId| {
+            self.weights[id as usize] / f64::from(self.hits[id as usize]).powi(2)
+        };
+        let covered = (0..)
+            .map(BranchId)
+            .zip(&self.hits)
+            .filter(|(_, hits)| **hits > 0);
+        let rarest: BranchSet = (covered.map(|(id, _)| id))
+            .k_largest_relaxed_by(RAREST, |one, other| worth(*one).total_cmp(&worth(*other)))
+            .collect();
+        (tests.iter())
+            .map(move |test| (test, (&test.branches & &rarest).iter().map(worth).sum()))
+            .filter(|(_, promise)| *promise > 0.0)
+    }
+}

@@ -1,0 +1,155 @@
+//! How one parameter of a proposal comes to differ from its parent's.
+
+use itertools::Itertools;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use rand_pcg::Pcg64;
+
+use super::Frontier;
+use super::choices::Menu;
+use crate::space::{Input, Kind, Value, symbolic_length};
+
+/// The chance of a new draw for what steers a trial elsewhere: an input, or one of many strategies.
+const STEERING_CHANGE: f64 = 0.5;
+/// How many of the other parameters get a new draw, on average. Most are best left at their defaults.
+const OTHER_CHANGES: f64 = 2.0;
+const MOST_STRATEGIES_OF_A_SWITCH: usize = 3;
+/// The chance that one of the parent's options is left out.
+const OPTION_DROPPED: f64 = 0.35;
+const MOST_OPTIONS_ADDED: usize = 4;
+const UNTRIED_VALUE: f64 = 3.0;
+/// How much the first option is favoured that no sound trial has had yet. Later ones follow at a
+/// distance, since the list has the most telling first.
+const UNTRIED_OPTION: f64 = 200.0;
+
+/// What a proposal starts from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kinship {
+    Defaults,
+    /// An earlier trial's configuration.
+    Relative,
+    /// That, and one of its tests.
+    Seeded,
+}
+
+impl Frontier {
+    pub(super) fn vary(
+        &self,
+        menu: &Menu,
+        inherited: &Value,
+        kinship: Kinship,
+        rng: &mut Pcg64,
+    ) -> Value {
+        let parameter = &menu.slots.parameter;
+        let inherited = if parameter.admits(inherited) {
+            inherited
+        } else {
+            parameter.baseline()
+        };
+        let is_seeded = kinship == Kinship::Seeded;
+        let chance = match Input::named(&parameter.name) {
+            Some(Input::Option) if parameter.repeat.is_some() => {
+                return self.vary_options(menu, inherited, is_seeded, rng);
+            }
+            // KLEE matches a seed's bytes to the inputs by position.
+            Some(_) if is_seeded => 0.0,
+            Some(Input::SymStdout | Input::SaveAllWrites | Input::FdFail) => self.other_change(),
+            Some(_) if kinship == Kinship::Defaults => 1.0,
+            Some(_) => STEERING_CHANGE,
+            None if parameter.kind == Kind::Categorical
+                && menu.slots.all().len() > MOST_STRATEGIES_OF_A_SWITCH =>
+            {
+                STEERING_CHANGE
+            }
+            None => self.other_change(),
+        };
+        let yields = menu
+            .slots
+            .used_by(inherited)
+            .map(|slot| self.yields.of(menu.value(slot)));
+        let worst = yields.reduce(f64::min).unwrap_or(1.0);
+        if !rng.random_bool((chance / worst.powi(2)).min(1.0)) {
+            return inherited.clone();
+        }
+        let count = self.draw_count(menu, rng);
+        let slots = menu.slots.all().collect_vec();
+        let weight = |slot: &usize| {
+            let choice = menu.value(*slot);
+            let curiosity = if self.hazards.record(choice) == (0, 0) {
+                UNTRIED_VALUE
+            } else {
+                1.0
+            };
+            curiosity * self.yields.of(choice).powi(2)
+        };
+        parameter.assemble((0..count).filter_map(|_| {
+            let slot = *slots.choose_weighted(rng, weight).ok()?;
+            Some(menu.slots.draw_item(slot, rng))
+        }))
+    }
+
+    fn other_change(&self) -> f64 {
+        (OTHER_CHANGES / self.menus.0.len() as f64).min(STEERING_CHANGE)
+    }
+
+    fn draw_count(&self, menu: &Menu, rng: &mut Pcg64) -> usize {
+        let repeat = menu.slots.parameter.repeat;
+        let counts = repeat.map_or(1..=1, |repeat| repeat.min as usize..=repeat.max as usize);
+        // The lengths of several arguments fork against each other before the target has read any.
+        let weight =
+            |&count: &usize| (self.yields.of(menu.count(count)) / count.max(1) as f64).powi(2);
+        counts
+            .collect_vec()
+            .choose_weighted(rng, weight)
+            .map_or(1, |count| *count)
+    }
+
+    /// Keeps most of the parent's options and adds others, since many only act together.
+    fn vary_options(
+        &self,
+        menu: &Menu,
+        inherited: &Value,
+        is_seeded: bool,
+        rng: &mut Pcg64,
+    ) -> Value {
+        let parameter = &menu.slots.parameter;
+        let is_part_of_seed = |option: &Value| {
+            is_seeded
+                && option
+                    .to_string()
+                    .split(' ')
+                    .any(|word| symbolic_length(word).is_some())
+        };
+        let mut options = inherited.items().to_vec();
+        options.retain(|option| is_part_of_seed(option) || !rng.random_bool(OPTION_DROPPED));
+
+        let mut untried = 0.0;
+        let others = menu.slots.all().filter_map(|slot| {
+            let (choice, option) = (menu.value(slot), menu.slots.draw_item(slot, rng));
+            let (wasted, sound) = self.hazards.record(choice);
+            let soundness = (sound as f64 + 0.5) / ((sound + wasted) as f64 + 0.5);
+            let mut weight = (soundness * self.yields.of(choice)).powi(2);
+            if sound == 0 {
+                untried += 1.0;
+                weight *= 1.0 + UNTRIED_OPTION / untried;
+            }
+            (!options.contains(&option) && !is_part_of_seed(&option)).then_some((option, weight))
+        });
+        let others = others.collect_vec();
+        let wanted = rng.random_range(usize::from(!is_seeded)..=MOST_OPTIONS_ADDED);
+        let (fewest, most) = parameter
+            .repeat
+            .map_or((0, 1), |it| (it.min as usize, it.max as usize));
+        let wanted = (options.len() + wanted)
+            .clamp(fewest, most)
+            .saturating_sub(options.len());
+        let added = others.sample_weighted(rng, wanted, |(_, weight)| *weight);
+        options.extend(
+            added
+                .into_iter()
+                .flatten()
+                .map(|(option, _)| option.clone()),
+        );
+        parameter.assemble(options)
+    }
+}

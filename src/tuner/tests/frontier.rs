@@ -1,0 +1,135 @@
+use itertools::Itertools;
+
+use super::*;
+use crate::space::Definition;
+
+fn frontier() -> Simulation {
+    Simulation::new(TunerChoice::Frontier, 1)
+}
+
+fn share(proposals: &[Proposal], holds: impl Fn(&Configuration) -> bool) -> f64 {
+    let matching = proposals.iter().filter(|it| holds(&it.configuration));
+    matching.count() as f64 / proposals.len() as f64
+}
+
+fn is(configuration: &Configuration, parameter: &str, value: &str) -> bool {
+    configuration.get(parameter).to_string() == value
+}
+
+#[test]
+fn it_prefers_the_value_that_finds_new_branches_to_the_one_that_covers_most() {
+    let reach = |id, c: &Configuration| match is(c, "search", "bfs") {
+        true => vec![0, 500 + id],
+        false => (0..400).collect(),
+    };
+    let proposals = frontier().iteration(&preset(), 200, reach);
+    // By chance it is one value in ten.
+    assert!(share(&proposals[100..], |c| is(c, "search", "bfs")) > 0.6);
+}
+
+#[test]
+fn it_stops_paying_for_a_failing_pair_and_keeps_both_of_its_values() {
+    let fails = |c: &Configuration| is(c, "sym-stdin", "4") && is(c, "search", "dfs");
+    let mut space = preset();
+    let edits = [
+        "bfs",
+        "nurs:covnew",
+        "nurs:cpicnt",
+        "nurs:depth",
+        "nurs:icnt",
+        "nurs:md2u",
+        "nurs:qc",
+    ];
+    let edits = edits.map(|value| Edit::Remove {
+        parameter: "search".to_owned(),
+        value: value.into(),
+    });
+    space = space.refined(&edits).unwrap();
+
+    let proposals = frontier().iteration(
+        &space,
+        400,
+        |id, c| if fails(c) { vec![] } else { vec![id] },
+    );
+
+    assert!(share(&proposals, fails) * 400.0 <= 3.0);
+    assert!(share(&proposals[200..], |c| is(c, "search", "dfs")) > 0.1);
+    assert!(share(&proposals[200..], |c| is(c, "sym-stdin", "4")) > 0.03);
+}
+
+#[test]
+fn a_seeded_trial_has_its_seeds_inputs_and_every_option_gets_its_turn() {
+    let mut space = preset();
+    let options = (0..40)
+        .map(|n| format!("--flag{n}"))
+        .chain(["-m ?2".to_owned()])
+        .collect_vec();
+    let definition: Definition =
+        serde_json::from_value(json!({"values": options, "repeat": [0, 4]})).unwrap();
+    space
+        .parameters
+        .push(definition.into_parameter("option").unwrap());
+
+    let proposals = frontier().iteration(&space, 60, own_branch);
+
+    let shape = |Proposal {
+                     configuration: c, ..
+                 }: &Proposal| {
+        let inputs =
+            ["sym-arg", "sym-files", "sym-stdin", "sym-stdout"].map(|name| c.get(name).clone());
+        (inputs, c.get("option").uses(&"-m ?2".into()))
+    };
+    let seeded = proposals
+        .iter()
+        .filter_map(|child| Some((child, &proposals[child.seed?.0 as usize - 1])));
+    let seeded = seeded.collect_vec();
+    assert!(
+        seeded.len() > 10
+            && seeded
+                .iter()
+                .all(|(child, parent)| shape(child) == shape(parent))
+    );
+    let given = proposals
+        .iter()
+        .flat_map(|it| it.configuration.get("option").items());
+    assert!(given.unique().count() >= 39);
+}
+
+#[test]
+fn a_focus_makes_the_test_that_reaches_it_a_favourite_seed() {
+    let uses_of_test_5 = |focus: &[&str]| {
+        let space = Space {
+            focus: focus.iter().map(ToString::to_string).collect(),
+            ..preset()
+        };
+        let reach = |id, _: &Configuration| {
+            if id == 5 {
+                vec![999]
+            } else {
+                (id * 5..id * 5 + 5).collect()
+            }
+        };
+        let proposals = frontier().iteration(&space, 60, reach);
+        proposals
+            .iter()
+            .filter(|it| it.seed == Some(TestId(5)))
+            .count()
+    };
+    assert!(uses_of_test_5(&["a.c:999"]) > uses_of_test_5(&[]) + 1);
+}
+
+#[test]
+fn hundreds_of_running_trials_are_all_different() {
+    let mut planner = planner(&frontier().settings, &preset());
+    let mut running: Vec<Proposal> = Vec::new();
+    for id in 1..=300 {
+        let next = propose(
+            &mut planner,
+            TrialId(id),
+            &Corpus::default(),
+            &running.iter().collect_vec(),
+        );
+        running.push(next);
+    }
+    assert!(running.iter().map(|it| &it.configuration).all_unique());
+}
