@@ -279,6 +279,18 @@ test("a campaign on the same target is laid over the curve, and the trials expor
   expect(table.trim().split("\n")).toHaveLength(1 + 2 * trialsPerIteration);
 });
 
+test("two campaigns are compared", async () => {
+  await page.getByRole("link", { name: "kleetune" }).click();
+  await page.getByRole("link", { name: "Compare" }).click();
+  await page.getByLabel("calc").check();
+  await page.getByLabel("second").check();
+  await page.getByRole("radio", { name: "Trials" }).click();
+  const { pairs } = await daemon.command("compare", "calc", "second", "--trials");
+  const ratio = page.getByRole("row", { name: "calc against second" }).getByRole("cell").first();
+  await eventually(() => ratio.textContent()).toBe(pairs[0].ratio.toFixed(2));
+  expect(await seriousViolations(page)).toEqual([]);
+});
+
 test("every page shows an import that has no branch sets", async () => {
   const rows = Array.from(
     { length: 12 },

@@ -49,26 +49,26 @@ export function View({ name, note, actions, children }: Props) {
       className={width > WIDE * rem ? "view-frame wide" : "view-frame"}
       style={{ "--view-percent": `${width / 100}px` } as CSSProperties}
     >
-    <Panel
-      flush
-      className={`view ${name}-view`}
-      title={viewTitles[name]}
-      note={note}
-      actions={
-        <>
-          {actions}
-          <IconButton
-            className="small"
-            label={enlarged ? "Show all views" : `Enlarge ${viewTitles[name]}`}
-            onClick={() => changeView({ view: enlarged ? null : name }, "push")}
-          >
-            {enlarged ? <Minimize2 /> : <Maximize2 />}
-          </IconButton>
-        </>
-      }
-    >
-      {children}
-    </Panel>
+      <Panel
+        flush
+        className={`view ${name}-view`}
+        title={viewTitles[name]}
+        note={note}
+        actions={
+          <>
+            {actions}
+            <IconButton
+              className="small"
+              label={enlarged ? "Show all views" : `Enlarge ${viewTitles[name]}`}
+              onClick={() => changeView({ view: enlarged ? null : name }, "push")}
+            >
+              {enlarged ? <Minimize2 /> : <Maximize2 />}
+            </IconButton>
+          </>
+        }
+      >
+        {children}
+      </Panel>
     </div>
   );
 }

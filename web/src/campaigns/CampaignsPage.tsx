@@ -1,4 +1,4 @@
-import { FolderInput, Plus } from "lucide-react";
+import { ChartLine, FolderInput, Plus } from "lucide-react";
 import { useState } from "react";
 import { useCampaigns } from "../api/queries";
 import type { Campaign } from "../api/types";
@@ -26,6 +26,9 @@ export function CampaignsPage() {
         flush
         actions={
           <>
+            <a className="button" href={href({ page: "compare" })}>
+              <ChartLine /> Compare
+            </a>
             <button type="button" className="button" onClick={() => setDialog("import")}>
               <FolderInput /> Import
             </button>

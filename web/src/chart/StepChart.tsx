@@ -1,5 +1,6 @@
 import { max } from "d3-array";
 import { scaleLinear } from "d3-scale";
+import { area, curveStepAfter } from "d3-shape";
 import { type KeyboardEvent, type Ref, useId, useMemo, useState } from "react";
 import { formatCount, formatDuration } from "../format/format";
 import { dotPaths, durationTicks, type Points, stepPath, valueAt } from "./geometry";
@@ -9,6 +10,8 @@ import "./chart.css";
 export interface Series extends Points {
   name: string;
   colour: string;
+  /** The least and the greatest value at each x, where the line is a median. */
+  band?: { low: readonly number[]; high: readonly number[] };
 }
 
 /** A boundary across the chart, such as the start of an iteration. */
@@ -101,7 +104,8 @@ function layOut(
 ) {
   const all = dots ? [...series, dots] : series;
   const end = Math.max(1, max(all, ({ x }) => x.at(-1)) ?? 0);
-  const highest = Math.max(1, max(all, ({ y }) => max(y)) ?? 0);
+  const peaks = [...all.map(({ y }) => y), ...series.map(({ band }) => band?.high ?? [])];
+  const highest = Math.max(1, max(peaks, (values) => max(values)) ?? 0);
   const left = rem * 4.4;
   const right = width - rem * 1.2;
 
@@ -175,6 +179,23 @@ function Drawing({ chart, layout }: { chart: Chart; layout: Layout }) {
         [...dotPaths(chart.dots, toX, toY, chart.dots.colourOf)].map(([colour, path]) => (
           <path key={colour} d={path} stroke={colour} strokeWidth={dotSize} strokeLinecap="round" />
         ))}
+      {chart.series.map(
+        ({ name, colour, x, band }) =>
+          band && (
+            <path
+              key={name}
+              fill={colour}
+              fillOpacity={0.16}
+              d={
+                area<number>(
+                  toX,
+                  (_, step) => toY(band.low[step] ?? 0),
+                  (_, step) => toY(band.high[step] ?? 0),
+                ).curve(curveStepAfter)(x) ?? ""
+              }
+            />
+          ),
+      )}
       {chart.series.map((series) => (
         <path
           key={series.name}

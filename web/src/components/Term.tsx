@@ -14,6 +14,8 @@ const glossary = {
   iteration: "A run of trials over one version of the parameter space. Edits take effect in the next one.",
   outlook:
     "The chance that the next trial covers a new branch, estimated as the share of trials that have a branch to themselves. When it is low, refine the space or stop.",
+  A12: "The chance that a run of the first campaign beats a run of the second, with a tie as half. At 0.5 they are alike.",
+  U: "Mann-Whitney's U, with its two-sided p beside it. Three runs a side can give no p below 0.1.",
   draft: "The edits that wait for the next iteration. Until it starts, each can be undone.",
 } as const;
 

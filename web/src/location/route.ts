@@ -1,10 +1,10 @@
-// The address's fragment: `#/` or `#/campaigns/NAME/PAGE?view-state`. No server sees it, so it needs no
+// The address's fragment: `#/`, `#/compare` or `#/campaigns/NAME/PAGE?view-state`. No server sees it, so it needs no
 // rewriting under a proxy.
 
 export const campaignPages = ["monitor", "analyse", "refine"] as const;
 export type CampaignPage = (typeof campaignPages)[number];
 
-export type Route = { page: "campaigns" } | { page: CampaignPage; campaign: string };
+export type Route = { page: "campaigns" | "compare" } | { page: CampaignPage; campaign: string };
 
 /** View state by name. Null takes a name out of the address. */
 export type ViewChanges = Record<string, string | null>;
@@ -20,6 +20,7 @@ export const viewOf = (fragment: string) => new URLSearchParams(split(fragment)[
 
 export function parseRoute(fragment: string): Route {
   const [, root, name, page] = pathOf(fragment).split("/");
+  if (root === "compare") return { page: "compare" };
   if (root !== "campaigns" || !name) return { page: "campaigns" };
   try {
     return {
@@ -42,7 +43,7 @@ export function withView(fragment: string, changes: ViewChanges): string {
 }
 
 export function href(route: Route, view: ViewChanges = {}): string {
-  const path =
-    route.page === "campaigns" ? "#/" : `#/campaigns/${encodeURIComponent(route.campaign)}/${route.page}`;
-  return withView(path, view);
+  if ("campaign" in route)
+    return withView(`#/campaigns/${encodeURIComponent(route.campaign)}/${route.page}`, view);
+  return withView(route.page === "compare" ? "#/compare" : "#/", view);
 }

@@ -13,7 +13,7 @@ export function useRoute(): Route {
 /** The campaign that the address names. Only for components below a campaign's page. */
 export function useCampaignName(): string {
   const route = useRoute();
-  return route.page === "campaigns" ? "" : route.campaign;
+  return "campaign" in route ? route.campaign : "";
 }
 
 /** Changes view state in the address. With `push`, the Back button undoes it. */

@@ -1,6 +1,10 @@
+import { Undo2 } from "lucide-react";
 import type { Campaign } from "../api/types";
+import { IconButton } from "../components/Hint";
 import { Panel } from "../components/Panel";
 import { Term } from "../components/Term";
+import { toastError } from "../components/toasts";
+import { undoEdit } from "../edit/draft";
 import { formatCount, formatMoment, formatPercent, plural } from "../format/format";
 import { useSteady } from "../live/useSteady";
 import { categoryColour } from "../theme/colours";
@@ -8,12 +12,12 @@ import { categoryColour } from "../theme/colours";
 export function History({ campaign }: { campaign: Campaign }) {
   return (
     <Panel title="History" note="Each iteration's edits and results" className="refine-history" flush>
-      <Entries iterations={campaign.iterations} />
+      <Entries campaign={campaign} />
     </Panel>
   );
 }
 
-function Entries({ iterations }: { iterations: Campaign["iterations"] }) {
+function Entries({ campaign: { name, iterations } }: { campaign: Campaign }) {
   const shown = useSteady(iterations, "history");
   return (
     <ol className="entries">
@@ -41,10 +45,20 @@ function Entries({ iterations }: { iterations: Campaign["iterations"] }) {
           {edits.length === 0 && (
             <p className="muted small">{number === 1 ? "The space as it was given." : "No edits."}</p>
           )}
-          {edits.map(({ id, text, reason }) => (
-            <p key={id}>
-              <code>{text}</code> <span className="muted small">{reason}</span>
-            </p>
+          {edits.map(({ id, text, reason, autopilot }) => (
+            <div key={id} className="row">
+              <p className="grow">
+                {autopilot && <span className="badge accent">Autopilot</span>} <code>{text}</code>{" "}
+                <span className="muted small">{reason}</span>
+              </p>
+              <IconButton
+                label={`Reverse ${text}`}
+                className="small"
+                onClick={() => undoEdit(name, id).catch(toastError)}
+              >
+                <Undo2 />
+              </IconButton>
+            </div>
           ))}
         </li>
       ))}

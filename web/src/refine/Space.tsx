@@ -8,6 +8,7 @@ import { isDefault, isRemoved, knownValues } from "../edit/domain";
 import { ParameterActions, useEdit, ValueActions } from "../edit/EditActions";
 import { formatValue, plural } from "../format/format";
 import { useViewState } from "../location/useLocation";
+import { Focus } from "./Focus";
 import { ParameterDialog } from "./ParameterDialog";
 import { combinationInWords } from "./words";
 
@@ -32,13 +33,15 @@ export function Space({ campaign }: { campaign: string }) {
       }
     >
       <Loaded query={draft}>
-        {({ space }) => <Listing space={space} filter={filter?.trim().toLowerCase() ?? ""} />}
+        {({ space }) => (
+          <Listing campaign={campaign} space={space} filter={filter?.trim().toLowerCase() ?? ""} />
+        )}
       </Loaded>
     </Panel>
   );
 }
 
-function Listing({ space, filter }: { space: Schemas["Space"]; filter: string }) {
+function Listing({ campaign, space, filter }: { campaign: string; space: Schemas["Space"]; filter: string }) {
   const edit = useEdit();
   const matches = (text: string) => text.toLowerCase().includes(filter);
   const parameters = space.parameters.filter(({ name, description }) => matches(`${name} ${description}`));
@@ -50,6 +53,7 @@ function Listing({ space, filter }: { space: Schemas["Space"]; filter: string })
     return <Empty title="No parameter matches" />;
   return (
     <ul className="entries">
+      {!filter && <Focus campaign={campaign} />}
       {parameters.map((parameter) => (
         <Entry key={parameter.name} parameter={parameter} />
       ))}

@@ -3,6 +3,7 @@ import { AnalysePage } from "../analyse/AnalysePage";
 import { useCampaign } from "../api/queries";
 import { token } from "../api/token";
 import { CampaignsPage } from "../campaigns/CampaignsPage";
+import { ComparePage } from "../compare/ComparePage";
 import { Boundary, Loaded } from "../components/Panel";
 import { Toasts } from "../components/toasts";
 import { useLiveUpdates } from "../live/connection";
@@ -30,8 +31,12 @@ function Dashboard() {
   return (
     <div className="shell">
       <TopBar route={route} />
-      <main key={route.page === "campaigns" ? "" : `${route.campaign}/${route.page}`}>
-        <Boundary>{route.page === "campaigns" ? <CampaignsPage /> : <Page {...route} />}</Boundary>
+      <main key={"campaign" in route ? `${route.campaign}/${route.page}` : route.page}>
+        <Boundary>
+          {route.page === "campaigns" && <CampaignsPage />}
+          {route.page === "compare" && <ComparePage />}
+          {"campaign" in route && <Page {...route} />}
+        </Boundary>
       </main>
     </div>
   );

@@ -10,8 +10,7 @@ import type { Route } from "../location/route";
 export function Banners({ route }: { route: Route }) {
   const inReview = useCampaigns().data?.filter(({ state }) => state === "review") ?? [];
   const lost = connection.useValue() === "lost";
-  const awaited =
-    inReview.find(({ name }) => route.page !== "campaigns" && name === route.campaign) ?? inReview[0];
+  const awaited = inReview.find(({ name }) => "campaign" in route && name === route.campaign) ?? inReview[0];
   return (
     <div className="banners" role="status">
       {lost && (

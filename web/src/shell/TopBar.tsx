@@ -12,12 +12,18 @@ import { chooseTheme, useTheme } from "../theme/theme";
 import { Banners } from "./Banners";
 import icon from "./icon.svg";
 
-const pageNames = { campaigns: "Campaigns", monitor: "Monitor", analyse: "Analyse", refine: "Refine" };
+const pageNames = {
+  campaigns: "Campaigns",
+  compare: "Compare",
+  monitor: "Monitor",
+  analyse: "Analyse",
+  refine: "Refine",
+};
 const connectionNames = { connecting: "Connecting", live: "Live", lost: "Offline" };
 
 export function TopBar({ route }: { route: Route }) {
   const campaigns = useCampaigns().data ?? [];
-  const current = campaigns.find(({ name }) => route.page !== "campaigns" && name === route.campaign);
+  const current = campaigns.find(({ name }) => "campaign" in route && name === route.campaign);
   const otherTheme = useTheme() === "dark" ? "light" : "dark";
   const link = connection.useValue();
   const awaited = campaigns.find(({ state }) => state === "review");
@@ -30,7 +36,7 @@ export function TopBar({ route }: { route: Route }) {
           <img src={icon} alt="" /> kleetune
         </a>
       </h1>
-      {current && route.page !== "campaigns" && (
+      {current && "campaign" in route && (
         <>
           <Switcher current={current} campaigns={campaigns} page={route.page} />
           <Tabs campaign={current} current={route.page} />

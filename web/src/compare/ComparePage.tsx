@@ -1,0 +1,151 @@
+// Campaigns or tuners side by side, over their repeats.
+
+import { useRef } from "react";
+import { api, body } from "../api/client";
+import { useCampaigns } from "../api/queries";
+import type { Schemas } from "../api/types";
+import { useLiveQuery } from "../api/useLiveQuery";
+import { SaveChart } from "../chart/SaveChart";
+import { StepChart } from "../chart/StepChart";
+import { Empty, Loaded, Panel } from "../components/Panel";
+import { Segmented } from "../components/Segmented";
+import { Term } from "../components/Term";
+import { formatCount, formatDuration, plural } from "../format/format";
+import { useViewChoice, useViewState } from "../location/useLocation";
+import { armNames, contestChart } from "./arms";
+import "./compare.css";
+
+export function ComparePage() {
+  const [names] = useViewState("names");
+  const [over, setOver] = useViewChoice("over", ["seconds", "trials"]);
+  const svg = useRef<SVGSVGElement>(null);
+  // Unasked, the daemon takes the time where every campaign has a clock.
+  const query = { names: names ?? "", unit: over === "trials" ? over : undefined };
+  const contest = useLiveQuery({
+    campaign: null,
+    key: ["compare", query],
+    topics: ["analysis"],
+    enabled: Boolean(names),
+    keepPrevious: true,
+    fetch: (signal) => body(api.GET("/api/v1/compare", { params: { query }, signal })),
+  });
+  const actions = (
+    <>
+      <Segmented
+        label="Horizontal axis"
+        value={contest.data?.unit ?? over}
+        onChange={setOver}
+        choices={{ seconds: "Time", trials: "Trials" }}
+      />
+      <SaveChart fileName="comparison" chart={() => svg.current} />
+    </>
+  );
+  return (
+    <div className="compare">
+      <Choice />
+      <Panel title="Median Acc" note="The band spans a campaign's repeats" actions={names && actions}>
+        {names ? (
+          <Loaded query={contest}>
+            {(data) => <StepChart ref={svg} label="Median Acc of each campaign" chart={contestChart(data)} />}
+          </Loaded>
+        ) : (
+          <Empty title="Choose campaigns to compare">
+            <code>repeats = 5</code> in a campaign file runs it with five seeds.
+          </Empty>
+        )}
+      </Panel>
+      {contest.data && <Figures contest={contest.data} />}
+    </div>
+  );
+}
+
+function Choice() {
+  const [word, setWord] = useViewState("names");
+  const chosen = word?.split(",") ?? [];
+  const toggle = (name: string) =>
+    setWord(
+      (chosen.includes(name) ? chosen.filter((other) => other !== name) : [...chosen, name]).join() || null,
+    );
+  return (
+    <Panel title="Campaigns" className="compare-choice">
+      <Loaded query={useCampaigns()}>
+        {(campaigns) => (
+          <div className="stack">
+            {armNames(campaigns.filter(({ trials }) => trials > 0).map(({ name }) => name)).map((name) => (
+              <label key={name} className="row">
+                <input type="checkbox" checked={chosen.includes(name)} onChange={() => toggle(name)} />
+                <span className="truncate">{name}</span>
+              </label>
+            ))}
+          </div>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}
+
+function Figures({ contest: { unit, at, arms, pairs, notices } }: { contest: Schemas["Contest"] }) {
+  return (
+    <Panel
+      title={`After ${unit === "seconds" ? formatDuration(at) : plural(at, "trial")}`}
+      note={["Where the shortest run ends", ...notices].join("; ")}
+    >
+      <div className="compare-figures">
+        <table className="table">
+          <thead>
+            <tr>
+              <th>Campaign</th>
+              <th className="number">Runs</th>
+              <th className="number">
+                Median <Term name="Acc" />
+              </th>
+              <th className="number">Range</th>
+            </tr>
+          </thead>
+          <tbody>
+            {arms.map(({ name, acc, min, median, max }) => (
+              <tr key={name}>
+                <th scope="row">{name}</th>
+                <td className="number">{acc.length}</td>
+                <td className="number">{formatCount(median)}</td>
+                <td className="number">
+                  {formatCount(min)}–{formatCount(max)}
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+        {pairs.length > 0 && (
+          <table className="table">
+            <thead>
+              <tr>
+                <th>Pair</th>
+                <th className="number">Ratio</th>
+                <th className="number">
+                  <Term name="A12" />
+                </th>
+                <th className="number">
+                  <Term name="U" />
+                </th>
+                <th className="number">p</th>
+              </tr>
+            </thead>
+            <tbody>
+              {pairs.map(({ a, b, ratio, a12, u, p }) => (
+                <tr key={`${a} ${b}`}>
+                  <th scope="row">
+                    {a} against {b}
+                  </th>
+                  <td className="number">{ratio?.toFixed(2) ?? "–"}</td>
+                  <td className="number">{a12.toFixed(2)}</td>
+                  <td className="number">{u}</td>
+                  <td className="number">{p.toFixed(3)}</td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        )}
+      </div>
+    </Panel>
+  );
+}

@@ -1,0 +1,6 @@
+import { expect, test } from "vitest";
+import { armNames } from "./arms";
+
+test("repeats go under the name of their series", () => {
+  expect(armNames(["a.1", "b", "a.2", "b.1", "c.d"])).toEqual(["a", "b", "c.d"]);
+});
