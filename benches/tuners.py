@@ -1,0 +1,194 @@
+#!/usr/bin/env python3
+"""kleetune's tuners beside the real SymTuner, on equal wall time and one core each.
+
+Every finished run is kept under --out, so the same command goes on where the last one stopped.
+docs/benchmarks.md has the method. It needs bubblewrap, taskset, and a Python with NumPy for SymTuner.
+"""
+
+import argparse
+import json
+import queue
+import shutil
+import statistics
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+PROGRAMS = {"gcal": "gcal-4.1/obj-{}/src/gcal", "grep": "grep-3.8/obj-{}/src/grep", "sed": "sed-4.9/obj-{}/sed/sed"}
+PEER = "peer"
+ON_PEERS_SPACE = '[space]\nfile = "../../spaces.json"\n'
+# The entries of each arm's campaign file, after those of [budget] that all arms share.
+ARMS = {
+    "frontier": "",
+    "same-space": ON_PEERS_SPACE,
+    "symtuner": f'trial_time = "10s"\n{ON_PEERS_SPACE}[tuner]\nkind = "symtuner"\ngrowing_time = true\n',
+}
+AUTOPILOT = """trial_time = "3s"
+grace_time = "6s"
+trials_per_iteration = 100
+iterations = 3
+[space]
+preset = "symetra"
+[review]
+mode = "autopilot"
+[tuner]
+kind = "symtuner"
+fresh_iterations = true
+"""
+
+
+@dataclass(frozen=True)
+class Run:
+    program: str
+    arm: str
+    minutes: int
+    repeat: int
+
+    @property
+    def series(self) -> str:
+        return f"{self.program}-{self.minutes}m-{self.arm}"
+
+    @property
+    def name(self) -> str:
+        return f"{self.series}.{self.repeat}"
+
+
+def plan(repeats: int) -> list[Run]:
+    """Whole rounds first, so that a benchmark that is cut short has every arm equally often."""
+    runs = []
+    for repeat in range(1, repeats + 1):
+        runs += [Run(program, arm, 10, repeat) for program in PROGRAMS for arm in (PEER, "frontier", "same-space")]
+        runs.append(Run("sed", "symtuner", 10, repeat))
+    return [Run("sed", "autopilot", 0, 1), *runs, Run("gcal", PEER, 60, 1), Run("gcal", "frontier", 60, 1)]
+
+
+@dataclass(frozen=True)
+class Bench:
+    kleetune: Path
+    klee: Path
+    symtuner: Path
+    targets: Path
+    out: Path
+
+    def ask(self, data: Path, *words: object) -> Any:
+        command = [self.kleetune, "--json", "--data-dir", data, *words]
+        return json.loads(subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE).stdout)
+
+    def builds(self, program: str) -> tuple[Path, Path]:
+        return self.targets / f"{PROGRAMS[program].format('llvm')}.bc", self.targets / PROGRAMS[program].format("gcov")
+
+    def peer(self, *words: object) -> list[object]:
+        main = f"import sys; sys.path.insert(0, {str(self.symtuner)!r}); from symtuner.bin import main; main()"
+        return [sys.executable, "-c", main, *words]
+
+    def write_peers_space(self) -> None:
+        """SymTuner's own space, less the options that this KLEE would refuse in every trial."""
+        subprocess.run(list(map(str, self.peer("--generate-search-space-json"))), cwd=self.out, check=True)
+        known = subprocess.run([self.klee, "--help-hidden"], capture_output=True, text=True, check=True).stdout
+        tables = json.loads((self.out / "example-space.json").read_text())
+        for name, table in tables.items():
+            tables[name] = {key: it for key, it in table.items() if key.startswith("-sym-") or f" -{key}" in known}
+        (self.out / "spaces.json").write_text(json.dumps(tables, indent=1))
+
+    def run_peer(self, run: Run, folder: Path, core: int) -> None:
+        bitcode, binary = self.builds(run.program)
+        # SymTuner writes counters into the build, so its sandbox shows it a copy in the same place.
+        build = binary.parents[1]
+        shutil.copytree(build, folder / "build", symlinks=True)
+        sandbox = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"]
+        sandbox += ["--bind", folder, folder, "--bind", folder / "build", build, "--unshare-all", "--die-with-parent"]
+        seconds = 60 * run.minutes
+        options = ["-t", seconds, "--minimum-time-budget", 10, "--minimum-time-portion", 0]
+        options += ["-s", self.out / "spaces.json", "-d", folder / "out", "--klee", self.klee]
+        options += ["--klee-replay", self.klee.with_name("klee-replay"), shutil.copy(bitcode, folder), binary]
+        limits = ["taskset", "-c", core, "timeout", "-sKILL", seconds + 3, "prlimit", "--stack=unlimited"]
+        with (folder / "log").open("w") as log:
+            subprocess.run(list(map(str, limits + sandbox + self.peer(*options))), stdout=log, stderr=log, check=False)
+        finished = len((folder / "out/coverage.csv").read_text().splitlines())
+        shutil.rmtree(folder / f"out/iteration-{finished}", ignore_errors=True)
+        self.ask(folder / "data", "import", run.name, "--klee-out", folder / "out", "--binary", binary)
+
+    def run_ours(self, run: Run, folder: Path, core: int) -> None:
+        bitcode, binary = self.builds(run.program)
+        timed = f'total_time = "{run.minutes}m"\niterations = 1\ntrials_per_iteration = 1000000\n'
+        tables = timed + ARMS[run.arm] if run.minutes else AUTOPILOT
+        tables += f"{'' if '[tuner]' in tables else '[tuner]'}\nseed = {run.repeat}\n"
+        (folder / "campaign.toml").write_text(
+            f'name = "{run.name}"\ntarget = {{ bitcode = "{bitcode}", binary = "{binary}" }}\n'
+            f'engine.klee = "{self.klee}"\n[budget]\nworkers = 1\n{tables}'
+        )
+        command = ["taskset", "-c", core, self.kleetune, "--data-dir", folder / "data", "run", folder / "campaign.toml"]
+        with (folder / "log").open("w") as log:
+            subprocess.run([*map(str, command), "--listen", "127.0.0.1:0"], stdout=log, stderr=log, check=True)
+
+    def run(self, run: Run, core: int) -> None:
+        folder = self.out / "runs" / run.name
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        (self.run_peer if run.arm == PEER else self.run_ours)(run, folder, core)
+        self.ask(folder / "data", "export", run.name, "--format", "symetra", "--out", folder / "export")
+        files = {"trials": "trials.csv", "parameters": "parameters.json", "coverage": "coverage.txt"}
+        options = [word for option, file in files.items() for word in (f"--{option}", folder / "export" / file)]
+        print(run.name, "Acc", self.ask(self.out / "data", "import", run.name, *options)["acc"], flush=True)
+
+    def finished(self) -> dict[str, Any]:
+        return {status["name"]: status for status in self.ask(self.out / "data", "status")}
+
+    def report(self, runs: list[Run]) -> None:
+        finished = self.finished()
+        series = {run.series: run for run in runs if run.name in finished}
+        ratios: dict[str, list[float]] = {}
+        print("| Program | Minutes | Arm | Runs | Median Acc | Range | SymTuner's | Range | Ratio |", "| --- " * 9 + "|", sep="\n")
+        for name, run in series.items():
+            peer = Run(run.program, PEER, run.minutes, 1).series
+            if run.arm == PEER or peer not in series:
+                continue
+            contest = self.ask(self.out / "data", "compare", name, peer, "--at", f"{run.minutes}m")
+            cells = " | ".join(f"{arm['median']:,.0f} | {arm['min']:,}-{arm['max']:,}" for arm in contest["arms"])
+            ratio, count = contest["pairs"][0]["ratio"], len(contest["arms"][0]["acc"])
+            ratios.setdefault(f"{run.arm}, {run.minutes} minutes", []).append(ratio)
+            print(f"| {run.program} | {run.minutes} | {run.arm} | {count} | {cells} | {ratio:.2f} |")
+        for arm, values in ratios.items():
+            print(f"{arm}: geometric mean {statistics.geometric_mean(values):.2f} over {len(values)} programs")
+        for run in series.values():
+            for it in finished[run.name]["iterations"] if run.arm == "autopilot" else []:
+                print(f"autopilot, iteration {it['number']}:", *(f"{key} {it[key]}" for key in ("acc", "acc_30", "n_failed")))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kleetune", type=Path, default=Path("target/release/kleetune"))
+    parser.add_argument("--klee", type=Path, required=True, help="the executable, with klee-replay beside it")
+    parser.add_argument("--symtuner", type=Path, required=True, help="a checkout of skkusal/symtuner")
+    parser.add_argument("--targets", type=Path, required=True, help="holds gcal-4.1, grep-3.8 and sed-4.9, each built twice")
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--cores", type=int, nargs="+", default=[0], help="idle cores, each of which takes one run at a time")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--only", nargs="*", default=[""], metavar="TEXT", help="run what has one of these in its name; none only reports")
+    args = parser.parse_args()
+    bench = Bench(*(path.resolve() for path in (args.kleetune, args.klee, args.symtuner, args.targets, args.out)))
+    bench.out.mkdir(parents=True, exist_ok=True)
+    bench.write_peers_space()
+    idle: queue.Queue[int] = queue.Queue()
+    for core in args.cores:
+        idle.put(core)
+
+    def on_idle_core(run: Run) -> None:
+        core = idle.get()
+        try:
+            bench.run(run, core)
+        finally:
+            idle.put(core)
+
+    runs, finished = plan(args.repeats), bench.finished()
+    waiting = [run for run in runs if run.name not in finished and any(text in run.name for text in args.only)]
+    with ThreadPoolExecutor(len(args.cores)) as pool:
+        list(pool.map(on_idle_core, waiting))
+    bench.report(runs)
+
+
+if __name__ == "__main__":
+    main()
