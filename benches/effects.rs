@@ -24,9 +24,11 @@ use serde::Deserialize;
 
 const REPEATS: u64 = 5;
 
+type Part = fn() -> Result<()>;
+
 fn main() -> Result<()> {
     let chosen = env::args().skip(1).find(|word| !word.starts_with('-'));
-    let parts: [(_, fn() -> Result<()>); 3] = [("peer", peer), ("scale", scale), ("noise", noise)];
+    let parts: [(_, Part); 3] = [("peer", peer), ("scale", scale), ("noise", noise)];
     for (name, part) in parts {
         if chosen.as_ref().is_none_or(|chosen| chosen == name) {
             part()?;

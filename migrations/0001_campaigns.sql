@@ -135,3 +135,5 @@ CREATE TABLE events (
     campaign INTEGER NOT NULL REFERENCES campaigns ON DELETE CASCADE,
     event    TEXT NOT NULL                    -- JSON Event
 ) STRICT;
+
+CREATE INDEX events_by_campaign ON events (campaign);

@@ -24,6 +24,7 @@ mod store;
 pub mod toolchain;
 #[doc(hidden)]
 pub mod trial;
-mod tuner;
+#[doc(hidden)]
+pub mod tuner;
 
 pub use cli::main;

@@ -21,5 +21,5 @@ pub mod stats;
 pub mod suggestions;
 pub mod table;
 
-pub use progress::{Figures, figures};
+pub use progress::{Figures, Tally, figures};
 pub use snapshot::{NoBranchSets, Snapshot};

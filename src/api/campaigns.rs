@@ -6,12 +6,13 @@ use utoipa_axum::routes;
 use super::extract::{Json, Path};
 use super::{Reply, Routes};
 use crate::campaign::BudgetChange;
-use crate::service::{CampaignReply, CampaignStatus, NextRequest, Service, SubmitRequest};
+use crate::service::{Backup, CampaignReply, CampaignStatus, NextRequest, Service, SubmitRequest};
 
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_campaigns, submit_campaign))
-        .routes(routes!(get_campaign))
+        .routes(routes!(get_campaign, delete_campaign))
+        .routes(routes!(back_up))
         .routes(routes!(pause_campaign))
         .routes(routes!(resume_campaign))
         .routes(routes!(stop_campaign))
@@ -88,4 +89,19 @@ async fn change_budget(
     Json(request): Json<BudgetChange>,
 ) -> Reply<CampaignReply> {
     service.change_budget(&name, request).await.map(axum::Json)
+}
+
+/// Deletes a paused or finished campaign with all its trials and tests, for good.
+#[utoipa::path(delete, path = "/campaigns/{name}", responses((status = OK, body = String, content_type = "application/json")))]
+async fn delete_campaign(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+) -> Reply<String> {
+    service.delete(&name).await.map(|()| axum::Json(name))
+}
+
+/// Copies the database, which holds every campaign, while trials go on.
+#[utoipa::path(post, path = "/backups", responses((status = OK, body = Backup)))]
+async fn back_up(State(service): State<Service>, Json(request): Json<Backup>) -> Reply<Backup> {
+    service.back_up(request).await.map(axum::Json)
 }

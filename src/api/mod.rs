@@ -12,10 +12,15 @@ mod groups;
 mod interchange;
 mod kept_tests;
 mod map;
+mod operation;
 mod progress;
 mod refine;
 mod trials;
 
+use std::sync::Arc;
+
+pub use auth::Guard;
+use axum::extract::DefaultBodyLimit;
 use axum::routing::get;
 use axum::{Router, middleware};
 pub use error::ErrorBody;
@@ -29,11 +34,14 @@ use crate::service::{Service, ServiceError};
 
 pub const ROOT: &str = "/api/v1";
 
+/// Enough for a group of 200,000 trials by their ids. Files are named, and never sent.
+const LARGEST_BODY_BYTES: usize = 2 << 20;
+
 type Routes = OpenApiRouter<Service>;
 type Reply<T> = Result<axum::Json<T>, ServiceError>;
 
 /// Every route needs the token, as `Authorization: Bearer` or as the query parameter `token`.
-/// A failure is an `ErrorBody`: 400 for bad input, 401, 404, 409 for a request that does not fit
+/// A failure is an `ErrorBody`: 400 for bad input, 401, 403, 404, 409 for a request that does not fit
 /// the campaign as it is now, and 500.
 #[derive(OpenApi)]
 #[openapi(info(title = "kleetune", version = "1"), security(("token" = [])), components(schemas(ErrorBody)))]
@@ -73,15 +81,26 @@ pub fn local_router(service: Service) -> Router {
             &format!("{ROOT}/openapi.json"),
             get(async || axum::Json(openapi())),
         )
+        .route("/metrics", get(operation::metrics))
+        .layer(DefaultBodyLimit::max(LARGEST_BODY_BYTES))
         .with_state(service)
 }
 
 /// What the daemon serves.
-pub fn router(service: Service, token: String) -> Router {
-    local_router(service)
-        .route_layer(middleware::from_fn_with_state(token, auth::require_token))
+pub fn router(service: Service, guard: Guard) -> Router {
+    let guard = Arc::new(guard);
+    local_router(service.clone())
+        .route_layer(middleware::from_fn_with_state(
+            Arc::clone(&guard),
+            auth::require_token,
+        ))
+        .route("/healthz", get(operation::health).with_state(service))
         .merge(dashboard::router())
         .fallback(async || ServiceError::NotFound("there is no such route".to_owned()))
+        .layer(middleware::from_fn_with_state(
+            guard,
+            auth::require_own_site,
+        ))
         .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
 }
 

@@ -54,6 +54,8 @@ pub struct BudgetChange {
     #[schema(value_type = Option<u32>, minimum = 1)]
     pub iterations: Option<NonZero<u32>>,
     pub total_time: Option<Span>,
+    pub cpu_time: Option<Span>,
+    pub plateau: Option<Span>,
     #[schema(value_type = Option<u32>, minimum = 1)]
     pub workers: Option<NonZero<u32>>,
     pub memory: Option<Memory>,
@@ -68,6 +70,8 @@ impl BudgetChange {
                 .map_or(budget.trials_per_iteration, NonZero::get),
             iterations: self.iterations.map_or(budget.iterations, NonZero::get),
             total_time: self.total_time.or(budget.total_time),
+            cpu_time: self.cpu_time.or(budget.cpu_time),
+            plateau: self.plateau.or(budget.plateau),
             workers: self.workers.map(NonZero::get).or(budget.workers),
             memory: self.memory.unwrap_or(budget.memory),
             ..budget
@@ -109,7 +113,7 @@ impl Orchestrator {
             ))),
             State::Running | State::Review { .. } => {
                 self.enter(State::Paused {
-                    reason: "paused by the user".to_owned(),
+                    reason: Self::PAUSED.to_owned(),
                 })
                 .await
             }
@@ -201,10 +205,10 @@ impl Orchestrator {
 
     async fn next(&mut self, now: bool, revision: Option<u32>) -> Result<(), CampaignError> {
         self.draft().await?.seen_at(revision)?;
-        if self.time_is_up()? {
+        if let Some((reason, flag)) = self.limit_reached()? {
+            let name = &self.campaign.name;
             return Err(CampaignError::Conflict(format!(
-                "{0} has used its total time; raise it with `kleetune budget {0} --total-time`",
-                self.campaign.name
+                "{reason}; raise the limit with `kleetune budget {name} {flag}`"
             )));
         }
         let mut writer = self.host.store.write(self.campaign.id).await?;

@@ -5,10 +5,11 @@ use std::time::Instant;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, oneshot, watch};
+use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
 use super::orchestrator::Orchestrator;
-use super::{CampaignError, Command, Host};
+use super::{CampaignError, Command, Hold, Host};
 use crate::space::Configuration;
 use crate::store::CampaignId;
 use crate::trial::TrialId;
@@ -22,6 +23,9 @@ pub struct Live {
     /// Whether this daemon runs the campaign's trials when its state allows.
     pub hosted: bool,
     pub clock: Clock,
+    pub hold: Option<Hold>,
+    /// Why it is paused, where the store could not take that down.
+    pub unstored_pause: Option<String>,
     pub running: Vec<RunningTrial>,
 }
 
@@ -71,6 +75,7 @@ impl Clock {
 pub struct Handle {
     messages: mpsc::Sender<Message>,
     live: watch::Receiver<Live>,
+    stop: CancellationToken,
 }
 
 impl Handle {
@@ -78,12 +83,21 @@ impl Handle {
     pub async fn spawn(host: Host, campaign: CampaignId) -> Result<Self, CampaignError> {
         let (messages, inbox) = mpsc::channel(16);
         let (publisher, live) = watch::channel(Live::default());
+        let stop = host.shutdown.child_token();
+        let host = Host {
+            shutdown: stop.clone(),
+            ..host
+        };
         tokio::spawn(
             Orchestrator::load(host, campaign, publisher)
                 .await?
                 .run(inbox),
         );
-        Ok(Self { messages, live })
+        Ok(Self {
+            messages,
+            live,
+            stop,
+        })
     }
 
     /// Waits until the command has taken effect, and returns what the user should be told.
@@ -96,13 +110,14 @@ impl Handle {
         answer.await.map_err(|_| CampaignError::Gone)?
     }
 
+    /// Has the task cancel its trials and end, and waits until it has.
+    pub async fn end(&self) {
+        self.stop.cancel();
+        self.messages.closed().await;
+    }
+
     /// Absent once the task has ended.
     pub fn live(&self) -> Option<Live> {
         (!self.messages.is_closed()).then(|| self.live.borrow().clone())
-    }
-
-    /// Waits for the task to end, as it does when the host shuts down.
-    pub async fn ended(&self) {
-        self.messages.closed().await;
     }
 }

@@ -7,20 +7,25 @@ mod commands;
 mod draft;
 mod error;
 mod handle;
+mod limits;
+mod machine;
+mod notify;
 mod orchestrator;
 mod rig;
 mod runner;
 mod workers;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use commands::{BudgetChange, Command};
 pub use draft::Draft;
 pub use error::CampaignError;
 pub use handle::{Handle, Live, RunningTrial};
+pub use limits::Hold;
+pub use machine::free_disk_bytes;
 pub use rig::{Rig, RigError};
 use tokio_util::sync::CancellationToken;
-pub use workers::Workers;
+pub use workers::{Claim, Workers};
 
 use crate::store::Store;
 
@@ -33,6 +38,11 @@ pub struct Host {
     /// Absent in a process that is no daemon, and so runs no trials.
     pub workers: Option<Workers>,
     pub shutdown: CancellationToken,
+}
+
+/// Where a campaign keeps the files of its running trials.
+pub fn campaign_folder(data_dir: &Path, campaign: &str) -> PathBuf {
+    data_dir.join("campaigns").join(campaign)
 }
 
 /// Runs blocking work off the runtime's threads. A panic goes on in the caller.

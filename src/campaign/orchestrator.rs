@@ -7,10 +7,12 @@ use jiff::Timestamp;
 use tokio::sync::{mpsc, watch};
 
 use super::handle::{Clock, Message};
+use super::notify::Notifier;
 use super::runner::{Attempt, Offer, Runner, Step};
-use super::{CampaignError, Host, Live, autopilot};
-use crate::settings::{Budget, Fallback, ReviewMode};
-use crate::store::{Author, CampaignId, Iteration, Setup, State, StoredCampaign};
+use super::{CampaignError, Claim, Hold, Host, Live, autopilot, limits};
+use crate::analytics::Tally;
+use crate::settings::{Budget, Fallback, Occasion, ReviewMode};
+use crate::store::{Author, CampaignId, Event, Iteration, Setup, State, StateName, StoredCampaign};
 
 type Result<T = ()> = std::result::Result<T, CampaignError>;
 
@@ -20,13 +22,21 @@ pub(super) struct Orchestrator {
     /// The latest.
     pub iteration: Iteration,
     hosted: bool,
+    /// Whether the folders of an earlier daemon's trials have been searched for results.
+    recovered: bool,
     clock: Clock,
+    hold: Option<Hold>,
+    unstored_pause: Option<String>,
+    /// The last runner's. Until there has been one, it is empty.
+    tally: Tally,
+    notifier: Notifier,
     /// Present only while the campaign is running, and never across iterations.
     runner: Option<Runner>,
     live: watch::Sender<Live>,
 }
 
 impl Orchestrator {
+    pub const PAUSED: &str = "paused by the user";
     pub const STOPPED: &str = "stopped by the user";
 
     pub async fn load(host: Host, id: CampaignId, live: watch::Sender<Live>) -> Result<Self> {
@@ -38,7 +48,12 @@ impl Orchestrator {
             campaign,
             iteration,
             hosted: false,
+            recovered: false,
             clock,
+            hold: None,
+            unstored_pause: None,
+            tally: Tally::default(),
+            notifier: Notifier::default(),
             runner: None,
             live,
         };
@@ -49,6 +64,7 @@ impl Orchestrator {
     pub async fn run(mut self, mut inbox: mpsc::Receiver<Message>) {
         loop {
             let review_time_left = self.review_time_left();
+            let next_look = self.next_look();
             let done = tokio::select! {
                 biased;
                 () = self.host.shutdown.cancelled() => break,
@@ -62,6 +78,7 @@ impl Orchestrator {
                     Step::Offered(offer) => self.accept(offer).await,
                 },
                 () = when(review_time_left.map(tokio::time::sleep)) => self.end_review().await,
+                () = when(next_look.map(tokio::time::sleep)) => Ok(()),
             };
             let done = match done {
                 Ok(()) => self.advance().await,
@@ -74,13 +91,14 @@ impl Orchestrator {
         }
         self.halt_trials().await;
         if self.hosted
-            && let Err(error) = self.store_clock().await
+            && let Err(error) = self.store_clock(None).await
         {
             tracing::error!(
                 campaign = self.campaign.name,
                 "cannot store the campaign's clock: {error}"
             );
         }
+        self.notifier.close().await;
     }
 
     /// A refused command leaves the campaign as it was.
@@ -104,6 +122,22 @@ impl Orchestrator {
     /// Takes every step that is due, until the campaign waits for a worker, a trial or the user.
     async fn advance(&mut self) -> Result {
         while self.campaign.state == State::Running {
+            if self.hosted && !self.recovered {
+                // Before any step that would discard them.
+                if !self
+                    .host
+                    .store
+                    .unfinished_trials(self.campaign.id)
+                    .await?
+                    .is_empty()
+                {
+                    self.start_runner().await?;
+                }
+                self.recovered = true;
+            }
+            if self.is_past_its_stop()? {
+                return self.finish("its schedule has ended".to_owned()).await;
+            }
             let (running, finished) = match &self.runner {
                 Some(runner) => (runner.running_count(), runner.finished_count()),
                 None => (
@@ -116,27 +150,83 @@ impl Orchestrator {
             };
             let budget = self.budget()?;
             let has_work = !self.iteration.cut_short
-                && !self.time_is_up()?
+                && self.limit_reached()?.is_none()
                 && finished + running < budget.trials_per_iteration;
-            if has_work && self.hosted && self.runner.is_none() {
-                self.start_runner().await?;
-            } else if has_work || running > 0 {
-                let workers = self
-                    .host
-                    .workers
-                    .as_ref()
-                    .filter(|workers| has_work && running < workers.allowed(&budget));
-                if let Some(runner) = &mut self.runner {
-                    runner.seek_trial(workers);
-                    // Waiting in the queue behind other campaigns takes nothing from the budget.
-                    self.clock.run_if(runner.has_worker());
-                }
-                break;
-            } else {
+            if !has_work && running == 0 {
                 self.end_iteration(&budget).await?;
+            } else if !self.hosted || self.is_held().await? {
+                break;
+            } else if self.runner.is_none() {
+                self.start_runner().await?;
+            } else {
+                self.seek_trial(has_work, &budget)?;
+                break;
             }
         }
         Ok(())
+    }
+
+    fn seek_trial(&mut self, has_work: bool, budget: &Budget) -> Result {
+        let claim = Claim {
+            campaign: Some(self.campaign.id),
+            priority: self.setup()?.settings.schedule.priority,
+            memory_bytes: budget.memory.0,
+        };
+        if let (Some(runner), Some(workers)) = (&mut self.runner, &self.host.workers) {
+            let has_room = has_work && runner.running_count() < workers.allowed(budget);
+            runner.seek_trial(has_room.then_some((workers, claim)));
+            // Waiting in the queue behind other campaigns takes nothing from the budget.
+            self.clock.run_if(runner.has_worker());
+        }
+        Ok(())
+    }
+
+    /// Looks whether the schedule or the disk holds the campaign back, and cancels its trials if so.
+    async fn is_held(&mut self) -> Result<bool> {
+        let settings = &self.setup()?.settings;
+        let hold = Hold::now(settings, &self.host.data_dir, Timestamp::now());
+        if hold == self.hold {
+            return Ok(hold.is_some());
+        }
+        let reason = hold.as_ref().map(|hold| hold.reason(settings));
+        let state = hold.as_ref().map_or(StateName::Running, Hold::state);
+        self.hold = hold;
+        if self.hold.is_some() {
+            self.halt_trials().await;
+        }
+        self.publish();
+        self.report(state, reason.as_deref());
+        if let Err(error) = self.store_clock(Some(Event::State { state, reason })).await {
+            tracing::debug!("cannot announce a hold: {error}");
+        }
+        Ok(self.hold.is_some())
+    }
+
+    /// Logs a change of state, and passes on those that the user did not bring about.
+    fn report(&mut self, state: StateName, reason: Option<&str>) {
+        tracing::info!(campaign = self.campaign.name, %state, reason, "state changed");
+        let reason = reason.unwrap_or_default();
+        let (occasion, what) = match state {
+            _ if [Self::PAUSED, Self::STOPPED].contains(&reason) => return,
+            StateName::Running | StateName::Waiting => return,
+            StateName::Review => (
+                Occasion::Review,
+                format!(
+                    "awaits your review after iteration {}",
+                    self.iteration.number
+                ),
+            ),
+            StateName::Paused => (Occasion::Paused, format!("has paused: {reason}")),
+            StateName::Finished => (Occasion::Finished, format!("has finished: {reason}")),
+        };
+        self.notify(occasion, &what);
+    }
+
+    fn notify(&mut self, occasion: Occasion, what: &str) {
+        if let Some(setup) = &self.campaign.setup {
+            self.notifier
+                .tell(&setup.settings.notify, &self.campaign.name, occasion, what);
+        }
     }
 
     async fn start_runner(&mut self) -> Result {
@@ -160,7 +250,7 @@ impl Orchestrator {
     }
 
     async fn accept(&mut self, offer: Offer) -> Result {
-        if self.time_is_up()? {
+        if self.limit_reached()?.is_some() {
             return Ok(());
         }
         let time_left = self.time_left()?;
@@ -181,19 +271,24 @@ impl Orchestrator {
         };
         self.live
             .send_modify(|live| live.running = runner.running_trials());
-        runner.collect(attempt, elapsed).await
+        let collected = runner.collect(attempt, elapsed).await;
+        for bug in runner.take_new_bugs() {
+            let what = format!(
+                "has found a bug: {} at {}:{}",
+                bug.message, bug.file, bug.line
+            );
+            self.notify(Occasion::Bug, &what);
+        }
+        collected
     }
 
     async fn end_iteration(&mut self, budget: &Budget) -> Result {
-        let finished = |reason: &str| State::Finished {
-            reason: reason.to_owned(),
-        };
-        if self.time_is_up()? {
-            self.enter(finished("the total time is used")).await
+        if let Some((reason, _)) = self.limit_reached()? {
+            self.finish(reason).await
         } else if self.iteration.cut_short {
             self.start_next_iteration(Fallback::Continue).await
         } else if self.iteration.number.0 >= budget.iterations {
-            self.enter(finished("all iterations are done")).await
+            self.finish("all iterations are done".to_owned()).await
         } else {
             match self.setup()?.settings.review.mode {
                 ReviewMode::Continue => self.start_next_iteration(Fallback::Continue).await,
@@ -206,6 +301,10 @@ impl Orchestrator {
                 }
             }
         }
+    }
+
+    async fn finish(&mut self, reason: String) -> Result {
+        self.enter(State::Finished { reason }).await
     }
 
     async fn end_review(&mut self) -> Result {
@@ -263,13 +362,25 @@ impl Orchestrator {
         writer.set_state(&state).await?;
         writer.set_elapsed(self.clock.seconds()).await?;
         writer.commit().await?;
+        (self.hold, self.unstored_pause) = (None, None);
+        self.report(state.name(), state.reason());
         self.campaign.state = state;
         Ok(())
     }
 
     async fn pause_over(&mut self, error: &CampaignError) {
+        // A full disk is the likely cause of any error that comes with it, and the hold will pass.
+        self.halt_trials().await;
+        let is_running = self.hosted && self.campaign.state == State::Running;
+        if is_running
+            && self.is_held().await.is_ok()
+            && matches!(self.hold, Some(Hold::LowDisk { .. }))
+        {
+            return;
+        }
+        let reason = error.to_string();
         let paused = State::Paused {
-            reason: error.to_string(),
+            reason: reason.clone(),
         };
         if let Err(second) = self.enter(paused.clone()).await {
             tracing::error!(
@@ -277,7 +388,8 @@ impl Orchestrator {
                 "paused, since {error}; and cannot store that: {second}"
             );
             self.campaign.state = paused;
-            self.hosted = false;
+            self.report(StateName::Paused, Some(&reason));
+            self.unstored_pause = Some(reason);
         }
     }
 
@@ -285,15 +397,18 @@ impl Orchestrator {
     /// first is stored, or failing that found in its folder later.
     pub async fn halt_trials(&mut self) {
         if let Some(runner) = self.runner.take() {
-            runner.halt(self.clock.seconds()).await;
+            self.tally = runner.halt(self.clock.seconds()).await;
         }
         self.clock.run_if(false);
         self.publish();
     }
 
-    async fn store_clock(&self) -> Result {
+    async fn store_clock(&self, event: Option<Event>) -> Result {
         let mut writer = self.host.store.write(self.campaign.id).await?;
         writer.set_elapsed(self.clock.seconds()).await?;
+        if let Some(event) = event {
+            writer.announce(&event).await?;
+        }
         writer.commit().await?;
         Ok(())
     }
@@ -307,6 +422,8 @@ impl Orchestrator {
         self.live.send_replace(Live {
             hosted: self.hosted,
             clock: self.clock,
+            hold: self.hold.clone(),
+            unstored_pause: self.unstored_pause.clone(),
             running,
         });
     }
@@ -332,8 +449,30 @@ impl Orchestrator {
             .map(|total| total.0.saturating_sub(elapsed)))
     }
 
-    pub fn time_is_up(&self) -> Result<bool> {
-        Ok(self.time_left()?.is_some_and(|left| left.is_zero()))
+    /// The limit of the budget that it has reached, and the flag that lifts it.
+    pub fn limit_reached(&self) -> Result<Option<(String, &'static str)>> {
+        let mut budget = self.budget()?;
+        let tally = self.runner.as_ref().map_or(&self.tally, Runner::tally);
+        // Before the first runner has read the trials, nothing is known of when Acc last rose.
+        budget.plateau = budget.plateau.filter(|_| tally.seconds > 0.0);
+        Ok(limits::reached(&budget, tally, self.clock.seconds()))
+    }
+
+    fn is_past_its_stop(&self) -> Result<bool> {
+        Ok(self
+            .setup()?
+            .settings
+            .schedule
+            .openings(Timestamp::now())
+            .next()
+            .is_none())
+    }
+
+    fn next_look(&self) -> Option<Duration> {
+        let setup = self.campaign.setup.as_ref()?;
+        let is_running = self.hosted && self.campaign.state == State::Running;
+        limits::next_look(&setup.settings, self.hold.as_ref(), Timestamp::now())
+            .filter(|_| is_running)
     }
 
     fn review_time_left(&self) -> Option<Duration> {

@@ -32,6 +32,12 @@ struct Change {
     /// The wall time in all, less pauses and reviews, such as 4d
     #[arg(long, value_name = "TIME")]
     total_time: Option<Span>,
+    /// The sum of the trials' times, such as 200h
+    #[arg(long, value_name = "TIME")]
+    cpu_time: Option<Span>,
+    /// End once Acc has not risen for this long
+    #[arg(long, value_name = "TIME")]
+    plateau: Option<Span>,
     /// The trials that run at once
     #[arg(long, value_name = "N")]
     workers: Option<NonZero<u32>>,
@@ -46,6 +52,8 @@ pub async fn run(Args { name, change }: Args, context: &Context) -> Result {
         trials_per_iteration,
         iterations,
         total_time,
+        cpu_time,
+        plateau,
         workers,
         memory,
     } = change;
@@ -54,6 +62,8 @@ pub async fn run(Args { name, change }: Args, context: &Context) -> Result {
         trials_per_iteration,
         iterations,
         total_time,
+        cpu_time,
+        plateau,
         workers,
         memory,
     };

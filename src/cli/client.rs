@@ -16,7 +16,7 @@ use tower::ServiceExt;
 
 use super::{Result, failed};
 use crate::api::{self, ErrorBody};
-use crate::service::{Access, DataDir, Service, ServiceError};
+use crate::service::{Access, DataDir, Right, Service, ServiceError};
 use crate::settings::check_name;
 use crate::store::StoredEvent;
 
@@ -58,7 +58,7 @@ impl Client {
         Ok(Self::Daemon {
             http,
             address,
-            token: data_dir.token()?,
+            token: data_dir.token(Right::Steer)?,
         })
     }
 

@@ -7,11 +7,12 @@ use std::num::NonZero;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::task::JoinHandle;
+use tracing::Level;
 
 use super::{Result, failed, output};
-use crate::api;
+use crate::api::{self, Guard};
 use crate::campaign::Workers;
-use crate::service::{DaemonLock, DataDir, Service, ServiceError};
+use crate::service::{DaemonLock, DataDir, Right, Service, ServiceError, host_name};
 
 const USUAL_PORT: u16 = 7878;
 
@@ -24,9 +25,22 @@ pub struct Args {
     /// Allow an address that other machines can reach; the token then travels unencrypted
     #[arg(long)]
     allow_remote: bool,
-    /// The trials that run at once, over all campaigns [default: the number of cores]
+    /// Also answer under this name, as that of a reverse proxy
+    #[arg(long, value_name = "NAME")]
+    allow_host: Vec<String>,
+    /// How to write the log, which goes to standard error
+    #[arg(long, value_enum, default_value = "text")]
+    log_format: LogFormat,
+    /// The trials that run at once, over all campaigns [default: as many as cores and memory hold]
     #[arg(long, value_name = "N")]
     workers: Option<NonZero<u32>>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum LogFormat {
+    Text,
+    /// One object on each line
+    Json,
 }
 
 fn socket_address(text: &str) -> io::Result<SocketAddr> {
@@ -43,12 +57,24 @@ pub struct Daemon {
 }
 
 impl Daemon {
-    pub async fn start(args: &Args, data_dir: &DataDir, lock: DaemonLock) -> Result<Self> {
-        let _ = tracing_subscriber::fmt()
+    /// `level` is the least that is logged.
+    pub async fn start(
+        args: &Args,
+        data_dir: &DataDir,
+        lock: DaemonLock,
+        level: Level,
+    ) -> Result<Self> {
+        let log = tracing_subscriber::fmt()
             .with_writer(io::stderr)
-            .with_target(false)
-            .log_internal_errors(false)
-            .try_init();
+            .with_max_level(level);
+        let log = log.with_target(false).log_internal_errors(false);
+        let _ = match args.log_format {
+            LogFormat::Text => log.try_init(),
+            LogFormat::Json => log.json().flatten_event(true).try_init(),
+        };
+        if let Some(warning) = data_dir.network_warning() {
+            tracing::warn!("{warning}");
+        }
         let listener = args.bind().await?;
         let mut address = listener.local_addr().map_err(failed)?;
         if address.ip().is_unspecified() {
@@ -59,7 +85,17 @@ impl Daemon {
             });
         }
         let service = Service::open(data_dir, Some(Workers::new(args.workers))).await?;
-        let router = api::router(service.clone(), data_dir.token()?);
+        let token = |right| data_dir.token(right).map(|token| (right, token));
+        let guard = Guard {
+            tokens: [token(Right::Steer)?, token(Right::Watch)?],
+            hosts: args
+                .allow_host
+                .iter()
+                .cloned()
+                .chain([host_name()])
+                .collect(),
+        };
+        let router = api::router(service.clone(), guard);
         let server = tokio::spawn(axum::serve(listener, router).into_future());
         lock.publish(address)?;
         Ok(Self {
@@ -100,9 +136,14 @@ impl Args {
 }
 
 pub fn print_dashboard_address(data_dir: &DataDir, address: SocketAddr) -> Result {
-    output::print(format_args!(
-        "Dashboard: http://{address}/?token={}",
-        data_dir.token()?
+    let address = dashboard_address(data_dir, address, Right::Steer)?;
+    output::print(format_args!("Dashboard: {address}"))
+}
+
+pub fn dashboard_address(data_dir: &DataDir, address: SocketAddr, right: Right) -> Result<String> {
+    Ok(format!(
+        "http://{address}/?token={}",
+        data_dir.token(right)?
     ))
 }
 

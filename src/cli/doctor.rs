@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Context, Result, failed};
+use super::{Context, Result, failed, output};
 use crate::service::{Finding, Verdict, examine};
 
 #[derive(clap::Args)]
@@ -13,6 +13,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, context: &Context) -> Result {
+    output::notes(context.data_dir.network_warning().as_slice());
     let findings = examine(args.file.as_deref(), context.data_dir.path()).await?;
     context.output.show(&findings, |findings| {
         let line =

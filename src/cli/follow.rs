@@ -118,6 +118,7 @@ impl View {
                  and go on with `kleetune next {name}`"
             )),
             StateName::Paused => self.line(&format!("{name} is paused: {}", reason.unwrap_or_default())),
+            StateName::Waiting => self.line(&format!("{name} waits {}", reason.unwrap_or_default())),
             StateName::Running | StateName::Finished => {}
         }
     }

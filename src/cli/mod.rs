@@ -1,11 +1,14 @@
 //! The command line: one file for each verb.
 
+mod backup;
 mod budget;
 mod bugs;
 mod client;
 mod compare;
 mod control;
 mod daemon;
+mod dashboard;
+mod delete;
 mod doctor;
 mod export;
 mod follow;
@@ -101,6 +104,12 @@ enum CampaignVerb {
     Import(import::Args),
     /// Write a campaign's results, tests, space or best commands for other tools
     Export(export::Args),
+    /// Print the dashboard's address, for you or for a colleague
+    Dashboard(dashboard::Args),
+    /// Copy the database, also while a daemon runs
+    Backup(backup::Args),
+    /// Delete a campaign with all its trials
+    Delete(delete::Args),
     /// Check the tools, and a campaign's target and space
     Doctor(doctor::Args),
 }
@@ -139,6 +148,9 @@ impl CampaignVerb {
             Self::Replay(args) => replay::run(args, context).await,
             Self::Import(args) => import::run(args, context).await,
             Self::Export(args) => export::run(args, context).await,
+            Self::Dashboard(args) => dashboard::run(args, context).await,
+            Self::Backup(args) => backup::run(args, context).await,
+            Self::Delete(args) => delete::run(args, context).await,
             Self::Doctor(args) => doctor::run(args, context).await,
         }
     }

@@ -292,7 +292,8 @@ impl NewParameter {
                 definition.range = Some([min.into(), max.into()]);
             }
             values => {
-                definition.values = Some(values.iter().map(|value| value.as_str().into()).collect())
+                definition.values =
+                    Some(values.iter().map(|value| value.as_str().into()).collect());
             }
         }
         let definition = definition

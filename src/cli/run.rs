@@ -24,7 +24,8 @@ pub struct Args {
 pub async fn run(args: Args, context: &Context) -> Result {
     match context.data_dir.lock_for_daemon().await? {
         Ok(lock) => {
-            let daemon = Daemon::start(&args.daemon, &context.data_dir, lock).await?;
+            let daemon =
+                Daemon::start(&args.daemon, &context.data_dir, lock, tracing::Level::WARN).await?;
             let ran = submit_and_follow(&args.campaign, context, daemon.address, Role::Host).await;
             daemon.stop().await;
             ran
@@ -95,7 +96,7 @@ async fn wait_for_guests(client: &Client) -> Result {
         let campaigns: Vec<CampaignStatus> = client.get("/campaigns").await?;
         let Some(guest) = campaigns
             .iter()
-            .find(|campaign| campaign.state == StateName::Running)
+            .find(|campaign| matches!(campaign.state, StateName::Running | StateName::Waiting))
         else {
             return Ok(());
         };

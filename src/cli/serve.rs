@@ -18,7 +18,7 @@ pub async fn run(args: Args, Context { data_dir, .. }: &Context) -> Result {
         ))
     })?;
     let mut signals = StopSignals::catch()?;
-    let daemon = Daemon::start(&args.daemon, data_dir, lock).await?;
+    let daemon = Daemon::start(&args.daemon, data_dir, lock, tracing::Level::INFO).await?;
     let served = async {
         daemon.service.host_all().await?;
         daemon::print_dashboard_address(data_dir, daemon.address)?;

@@ -1,5 +1,7 @@
 //! `kleetune status`: where campaigns stand.
 
+use jiff::tz::TimeZone;
+
 use super::client::campaign_path;
 use super::follow::follow;
 use super::output::{or_dash, rough_time, table};
@@ -129,6 +131,12 @@ pub fn describe(status: &CampaignStatus) -> String {
             rough_time(status.elapsed),
             rough_time(plan.seconds_left)
         ));
+        let zone = TimeZone::get(&plan.time_zone).unwrap_or(TimeZone::UTC);
+        lines.extend(
+            plan.openings
+                .iter()
+                .map(|it| format!("runs {}", it.in_words(&zone))),
+        );
     }
     lines.join("\n")
 }

@@ -94,7 +94,7 @@ fn match_branches(
     if *history.branches == *table {
         return Ok(None);
     }
-    BranchMatching::new(&history.branches, &history.covered, table).map(Some)
+    BranchMatching::new(&history.branches, &history.tally.covered, table).map(Some)
 }
 
 /// Adds the file's fixed options. A preset's serve only where the import, like Symetra's, names none.

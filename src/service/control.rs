@@ -59,7 +59,7 @@ impl Service {
             && asked > workers
         {
             messages.push(format!(
-                "the budget asks for {asked} workers and the daemon has {workers}: more trials than cores \
+                "the budget asks for {asked} workers and the cores and memory hold {workers}: more would \
                  turn good configurations into failures; --workers on `run` or `serve` overrules this"
             ));
         }

@@ -3,13 +3,14 @@
 //! A daemon holds one lock exclusively. Commands that work in process hold it shared, so that a
 //! daemon does not start under them. The kernel frees either when its process dies.
 
-use std::fs::{self, DirBuilder, File, TryLockError};
+use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
 use std::io::{self, Write};
 use std::net::SocketAddr;
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use nix::sys::statfs::statfs;
 use serde::{Deserialize, Serialize};
 
 use super::{Result, ServiceError};
@@ -32,6 +33,13 @@ pub enum Access {
     Daemon(SocketAddr),
     /// No daemon runs, and none starts while this file is open.
     InProcess(File),
+}
+
+/// What a token lets its holder do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Right {
+    Watch,
+    Steer,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -65,11 +73,30 @@ impl DataDir {
         self.0.join("kleetune.db")
     }
 
-    /// The API's token. It is made once, so that a bookmark outlives the daemon.
-    pub fn token(&self) -> Result<String> {
-        let path = self.0.join("token");
+    /// Says so if the directory is on a file system on which SQLite may lose data.
+    pub fn network_warning(&self) -> Option<String> {
+        let kind = network_file_system(statfs(&self.0).ok()?.filesystem_type().0 as u32)?;
+        Some(format!(
+            "{} is on {kind}. The database is safe there only if one machine alone ever opens it; a local disk is better",
+            self.0.display()
+        ))
+    }
+
+    /// One of the API's tokens. It is made once, so that a bookmark outlives the daemon.
+    pub fn token(&self, right: Right) -> Result<String> {
+        let path = self.0.join(match right {
+            Right::Watch => "token-read-only",
+            Right::Steer => "token",
+        });
         match fs::read_to_string(&path) {
-            Ok(token) if !token.trim().is_empty() => return Ok(token.trim().to_owned()),
+            Ok(token) if !token.trim().is_empty() => {
+                // A copy or a restore may have opened it to others.
+                if path.metadata().is_ok_and(|file| file.mode() & 0o077 != 0) {
+                    fs::set_permissions(&path, Permissions::from_mode(0o600))
+                        .map_err(failed(&path))?;
+                }
+                return Ok(token.trim().to_owned());
+            }
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
                 return Err(failed(&path)(error));
             }
@@ -198,7 +225,21 @@ fn write_privately(path: &Path, bytes: &[u8]) -> Result<()> {
     write().map_err(failed(path))
 }
 
-fn host_name() -> String {
+/// By the magic number that `statfs` gives.
+fn network_file_system(magic: u32) -> Option<&'static str> {
+    Some(match magic {
+        0x6969 => "NFS",
+        0x517B | 0xFE53_4D42 | 0xFF53_4D42 => "SMB",
+        0x0BD0_0BD0 => "Lustre",
+        0x4750_4653 => "GPFS",
+        0x00C3_6400 => "CephFS",
+        0x1983_0326 => "BeeGFS",
+        0x5346_414F | 0x6B41_4653 => "AFS",
+        _ => return None,
+    })
+}
+
+pub fn host_name() -> String {
     nix::unistd::gethostname()
         .unwrap_or_default()
         .to_string_lossy()

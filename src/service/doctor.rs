@@ -4,12 +4,14 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use super::submit::Checked;
 use crate::campaign::unblock;
 use crate::executor::executor;
+use crate::settings::Opening;
 use crate::toolchain::Klee;
 use crate::trial::replay::cross_check;
 use crate::trial::{KeptTest, Protection, TrialEnd, TrialFolder, TrialResult, TrialSpec, sandbox};
@@ -70,6 +72,30 @@ pub async fn examine(file: Option<&Path>, hidden: &Path) -> super::Result<Vec<Fi
             .iter()
             .map(|notice| Verdict::Note.on("campaign", notice)),
     );
+    let schedule = &file.settings.schedule;
+    if schedule.openings(Timestamp::now()).next().is_none() {
+        findings.push(Verdict::Problem.on("schedule", "it has ended; move `stop`"));
+    }
+    let openings = schedule.upcoming(Timestamp::now());
+    findings.extend(openings.iter().map(|it| {
+        Verdict::Ok.on(
+            "schedule",
+            format!("runs {}", it.in_words(&schedule.zone())),
+        )
+    }));
+    let repeats =
+        std::iter::successors(Some(schedule.start.unwrap_or_else(Timestamp::now)), |at| {
+            schedule.repeat_after(*at)
+        });
+    findings.extend(repeats.skip(1).take(3).map(|from| {
+        Verdict::Ok.on(
+            "schedule",
+            format!(
+                "a repeat runs {}",
+                Opening { from, until: None }.in_words(&schedule.zone())
+            ),
+        )
+    }));
     findings.extend(describe_protection(rig.fingerprint.protection));
     match examine_trial(&checked, hidden).await {
         Ok(more) => findings.extend(more),

@@ -10,6 +10,9 @@ use crate::store::{EventId, StoredEvent};
 /// How late a change that another process made may show.
 const RECHECK_INTERVAL: Duration = Duration::from_secs(5);
 
+/// Commits come in bursts, and each client reads them with one query.
+const GATHERING_TIME: Duration = Duration::from_millis(50);
+
 impl Service {
     /// The events after `after`, or from now on, of one campaign or of all, until the shutdown.
     pub async fn events(
@@ -34,6 +37,7 @@ impl Service {
                     return Ok::<_, ServiceError>(Some((page, (store, commits, last))));
                 }
                 let _ = tokio::time::timeout(RECHECK_INTERVAL, commits.changed()).await;
+                tokio::time::sleep(GATHERING_TIME).await;
             }
         });
         Ok(pages

@@ -26,7 +26,7 @@ impl Service {
         place: String,
     ) -> Result<FocusStatus> {
         let branches = history.branches.at(&place);
-        let covered = &branches & &history.covered;
+        let covered = &branches & &history.tally.covered;
         let test = match covered.iter().last() {
             Some(branch) => self.test_taking(campaign, history, branch).await?,
             None => None,

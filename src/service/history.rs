@@ -6,9 +6,9 @@ use std::sync::Arc;
 use tokio::sync::Mutex;
 
 use super::{Result, Service};
-use crate::analytics::{Figures, figures};
+use crate::analytics::{Figures, Tally, figures};
 use crate::campaign::unblock;
-use crate::coverage::{BranchSet, BranchTable};
+use crate::coverage::BranchTable;
 use crate::store::{CampaignId, StoredCampaign};
 use crate::trial::{FinishedTrial, IterationNumber, TrialId};
 
@@ -18,37 +18,50 @@ const SPARKLINE_POINTS: usize = 40;
 pub(super) type Histories = Mutex<HashMap<CampaignId, Arc<Mutex<Option<Arc<History>>>>>>;
 
 /// A campaign's results at one moment.
+#[derive(Clone)]
 pub(super) struct History {
     pub generation: u32,
     /// In the order of their ids.
     pub trials: Vec<Arc<FinishedTrial>>,
     pub branches: Arc<BranchTable>,
-    /// The branches that any trial is known to have covered.
-    pub covered: BranchSet,
-    pub figures: Figures,
-    by_iteration: HashMap<IterationNumber, Figures>,
-    pub sparkline: Vec<u32>,
+    pub tally: Tally,
+    by_iteration: HashMap<IterationNumber, Tally>,
+    /// Acc as each trial finished.
+    acc: Vec<Option<u32>>,
 }
 
 impl History {
-    fn new(
-        generation: u32,
-        mut trials: Vec<Arc<FinishedTrial>>,
-        branches: Arc<BranchTable>,
-    ) -> Self {
-        trials.sort_by_key(|trial| trial.id);
-        let iterations = trials.chunk_by(|one, other| one.iteration == other.iteration);
+    fn new(generation: u32, branches: BranchTable) -> Self {
         Self {
             generation,
-            branches,
-            covered: BranchSet::union_of(trials.iter().filter_map(|trial| trial.branches.as_ref())),
-            figures: figures(&trials),
-            by_iteration: iterations
-                .map(|trials| (trials[0].iteration, figures(trials)))
-                .collect(),
-            sparkline: sparkline(&trials),
-            trials,
+            trials: Vec::new(),
+            branches: Arc::new(branches),
+            tally: Tally::default(),
+            by_iteration: HashMap::new(),
+            acc: Vec::new(),
         }
+    }
+
+    fn add(&mut self, trial: Arc<FinishedTrial>) {
+        self.tally.add(&trial);
+        self.by_iteration
+            .entry(trial.iteration)
+            .or_default()
+            .add(&trial);
+        self.acc.push(self.tally.acc());
+        let position = self.trials.partition_point(|other| other.id < trial.id);
+        self.trials.insert(position, trial);
+    }
+
+    /// Acc at even steps through the trials, or nothing if an import leaves it unknown.
+    pub fn sparkline(&self) -> Vec<u32> {
+        let steps = self
+            .acc
+            .chunks(self.acc.len().div_ceil(SPARKLINE_POINTS).max(1));
+        steps
+            .map(|step| *step.last()?)
+            .collect::<Option<_>>()
+            .unwrap_or_default()
     }
 
     pub fn of_iteration(&self, iteration: IterationNumber) -> &[Arc<FinishedTrial>] {
@@ -62,10 +75,8 @@ impl History {
     }
 
     pub fn figures_of(&self, iteration: IterationNumber) -> Figures {
-        self.by_iteration
-            .get(&iteration)
-            .copied()
-            .unwrap_or_else(|| figures(&[]))
+        let tally = self.by_iteration.get(&iteration);
+        tally.map_or_else(|| figures(&[]), Tally::figures)
     }
 
     pub fn trial(&self, id: TrialId) -> Option<&Arc<FinishedTrial>> {
@@ -76,49 +87,26 @@ impl History {
     }
 }
 
-/// Acc at even steps through the trials, or nothing if an import leaves it unknown.
-fn sparkline(trials: &[Arc<FinishedTrial>]) -> Vec<u32> {
-    let mut covered = Some(BranchSet::new());
-    let steps = trials.chunks(trials.len().div_ceil(SPARKLINE_POINTS).max(1));
-    let points = steps.map(|step| {
-        let sets: Option<Vec<_>> = step.iter().map(|trial| trial.branches.as_ref()).collect();
-        covered = covered
-            .take()
-            .zip(sets)
-            .map(|(covered, sets)| &covered | &BranchSet::union_of(sets));
-        covered
-            .as_ref()
-            .map(BranchSet::len)
-            .or(step.last()?.stated_acc)
-    });
-    points.collect::<Option<_>>().unwrap_or_default()
-}
-
 impl Service {
     pub(super) async fn history(&self, campaign: &StoredCampaign) -> Result<Arc<History>> {
         let slot = Arc::clone(self.histories.lock().await.entry(campaign.id).or_default());
-        let mut slot = slot.lock().await;
-        let known = slot
-            .clone()
-            .filter(|known| known.generation == campaign.generation);
-        let mut trials = self
-            .store()
-            .finished_trials(
-                campaign.id,
-                known.as_ref().map_or(0, |known| known.trials.len()),
-            )
-            .await?;
-        let branches = match known {
-            Some(known) if trials.is_empty() => return Ok(known),
-            Some(known) => {
-                trials.splice(..0, known.trials.iter().cloned());
-                Arc::clone(&known.branches)
-            }
-            None => Arc::new(self.store().branches(campaign.id).await?),
+        let mut slot = slot.lock_owned().await;
+        let history = match slot.take_if(|known| known.generation == campaign.generation) {
+            Some(known) => known,
+            None => Arc::new(History::new(
+                campaign.generation,
+                self.store().branches(campaign.id).await?,
+            )),
         };
-        let generation = campaign.generation;
-        let history = Arc::new(unblock(move || History::new(generation, trials, branches)).await);
-        *slot = Some(Arc::clone(&history));
-        Ok(history)
+        let known = slot.insert(history).trials.len();
+        let new = self.store().finished_trials(campaign.id, known).await?;
+        // The slot goes along, so that the work is kept even if the client has left.
+        let top_up = move || {
+            let history = slot.as_mut().expect("it was filled above");
+            new.into_iter()
+                .for_each(|trial| Arc::make_mut(history).add(trial));
+            Arc::clone(history)
+        };
+        Ok(unblock(top_up).await)
     }
 }

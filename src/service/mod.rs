@@ -24,6 +24,7 @@ mod refine;
 mod status;
 mod submit;
 mod trials;
+mod upkeep;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -33,7 +34,7 @@ pub use code::{CodeFile, CodeLine};
 pub use comparison::{GroupMatrix, Pair};
 pub use contest::ContestRequest;
 pub use control::{CampaignReply, NextRequest};
-pub use data_dir::{Access, DaemonLock, DataDir};
+pub use data_dir::{Access, DaemonLock, DataDir, Right, host_name};
 pub use doctor::{Finding, Verdict, examine};
 pub use error::ServiceError;
 pub use explain::{Report, Scoring};
@@ -50,6 +51,7 @@ pub use submit::SubmitRequest;
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 pub use trials::{TrialSummary, TrialView};
+pub use upkeep::Backup;
 
 use crate::campaign::{Command, Handle, Host, Workers};
 use crate::space::did_you_mean;
@@ -103,7 +105,7 @@ impl Service {
         self.host.shutdown.cancel();
         let handles: Vec<Handle> = self.handles.lock().await.values().cloned().collect();
         for handle in handles {
-            handle.ended().await;
+            handle.end().await;
         }
         self.store().close().await;
     }

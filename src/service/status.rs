@@ -11,7 +11,7 @@ use super::history::History;
 use super::{Result, Service};
 use crate::analytics::Figures;
 use crate::campaign::{Handle, Live, RunningTrial};
-use crate::settings::{Budget, TunerKind};
+use crate::settings::{Budget, Opening, TunerKind};
 use crate::store::{Iteration, State, StateName, StoredCampaign, StoredEdit};
 use crate::trial::{IterationNumber, Protection};
 
@@ -22,7 +22,7 @@ const PACE_TRIALS: usize = 50;
 pub struct CampaignStatus {
     pub name: String,
     pub state: StateName,
-    /// Why it is paused or finished.
+    /// Why it is waiting, paused or finished.
     #[schema(required)]
     pub reason: Option<String>,
     #[serde(flatten)]
@@ -89,6 +89,13 @@ pub struct Plan {
     pub trials_left: u64,
     /// An estimate of the seconds of running that are left, from the pace of the latest trials.
     pub seconds_left: f64,
+    /// The sum of the trials' times.
+    pub cpu_seconds: f64,
+    pub priority: i32,
+    /// The next few times in which it may run. Empty if it may run at any time, or has finished.
+    pub openings: Vec<Opening>,
+    /// The zone of its schedule.
+    pub time_zone: String,
 }
 
 impl Service {
@@ -115,12 +122,7 @@ impl Service {
             .get(&campaign.id)
             .and_then(Handle::live)
             .filter(|live| live.hosted);
-        let state = match (&campaign.state, &live) {
-            (State::Running, None) => State::Paused {
-                reason: "no daemon is running it".to_owned(),
-            },
-            (state, _) => state.clone(),
-        };
+        let (state, reason) = state_of(&campaign, live.as_ref());
         let elapsed = live
             .as_ref()
             .map_or(campaign.elapsed, |live| live.clock.seconds());
@@ -130,9 +132,9 @@ impl Service {
         }
         Ok(CampaignStatus {
             focus,
-            state: state.name(),
-            reason: state.reason().map(str::to_owned),
-            figures: history.figures,
+            state,
+            reason,
+            figures: history.tally.figures(),
             total_branches: history.branches.len() as u32,
             has_branch_sets: (history.trials.last()).is_none_or(|trial| trial.branches.is_some()),
             plan: iterations
@@ -152,7 +154,7 @@ impl Service {
                 })
                 .collect(),
             draft_edits: edits.len() as u32,
-            sparkline: history.sparkline.clone(),
+            sparkline: history.sparkline(),
             bugs: self.store().bug_count(campaign.id).await?,
             running: live.map(|Live { running, .. }| running).unwrap_or_default(),
             elapsed,
@@ -171,7 +173,7 @@ impl Service {
         elapsed: f64,
     ) -> Option<Plan> {
         let setup = campaign.setup.as_ref()?;
-        let budget = setup.settings.budget;
+        let (budget, schedule) = (setup.settings.budget, &setup.settings.schedule);
         let workers = self
             .host
             .workers
@@ -217,6 +219,13 @@ impl Service {
             workers,
             trials_left,
             seconds_left: by_trials.min(by_time),
+            cpu_seconds: history.tally.seconds,
+            priority: schedule.priority,
+            openings: match campaign.state {
+                State::Finished { .. } => Vec::new(),
+                _ => schedule.upcoming(Timestamp::now()),
+            },
+            time_zone: schedule.zone().iana_name().unwrap_or("UTC").to_owned(),
         })
     }
 }
@@ -227,4 +236,30 @@ fn places_in_focus(current: Option<&Iteration>, edits: &[StoredEdit]) -> Vec<Str
         current.space.refined(draft.map(|stored| &stored.edit)).ok()
     });
     drafted.map(|space| space.focus).unwrap_or_default()
+}
+
+/// The stored state, and what only a daemon knows of it.
+fn state_of(campaign: &StoredCampaign, live: Option<&Live>) -> (StateName, Option<String>) {
+    match (&campaign.state, live, &campaign.setup) {
+        (
+            _,
+            Some(Live {
+                unstored_pause: reason @ Some(_),
+                ..
+            }),
+            _,
+        ) => (StateName::Paused, reason.clone()),
+        (State::Running, None, _) => (
+            StateName::Paused,
+            Some("no daemon is running it".to_owned()),
+        ),
+        (
+            State::Running,
+            Some(Live {
+                hold: Some(hold), ..
+            }),
+            Some(setup),
+        ) => (hold.state(), Some(hold.reason(&setup.settings))),
+        (state, ..) => (state.name(), state.reason().map(str::to_owned)),
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -10,6 +11,7 @@ use crate::campaign::{Command, Rig, unblock};
 use crate::settings::{CampaignFile, SettingsError, repeat_name};
 use crate::store::{NewCampaign, Setup, State, StoredCampaign};
 use crate::toolchain::add_target_options;
+use crate::trial::sandbox::find_program;
 use crate::trial::{IterationNumber, SandboxSpec};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -37,6 +39,12 @@ impl Checked {
             let rig = Rig::check(&file.settings).map_err(|error| error.in_file(&file.places))?;
             rig.klee.fit(&mut file.space)?;
             file.space.notices.extend(rig.meter.notice());
+            if file.settings.notify.webhook.is_some() && find_program("curl").is_none() {
+                return Err(file
+                    .places
+                    .file
+                    .error("a webhook needs curl; install it, or use `command` under [notify]"));
+            }
             if file.space.wants_target_options {
                 read_target_options(&mut file, &rig, hidden)
                     .map_err(|error| file.places.binary.error(error))?;
@@ -89,18 +97,39 @@ impl Service {
         let Some(repeats) = checked.file.repeats else {
             return self.submit_one(&checked, &request).await;
         };
-        let series = checked.file.name.clone();
-        checked.file.name = repeat_name(&series, 1);
-        let mut first = self.submit_one(&checked, &request).await?;
-        for number in 2..=repeats {
+        let (series, first_seed) = (checked.file.name.clone(), checked.file.settings.tuner.seed);
+        let schedule = checked.file.settings.schedule.clone();
+        let now = Timestamp::now();
+        // A second early, so that the first repeat may fall on `start` itself.
+        let mut previous = schedule
+            .start
+            .map_or(now, |start| start - SignedDuration::from_secs(1));
+        let mut replies = Vec::new();
+        for number in 1..=repeats {
             let CampaignFile { name, settings, .. } = &mut checked.file;
             *name = repeat_name(&series, number);
-            settings.tuner.seed = settings.tuner.seed.wrapping_add(1);
-            first
-                .repeats
-                .push(self.submit_one(&checked, &request).await?.status.name);
+            settings.tuner.seed = first_seed.wrapping_add((number - 1).into());
+            if schedule.every.is_some() {
+                let stored = self
+                    .store()
+                    .campaign_named(name)
+                    .await?
+                    .and_then(|it| it.setup);
+                let planned = stored
+                    .map(|it| it.settings.schedule)
+                    .filter(|it| it.every == schedule.every);
+                settings.schedule.start = planned
+                    .and_then(|it| it.start)
+                    .or(schedule.repeat_after(previous.max(now)));
+                previous = settings.schedule.start.unwrap_or(previous);
+            }
+            replies.push(self.submit_one(&checked, &request).await?);
         }
-        Ok(first)
+        let repeats = replies.drain(1..).map(|reply| reply.status.name).collect();
+        Ok(CampaignReply {
+            repeats,
+            ..replies.remove(0)
+        })
     }
 
     async fn submit_one(

@@ -7,12 +7,13 @@ use std::time::Duration;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::schedule::ScheduleTable;
 use super::source::Source;
 use super::space_file::{Fixed, Forbid, Parameters, SpaceTables};
 use super::{
-    Budget, Engine, ExecutorSettings, ExternalTuner, LoadedSpace, Origin, Place, Preset,
-    ReplayMode, Review, SandboxChoice, Settings, SettingsError, Span, Target, TunerChoice,
-    TunerKind, TunerSettings,
+    Budget, Engine, ExecutorSettings, ExternalTuner, Hook, LoadedSpace, Notify, Occasion, Origin,
+    Place, Preset, ReplayMode, Review, SandboxChoice, Settings, SettingsError, Span, Target,
+    TunerChoice, TunerKind, TunerSettings,
 };
 use crate::space::{TARGET_OPTION, Value};
 
@@ -56,6 +57,10 @@ struct Tables {
     budget: Budget,
     #[serde(default)]
     review: Review,
+    #[serde(default)]
+    schedule: ScheduleTable,
+    #[serde(default)]
+    notify: NotifyTable,
     #[serde(default)]
     executor: ExecutorSettings,
 }
@@ -108,6 +113,14 @@ struct TunerTable {
     timeout: Option<Span>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct NotifyTable {
+    webhook: Option<Spanned<String>>,
+    command: Option<Spanned<Value>>,
+    on: Option<Vec<Occasion>>,
+}
+
 impl CampaignFile {
     pub fn load(path: &Path) -> Result<Self, SettingsError> {
         let source = Source::read(path)?;
@@ -136,6 +149,8 @@ impl CampaignFile {
             tuner: tables.tuner.resolve(&source)?,
             budget: tables.budget,
             review: tables.review,
+            schedule: tables.schedule.resolve(&source, tables.repeats.is_some())?,
+            notify: tables.notify.resolve(&source)?,
             executor: tables.executor,
         };
         let space = tables.space.load(&source, settings.tuner.kind())?;
@@ -256,6 +271,35 @@ impl TunerTable {
             choice,
             seed: self.seed.unwrap_or(1),
             fresh_iterations: self.fresh_iterations,
+        })
+    }
+}
+
+impl NotifyTable {
+    fn resolve(self, source: &Source) -> Result<Notify, SettingsError> {
+        use Occasion::{Bug, Finished, Paused, Review};
+        let is_address = |text: &str| {
+            (text.starts_with("https://") || text.starts_with("http://"))
+                && !text.contains(char::is_whitespace)
+        };
+        if let Some(webhook) = self.webhook.as_ref().filter(|it| !is_address(it.get_ref())) {
+            return Err(source
+                .place_of(webhook)
+                .error("a webhook is an address that starts with https:// or http://"));
+        }
+        let words = self
+            .command
+            .map(|it| read_command(source, &it))
+            .transpose()?;
+        Ok(Notify {
+            webhook: self.webhook.map(Spanned::into_inner),
+            command: words.map(|words| Hook {
+                words,
+                directory: source.resolve(Path::new(".")),
+            }),
+            on: self
+                .on
+                .unwrap_or_else(|| vec![Review, Finished, Paused, Bug]),
         })
     }
 }

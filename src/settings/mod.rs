@@ -2,6 +2,7 @@
 
 mod campaign_file;
 mod loaded_space;
+mod schedule;
 mod source;
 mod space_file;
 mod symtuner_file;
@@ -15,6 +16,7 @@ use std::time::Duration;
 
 pub use campaign_file::{CampaignFile, Places, check_name, repeat_name, series_of};
 pub use loaded_space::{LoadedSpace, Origin, Preset};
+pub use schedule::{Opening, Schedule};
 use serde::{Deserialize, Serialize};
 pub use source::{Place, SettingsError};
 pub use units::{Memory, Span};
@@ -29,6 +31,8 @@ pub struct Settings {
     pub tuner: TunerSettings,
     pub budget: Budget,
     pub review: Review,
+    pub schedule: Schedule,
+    pub notify: Notify,
     pub executor: ExecutorSettings,
 }
 
@@ -158,12 +162,19 @@ pub struct Budget {
     pub iterations: u32,
     /// Wall time, less pauses and reviews.
     pub total_time: Option<Span>,
+    /// The sum of the trials' times.
+    pub cpu_time: Option<Span>,
+    /// The campaign ends once Acc has not risen for this much of its wall time.
+    pub plateau: Option<Span>,
     /// Trials at once. Without it, as many as cores and memory hold.
     #[serde(deserialize_with = "units::optional_count")]
     pub workers: Option<u32>,
     /// The cap on one trial's resident memory.
     #[schema(required)]
     pub memory: Memory,
+    /// With less than this free on the data directory's disk, the campaign pauses.
+    #[schema(required)]
+    pub disk_reserve: Memory,
     /// How long KLEE may take to start exploring.
     #[schema(required)]
     pub startup_time: Span,
@@ -179,6 +190,9 @@ impl Default for Budget {
             trials_per_iteration: 100,
             iterations: 3,
             total_time: None,
+            cpu_time: None,
+            plateau: None,
+            disk_reserve: Memory(200 << 20),
             workers: None,
             memory: Memory(6 << 30),
             startup_time: Span(Duration::from_mins(5)),
@@ -204,6 +218,8 @@ impl Budget {
             ),
             iterations: pick(self.iterations, old.iterations, new.iterations),
             total_time: pick(self.total_time, old.total_time, new.total_time),
+            cpu_time: pick(self.cpu_time, old.cpu_time, new.cpu_time),
+            plateau: pick(self.plateau, old.plateau, new.plateau),
             workers: pick(self.workers, old.workers, new.workers),
             memory: pick(self.memory, old.memory, new.memory),
             ..*new
@@ -239,6 +255,32 @@ pub enum ReviewMode {
     Wait,
     Continue,
     Autopilot,
+}
+
+/// The `[notify]` table: who is told, and of what.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Notify {
+    pub webhook: Option<String>,
+    pub command: Option<Hook>,
+    pub on: Vec<Occasion>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hook {
+    pub words: Vec<String>,
+    /// Where it runs: the folder of the campaign file.
+    pub directory: PathBuf,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, derive_more::Display)]
+#[serde(rename_all = "kebab-case")]
+#[display(rename_all = "lowercase")]
+pub enum Occasion {
+    Review,
+    Finished,
+    /// By itself, and not by a user.
+    Paused,
+    Bug,
 }
 
 /// The `[executor]` table: where trials run.

@@ -58,7 +58,7 @@ impl<'de> Deserialize<'de> for Span {
     }
 }
 
-/// An amount of memory. It is read from a text such as `4GiB` or from a number of bytes, and
+/// An amount of memory or disk space. It is read from a text such as `4GiB` or from a number of bytes, and
 /// written as bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
 #[schema(as = Bytes)]

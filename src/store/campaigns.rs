@@ -43,6 +43,8 @@ pub enum State {
 #[schema(as = CampaignState)]
 pub enum StateName {
     Running,
+    /// For its start, or for its next window.
+    Waiting,
     Review,
     Paused,
     Finished,
@@ -196,6 +198,13 @@ impl Writer {
         self.announce(&Event::state(state)).await
     }
 
+    /// Deletes the campaign with all that it has stored.
+    pub async fn delete_campaign(&mut self) -> Result<()> {
+        let query = sqlx::query("DELETE FROM campaigns WHERE id = ?").bind(self.campaign.0);
+        query.execute(&mut *self.transaction).await?;
+        Ok(())
+    }
+
     pub async fn set_elapsed(&mut self, seconds: f64) -> Result<()> {
         sqlx::query("UPDATE campaigns SET elapsed = ? WHERE id = ?")
             .bind(seconds)
@@ -224,5 +233,12 @@ impl StoredCampaign {
         since
             .checked_add(self.setup.as_ref()?.settings.review.timeout?.0)
             .ok()
+    }
+}
+
+#[cfg(test)]
+impl CampaignId {
+    pub fn for_test(id: i64) -> Self {
+        Self(id)
     }
 }

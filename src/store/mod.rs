@@ -11,6 +11,7 @@ mod iterations;
 mod kept_tests;
 mod layouts;
 mod trials;
+mod upkeep;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -23,17 +24,10 @@ pub use events::{Event, EventId, StoredEvent};
 pub use groups::{SavedGroup, SavedGroupId};
 pub use iterations::Iteration;
 pub use kept_tests::{BugId, StoredTest};
-use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{SqlStr, Sqlite, SqlitePool, Transaction};
+use sqlx::{Sqlite, SqlitePool, Transaction};
 use tokio::sync::watch;
 pub use trials::{PlannedTrial, TrialDetails};
-
-/// A released migration is never edited: sqlx refuses a database whose checksums differ.
-const MIGRATIONS: [(&str, &str); 1] = [(
-    "campaigns",
-    include_str!("../../migrations/0001_campaigns.sql"),
-)];
 
 /// Long enough to wait out a large import by another process.
 const BUSY_TIMEOUT: Duration = Duration::from_mins(2);
@@ -44,9 +38,11 @@ const ROWS_AHEAD: usize = 1024;
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
     #[error("cannot open the database {}: {cause}", path.display())]
-    Open {
+    Open { path: PathBuf, cause: sqlx::Error },
+    #[error("cannot write {}: {cause}", path.display())]
+    Copy {
         path: PathBuf,
-        cause: Box<dyn std::error::Error + Send + Sync>,
+        cause: std::io::Error,
     },
     #[error("the database {} was written by a newer kleetune; upgrade to open it", .0.display())]
     Newer(PathBuf),
@@ -75,10 +71,19 @@ pub struct Store {
 
 impl Store {
     pub async fn open(path: &Path) -> Result<Self> {
-        let cannot_open = |cause| StoreError::Open {
-            path: path.to_owned(),
-            cause,
-        };
+        Self::open_with(path, upkeep::MIGRATIONS)
+            .await
+            .map_err(|error| match error {
+                StoreError::Database(cause) => StoreError::Open {
+                    path: path.to_owned(),
+                    cause,
+                },
+                other => other,
+            })
+    }
+
+    async fn open_with(path: &Path, migrations: &[(&'static str, &'static str)]) -> Result<Self> {
+        upkeep::before_migrating(path, migrations.len()).await?;
         let options = SqliteConnectOptions::new()
             .filename(path)
             .create_if_missing(true)
@@ -91,14 +96,8 @@ impl Store {
                 .max_connections(connections)
                 .acquire_timeout(BUSY_TIMEOUT)
         };
-        let writer = pool(1)
-            .connect_with(options.clone())
-            .await
-            .map_err(|error| cannot_open(error.into()))?;
-        migrator().run(&writer).await.map_err(|error| match error {
-            MigrateError::VersionMissing(_) => StoreError::Newer(path.to_owned()),
-            other => cannot_open(other.into()),
-        })?;
+        let writer = pool(1).connect_with(options.clone()).await?;
+        upkeep::migrate(&writer, migrations).await?;
         Ok(Self {
             readers: pool(4).connect_lazy_with(options),
             writer,
@@ -146,17 +145,4 @@ impl Writer {
         self.committed.send_replace(());
         Ok(self.campaign)
     }
-}
-
-fn migrator() -> Migrator {
-    let migrations = (1..).zip(MIGRATIONS).map(|(version, (name, sql))| {
-        Migration::new(
-            version,
-            name.into(),
-            MigrationType::Simple,
-            SqlStr::from_static(sql),
-            false,
-        )
-    });
-    Migrator::with_migrations(migrations.collect())
 }

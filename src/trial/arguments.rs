@@ -38,7 +38,7 @@ impl KleeArguments {
                     for word in item.to_string().split_whitespace() {
                         match symbolic_length(word) {
                             Some(length) => {
-                                program.extend(["--sym-arg".to_owned(), length.to_string()])
+                                program.extend(["--sym-arg".to_owned(), length.to_string()]);
                             }
                             None => program.push(word.to_owned()),
                         }

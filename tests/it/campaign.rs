@@ -1,15 +1,19 @@
 //! Whole campaigns, through the command line and the API.
 
+mod access;
 mod api;
 mod bad_input;
 mod external;
+mod faults;
 mod findings;
 mod hostile;
 mod needs_targets;
 mod refine;
 mod run;
+mod schedule;
 mod steering;
 mod tuning;
+mod upkeep;
 
 use serde_json::Value;
 

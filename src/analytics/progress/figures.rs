@@ -8,6 +8,9 @@ use utoipa::ToSchema;
 use crate::coverage::BranchSet;
 use crate::trial::FinishedTrial;
 
+/// The trials of `Acc_30`.
+pub(super) const FIRST_TRIALS: usize = 30;
+
 /// The headline numbers of a campaign or of one iteration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Figures {
@@ -32,7 +35,7 @@ impl Figures {
         Self {
             trials: trials.len() as u32,
             acc: acc_of_all,
-            acc_30: acc(&trials[..trials.len().min(30)]),
+            acc_30: acc(&trials[..trials.len().min(FIRST_TRIALS)]),
             n_failed: trials.iter().filter(|trial| trial.failed()).count() as u32,
         }
     }

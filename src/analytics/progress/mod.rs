@@ -2,6 +2,7 @@
 
 mod figures;
 mod outlook;
+mod tally;
 #[cfg(test)]
 mod tests;
 
@@ -13,6 +14,7 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 pub use outlook::Outlook;
 use serde::{Deserialize, Serialize};
+pub use tally::Tally;
 use utoipa::ToSchema;
 
 use super::groups::Population;

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Attempt, Result};
-use crate::campaign::{CampaignError, RigError};
+use crate::campaign::{CampaignError, RigError, campaign_folder};
 use crate::coverage::Meter;
 use crate::store::PlannedTrial;
 use crate::trial::{TrialEnd, TrialFolder, TrialSpec};
@@ -18,7 +18,7 @@ impl Folders {
     pub fn new(data_dir: &Path, campaign: &str) -> Self {
         Self {
             data_dir: data_dir.to_owned(),
-            campaign: data_dir.join("campaigns").join(campaign),
+            campaign: campaign_folder(data_dir, campaign),
         }
     }
 
@@ -58,6 +58,7 @@ impl Folders {
                 left_over.push(Attempt {
                     trial: trial.id,
                     end,
+                    worker: None,
                 });
             } else if let Err(error) = folder.remove() {
                 tracing::warn!("cannot remove {}: {error}", folder.path().display());

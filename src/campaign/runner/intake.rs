@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::{Attempt, Result, Runner};
 use crate::campaign::workers::Worker;
-use crate::campaign::{CampaignError, RunningTrial, Workers};
+use crate::campaign::{CampaignError, Claim, RunningTrial, Workers};
 use crate::settings::Settings;
 use crate::store::{PlannedTrial, Writer};
 use crate::trial::TrialId;
@@ -51,14 +51,15 @@ impl Intake {
 
 impl Runner {
     /// Works toward one more trial on these workers, or with none stops doing so.
-    pub fn seek_trial(&mut self, workers: Option<&Workers>) {
+    pub fn seek_trial(&mut self, workers: Option<(&Workers, Claim)>) {
         match (workers, &self.intake) {
             (None, _) => self.intake = Intake::Closed,
-            (Some(workers), Intake::Closed) => {
-                self.intake = Intake::Worker(Box::pin(workers.clone().take()))
+            (Some((workers, claim)), Intake::Closed) => {
+                self.intake = Intake::Worker(Box::pin(workers.take(claim)));
             }
             (Some(_), _) => {}
         }
+        self.freed = None;
     }
 
     pub fn has_worker(&self) -> bool {
@@ -168,9 +169,11 @@ impl Runner {
 
         let (id, end) = (trial.id, self.executor.run(folder, self.cancel.clone()));
         self.attempts.spawn(async move {
-            let end = end.await;
-            drop(worker);
-            Attempt { trial: id, end }
+            Attempt {
+                trial: id,
+                end: end.await,
+                worker: Some(worker),
+            }
         });
         self.running.insert(id, running);
         self.unfinished.insert(id, trial);

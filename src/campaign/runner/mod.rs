@@ -18,10 +18,12 @@ use tokio::task::{JoinError, JoinSet};
 use tokio_util::sync::CancellationToken;
 
 use super::rig::check_continuity;
+use super::workers::Worker;
 use super::{CampaignError, Host, Rig, RigError, RunningTrial, unblock};
+use crate::analytics::Tally;
 use crate::executor::{Executor, executor};
 use crate::store::{CampaignId, Iteration, PlannedTrial, Setup, Store, StoredCampaign};
-use crate::trial::{FinishedTrial, Protection, TrialEnd, TrialId};
+use crate::trial::{BugReport, FinishedTrial, Protection, TrialEnd, TrialId};
 use crate::tuner::{Corpus, Planner};
 
 type Result<T = ()> = std::result::Result<T, CampaignError>;
@@ -30,6 +32,8 @@ type Result<T = ()> = std::result::Result<T, CampaignError>;
 pub(super) struct Attempt {
     trial: TrialId,
     end: TrialEnd,
+    /// Absent for one that an earlier daemon ran.
+    worker: Option<Worker>,
 }
 
 /// Something that a runner was waiting for.
@@ -41,6 +45,7 @@ pub(super) enum Step {
 pub(super) struct Runner {
     store: Store,
     campaign: CampaignId,
+    name: String,
     iteration: Iteration,
     rig: Rig,
     folders: Folders,
@@ -49,10 +54,15 @@ pub(super) struct Runner {
     corpus: Corpus,
     /// Of the whole campaign, in the order of their ids.
     finished: Vec<Arc<FinishedTrial>>,
+    tally: Tally,
+    /// Those that the orchestrator has yet to pass on.
+    new_bugs: Vec<BugReport>,
     unfinished: BTreeMap<TrialId, PlannedTrial>,
     /// Those of the unfinished trials that have a worker.
     running: BTreeMap<TrialId, RunningTrial>,
     intake: Intake,
+    /// Kept until the campaign has queued for its next, or a lesser priority would get it meanwhile.
+    freed: Option<Worker>,
     attempts: JoinSet<Attempt>,
     cancel: CancellationToken,
     interruptions_in_a_row: u32,
@@ -71,6 +81,8 @@ impl Runner {
 
         let tuner = &setup.settings.tuner;
         let mut finished = store.finished_trials(campaign.id, 0).await?;
+        let mut tally = Tally::default();
+        finished.iter().for_each(|trial| tally.add(trial));
         finished.sort_by_key(|trial| trial.id);
         let forgotten = if tuner.fresh_iterations {
             finished.partition_point(|trial| trial.iteration < iteration.number)
@@ -86,7 +98,7 @@ impl Runner {
             store
                 .for_each_test(campaign.id, |test| {
                     if test.trial >= first {
-                        corpus.add(test)
+                        corpus.add(test);
                     }
                 })
                 .await?;
@@ -98,6 +110,7 @@ impl Runner {
         let runner = Self {
             store,
             campaign: campaign.id,
+            name: campaign.name.clone(),
             iteration: iteration.clone(),
             rig,
             folders,
@@ -105,6 +118,9 @@ impl Runner {
             planner,
             corpus,
             finished,
+            tally,
+            new_bugs: Vec::new(),
+            freed: None,
             unfinished: unfinished
                 .into_iter()
                 .map(|trial| (trial.id, trial))
@@ -120,6 +136,14 @@ impl Runner {
 
     pub fn protection(&self) -> Protection {
         self.rig.fingerprint.protection
+    }
+
+    pub fn tally(&self) -> &Tally {
+        &self.tally
+    }
+
+    pub fn take_new_bugs(&mut self) -> Vec<BugReport> {
+        std::mem::take(&mut self.new_bugs)
     }
 
     pub fn running_count(&self) -> u32 {
@@ -151,13 +175,15 @@ impl Runner {
     }
 
     fn release(&mut self, ended: std::result::Result<Attempt, JoinError>) -> Attempt {
-        let attempt = ended.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()));
+        let mut attempt =
+            ended.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()));
         self.running.remove(&attempt.trial);
+        self.freed = attempt.worker.take();
         attempt
     }
 
     /// Cancels the running trials, and waits until their processes and the tuner's are gone.
-    pub async fn halt(mut self, elapsed: f64) {
+    pub async fn halt(mut self, elapsed: f64) -> Tally {
         self.intake = Intake::Closed;
         self.cancel.cancel();
         while let Some(ended) = self.attempts.join_next().await {
@@ -167,6 +193,7 @@ impl Runner {
             }
         }
         self.planner.close().await;
+        self.tally
     }
 
     fn check_untouched(&self) -> Result {

@@ -1,11 +1,11 @@
 //! Storing what an attempt came to.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use jiff::Timestamp;
 
 use super::{Attempt, Result, Runner, alarm};
-use crate::analytics::figures;
 use crate::campaign::{CampaignError, unblock};
 use crate::store::{Event, PlannedTrial, TrialDetails};
 use crate::trial::{FinishedTrial, SeedOrigin, TrialEnd, TrialResult};
@@ -106,19 +106,23 @@ impl Runner {
             stats,
             replays: measurement.replays,
         };
-        let mut finished = self.finished.clone();
-        finished.insert(
-            finished.partition_point(|other| other.id < trial.id),
-            Arc::clone(&trial),
-        );
+        let mut tally = self.tally.clone();
+        tally.add(&trial);
         let event = Event::Trial {
             trial: trial.id,
             iteration: trial.iteration,
             coverage: trial.coverage,
             outcome: trial.outcome.kind(),
-            figures: figures(&finished),
+            figures: tally.figures(),
         };
 
+        let bugs: Vec<_> = measurement
+            .kept
+            .iter()
+            .map(|test| test.bug.clone())
+            .collect();
+
+        let began = Instant::now();
         let mut writer = self.store.write(self.campaign).await?;
         writer.finish_trial(&trial, Some(&details)).await?;
         let tests = writer.add_tests(trial.id, measurement.kept).await?;
@@ -126,7 +130,24 @@ impl Runner {
         writer.announce(&event).await?;
         writer.commit().await?;
 
-        self.finished = finished;
+        tracing::info!(
+            campaign = self.name,
+            trial = trial.id.0,
+            coverage = trial.coverage,
+            outcome = %trial.outcome.kind(),
+            acc = tally.acc(),
+            store_seconds = began.elapsed().as_secs_f64(),
+            "trial finished"
+        );
+
+        self.tally = tally;
+        let position = self.finished.partition_point(|other| other.id < trial.id);
+        self.finished.insert(position, Arc::clone(&trial));
+        let firsts = bugs
+            .into_iter()
+            .zip(&tests)
+            .filter(|(_, test)| test.found_bug);
+        self.new_bugs.extend(firsts.filter_map(|(bug, _)| bug));
         self.unfinished.remove(&trial.id);
         self.interruptions_in_a_row = 0;
         self.planner.observe(&trial);

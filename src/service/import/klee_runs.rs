@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use utoipa::ToSchema;
 
-use crate::campaign::unblock;
+use crate::campaign::{Claim, unblock};
 use crate::coverage::Meter;
 use crate::interchange::{Archive, Imported, KleeRuns};
 use crate::service::{Result, Service, ServiceError};
@@ -78,7 +78,7 @@ impl Service {
         for (id, run) in (1..).map(TrialId).zip(runs) {
             // Replays beside a full set of trials would slow those, and so change their results.
             let _worker = match &self.host.workers {
-                Some(workers) => Some(workers.clone().take().await),
+                Some(workers) => Some(workers.take(Claim::default()).await),
                 None => None,
             };
             let replayer = Arc::clone(&replayer);

@@ -56,7 +56,7 @@ fn a_tuner_hears_each_space_and_every_result_and_its_proposals_run() {
     );
     assert_eq!(
         heard[0],
-        json!({"type": "space", "protocol": 1, "seed": 5, "held": {}, "forbidden": [], "parameters": [
+        json!({"type": "space", "protocol": 1, "seed": 5, "held": {}, "forbidden": [], "focus": [], "parameters": [
             {"name": "search", "type": "categorical", "values": ["dfs", "bfs"], "repeat": null, "default": null, "description": ""},
             {"name": "sym-arg", "type": "integer", "min": 2, "max": 8, "log": false, "optional": false, "removed": [],
              "repeat": [1, 2], "default": [4], "description": "Long."},

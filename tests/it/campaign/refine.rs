@@ -61,7 +61,7 @@ fn the_next_iteration_obeys_the_edits_and_the_earlier_one_stays_as_it_was() {
 }
 
 fn finished_campaign() -> Project {
-    let project = Project::with_campaign(&budget(1, 1));
+    let project = Project::with_campaign(&(budget(1, 1) + "[tuner]\nkind = 'symtuner'"));
     project.run();
     project
 }

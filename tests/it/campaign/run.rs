@@ -8,7 +8,7 @@ use crate::support::{self, Gate, Project, processes_naming, wait_for};
 
 #[test]
 fn a_campaign_runs_its_iterations_each_opened_by_a_baseline() {
-    let project = Project::with_campaign(&budget(4, 3));
+    let project = Project::with_campaign(&(budget(4, 3) + "[tuner]\nkind = 'symtuner'"));
 
     let printed = project.run();
 

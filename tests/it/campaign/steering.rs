@@ -91,7 +91,7 @@ fn campaigns_share_the_daemons_workers() {
     project.says(
         "budget c --workers 3",
         0,
-        "asks for 3 workers and the daemon has 2",
+        "asks for 3 workers and the cores and memory hold 2",
     );
     project.text("pause d");
     wait_for("c to take both", || (running() == [2, 0]).then_some(()));

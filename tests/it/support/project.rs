@@ -99,13 +99,16 @@ impl Project {
 
     /// Starts `run` or `serve` with two workers, and waits until it has printed its address.
     pub fn start(&self, words: &str) -> Daemon {
+        self.start_command(self.command(&format!("{words} --listen 127.0.0.1:0 --workers 2")))
+    }
+
+    pub fn start_command(&self, mut command: Command) -> Daemon {
         let log = tempfile::NamedTempFile::new_in(self.0.path())
             .unwrap()
             .keep()
             .unwrap()
             .1;
         let file = File::options().append(true).open(&log).unwrap();
-        let mut command = self.command(&format!("{words} --listen 127.0.0.1:0 --workers 2"));
         let child = command
             .stdout(file.try_clone().unwrap())
             .stderr(file)
@@ -156,6 +159,10 @@ impl Daemon {
     /// Both of its output streams so far.
     pub fn log(&self) -> String {
         fs::read_to_string(&self.log).unwrap()
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.child.id()
     }
 
     /// Signals its process group, as a terminal does.

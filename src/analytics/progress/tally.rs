@@ -1,0 +1,93 @@
+//! The figures of a growing run of trials, at a cost for each trial that does not grow.
+
+use std::sync::Arc;
+
+use super::figures::{FIRST_TRIALS, Figures, figures};
+use crate::coverage::BranchSet;
+use crate::trial::FinishedTrial;
+
+/// It takes trials in the order they finished.
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    trials: u32,
+    n_failed: u32,
+    without_sets: u32,
+    /// The first by id, in that order.
+    first: Vec<Arc<FinishedTrial>>,
+    last: Option<Arc<FinishedTrial>>,
+    /// The branches that any trial is known to have covered.
+    pub covered: BranchSet,
+    /// The sum of the trials' times.
+    pub seconds: f64,
+    /// The campaign's clock when Acc last rose.
+    pub last_rise: f64,
+}
+
+impl Tally {
+    pub fn add(&mut self, trial: &Arc<FinishedTrial>) {
+        self.trials += 1;
+        self.n_failed += u32::from(trial.failed());
+        self.seconds += trial.seconds.unwrap_or_default();
+        match &trial.branches {
+            None => self.without_sets += 1,
+            Some(branches) if branches.count_beyond(&self.covered) > 0 => {
+                self.covered |= branches;
+                self.last_rise = trial.finished_after.unwrap_or(self.last_rise);
+            }
+            Some(_) => {}
+        }
+        let position = self.first.partition_point(|other| other.id < trial.id);
+        self.first.insert(position, Arc::clone(trial));
+        self.first.truncate(FIRST_TRIALS);
+        if self.last.as_ref().is_none_or(|last| last.id < trial.id) {
+            self.last = Some(Arc::clone(trial));
+        }
+    }
+
+    pub fn acc(&self) -> Option<u32> {
+        match self.without_sets {
+            0 => Some(self.covered.len()),
+            // A stated Acc counts every earlier trial, so it is these trials' only if none is missing.
+            _ => {
+                self.last
+                    .as_ref()
+                    .filter(|last| last.id.0 == self.trials)?
+                    .stated_acc
+            }
+        }
+    }
+
+    pub fn figures(&self) -> Figures {
+        Figures {
+            trials: self.trials,
+            acc: self.acc(),
+            acc_30: figures(&self.first).acc,
+            n_failed: self.n_failed,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analytics::fixtures::{set, trials};
+
+    #[test]
+    fn the_order_of_finishing_changes_no_figure() {
+        // Trial n covers the branch n alone, but every tenth covers nothing.
+        let sets = (1..=50).map(|n| set(n..n + u32::from(n % 10 > 0)));
+        let mut tally = Tally::default();
+        for trial in trials(sets).into_iter().rev() {
+            tally.add(&Arc::new(trial));
+        }
+        assert_eq!(
+            tally.figures(),
+            Figures {
+                trials: 50,
+                acc: Some(45),
+                acc_30: Some(27),
+                n_failed: 5
+            }
+        );
+    }
+}

@@ -1,0 +1,91 @@
+//! What a supervisor and a monitoring system ask.
+
+use std::sync::atomic::AtomicU64;
+
+use axum::extract::State;
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
+use prometheus_client::encoding::text::encode;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
+use prometheus_client::registry::Registry;
+
+use crate::service::{CampaignStatus, Service, ServiceError};
+
+type Gauges = Family<Vec<(&'static str, String)>, Gauge<f64, AtomicU64>>;
+type Figure = fn(&CampaignStatus) -> Option<f64>;
+
+const FIGURES: [(&str, &str, Figure); 8] = [
+    ("trials", "Finished trials", |it| {
+        Some(it.figures.trials.into())
+    }),
+    ("failed_trials", "N_failed", |it| {
+        Some(it.figures.n_failed.into())
+    }),
+    ("running_trials", "Trials under way", |it| {
+        Some(it.running.len() as f64)
+    }),
+    ("acc", "Branches that any trial covered", |it| {
+        it.figures.acc.map(f64::from)
+    }),
+    ("branches", "Branches of the target", |it| {
+        Some(it.total_branches.into())
+    }),
+    ("bugs", "Different bugs", |it| Some(it.bugs.into())),
+    ("iteration", "The current iteration", |it| {
+        Some(it.iterations.len() as f64)
+    }),
+    ("elapsed_seconds", "Wall time, less pauses", |it| {
+        Some(it.elapsed)
+    }),
+];
+
+/// It tells nothing of the campaigns, and so needs no token.
+pub async fn health(State(service): State<Service>) -> impl IntoResponse {
+    match service.is_healthy().await {
+        true => (StatusCode::OK, "ok\n"),
+        false => (
+            StatusCode::SERVICE_UNAVAILABLE,
+            "the database does not answer\n",
+        ),
+    }
+}
+
+pub async fn metrics(State(service): State<Service>) -> Result<impl IntoResponse, ServiceError> {
+    let campaigns = service.statuses().await?;
+    let label = |campaign: &CampaignStatus| ("campaign", campaign.name.clone());
+    let mut registry = Registry::with_prefix("kleetune");
+    for (name, help, figure) in FIGURES {
+        let gauges = Gauges::default();
+        for (campaign, value) in campaigns.iter().filter_map(|it| Some((it, figure(it)?))) {
+            gauges.get_or_create(&vec![label(campaign)]).set(value);
+        }
+        registry.register(name, help, gauges);
+    }
+    let states = Gauges::default();
+    for campaign in &campaigns {
+        states
+            .get_or_create(&vec![
+                label(campaign),
+                ("state", campaign.state.to_string()),
+            ])
+            .set(1.0);
+    }
+    registry.register("state", "1 for the state that a campaign is in", states);
+    if let Some(free) = service.free_disk_bytes() {
+        registry.register(
+            "disk_free_bytes",
+            "Room on the data directory's disk",
+            ConstGauge::new(free as f64),
+        );
+    }
+    let mut text = String::new();
+    encode(&mut text, &registry).map_err(|error| ServiceError::Failed(error.to_string()))?;
+    Ok((
+        [(
+            header::CONTENT_TYPE,
+            "application/openmetrics-text; version=1.0.0; charset=utf-8",
+        )],
+        text,
+    ))
+}

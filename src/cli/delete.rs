@@ -1,0 +1,38 @@
+//! `kleetune delete`: removes a campaign for good.
+
+use std::io::{self, IsTerminal};
+
+use axum::http::Method;
+
+use super::client::campaign_path;
+use super::{Context, Result, failed, output};
+use crate::service::{CampaignStatus, ServiceError};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A campaign that is paused or finished
+    name: String,
+    /// Do not ask first, as it otherwise does on a terminal
+    #[arg(long, short)]
+    yes: bool,
+}
+
+pub async fn run(Args { name, yes }: Args, context: &Context) -> Result {
+    let (client, path) = (context.client().await?, campaign_path(&name, "")?);
+    if !yes && io::stdin().is_terminal() {
+        let trials = client.get::<CampaignStatus>(&path).await?.figures.trials;
+        output::note(format_args!(
+            "Delete {name} and its {trials} trials for good? [y/N]"
+        ));
+        let answer = io::stdin().lines().next().transpose().map_err(failed)?;
+        if !answer.is_some_and(|answer| answer.trim_start().starts_with(['y', 'Y'])) {
+            return Err(ServiceError::Conflict(format!("{name} is kept")));
+        }
+    }
+    let name: String = client.send(Method::DELETE, &path, &()).await?;
+    context
+        .output
+        .show(&serde_json::json!({ "deleted": name }), |_| {
+            format!("Deleted {name}")
+        })
+}
