@@ -4,6 +4,23 @@
  */
 
 export interface paths {
+    "/api/v1/backups": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Copies the database, which holds every campaign, while trials go on. */
+        post: operations["back_up"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/campaigns": {
         parameters: {
             query?: never;
@@ -33,7 +50,8 @@ export interface paths {
         get: operations["get_campaign"];
         put?: never;
         post?: never;
-        delete?: never;
+        /** Deletes a paused or finished campaign with all its trials and tests, for good. */
+        delete: operations["delete_campaign"];
         options?: never;
         head?: never;
         patch?: never;
@@ -758,6 +776,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/compare": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Median Acc curves over repeats, with Mann-Whitney's U and A12 for each pair. */
+        get: operations["compare_campaigns"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/events": {
         parameters: {
             query?: never;
@@ -796,12 +831,49 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** @description Of Acc over an arm's runs. */
+        AccSpread: {
+            /** Format: int32 */
+            max: number;
+            /** Format: double */
+            median: number;
+            /** Format: int32 */
+            min: number;
+        };
         /** @description The objective's mean over some trials, less what the model credits to their other parameters. */
         AdjustedMean: {
             /** Format: double */
             mean: number;
             /** Format: double */
             standard_error: number;
+        };
+        ArmPair: {
+            a: string;
+            /**
+             * Format: double
+             * @description The chance that a run of `a` beats one of `b`, with a tie as half.
+             */
+            a12: number;
+            b: string;
+            /**
+             * Format: double
+             * @description Its two-sided p-value, not corrected for the number of pairs.
+             */
+            p: number;
+            /**
+             * Format: double
+             * @description The median of `a` over that of `b`. Null if the latter is 0.
+             */
+            ratio: number | null;
+            /**
+             * Format: double
+             * @description Mann-Whitney's U of `a`.
+             */
+            u: number;
+        };
+        Backup: {
+            /** @description A file that does not exist yet, by its absolute path on the daemon's machine. */
+            file: string;
         };
         /** @description How many trials of each group used a value, or a range of values. */
         BinCounts: {
@@ -862,6 +934,13 @@ export interface components {
         };
         /** @description The `[budget]` table. */
         Budget: {
+            /** @default null */
+            cpu_time: components["schemas"]["Seconds"] | null;
+            /**
+             * @description With less than this free on the data directory's disk, the campaign pauses.
+             * @default 209715200
+             */
+            disk_reserve: components["schemas"]["Bytes"];
             /**
              * @description How long KLEE may take to halt.
              * @default 60
@@ -877,6 +956,8 @@ export interface components {
              * @default 6442450944
              */
             memory: components["schemas"]["Bytes"];
+            /** @default null */
+            plateau: components["schemas"]["Seconds"] | null;
             /**
              * @description How long KLEE may take to start exploring.
              * @default 300
@@ -903,9 +984,11 @@ export interface components {
         };
         /** @description The entries of a budget to change. */
         BudgetChange: {
+            cpu_time?: components["schemas"]["Seconds"] | null;
             /** Format: int32 */
             iterations?: number | null;
             memory?: components["schemas"]["Bytes"] | null;
+            plateau?: components["schemas"]["Seconds"] | null;
             total_time?: components["schemas"]["Seconds"] | null;
             trial_time?: components["schemas"]["Seconds"] | null;
             /** Format: int32 */
@@ -946,7 +1029,7 @@ export interface components {
         };
         /**
          * Format: int64
-         * @description An amount of memory. It is read from a text such as `4GiB` or from a number of bytes, and
+         * @description An amount of memory or disk space. It is read from a text such as `4GiB` or from a number of bytes, and
          *     written as bytes.
          */
         Bytes: number;
@@ -961,13 +1044,24 @@ export interface components {
             /** @description Equal for campaigns on one build, whose branches can be compared. */
             binary_hash: string;
             budget: components["schemas"]["Budget"];
+            /**
+             * Format: double
+             * @description The sum of the trials' times.
+             */
+            cpu_seconds: number;
             klee: string;
+            /** @description The next few times in which it may run. Empty if it may run at any time, or has finished. */
+            openings: components["schemas"]["Opening"][];
+            /** Format: int32 */
+            priority: number;
             protection: components["schemas"]["Protection"];
             /**
              * Format: double
              * @description An estimate of the seconds of running that are left, from the pace of the latest trials.
              */
             seconds_left: number;
+            /** @description The zone of its schedule. */
+            time_zone: string;
             /** Format: int64 */
             trials_left: number;
             tuner: components["schemas"]["TunerKind"];
@@ -981,6 +1075,8 @@ export interface components {
         CampaignReply: components["schemas"]["CampaignStatus"] & {
             /** @description What the sender of the command should know. */
             messages: string[];
+            /** @description The further campaigns that a file with `repeats` stands for. */
+            repeats: string[];
         };
         /** @description Every explanation of a campaign or an iteration, all from the same trials. */
         CampaignReport: components["schemas"]["Effects"] & {
@@ -994,7 +1090,7 @@ export interface components {
          * @description A campaign's state without its details.
          * @enum {string}
          */
-        CampaignState: "running" | "review" | "paused" | "finished";
+        CampaignState: "running" | "waiting" | "review" | "paused" | "finished";
         CampaignStatus: components["schemas"]["Figures"] & {
             /** Format: int32 */
             bugs: number;
@@ -1010,13 +1106,17 @@ export interface components {
              * @description Seconds of running, less pauses and reviews.
              */
             elapsed: number;
+            /** @description The places that the space or the draft has in focus. */
+            focus: components["schemas"]["FocusStatus"][];
+            /** @description Whether any trial says which branches it covered, as all do but those of some imports. */
+            has_branch_sets: boolean;
             /** @description From the first to the current one. */
             iterations: components["schemas"]["IterationStatus"][];
             name: string;
             /** @description What kleetune changed when it read the campaign's files. */
             notices: string[];
             plan: components["schemas"]["CampaignPlan"] | null;
-            /** @description Why it is paused or finished. */
+            /** @description Why it is waiting, paused or finished. */
             reason: string | null;
             /**
              * Format: date-time
@@ -1093,6 +1193,34 @@ export interface components {
         Configuration: {
             [key: string]: unknown;
         };
+        Contest: {
+            arms: components["schemas"]["ContestArm"][];
+            /**
+             * Format: double
+             * @description Where the runs are compared. What a run found later does not count.
+             */
+            at: number;
+            /** @description Reasons to doubt that the comparison is fair. */
+            notices: string[];
+            /** @description Each arm against each later one. */
+            pairs: components["schemas"]["ArmPair"][];
+            /** @description Where the curves have their points, from 0 to `at`. */
+            steps: number[];
+            unit: components["schemas"]["ContestUnit"];
+        };
+        /** @description A campaign with its repeats. */
+        ContestArm: components["schemas"]["AccSpread"] & {
+            /** @description The Acc of each of them. */
+            acc: number[];
+            campaigns: string[];
+            curve: components["schemas"]["AccSpread"][];
+            name: string;
+        };
+        /**
+         * @description What the runs are given equally much of.
+         * @enum {string}
+         */
+        ContestUnit: "seconds" | "trials";
         /**
          * @description An effect size by Cohen's conventions.
          * @enum {string}
@@ -1209,6 +1337,14 @@ export interface components {
             action: "fix";
             option: string;
             value: unknown;
+        } | {
+            /** @enum {string} */
+            action: "focus";
+            place: string;
+        } | {
+            /** @enum {string} */
+            action: "unfocus";
+            place: string;
         };
         /**
          * Format: int32
@@ -1412,6 +1548,15 @@ export interface components {
             /** @description The most different first. Empty for an import that does not name them. */
             functions: components["schemas"]["FunctionDifference"][];
             hits: components["schemas"]["RegionHits"];
+        };
+        FocusStatus: {
+            /** Format: int32 */
+            branches: number;
+            /** Format: int32 */
+            covered: number;
+            /** @description A `FILE`, a `FILE:LINE` or a function. */
+            place: string;
+            test: components["schemas"]["TestSummary"] | null;
         };
         /** @description A source line and how often KLEE forked there. */
         ForkSite: {
@@ -1718,6 +1863,16 @@ export interface components {
          * @enum {string}
          */
         Objective: "coverage" | "rarity" | "beyond-seed";
+        /** @description A stretch of time in which trials may run. */
+        Opening: {
+            /** Format: date-time */
+            from: string;
+            /**
+             * Format: date-time
+             * @description Null if it never closes.
+             */
+            until: string | null;
+        };
         /** @description How KLEE's run ended. Whatever it is, the tests written until then count. */
         Outcome: {
             /** @enum {string} */
@@ -2018,6 +2173,8 @@ export interface components {
             fixed: {
                 [key: string]: unknown;
             };
+            /** @description The code that the user cares about most: each a `FILE`, a `FILE:LINE` or a function. */
+            focus?: string[];
             /** @description Combinations of values that no trial may use. */
             forbidden: components["schemas"]["Combination"][];
             parameters: components["schemas"]["Parameter"][];
@@ -2026,11 +2183,13 @@ export interface components {
         SpaceChange: {
             after?: string | null;
             before?: string | null;
-            /** @description A parameter's or a fixed option's name, or `forbidden`. */
+            /** @description A parameter's or a fixed option's name, `forbidden` or `focus`. */
             subject: string;
         };
         /** @description An edit that stands. */
         StoredEdit: {
+            /** @description Whether the autopilot made it. */
+            autopilot: boolean;
             /**
              * Format: int32
              * @description Edits with the same batch were made together, and are undone together.
@@ -2296,7 +2455,7 @@ export interface components {
             tests: components["schemas"]["TestSummary"][];
         };
         /** @enum {string} */
-        TunerKind: "random" | "symtuner" | "external";
+        TunerKind: "frontier" | "random" | "symtuner" | "external";
         UndoRequest: {
             edit?: components["schemas"]["EditId"] | null;
             /**
@@ -2360,6 +2519,29 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    back_up: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Backup"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Backup"];
+                };
+            };
+        };
+    };
     list_campaigns: {
         parameters: {
             query?: never;
@@ -2419,6 +2601,27 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CampaignStatus"];
+                };
+            };
+        };
+    };
+    delete_campaign: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string;
                 };
             };
         };
@@ -3517,6 +3720,32 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TrialView"];
+                };
+            };
+        };
+    };
+    compare_campaigns: {
+        parameters: {
+            query: {
+                /** @description Names with commas between them. A name also stands for its repeats, `NAME.1` and so on. */
+                names: string;
+                /** @description Without it, seconds if every campaign has a clock. */
+                unit?: "seconds" | "trials";
+                /** @description Without it, where the shortest campaign ends. */
+                at?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Contest"];
                 };
             };
         };

@@ -1,4 +1,4 @@
-import { ChartLine, FolderInput, Plus } from "lucide-react";
+import { ChartLine, DatabaseBackup, FolderInput, Plus } from "lucide-react";
 import { useState } from "react";
 import { useCampaigns } from "../api/queries";
 import type { Campaign } from "../api/types";
@@ -10,13 +10,14 @@ import { href } from "../location/route";
 import { CampaignControls } from "../steer/CampaignControls";
 import { StateBadge } from "../steer/StateBadge";
 import { iterationInWords, nextInWords, plannedTrials } from "../steer/standing";
+import { BackupDialog } from "./BackupDialog";
 import { ImportDialog, SubmitDialog } from "./NewCampaign";
 import { Sparkline } from "./Sparkline";
 import "./campaigns.css";
 
 export function CampaignsPage() {
   const campaigns = useCampaigns();
-  const [dialog, setDialog] = useState<"submit" | "import">();
+  const [dialog, setDialog] = useState<"submit" | "import" | "backup">();
   const close = () => setDialog(undefined);
   return (
     <>
@@ -29,6 +30,9 @@ export function CampaignsPage() {
             <a className="button" href={href({ page: "compare" })}>
               <ChartLine /> Compare
             </a>
+            <button type="button" className="button" onClick={() => setDialog("backup")}>
+              <DatabaseBackup /> Back up
+            </button>
             <button type="button" className="button" onClick={() => setDialog("import")}>
               <FolderInput /> Import
             </button>
@@ -52,6 +56,7 @@ export function CampaignsPage() {
         </Loaded>
       </Panel>
       {dialog === "submit" && <SubmitDialog onClose={close} />}
+      {dialog === "backup" && <BackupDialog onClose={close} />}
       {dialog === "import" && <ImportDialog onClose={close} />}
     </>
   );

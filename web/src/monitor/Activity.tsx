@@ -4,7 +4,7 @@ import type { LiveQuery } from "../api/useLiveQuery";
 import { Hint } from "../components/Hint";
 import { Meter } from "../components/Meter";
 import { Empty, Loaded, Panel } from "../components/Panel";
-import { formatCount, formatDuration, formatSigned, formatValue } from "../format/format";
+import { formatCount, formatDuration, formatMoment, formatSigned, formatValue } from "../format/format";
 import { useNow } from "../live/useNow";
 import { useSteady } from "../live/useSteady";
 import { nextInWords } from "../steer/standing";
@@ -25,6 +25,18 @@ export function Activity({ campaign, progress }: { campaign: Campaign; progress:
           flush
         >
           <Running campaign={campaign} />
+        </Panel>
+      )}
+      {plan && plan.openings.length > 0 && (
+        <Panel title="Schedule" note="In your time zone">
+          <ul className="small">
+            {plan.openings.map(({ from, until }) => (
+              <li key={until}>
+                {formatMoment(from)}
+                {until ? ` to ${formatMoment(until)}` : " onwards"}
+              </li>
+            ))}
+          </ul>
         </Panel>
       )}
       <Panel title="Latest trials" note="Coverage, and new branches" flush>

@@ -15,6 +15,7 @@ function situation({ state, iterations }: Campaign): string {
       : `Iteration ${current?.number} is still running.`;
   }
   return {
+    waiting: "The campaign waits for its schedule.",
     review: "The campaign waits for you.",
     paused: "The campaign is paused.",
     finished: "This extends the campaign.",

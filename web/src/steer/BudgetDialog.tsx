@@ -12,6 +12,11 @@ interface Props {
 
 const count = { type: "number", min: 1 };
 
+const limit = (seconds: number | null | undefined) => ({
+  defaultValue: seconds ? formatDuration(seconds) : "",
+  placeholder: "No limit",
+});
+
 function fieldsOf(budget: Schemas["Budget"]) {
   return [
     { name: "iterations", label: "Iterations", defaultValue: String(budget.iterations), ...count },
@@ -30,9 +35,15 @@ function fieldsOf(budget: Schemas["Budget"]) {
     {
       name: "total_time",
       label: "Total time",
-      defaultValue: budget.total_time ? formatDuration(budget.total_time) : "",
-      placeholder: "No limit",
+      ...limit(budget.total_time),
       help: "Such as 12h or 4d, less pauses",
+    },
+    { name: "cpu_time", label: "CPU time", ...limit(budget.cpu_time), help: "The sum of the trials' times" },
+    {
+      name: "plateau",
+      label: "Plateau",
+      ...limit(budget.plateau),
+      help: "End when Acc is flat for this long",
     },
     {
       name: "workers",

@@ -6,7 +6,7 @@ import { IconButton } from "../components/Hint";
 import { Menu, MenuHeading, MenuItem } from "../components/Menu";
 import { toastError } from "../components/toasts";
 import { BudgetDialog } from "./BudgetDialog";
-import { type ExportFormat, pause, resume, saveExport, stop } from "./commands";
+import { deleteCampaign, type ExportFormat, pause, resume, saveExport, stop } from "./commands";
 
 const exportNames: Record<ExportFormat, string> = {
   csv: "Trials as CSV",
@@ -21,9 +21,9 @@ const exportNames: Record<ExportFormat, string> = {
 /** Pause or resume, and a menu of the rarer commands. */
 export function CampaignControls({ campaign }: { campaign: Campaign }) {
   const { name, state, plan } = campaign;
-  const [dialog, setDialog] = useState<"budget" | "stop">();
+  const [dialog, setDialog] = useState<"budget" | "stop" | "delete">();
   const close = () => setDialog(undefined);
-  const active = state === "running" || state === "review";
+  const active = state === "running" || state === "waiting" || state === "review";
   const hasMoreToDo =
     state === "paused" ||
     (plan !== null &&
@@ -50,6 +50,7 @@ export function CampaignControls({ campaign }: { campaign: Campaign }) {
       >
         {plan && <MenuItem onSelect={() => setDialog("budget")}>Change the budget…</MenuItem>}
         {state !== "finished" && <MenuItem onSelect={() => setDialog("stop")}>Stop…</MenuItem>}
+        {!active && <MenuItem onSelect={() => setDialog("delete")}>Delete…</MenuItem>}
         <MenuHeading>Export</MenuHeading>
         {Object.entries(exportNames).map(([format, words]) => (
           <MenuItem key={format} onSelect={() => saveExport(name, format as ExportFormat).catch(toastError)}>
@@ -58,6 +59,15 @@ export function CampaignControls({ campaign }: { campaign: Campaign }) {
         ))}
       </Menu>
       {dialog === "budget" && plan && <BudgetDialog name={name} budget={plan.budget} onClose={close} />}
+      {dialog === "delete" && (
+        <FormDialog
+          title={`Delete ${name}?`}
+          description={`Its ${campaign.trials} trials, with their tests and bugs, are gone for good.`}
+          submitLabel="Delete"
+          onSubmit={() => deleteCampaign(name)}
+          onClose={close}
+        />
+      )}
       {dialog === "stop" && (
         <FormDialog
           title={`Stop ${name}?`}

@@ -2,6 +2,7 @@ import type { Campaign } from "../api/types";
 
 const looks = {
   running: ["Running", "good"],
+  waiting: ["Scheduled", "accent"],
   review: ["Awaits review", "warning"],
   paused: ["Paused", "accent"],
   finished: ["Finished", ""],

@@ -1,12 +1,13 @@
 // What a user can tell a campaign to do. Each resolves once the page shows the result.
 
-import { showChange } from "../api/cache";
+import { queryClient, showChange } from "../api/cache";
 import { api, body } from "../api/client";
 import { saveFile } from "../api/download";
 import { named } from "../api/queries";
 import type { paths } from "../api/schema";
 import type { Schemas } from "../api/types";
 import { toast } from "../components/toasts";
+import { href } from "../location/route";
 
 async function report(done: string, reply: Promise<Schemas["CampaignReply"]>) {
   const { name, messages } = await reply;
@@ -29,6 +30,19 @@ export const resume = (name: string) =>
 
 export const stop = (name: string) =>
   report("stopped", body(api.POST("/api/v1/campaigns/{name}/stop", named(name))));
+
+export async function deleteCampaign(name: string) {
+  await body(api.DELETE("/api/v1/campaigns/{name}", named(name)));
+  location.assign(href({ page: "campaigns" }));
+  queryClient.removeQueries({ queryKey: [name] });
+  await showChange(name, "status");
+  toast({ title: `${name}: deleted` });
+}
+
+export async function backUp(file: string) {
+  await body(api.POST("/api/v1/backups", { body: { file } }));
+  toast({ title: `Backed up to ${file}` });
+}
 
 export const changeBudget = (name: string, change: Schemas["BudgetChange"]) =>
   report(

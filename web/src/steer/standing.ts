@@ -14,7 +14,12 @@ export function iterationInWords({ iterations, plan }: Campaign): string {
 /** What happens next, and when. */
 export function nextInWords({ state, plan, review_deadline, reason }: Campaign): string {
   if (!plan) return "";
-  if (state === "running") return `About ${formatDuration(plan.seconds_left)} left`;
+  const [opening] = plan.openings;
+  if (state === "waiting" && opening) return `Starts ${formatMoment(opening.from)}`;
+  if (state === "running") {
+    const until = opening?.until ? `; runs until ${formatMoment(opening.until)}` : "";
+    return `About ${formatDuration(plan.seconds_left)} left${until}`;
+  }
   if (state !== "review") return reason ? reason.charAt(0).toUpperCase() + reason.slice(1) : "";
   return review_deadline ? `Goes on at ${formatMoment(review_deadline)}` : "Waits for you";
 }
