@@ -1,17 +1,19 @@
 #!/usr/bin/env python3
 """kleetune's tuners beside the real SymTuner, on equal wall time and one core each.
 
-Every finished run is kept under --out, so the same command goes on where the last one stopped.
+Each finished run leaves a small table under --results, and the same command goes on with the runs that have none.
 docs/benchmarks.md has the method. It needs bubblewrap, taskset, and a Python with NumPy for SymTuner.
 """
 
 import argparse
+import csv
 import json
 import queue
 import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +21,7 @@ from typing import Any
 
 PROGRAMS = {"gcal": "gcal-4.1/obj-{}/src/gcal", "grep": "grep-3.8/obj-{}/src/grep", "sed": "sed-4.9/obj-{}/sed/sed"}
 PEER = "peer"
+KEPT_COLUMNS = ["search", "Finished After", "Coverage", "Accumulated Coverage"]
 ON_PEERS_SPACE = '[space]\nfile = "../../spaces.json"\n'
 # The entries of each arm's campaign file, after those of [budget] that all arms share.
 ARMS = {
@@ -71,6 +74,7 @@ class Bench:
     klee: Path
     symtuner: Path
     targets: Path
+    results: Path
     out: Path
 
     def ask(self, data: Path, *words: object) -> Any:
@@ -129,33 +133,44 @@ class Bench:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         (self.run_peer if run.arm == PEER else self.run_ours)(run, folder, core)
-        self.ask(folder / "data", "export", run.name, "--format", "symetra", "--out", folder / "export")
-        files = {"trials": "trials.csv", "parameters": "parameters.json", "coverage": "coverage.txt"}
-        options = [word for option, file in files.items() for word in (f"--{option}", folder / "export" / file)]
-        print(run.name, "Acc", self.ask(self.out / "data", "import", run.name, *options)["acc"], flush=True)
+        self.ask(folder / "data", "export", run.name, "--format", "csv", "--out", folder / "trials.csv")
+        with (folder / "trials.csv").open(encoding="utf-8-sig") as source, (folder / "kept.csv").open("w") as kept:
+            writer = csv.DictWriter(kept, KEPT_COLUMNS, extrasaction="ignore", lineterminator="\n")
+            writer.writeheader()
+            writer.writerows(csv.DictReader(source))
+        if run.arm == "autopilot":
+            iterations = self.ask(folder / "data", "status", run.name)["iterations"]
+            figures = [{key: it[key] for key in ("trials", "acc", "acc_30", "n_failed")} for it in iterations]
+            edits = [{"edits": [edit["text"] for edit in it["edits"]]} for it in iterations]
+            self.result(run).write_text(json.dumps([a | b for a, b in zip(figures, edits)], indent=1) + "\n")
+        else:
+            shutil.copy(folder / "kept.csv", self.result(run))
+        print("finished", run.name, flush=True)
 
-    def finished(self) -> dict[str, Any]:
-        return {status["name"]: status for status in self.ask(self.out / "data", "status")}
+    def result(self, run: Run) -> Path:
+        return self.results / f"{run.name}.{'json' if run.arm == 'autopilot' else 'csv'}"
 
-    def report(self, runs: list[Run]) -> None:
-        finished = self.finished()
-        series = {run.series: run for run in runs if run.name in finished}
+    def report(self, runs: list[Run], data: Path) -> None:
+        timed = [run for run in runs if run.minutes and self.result(run).exists()]
+        for run in timed:
+            self.ask(data, "import", run.name, "--trials", self.result(run))
+        series = {run.series: run for run in timed}
         ratios: dict[str, list[float]] = {}
         print("| Program | Minutes | Arm | Runs | Median Acc | Range | SymTuner's | Range | Ratio |", "| --- " * 9 + "|", sep="\n")
         for name, run in series.items():
             peer = Run(run.program, PEER, run.minutes, 1).series
             if run.arm == PEER or peer not in series:
                 continue
-            contest = self.ask(self.out / "data", "compare", name, peer, "--at", f"{run.minutes}m")
+            contest = self.ask(data, "compare", name, peer, "--at", f"{run.minutes}m")
             cells = " | ".join(f"{arm['median']:,.0f} | {arm['min']:,}-{arm['max']:,}" for arm in contest["arms"])
             ratio, count = contest["pairs"][0]["ratio"], len(contest["arms"][0]["acc"])
             ratios.setdefault(f"{run.arm}, {run.minutes} minutes", []).append(ratio)
             print(f"| {run.program} | {run.minutes} | {run.arm} | {count} | {cells} | {ratio:.2f} |")
         for arm, values in ratios.items():
             print(f"{arm}: geometric mean {statistics.geometric_mean(values):.2f} over {len(values)} programs")
-        for run in series.values():
-            for it in finished[run.name]["iterations"] if run.arm == "autopilot" else []:
-                print(f"autopilot, iteration {it['number']}:", *(f"{key} {it[key]}" for key in ("acc", "acc_30", "n_failed")))
+        for run in runs:
+            if not run.minutes and self.result(run).exists():
+                print(run.name, self.result(run).read_text())
 
 
 def main() -> None:
@@ -164,13 +179,15 @@ def main() -> None:
     parser.add_argument("--klee", type=Path, required=True, help="the executable, with klee-replay beside it")
     parser.add_argument("--symtuner", type=Path, required=True, help="a checkout of skkusal/symtuner")
     parser.add_argument("--targets", type=Path, required=True, help="holds gcal-4.1, grep-3.8 and sed-4.9, each built twice")
-    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--out", type=Path, required=True, help="a folder for the runs' own files")
+    parser.add_argument("--results", type=Path, default=Path(__file__).with_name("results"))
     parser.add_argument("--cores", type=int, nargs="+", default=[0], help="idle cores, each of which takes one run at a time")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--only", nargs="*", default=[""], metavar="TEXT", help="run what has one of these in its name; none only reports")
     args = parser.parse_args()
-    bench = Bench(*(path.resolve() for path in (args.kleetune, args.klee, args.symtuner, args.targets, args.out)))
+    bench = Bench(*(path.resolve() for path in (args.kleetune, args.klee, args.symtuner, args.targets, args.results, args.out)))
     bench.out.mkdir(parents=True, exist_ok=True)
+    bench.results.mkdir(parents=True, exist_ok=True)
     bench.write_peers_space()
     idle: queue.Queue[int] = queue.Queue()
     for core in args.cores:
@@ -183,11 +200,12 @@ def main() -> None:
         finally:
             idle.put(core)
 
-    runs, finished = plan(args.repeats), bench.finished()
-    waiting = [run for run in runs if run.name not in finished and any(text in run.name for text in args.only)]
+    runs = plan(args.repeats)
+    waiting = [run for run in runs if not bench.result(run).exists() and any(text in run.name for text in args.only)]
     with ThreadPoolExecutor(len(args.cores)) as pool:
         list(pool.map(on_idle_core, waiting))
-    bench.report(runs)
+    with tempfile.TemporaryDirectory() as data:
+        bench.report(runs, Path(data))
 
 
 if __name__ == "__main__":
