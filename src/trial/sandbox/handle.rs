@@ -8,7 +8,7 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use nix::unistd::Pid;
 
@@ -112,12 +112,17 @@ impl Sandboxed {
     /// The program's own exit status, or `None` if it is still running after `limit`.
     /// Once there is a status, all of its children are dead too.
     pub fn wait_timeout(&mut self, limit: Duration) -> Result<Option<ExitStatus>, SandboxError> {
-        if self.status.is_none() {
+        let began = Instant::now();
+        while self.status.is_none() {
             // A socket takes no time-out of zero.
-            let limit = limit.max(Duration::from_micros(1));
-            self.warden.get_ref().set_read_timeout(Some(limit))?;
+            let left = limit
+                .saturating_sub(began.elapsed())
+                .max(Duration::from_micros(1));
+            self.warden.get_ref().set_read_timeout(Some(left))?;
             match self.warden.fill_buf().map_err(|error| error.kind()) {
-                Err(ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
+                Err(ErrorKind::WouldBlock) => break,
+                // The kernel restarts no read that has a time-out, and a daemon gets many a SIGCHLD.
+                Err(ErrorKind::Interrupted) => {}
                 _ => return self.wait().map(Some),
             }
         }
