@@ -29,6 +29,12 @@ ARMS = {
     "same-space": ON_PEERS_SPACE,
     "symtuner": f'trial_time = "10s"\n{ON_PEERS_SPACE}[tuner]\nkind = "symtuner"\ngrowing_time = true\n',
 }
+LOOKS = {
+    PEER: ("SymTuner", "#8a8f98"),
+    "frontier": ("frontier", "#2b7bd4"),
+    "same-space": ("frontier on SymTuner's space", "#e69f00"),
+    "symtuner": ("kleetune's symtuner", "#009e73"),
+}
 AUTOPILOT = """trial_time = "3s"
 grace_time = "6s"
 trials_per_iteration = 100
@@ -126,7 +132,10 @@ class Bench:
         )
         command = ["taskset", "-c", core, self.kleetune, "--data-dir", folder / "data", "run", folder / "campaign.toml"]
         with (folder / "log").open("w") as log:
-            subprocess.run([*map(str, command), "--listen", "127.0.0.1:0"], stdout=log, stderr=log, check=True)
+            # `run` would wait for ever through a pause.
+            patience = 60 * (run.minutes + 10) if run.minutes else 4 * 3600
+            command += ["--listen", "127.0.0.1:0"]
+            subprocess.run(list(map(str, command)), stdout=log, stderr=log, check=True, timeout=patience)
 
     def run(self, run: Run, core: int) -> None:
         folder = self.out / "runs" / run.name
@@ -172,6 +181,23 @@ class Bench:
             if not run.minutes and self.result(run).exists():
                 print(run.name, self.result(run).read_text())
 
+    def plot(self, runs: list[Run], data: Path, file: Path) -> None:
+        import matplotlib.pyplot as plt
+
+        figure, axes = plt.subplots(1, len(PROGRAMS), figsize=(11, 3.4), layout="constrained")
+        for program, axis in zip(PROGRAMS, axes):
+            done = {it.series: it.arm for it in runs if (it.program, it.minutes) == (program, 10) and self.result(it).exists()}
+            contest = self.ask(data, "compare", *done, "--at", "10m")
+            minutes = [step / 60 for step in contest["steps"]]
+            for arm in contest["arms"]:
+                low, median, high = ([it[key] for it in arm["curve"]] for key in ("min", "median", "max"))
+                label, colour = LOOKS[done[arm["name"]]]
+                axis.step(minutes, median, where="post", label=label, color=colour)
+                axis.fill_between(minutes, low, high, step="post", alpha=0.2, color=colour, linewidth=0)
+            axis.set(title=program, xlabel="Minutes", ylabel="Acc", ylim=0)
+        axes[-1].legend(frameon=False, fontsize="small", loc="lower right")
+        figure.savefig(file, dpi=110)
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -182,6 +208,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True, help="a folder for the runs' own files")
     parser.add_argument("--results", type=Path, default=Path(__file__).with_name("results"))
     parser.add_argument("--cores", type=int, nargs="+", default=[0], help="idle cores, each of which takes one run at a time")
+    parser.add_argument("--plot", type=Path, help="draw the curves into this image, with Matplotlib")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--only", nargs="*", default=[""], metavar="TEXT", help="run what has one of these in its name; none only reports")
     args = parser.parse_args()
@@ -206,6 +233,8 @@ def main() -> None:
         list(pool.map(on_idle_core, waiting))
     with tempfile.TemporaryDirectory() as data:
         bench.report(runs, Path(data))
+        if args.plot:
+            bench.plot(runs, Path(data), args.plot)
 
 
 if __name__ == "__main__":

@@ -205,6 +205,7 @@ impl Orchestrator {
 
     async fn next(&mut self, now: bool, revision: Option<u32>) -> Result<(), CampaignError> {
         self.draft().await?.seen_at(revision)?;
+        self.recount().await?;
         if let Some((reason, flag)) = self.limit_reached()? {
             let name = &self.campaign.name;
             return Err(CampaignError::Conflict(format!(

@@ -95,6 +95,16 @@ impl Draft {
         let Some(before) = iterations.iter().rfind(|it| it.number < chosen.iteration) else {
             return Ok(None);
         };
+        let is_overridden_by = |later: &&StoredEdit| {
+            let mut batch = edits.iter().filter(|stored| stored.batch == chosen.batch);
+            later.batch > chosen.batch && batch.any(|stored| later.edit.overrides(&stored.edit))
+        };
+        if let Some(later) = edits.iter().find(is_overridden_by) {
+            return Err(CampaignError::Refused(format!(
+                "edit {} ({}) has since replaced edit {edit}; make a new edit instead",
+                later.id, later.edit
+            )));
+        }
         let of_batches = |batches: std::ops::Range<u32>| {
             (edits.iter())
                 .filter(move |stored| {

@@ -10,7 +10,7 @@ use crate::analytics::Tally;
 use crate::settings::{Budget, Memory, Settings, Span};
 use crate::store::StateName;
 
-/// How often a full disk is looked at again.
+/// How often the disk is looked at.
 const DISK_INTERVAL: Duration = Duration::from_secs(2);
 /// Timers stand still while a machine sleeps, and know nothing of a clock that is set.
 const LONGEST_SLEEP: Duration = Duration::from_secs(30);
@@ -62,26 +62,28 @@ impl Hold {
     }
 }
 
-/// How long until a hold may begin or end, if one ever will by the clock.
-pub(super) fn next_look(
-    settings: &Settings,
-    hold: Option<&Hold>,
-    now: Timestamp,
-) -> Option<Duration> {
-    let change = match hold {
-        Some(Hold::LowDisk { .. }) => return Some(DISK_INTERVAL),
-        Some(Hold::Schedule { until }) => *until,
-        // If it has closed meanwhile, the look is due at once.
-        None => match settings.schedule.openings(now).next() {
-            Some(opening) if opening.from <= now => opening.until?,
-            _ => now,
-        },
-    };
-    Some(
-        Duration::try_from(now.duration_until(change))
-            .unwrap_or_default()
-            .min(LONGEST_SLEEP),
-    )
+/// How long until a hold may begin or end.
+pub(super) fn next_look(hold: Option<&Hold>, settings: &Settings, now: Timestamp) -> Duration {
+    match hold {
+        Some(Hold::Schedule { until }) => sleep_until(*until, now),
+        Some(Hold::LowDisk { .. }) => DISK_INTERVAL,
+        None => {
+            let closes = settings
+                .schedule
+                .openings(now)
+                .next()
+                .and_then(|opening| opening.until);
+            closes.map_or(DISK_INTERVAL, |closes| {
+                sleep_until(closes, now).min(DISK_INTERVAL)
+            })
+        }
+    }
+}
+
+pub(super) fn sleep_until(moment: Timestamp, now: Timestamp) -> Duration {
+    Duration::try_from(now.duration_until(moment))
+        .unwrap_or_default()
+        .min(LONGEST_SLEEP)
 }
 
 /// The limit that the campaign has reached, and how to lift it. `elapsed` is its clock.

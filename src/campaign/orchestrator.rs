@@ -13,6 +13,7 @@ use super::{CampaignError, Claim, Hold, Host, Live, autopilot, limits};
 use crate::analytics::Tally;
 use crate::settings::{Budget, Fallback, Occasion, ReviewMode};
 use crate::store::{Author, CampaignId, Event, Iteration, Setup, State, StateName, StoredCampaign};
+use crate::trial::BugReport;
 
 type Result<T = ()> = std::result::Result<T, CampaignError>;
 
@@ -22,8 +23,6 @@ pub(super) struct Orchestrator {
     /// The latest.
     pub iteration: Iteration,
     hosted: bool,
-    /// Whether the folders of an earlier daemon's trials have been searched for results.
-    recovered: bool,
     clock: Clock,
     hold: Option<Hold>,
     unstored_pause: Option<String>,
@@ -36,6 +35,7 @@ pub(super) struct Orchestrator {
 }
 
 impl Orchestrator {
+    const ENDED: &str = "its schedule has ended";
     pub const PAUSED: &str = "paused by the user";
     pub const STOPPED: &str = "stopped by the user";
 
@@ -48,7 +48,6 @@ impl Orchestrator {
             campaign,
             iteration,
             hosted: false,
-            recovered: false,
             clock,
             hold: None,
             unstored_pause: None,
@@ -121,22 +120,20 @@ impl Orchestrator {
 
     /// Takes every step that is due, until the campaign waits for a worker, a trial or the user.
     async fn advance(&mut self) -> Result {
+        if self.campaign.state.name() == StateName::Review && self.is_past_its_stop()? {
+            return self.finish(Self::ENDED.to_owned()).await;
+        }
         while self.campaign.state == State::Running {
-            if self.hosted && !self.recovered {
-                // Before any step that would discard them.
-                if !self
-                    .host
-                    .store
-                    .unfinished_trials(self.campaign.id)
-                    .await?
-                    .is_empty()
-                {
-                    self.start_runner().await?;
+            // Before any step that would discard them.
+            if self.runner.is_none() && Runner::has_left_over(&self.host, &self.campaign).await? {
+                let is_short_of_room = matches!(self.hold, Some(Hold::LowDisk { .. }));
+                if !self.hosted || (is_short_of_room && self.is_held().await?) {
+                    break;
                 }
-                self.recovered = true;
+                self.start_runner().await?;
             }
             if self.is_past_its_stop()? {
-                return self.finish("its schedule has ended".to_owned()).await;
+                return self.finish(Self::ENDED.to_owned()).await;
             }
             let (running, finished) = match &self.runner {
                 Some(runner) => (runner.running_count(), runner.finished_count()),
@@ -173,6 +170,9 @@ impl Orchestrator {
             memory_bytes: budget.memory.0,
         };
         if let (Some(runner), Some(workers)) = (&mut self.runner, &self.host.workers) {
+            if has_work {
+                runner.check_space()?;
+            }
             let has_room = has_work && runner.running_count() < workers.allowed(budget);
             runner.seek_trial(has_room.then_some((workers, claim)));
             // Waiting in the queue behind other campaigns takes nothing from the budget.
@@ -272,14 +272,24 @@ impl Orchestrator {
         self.live
             .send_modify(|live| live.running = runner.running_trials());
         let collected = runner.collect(attempt, elapsed).await;
-        for bug in runner.take_new_bugs() {
-            let what = format!(
-                "has found a bug: {} at {}:{}",
-                bug.message, bug.file, bug.line
-            );
-            self.notify(Occasion::Bug, &what);
-        }
+        let bugs = runner.take_new_bugs();
+        self.notify_of(bugs);
         collected
+    }
+
+    fn notify_of(&mut self, bugs: Vec<BugReport>) {
+        for BugReport {
+            message,
+            file,
+            line,
+            ..
+        } in bugs
+        {
+            self.notify(
+                Occasion::Bug,
+                &format!("has found a bug: {message} at {file}:{line}"),
+            );
+        }
     }
 
     async fn end_iteration(&mut self, budget: &Budget) -> Result {
@@ -370,13 +380,12 @@ impl Orchestrator {
 
     async fn pause_over(&mut self, error: &CampaignError) {
         // A full disk is the likely cause of any error that comes with it, and the hold will pass.
-        self.halt_trials().await;
         let is_running = self.hosted && self.campaign.state == State::Running;
         if is_running
             && self.is_held().await.is_ok()
             && matches!(self.hold, Some(Hold::LowDisk { .. }))
         {
-            return;
+            return self.halt_trials().await;
         }
         let reason = error.to_string();
         let paused = State::Paused {
@@ -397,7 +406,9 @@ impl Orchestrator {
     /// first is stored, or failing that found in its folder later.
     pub async fn halt_trials(&mut self) {
         if let Some(runner) = self.runner.take() {
-            self.tally = runner.halt(self.clock.seconds()).await;
+            let (tally, bugs) = runner.halt(self.clock.seconds()).await;
+            self.tally = tally;
+            self.notify_of(bugs);
         }
         self.clock.run_if(false);
         self.publish();
@@ -458,6 +469,16 @@ impl Orchestrator {
         Ok(limits::reached(&budget, tally, self.clock.seconds()))
     }
 
+    /// Reads the trials if no runner has, so that every limit can be judged.
+    pub async fn recount(&mut self) -> Result {
+        if self.runner.is_none() && self.tally.seconds == 0.0 {
+            let trials = self.host.store.finished_trials(self.campaign.id, 0).await?;
+            self.tally = Tally::default();
+            trials.iter().for_each(|trial| self.tally.add(trial));
+        }
+        Ok(())
+    }
+
     fn is_past_its_stop(&self) -> Result<bool> {
         Ok(self
             .setup()?
@@ -470,9 +491,13 @@ impl Orchestrator {
 
     fn next_look(&self) -> Option<Duration> {
         let setup = self.campaign.setup.as_ref()?;
-        let is_running = self.hosted && self.campaign.state == State::Running;
-        limits::next_look(&setup.settings, self.hold.as_ref(), Timestamp::now())
-            .filter(|_| is_running)
+        let (settings, now) = (&setup.settings, Timestamp::now());
+        match self.campaign.state {
+            _ if !self.hosted => None,
+            State::Running => Some(limits::next_look(self.hold.as_ref(), settings, now)),
+            State::Review { .. } => Some(limits::sleep_until(settings.schedule.stop?, now)),
+            State::Paused { .. } | State::Finished { .. } => None,
+        }
     }
 
     fn review_time_left(&self) -> Option<Duration> {

@@ -114,6 +114,15 @@ impl Window {
     /// When it closes, if it is open at this moment.
     fn closes(&self, moment: &ZonedDateTime) -> Option<ZonedDateTime> {
         let opened = self.from.at_or_before(moment)?;
+        // Both ends of a window within a skipped hour fall on the moment after it.
+        let was_moved = self
+            .from
+            .1
+            .is_time_matching(&opened.datetime())
+            .is_ok_and(|matches| !matches);
+        if was_moved && self.until.at_or_before(&opened).as_ref() == Some(&opened) {
+            return None;
+        }
         self.until.after(&opened).filter(|closes| closes > moment)
     }
 }
@@ -172,7 +181,11 @@ impl Schedule {
             |moment: &ZonedDateTime| self.windows.iter().filter_map(|it| it.closes(moment)).max();
         let whole_second = Timestamp::from_second(earliest.as_second()).ok()?;
         let mut from = whole_second.to_zoned_datetime(self.zone());
-        if closes(&from).is_none() {
+        // Only a window that a skipped hour swallows is not open at its own start.
+        for _ in 0..MOST_JOINED_WINDOWS {
+            if closes(&from).is_some() {
+                break;
+            }
             from = self
                 .windows
                 .iter()

@@ -23,7 +23,7 @@ use super::{CampaignError, Host, Rig, RigError, RunningTrial, unblock};
 use crate::analytics::Tally;
 use crate::executor::{Executor, executor};
 use crate::store::{CampaignId, Iteration, PlannedTrial, Setup, Store, StoredCampaign};
-use crate::trial::{BugReport, FinishedTrial, Protection, TrialEnd, TrialId};
+use crate::trial::{BugReport, FinishedTrial, Protection, TestRecord, TrialEnd, TrialId};
 use crate::tuner::{Corpus, Planner};
 
 type Result<T = ()> = std::result::Result<T, CampaignError>;
@@ -48,6 +48,8 @@ pub(super) struct Runner {
     name: String,
     iteration: Iteration,
     rig: Rig,
+    /// What this KLEE would reject of the space.
+    mismatch: Option<String>,
     folders: Folders,
     executor: Arc<dyn Executor>,
     planner: Planner,
@@ -77,37 +79,35 @@ impl Runner {
         iteration: &Iteration,
     ) -> Result<(Self, Vec<Attempt>)> {
         let store = host.store.clone();
-        let rig = checked_rig(&store, campaign, setup, iteration).await?;
+        let rig = checked_rig(&store, campaign, setup).await?;
 
         let tuner = &setup.settings.tuner;
         let mut finished = store.finished_trials(campaign.id, 0).await?;
         let mut tally = Tally::default();
         finished.iter().for_each(|trial| tally.add(trial));
-        finished.sort_by_key(|trial| trial.id);
-        let forgotten = if tuner.fresh_iterations {
-            finished.partition_point(|trial| trial.iteration < iteration.number)
-        } else {
-            0
+        let is_remembered = |trial: &&Arc<FinishedTrial>| {
+            !tuner.fresh_iterations || trial.iteration == iteration.number
         };
         let mut planner = Planner::new(tuner, Arc::clone(&iteration.space), rig.meter.table());
-        finished[forgotten..]
-            .iter()
-            .for_each(|trial| planner.observe(trial));
+        // In the order they finished, as the tuner saw them then.
+        (finished.iter().filter(is_remembered)).for_each(|trial| planner.observe(trial));
+        finished.sort_by_key(|trial| trial.id);
         let mut corpus = Corpus::default();
-        if let Some(first) = finished.get(forgotten).map(|trial| trial.id) {
-            store
-                .for_each_test(campaign.id, |test| {
-                    if test.trial >= first {
-                        corpus.add(test);
-                    }
-                })
-                .await?;
+        if let Some(first) = finished.iter().find(is_remembered).map(|trial| trial.id) {
+            let add = |test: TestRecord| {
+                if test.trial >= first {
+                    corpus.add(test);
+                }
+            };
+            store.for_each_test(campaign.id, add).await?;
         }
 
         let unfinished = store.unfinished_trials(campaign.id).await?;
         let folders = Folders::new(&host.data_dir, &campaign.name);
         let left_over = folders.prepare(&rig.meter, &unfinished)?;
+        let mismatch = rig.klee.mismatches(&iteration.space).into_iter().next();
         let runner = Self {
+            mismatch: mismatch.map(|mismatch| mismatch.message),
             store,
             campaign: campaign.id,
             name: campaign.name.clone(),
@@ -132,6 +132,22 @@ impl Runner {
             interruptions_in_a_row: 0,
         };
         Ok((runner, left_over))
+    }
+
+    /// Whether a trial has finished in its folder, and only a runner can store it.
+    pub async fn has_left_over(host: &Host, campaign: &StoredCampaign) -> Result<bool> {
+        let folders = Folders::new(&host.data_dir, &campaign.name);
+        let unfinished = host.store.unfinished_trials(campaign.id).await?;
+        let mut ends = unfinished.iter().map(|trial| folders.of(trial).read_end());
+        Ok(ends.any(|end| matches!(end, Ok(Some(TrialEnd::Finished(_))))))
+    }
+
+    pub fn check_space(&self) -> Result {
+        self.mismatch.as_ref().map_or(Ok(()), |mismatch| {
+            Err(CampaignError::Stuck(format!(
+                "{mismatch}; take it out with `kleetune refine`, then start the next iteration"
+            )))
+        })
     }
 
     pub fn protection(&self) -> Protection {
@@ -183,7 +199,7 @@ impl Runner {
     }
 
     /// Cancels the running trials, and waits until their processes and the tuner's are gone.
-    pub async fn halt(mut self, elapsed: f64) -> Tally {
+    pub async fn halt(mut self, elapsed: f64) -> (Tally, Vec<BugReport>) {
         self.intake = Intake::Closed;
         self.cancel.cancel();
         while let Some(ended) = self.attempts.join_next().await {
@@ -193,7 +209,7 @@ impl Runner {
             }
         }
         self.planner.close().await;
-        self.tally
+        (self.tally, self.new_bugs)
     }
 
     fn check_untouched(&self) -> Result {
@@ -206,12 +222,7 @@ impl Runner {
     }
 }
 
-async fn checked_rig(
-    store: &Store,
-    campaign: &StoredCampaign,
-    setup: &Setup,
-    iteration: &Iteration,
-) -> Result<Rig> {
+async fn checked_rig(store: &Store, campaign: &StoredCampaign, setup: &Setup) -> Result<Rig> {
     let settings = setup.settings.clone();
     let rig = unblock(move || Rig::check(&settings)).await?;
     check_continuity(&setup.fingerprint, &rig.fingerprint, &setup.settings)?;
@@ -219,11 +230,5 @@ async fn checked_rig(
     if *rig.meter.table() != store.branches(campaign.id).await? {
         return Err(RigError::Rebuilt(setup.settings.target.binary.clone()).into());
     }
-    match rig.klee.mismatches(&iteration.space).first() {
-        Some(mismatch) => Err(CampaignError::Stuck(format!(
-            "{}; take it out with `kleetune refine`, then start the next iteration",
-            mismatch.message
-        ))),
-        None => Ok(rig),
-    }
+    Ok(rig)
 }

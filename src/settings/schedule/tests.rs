@@ -89,6 +89,16 @@ fn a_start_that_the_clock_skips_or_repeats_happens_once() {
 }
 
 #[test]
+fn a_window_within_the_skipped_hour_does_not_open() {
+    let table = "windows = [{ from = '0 2 * * *', until = '0 3 * * *' }]";
+    check(
+        table,
+        "2027-03-28T00:00+01",
+        &["Mon 29 02:00+02 to Mon 29 03:00+02"],
+    );
+}
+
+#[test]
 fn a_daemon_that_comes_back_within_a_window_joins_it() {
     check(
         NIGHTS_AND_WEEKENDS,

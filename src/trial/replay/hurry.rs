@@ -17,7 +17,7 @@ const MARGIN: u32 = 3;
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Hurry {
     handed_over: Duration,
-    slowest: Duration,
+    slowest: Option<Duration>,
     has_timed_out: bool,
 }
 
@@ -28,10 +28,10 @@ impl Hurry {
 
     /// The cap on a direct replay.
     pub fn cap(self, timeout: Duration) -> Duration {
-        match self.has_timed_out {
-            true => timeout.min(SHORTEST_CAP.max(self.slowest * MARGIN)),
-            false => timeout,
-        }
+        let slowest = self.slowest.filter(|_| self.has_timed_out);
+        slowest.map_or(timeout, |slowest| {
+            timeout.min(SHORTEST_CAP.max(slowest * MARGIN))
+        })
     }
 
     pub fn after_hand_over(self, took: Duration) -> Self {
@@ -48,7 +48,7 @@ impl Hurry {
                 ..self
             },
             _ => Self {
-                slowest: self.slowest.max(took),
+                slowest: self.slowest.max(Some(took)),
                 ..self
             },
         }
@@ -66,5 +66,7 @@ mod tests {
         assert_eq!(slow.cap(millis(3000)), millis(3000));
         let hurried = slow.after_direct(millis(3000), &Ending::Stopped(Cap::Time));
         assert_eq!(hurried.cap(millis(3000)), millis(1200));
+        let unknown = Hurry::default().after_direct(millis(3000), &Ending::Stopped(Cap::Time));
+        assert_eq!(unknown.cap(millis(3000)), millis(3000));
     }
 }

@@ -89,6 +89,11 @@ fn the_autopilot_removes_what_fails_and_leaves_alone_what_the_user_put_back() {
     assert!(iterations[0]["n_failed"].as_u64() > Some(5) && iterations[1]["n_failed"] == 0);
 
     project.text(&format!("refine c undo {}", edit["id"]));
+    project.says(
+        &format!("refine c undo {}", edit["id"]),
+        2,
+        "has since replaced",
+    );
     project.text("budget c --iterations 3 --trials-per-iteration 12");
     project.run();
 
