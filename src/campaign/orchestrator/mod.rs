@@ -1,19 +1,20 @@
 //! The task that owns a campaign, and decides what it does next.
 
-use std::future::pending;
-use std::time::Duration;
+mod holds;
+mod iterations;
+mod reports;
 
-use jiff::Timestamp;
+use std::future::pending;
+
 use tokio::sync::{mpsc, watch};
 
 use super::handle::{Clock, Message};
 use super::notify::Notifier;
 use super::runner::{Attempt, Offer, Runner, Step};
-use super::{CampaignError, Claim, Hold, Host, Live, autopilot, limits};
+use super::{CampaignError, Claim, Hold, Host, Live};
 use crate::analytics::Tally;
-use crate::settings::{Budget, Fallback, Occasion, ReviewMode};
-use crate::store::{Author, CampaignId, Event, Iteration, Setup, State, StateName, StoredCampaign};
-use crate::trial::BugReport;
+use crate::settings::Budget;
+use crate::store::{CampaignId, Event, Iteration, Setup, State, StateName, StoredCampaign};
 
 type Result<T = ()> = std::result::Result<T, CampaignError>;
 
@@ -181,54 +182,6 @@ impl Orchestrator {
         Ok(())
     }
 
-    /// Looks whether the schedule or the disk holds the campaign back, and cancels its trials if so.
-    async fn is_held(&mut self) -> Result<bool> {
-        let settings = &self.setup()?.settings;
-        let hold = Hold::now(settings, &self.host.data_dir, Timestamp::now());
-        if hold == self.hold {
-            return Ok(hold.is_some());
-        }
-        let reason = hold.as_ref().map(|hold| hold.reason(settings));
-        let state = hold.as_ref().map_or(StateName::Running, Hold::state);
-        self.hold = hold;
-        if self.hold.is_some() {
-            self.halt_trials().await;
-        }
-        self.publish();
-        self.report(state, reason.as_deref());
-        if let Err(error) = self.store_clock(Some(Event::State { state, reason })).await {
-            tracing::debug!("cannot announce a hold: {error}");
-        }
-        Ok(self.hold.is_some())
-    }
-
-    /// Logs a change of state, and passes on those that the user did not bring about.
-    fn report(&mut self, state: StateName, reason: Option<&str>) {
-        tracing::info!(campaign = self.campaign.name, %state, reason, "state changed");
-        let reason = reason.unwrap_or_default();
-        let (occasion, what) = match state {
-            _ if [Self::PAUSED, Self::STOPPED].contains(&reason) => return,
-            StateName::Running | StateName::Waiting => return,
-            StateName::Review => (
-                Occasion::Review,
-                format!(
-                    "awaits your review after iteration {}",
-                    self.iteration.number
-                ),
-            ),
-            StateName::Paused => (Occasion::Paused, format!("has paused: {reason}")),
-            StateName::Finished => (Occasion::Finished, format!("has finished: {reason}")),
-        };
-        self.notify(occasion, &what);
-    }
-
-    fn notify(&mut self, occasion: Occasion, what: &str) {
-        if let Some(setup) = &self.campaign.setup {
-            self.notifier
-                .tell(&setup.settings.notify, &self.campaign.name, occasion, what);
-        }
-    }
-
     async fn start_runner(&mut self) -> Result {
         let setup = self.setup()?;
         let (runner, left_over) =
@@ -277,91 +230,8 @@ impl Orchestrator {
         collected
     }
 
-    fn notify_of(&mut self, bugs: Vec<BugReport>) {
-        for BugReport {
-            message,
-            file,
-            line,
-            ..
-        } in bugs
-        {
-            self.notify(
-                Occasion::Bug,
-                &format!("has found a bug: {message} at {file}:{line}"),
-            );
-        }
-    }
-
-    async fn end_iteration(&mut self, budget: &Budget) -> Result {
-        if let Some((reason, _)) = self.limit_reached()? {
-            self.finish(reason).await
-        } else if self.iteration.cut_short {
-            self.start_next_iteration(Fallback::Continue).await
-        } else if self.iteration.number.0 >= budget.iterations {
-            self.finish("all iterations are done".to_owned()).await
-        } else {
-            match self.setup()?.settings.review.mode {
-                ReviewMode::Continue => self.start_next_iteration(Fallback::Continue).await,
-                ReviewMode::Autopilot => self.start_next_iteration(Fallback::Autopilot).await,
-                ReviewMode::Wait => {
-                    self.enter(State::Review {
-                        since: Timestamp::now(),
-                    })
-                    .await
-                }
-            }
-        }
-    }
-
     async fn finish(&mut self, reason: String) -> Result {
         self.enter(State::Finished { reason }).await
-    }
-
-    async fn end_review(&mut self) -> Result {
-        self.start_next_iteration(self.setup()?.settings.review.on_timeout)
-            .await
-    }
-
-    /// Applies the draft. Asking for an iteration beyond the budget extends the campaign.
-    async fn start_next_iteration(&mut self, how: Fallback) -> Result {
-        self.halt_trials().await;
-        let draft = self.draft().await?;
-        let advice = match how {
-            Fallback::Continue => Vec::new(),
-            Fallback::Autopilot => {
-                autopilot::advise(&self.host.store, &self.campaign, &draft).await?
-            }
-        };
-        let mut setup = self.setup()?.clone();
-        let mut writer = draft.write(&self.host.store, self.campaign.id).await?;
-        let mut edits = Vec::new();
-        for suggestion in advice {
-            let reason = Some(suggestion.reason.as_str());
-            writer
-                .add_edits(
-                    draft.iteration(),
-                    &suggestion.edits,
-                    reason,
-                    Author::Autopilot,
-                )
-                .await?;
-            edits.extend(suggestion.edits);
-        }
-        let space = draft.space_with(&edits)?;
-        writer
-            .add_iteration(draft.iteration(), &space, self.clock.seconds())
-            .await?;
-        if setup.settings.budget.iterations < draft.iteration().0 {
-            setup.settings.budget.iterations = draft.iteration().0;
-            writer.set_setup(&setup).await?;
-        }
-        if self.campaign.state != State::Running {
-            writer.set_state(&State::Running).await?;
-        }
-        writer.commit().await?;
-        self.campaign = self.host.store.campaign(self.campaign.id).await?;
-        self.iteration = self.host.store.latest_iteration(self.campaign.id).await?;
-        Ok(())
     }
 
     pub async fn enter(&mut self, state: State) -> Result {
@@ -424,21 +294,6 @@ impl Orchestrator {
         Ok(())
     }
 
-    fn publish(&self) {
-        let running = self
-            .runner
-            .as_ref()
-            .map(Runner::running_trials)
-            .unwrap_or_default();
-        self.live.send_replace(Live {
-            hosted: self.hosted,
-            clock: self.clock,
-            hold: self.hold.clone(),
-            unstored_pause: self.unstored_pause.clone(),
-            running,
-        });
-    }
-
     pub fn setup(&self) -> Result<&Setup> {
         self.campaign.setup.as_ref().ok_or_else(|| {
             CampaignError::Conflict(format!(
@@ -450,64 +305,6 @@ impl Orchestrator {
 
     fn budget(&self) -> Result<Budget> {
         Ok(self.setup()?.settings.budget)
-    }
-
-    fn time_left(&self) -> Result<Option<Duration>> {
-        let elapsed = Duration::from_secs_f64(self.clock.seconds());
-        Ok(self
-            .budget()?
-            .total_time
-            .map(|total| total.0.saturating_sub(elapsed)))
-    }
-
-    /// The limit of the budget that it has reached, and the flag that lifts it.
-    pub fn limit_reached(&self) -> Result<Option<(String, &'static str)>> {
-        let mut budget = self.budget()?;
-        let tally = self.runner.as_ref().map_or(&self.tally, Runner::tally);
-        // Before the first runner has read the trials, nothing is known of when Acc last rose.
-        budget.plateau = budget.plateau.filter(|_| tally.seconds > 0.0);
-        Ok(limits::reached(&budget, tally, self.clock.seconds()))
-    }
-
-    /// Reads the trials if no runner has, so that every limit can be judged.
-    pub async fn recount(&mut self) -> Result {
-        if self.runner.is_none() && self.tally.seconds == 0.0 {
-            let trials = self.host.store.finished_trials(self.campaign.id, 0).await?;
-            self.tally = Tally::default();
-            trials.iter().for_each(|trial| self.tally.add(trial));
-        }
-        Ok(())
-    }
-
-    fn is_past_its_stop(&self) -> Result<bool> {
-        Ok(self
-            .setup()?
-            .settings
-            .schedule
-            .openings(Timestamp::now())
-            .next()
-            .is_none())
-    }
-
-    fn next_look(&self) -> Option<Duration> {
-        let setup = self.campaign.setup.as_ref()?;
-        let (settings, now) = (&setup.settings, Timestamp::now());
-        match self.campaign.state {
-            _ if !self.hosted => None,
-            State::Running => Some(limits::next_look(self.hold.as_ref(), settings, now)),
-            State::Review { .. } => Some(limits::sleep_until(settings.schedule.stop?, now)),
-            State::Paused { .. } | State::Finished { .. } => None,
-        }
-    }
-
-    fn review_time_left(&self) -> Option<Duration> {
-        let deadline = self.campaign.review_deadline().filter(|_| self.hosted)?;
-        Some(
-            Timestamp::now()
-                .duration_until(deadline)
-                .try_into()
-                .unwrap_or_default(),
-        )
     }
 }
 

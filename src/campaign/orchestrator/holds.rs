@@ -1,0 +1,82 @@
+//! When the budget, the schedule or the disk keeps the campaign from running trials.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::{Orchestrator, Result};
+use crate::analytics::Tally;
+use crate::campaign::runner::Runner;
+use crate::campaign::{Hold, limits};
+use crate::store::{Event, State, StateName};
+
+impl Orchestrator {
+    /// Looks whether the schedule or the disk holds the campaign back, and cancels its trials if so.
+    pub(super) async fn is_held(&mut self) -> Result<bool> {
+        let settings = &self.setup()?.settings;
+        let hold = Hold::now(settings, &self.host.data_dir, Timestamp::now());
+        if hold == self.hold {
+            return Ok(hold.is_some());
+        }
+        let reason = hold.as_ref().map(|hold| hold.reason(settings));
+        let state = hold.as_ref().map_or(StateName::Running, Hold::state);
+        self.hold = hold;
+        if self.hold.is_some() {
+            self.halt_trials().await;
+        }
+        self.publish();
+        self.report(state, reason.as_deref());
+        if let Err(error) = self.store_clock(Some(Event::State { state, reason })).await {
+            tracing::debug!("cannot announce a hold: {error}");
+        }
+        Ok(self.hold.is_some())
+    }
+
+    pub(super) fn time_left(&self) -> Result<Option<Duration>> {
+        let elapsed = Duration::from_secs_f64(self.clock.seconds());
+        Ok(self
+            .budget()?
+            .total_time
+            .map(|total| total.0.saturating_sub(elapsed)))
+    }
+
+    /// The limit of the budget that it has reached, and the flag that lifts it.
+    pub fn limit_reached(&self) -> Result<Option<(String, &'static str)>> {
+        let mut budget = self.budget()?;
+        let tally = self.runner.as_ref().map_or(&self.tally, Runner::tally);
+        // Before the first runner has read the trials, nothing is known of when Acc last rose.
+        budget.plateau = budget.plateau.filter(|_| tally.seconds > 0.0);
+        Ok(limits::reached(&budget, tally, self.clock.seconds()))
+    }
+
+    /// Reads the trials if no runner has, so that every limit can be judged.
+    pub async fn recount(&mut self) -> Result {
+        if self.runner.is_none() && self.tally.seconds == 0.0 {
+            let trials = self.host.store.finished_trials(self.campaign.id, 0).await?;
+            self.tally = Tally::default();
+            trials.iter().for_each(|trial| self.tally.add(trial));
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_past_its_stop(&self) -> Result<bool> {
+        Ok(self
+            .setup()?
+            .settings
+            .schedule
+            .openings(Timestamp::now())
+            .next()
+            .is_none())
+    }
+
+    pub(super) fn next_look(&self) -> Option<Duration> {
+        let setup = self.campaign.setup.as_ref()?;
+        let (settings, now) = (&setup.settings, Timestamp::now());
+        match self.campaign.state {
+            _ if !self.hosted => None,
+            State::Running => Some(limits::next_look(self.hold.as_ref(), settings, now)),
+            State::Review { .. } => Some(limits::sleep_until(settings.schedule.stop?, now)),
+            State::Paused { .. } | State::Finished { .. } => None,
+        }
+    }
+}
