@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """What the daemon itself costs over a long campaign of stand-in trials, with event clients attached.
 
-One client in ten never reads. docs/operation.md has the figures.
+One client in ten never reads.
 """
 
 import argparse
