@@ -1,5 +1,6 @@
 //! The outside of a campaign's task.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use jiff::Timestamp;
@@ -10,6 +11,7 @@ use utoipa::ToSchema;
 
 use super::orchestrator::Orchestrator;
 use super::{CampaignError, Command, Hold, Host};
+use crate::executor::Job;
 use crate::space::Configuration;
 use crate::store::CampaignId;
 use crate::trial::TrialId;
@@ -26,10 +28,10 @@ pub struct Live {
     pub hold: Option<Hold>,
     /// Why it is paused, where the store could not take that down.
     pub unstored_pause: Option<String>,
-    pub running: Vec<RunningTrial>,
+    pub running: Vec<Arc<RunningTrial>>,
 }
 
-/// A trial that is running now.
+/// A trial that is running now, or waits in a cluster's queue.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct RunningTrial {
     pub id: TrialId,
@@ -39,6 +41,15 @@ pub struct RunningTrial {
     /// KLEE's time in seconds.
     pub trial_time: f64,
     pub configuration: Configuration,
+    /// Null for a trial on the daemon's machine.
+    #[schema(required)]
+    pub job: Option<Job>,
+}
+
+impl RunningTrial {
+    pub fn is_queued(&self) -> bool {
+        self.job.as_ref().is_some_and(|job| job.node.is_none())
+    }
 }
 
 /// A campaign's wall time, less pauses and reviews.

@@ -15,7 +15,7 @@ mod rig;
 mod runner;
 mod workers;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub use commands::{BudgetChange, Command};
 pub use draft::Draft;
@@ -27,7 +27,8 @@ pub use rig::{Rig, RigError};
 use tokio_util::sync::CancellationToken;
 pub use workers::{Claim, Workers};
 
-use crate::store::Store;
+use crate::executor::Site;
+use crate::store::{Store, StoredCampaign};
 
 /// What the campaigns of one process share.
 #[derive(Clone, Debug)]
@@ -40,9 +41,20 @@ pub struct Host {
     pub shutdown: CancellationToken,
 }
 
-/// Where a campaign keeps the files of its running trials.
-pub fn campaign_folder(data_dir: &Path, campaign: &str) -> PathBuf {
-    data_dir.join("campaigns").join(campaign)
+impl Host {
+    /// Where the campaign keeps the files of its running trials, and what it calls their jobs.
+    pub fn site(&self, campaign: &StoredCampaign) -> Site {
+        let name = &campaign.name;
+        // Another data directory may have a campaign of the same name, or a copy of this one.
+        let origin = format!("{} {}", self.data_dir.display(), campaign.created_at);
+        let job_name = format!("kleetune-{name}-{:08x}", crc32fast::hash(origin.as_bytes()));
+        let slurm = (campaign.setup.as_ref()).and_then(|setup| setup.settings.executor.slurm());
+        let folder = match slurm.and_then(|slurm| slurm.shared_dir.as_ref()) {
+            Some(shared) => shared.join(&job_name),
+            None => self.data_dir.join("campaigns").join(name),
+        };
+        Site { folder, job_name }
+    }
 }
 
 /// Runs blocking work off the runtime's threads. A panic goes on in the caller.

@@ -7,8 +7,11 @@ use std::num::NonZero;
 use tokio::sync::{mpsc, oneshot};
 
 use super::machine;
-use crate::settings::Budget;
+use crate::settings::Settings;
 use crate::store::CampaignId;
+
+/// Few enough for the submit limit of most clusters.
+const USUAL_JOBS: u32 = 100;
 
 /// The queue for workers. A task of its own hands them out.
 #[derive(Clone, Debug)]
@@ -33,9 +36,11 @@ pub struct Claim {
 
 /// The right to run one trial, until it is dropped.
 #[derive(Debug)]
-pub struct Worker {
-    claim: Claim,
-    messages: mpsc::UnboundedSender<Message>,
+pub struct Worker(Option<(Claim, mpsc::UnboundedSender<Message>)>);
+
+impl Worker {
+    /// A place on a cluster, which takes nothing from this machine.
+    pub const ELSEWHERE: Self = Self(None);
 }
 
 /// There are never more of them under way than campaigns and workers.
@@ -60,8 +65,16 @@ impl Workers {
         Self { messages, capacity }
     }
 
-    /// How many trials a campaign with this budget runs at once, at most.
-    pub fn allowed(&self, budget: &Budget) -> u32 {
+    /// How many trials the campaign has under way at once, at most.
+    pub fn allowed(
+        &self,
+        Settings {
+            budget, executor, ..
+        }: &Settings,
+    ) -> u32 {
+        if executor.slurm().is_some() {
+            return budget.workers.unwrap_or(USUAL_JOBS);
+        }
         let memory_holds =
             u32::try_from(self.capacity.memory_bytes / budget.memory.0).unwrap_or(u32::MAX);
         budget
@@ -86,8 +99,10 @@ impl Workers {
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        // The task is gone only if the runtime is.
-        let _ = self.messages.send(Message::Freed(self.claim));
+        if let Some((claim, messages)) = &self.0 {
+            // The task is gone only if the runtime is.
+            let _ = messages.send(Message::Freed(*claim));
+        }
     }
 }
 
@@ -136,7 +151,7 @@ async fn hand_out(
             used.memory_bytes += claim.memory_bytes;
             *held.entry(claim.campaign).or_default() += 1;
             // If nobody waits any more, dropping the worker frees it.
-            let _ = grant.send(Worker { claim, messages });
+            let _ = grant.send(Worker(Some((claim, messages))));
         }
     }
 }

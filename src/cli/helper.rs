@@ -1,9 +1,10 @@
 //! The hidden verbs by which kleetune runs itself around and inside a sandbox.
 
 use std::ffi::OsString;
-use std::io;
+use std::{io, process};
 
 use super::trial;
+use crate::trial::recording::{self, Recording};
 use crate::trial::{TRIAL_VERB, replay, sandbox};
 
 #[derive(clap::Subcommand)]
@@ -14,6 +15,11 @@ pub enum Helper {
     Trial(trial::Args),
     #[command(name = replay::REPLAYER_VERB, hide = true)]
     Replayer,
+    #[command(name = recording::PLAYER_VERB, hide = true, disable_help_flag = true)]
+    Player {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        words: Vec<String>,
+    },
     #[command(name = replay::LAUNCHER_VERB, hide = true)]
     Launcher {
         /// After the first, a path, none of them is taken for an option.
@@ -28,6 +34,7 @@ impl Helper {
         match self {
             Self::Warden => sandbox::run_warden(),
             Self::Trial(args) => trial::run(args),
+            Self::Player { words } => process::exit(Recording::of_demo()?.play(words)?),
             Self::Replayer => replay::run_replayer(),
             Self::Launcher { words } => replay::run_launcher(words).map(|never| match never {}),
         }

@@ -5,19 +5,23 @@ mod budget;
 mod bugs;
 mod client;
 mod compare;
+mod completions;
 mod control;
 mod daemon;
 mod dashboard;
 mod delete;
+mod demo;
 mod doctor;
 mod export;
 mod follow;
 mod groups;
 mod helper;
 mod import;
+mod init;
 mod kept_tests;
 mod measure;
 mod output;
+mod prepare;
 mod refine;
 mod replay;
 mod report;
@@ -28,8 +32,9 @@ mod submit;
 mod trial;
 mod trials;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::str::FromStr;
 
 use clap::{Parser, Subcommand};
 use client::Client;
@@ -41,7 +46,16 @@ type Result<T = ()> = std::result::Result<T, ServiceError>;
 
 /// Tunes KLEE's options for branch coverage, with a person in the loop.
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    version,
+    after_help = "Examples:
+  kleetune demo                       a bundled campaign, with or without KLEE
+  kleetune prepare sed-4.9.tar.xz     build a program of your own, then follow what it prints
+  kleetune run sed.toml               run a campaign, and print the dashboard's address
+  kleetune report sed                 see which parameters matter, and which fail
+  kleetune refine sed remove search dfs
+  kleetune next sed                   apply your edits in the next iteration"
+)]
 struct Cli {
     #[command(subcommand)]
     verb: Verb,
@@ -55,10 +69,16 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Verb {
+    /// Build a program as bitcode for KLEE, and with coverage
+    Prepare(prepare::Args),
+    /// Write a commented campaign file
+    Init(init::Args),
     #[command(flatten)]
     Campaign(CampaignVerb),
     /// Measure the branch coverage of existing KLEE tests
     Measure(measure::Args),
+    /// Print a completion script for your shell
+    Completions(completions::Args),
     #[command(flatten)]
     Helper(helper::Helper),
 }
@@ -66,6 +86,8 @@ enum Verb {
 /// The verbs that use the data directory.
 #[derive(Subcommand)]
 enum CampaignVerb {
+    /// Tune a small bundled program, with KLEE or from a recording of it
+    Demo(demo::Args),
     /// Run or resume one campaign in the foreground, until it ends
     Run(run::Args),
     /// Run the daemon, which carries on with every campaign that was running
@@ -114,6 +136,22 @@ enum CampaignVerb {
     Doctor(doctor::Args),
 }
 
+/// A program with its arguments, which is never empty.
+#[derive(Clone)]
+struct Words(Vec<String>);
+
+impl FromStr for Words {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
+        let words = match Path::new(text).is_file() {
+            true => Some(vec![text.to_owned()]),
+            false => shlex::split(text).filter(|words| !words.is_empty()),
+        };
+        words.map(Self).ok_or("it is neither a path nor a command")
+    }
+}
+
 /// What every verb on the data directory is given.
 struct Context {
     data_dir: DataDir,
@@ -129,6 +167,7 @@ impl Context {
 impl CampaignVerb {
     async fn run(self, context: &Context) -> Result {
         match self {
+            Self::Demo(args) => demo::run(args, context).await,
             Self::Run(args) => run::run(args, context).await,
             Self::Serve(args) => serve::run(args, context).await,
             Self::Submit(args) => submit::run(args, context).await,
@@ -165,6 +204,9 @@ pub fn main() -> ExitCode {
     } = Cli::parse();
     let data_dir = data_dir.or_else(default_data_dir);
     let done = match verb {
+        Verb::Prepare(args) => prepare::run(&args, Output { json }),
+        Verb::Init(args) => init::run(args, Output { json }),
+        Verb::Completions(args) => completions::run(&args),
         Verb::Campaign(verb) => run_on_data_dir(verb, data_dir, Output { json }),
         Verb::Measure(args) => {
             measure::run(&args, data_dir, json).map_err(|error| match error.is_bad_input() {

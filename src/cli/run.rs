@@ -8,7 +8,7 @@ use futures_util::StreamExt;
 use super::client::{Client, campaign_path};
 use super::daemon::{self, Daemon, StopSignals};
 use super::follow::follow;
-use super::{Context, Result, output, status, submit};
+use super::{Context, Result, failed, output, status, submit};
 use crate::service::{CampaignReply, CampaignStatus, ServiceError};
 use crate::store::StateName;
 
@@ -21,23 +21,40 @@ pub struct Args {
     daemon: daemon::Args,
 }
 
+/// What a daemon that was started for one campaign does when that has finished.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Afterwards {
+    Exit,
+    Serve,
+}
+
 pub async fn run(args: Args, context: &Context) -> Result {
+    run_campaign(&args.campaign, &args.daemon, Afterwards::Exit, context).await
+}
+
+pub async fn run_campaign(
+    campaign: &submit::Args,
+    daemon: &daemon::Args,
+    afterwards: Afterwards,
+    context: &Context,
+) -> Result {
     match context.data_dir.lock_for_daemon().await? {
         Ok(lock) => {
             let daemon =
-                Daemon::start(&args.daemon, &context.data_dir, lock, tracing::Level::WARN).await?;
-            let ran = submit_and_follow(&args.campaign, context, daemon.address, Role::Host).await;
+                Daemon::start(daemon, &context.data_dir, lock, tracing::Level::WARN).await?;
+            let ran =
+                submit_and_follow(campaign, context, daemon.address, Role::Host(afterwards)).await;
             daemon.stop().await;
             ran
         }
-        Err(address) => submit_and_follow(&args.campaign, context, address, Role::Guest).await,
+        Err(address) => submit_and_follow(campaign, context, address, Role::Guest).await,
     }
 }
 
 /// Whether the daemon is this process, or one that was there before.
 #[derive(PartialEq)]
 enum Role {
-    Host,
+    Host(Afterwards),
     Guest,
 }
 
@@ -52,7 +69,11 @@ async fn submit_and_follow(
     let events = client.events().await?;
     let CampaignReply {
         status, repeats, ..
-    } = args.submit(&client).await?;
+    } = tokio::select! {
+        reply = args.submit(&client) => reply?,
+        // A cluster's probe job may take a minute.
+        () = signals.received() => return Err(failed("stopped before the campaign had started")),
+    };
     let name = status.name;
     daemon::print_dashboard_address(&context.data_dir, address)?;
     let to_the_end = async {
@@ -62,10 +83,13 @@ async fn submit_and_follow(
             let ended = follow(&client, name, client.events().await?, context.output).await?;
             context.output.show(&ended, status::describe)?;
         }
-        if role == Role::Host {
-            wait_for_guests(&client).await
-        } else {
-            Ok(())
+        match role {
+            Role::Guest => Ok(()),
+            Role::Host(Afterwards::Exit) => wait_for_guests(&client).await,
+            Role::Host(Afterwards::Serve) => {
+                output::note("the dashboard stays up until Ctrl-C");
+                std::future::pending().await
+            }
         }
     };
     tokio::select! {

@@ -1,5 +1,6 @@
 //! `kleetune status`: where campaigns stand.
 
+use itertools::Itertools;
 use jiff::tz::TimeZone;
 
 use super::client::campaign_path;
@@ -103,17 +104,34 @@ pub fn describe(status: &CampaignStatus) -> String {
             rows,
         ),
     ];
+    let queued = status
+        .running
+        .iter()
+        .filter(|it| it.is_queued())
+        .collect_vec();
     let facts = [
         (status.total_branches as usize, "branches in the target"),
         (status.bugs as usize, "bugs"),
         (status.draft_edits as usize, "edits in the draft"),
-        (status.running.len(), "trials running"),
+        (status.running.len() - queued.len(), "trials running"),
     ];
     lines.extend(
         facts
             .iter()
             .filter(|(count, _)| *count > 0)
             .map(|(count, what)| format!("{what}: {count}")),
+    );
+    let reasons = queued
+        .iter()
+        .map(|trial| trial.job.as_ref()?.reason.as_deref());
+    lines.extend(
+        reasons
+            .sorted()
+            .dedup_with_count()
+            .map(|(count, reason)| match reason {
+                Some(reason) => format!("trials queued: {count} ({reason})"),
+                None => format!("trials queued: {count}"),
+            }),
     );
     lines.extend(status.focus.iter().map(|focus| {
         let reach = match &focus.test {
@@ -126,6 +144,10 @@ pub fn describe(status: &CampaignStatus) -> String {
         )
     }));
     if let Some(plan) = &status.plan {
+        lines.extend(
+            plan.playback
+                .then(|| format!("played back from {}", plan.klee)),
+        );
         lines.push(format!(
             "time: {} used, about {} left",
             rough_time(status.elapsed),

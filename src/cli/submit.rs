@@ -18,6 +18,13 @@ pub struct Args {
 }
 
 impl Args {
+    pub fn of(file: PathBuf) -> Self {
+        Self {
+            file,
+            accept_new_klee: false,
+        }
+    }
+
     pub async fn submit(&self, client: &Client) -> Result<CampaignReply> {
         let file = std::path::absolute(&self.file).map_err(failed)?;
         let request = SubmitRequest {

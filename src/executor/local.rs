@@ -11,8 +11,8 @@ use tokio::io::AsyncReadExt;
 use tokio::process::{Child, Command};
 use tokio_util::sync::CancellationToken;
 
-use super::Executor;
-use crate::trial::{TrialEnd, TrialFolder};
+use super::{Ending, Executor, Halt, Running};
+use crate::trial::{KleeSpec, TrialEnd, TrialFolder};
 
 /// How long a cancelled trial may take to kill what it started.
 const CANCEL_GRACE: Duration = Duration::from_secs(10);
@@ -20,20 +20,34 @@ const CANCEL_GRACE: Duration = Duration::from_secs(10);
 /// The most of a trial process's own complaints that is kept.
 const COMPLAINT_BYTES: u64 = 4096;
 
-pub(super) struct Local;
+#[derive(Clone, Default)]
+pub(super) struct Local {
+    cancel: CancellationToken,
+}
+
+impl Local {
+    pub fn start(&self, folder: TrialFolder) -> Running {
+        let cancel = self.cancel.clone();
+        Box::pin(async move {
+            match run(&folder, &cancel).await {
+                Ok(TrialEnd::Interrupted { .. }) if cancel.is_cancelled() => Ending::Cancelled,
+                Ok(end) => end.into(),
+                Err(error) => Ending::Failed(format!(
+                    "cannot run the trial in {}: {error}",
+                    folder.path().display()
+                )),
+            }
+        })
+    }
+}
 
 impl Executor for Local {
-    fn run(&self, folder: TrialFolder, cancel: CancellationToken) -> BoxFuture<'static, TrialEnd> {
-        Box::pin(async move {
-            run(&folder, &cancel)
-                .await
-                .unwrap_or_else(|error| TrialEnd::Interrupted {
-                    reason: format!(
-                        "cannot run the trial in {}: {error}",
-                        folder.path().display()
-                    ),
-                })
-        })
+    fn run(&self, folder: TrialFolder, _spec: &KleeSpec) -> Running {
+        self.start(folder)
+    }
+
+    fn halt(&self, _how: Halt) -> BoxFuture<'_, ()> {
+        Box::pin(async { self.cancel.cancel() })
     }
 }
 

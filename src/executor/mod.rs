@@ -1,23 +1,114 @@
 //! Executors start, watch and cancel trial processes, and do nothing else.
 
 mod local;
+mod slurm;
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::io;
+use std::path::PathBuf;
 
 use futures_util::future::BoxFuture;
-use tokio_util::sync::CancellationToken;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
+use utoipa::ToSchema;
 
-use crate::settings::{ExecutorKind, ExecutorSettings};
-use crate::trial::{TrialEnd, TrialFolder};
+use crate::settings::ExecutorSettings;
+use crate::trial::{KleeSpec, TrialEnd, TrialFolder, TrialResult};
 
+/// Runs the trials of one campaign until it is halted.
 pub trait Executor: Send + Sync {
-    /// Runs the trial whose spec is in `folder`. When the future ends, so have the trial's
-    /// processes. A trial that finishes before a cancellation reaches it still counts as finished.
-    fn run(&self, folder: TrialFolder, cancel: CancellationToken) -> BoxFuture<'static, TrialEnd>;
+    /// Runs the trial whose spec is in `folder`, which no other attempt has ever had.
+    fn run(&self, folder: TrialFolder, spec: &KleeSpec) -> Running;
+
+    /// Brings every [`Running`] to its end. A trial that finishes first still counts as finished.
+    fn halt(&self, how: Halt) -> BoxFuture<'_, ()>;
+
+    /// Takes over those of these attempts that an earlier daemon left under way, before any is run.
+    fn adopt(&self, _unfinished: &[TrialFolder]) -> io::Result<HashMap<TrialFolder, Running>> {
+        Ok(HashMap::new())
+    }
+
+    /// Where each trial stands, if they go through a queue.
+    fn jobs(&self) -> Option<watch::Receiver<Jobs>> {
+        None
+    }
+
+    /// Cancels the trials that have not started.
+    fn withdraw_queued(&self) {}
 }
 
-pub fn executor(settings: &ExecutorSettings) -> Arc<dyn Executor> {
-    match settings.kind {
-        ExecutorKind::Local => Arc::new(local::Local),
+pub type Running = BoxFuture<'static, Ending>;
+
+/// How one attempt at a trial ended.
+#[derive(Debug, PartialEq)]
+pub enum Ending {
+    Finished(Box<TrialResult>),
+    /// Something is wrong that may well strike the next attempt too.
+    Failed(String),
+    /// The cluster took its node away, or someone else cancelled it.
+    Displaced(String),
+    Cancelled,
+    /// It goes on, for the next daemon to adopt.
+    Detached,
+}
+
+impl From<TrialEnd> for Ending {
+    fn from(end: TrialEnd) -> Self {
+        match end {
+            TrialEnd::Finished(result) => Self::Finished(result),
+            TrialEnd::Interrupted { reason } => Self::Failed(reason),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Halt {
+    Cancel,
+    /// Leave running what can outlive the daemon, and cancel the rest.
+    Detach,
+}
+
+pub type Jobs = HashMap<TrialFolder, Job>;
+
+/// A trial's place on a cluster.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Job {
+    /// Slurm's id. Null until it has been submitted.
+    #[schema(required)]
+    pub id: Option<String>,
+    /// Null while it waits.
+    #[schema(required)]
+    pub node: Option<String>,
+    /// Why it waits, in Slurm's words.
+    #[schema(required)]
+    pub reason: Option<String>,
+    #[serde(skip)]
+    pub started_at: Option<Timestamp>,
+}
+
+/// What sets one campaign's trials apart from all others.
+#[derive(Clone, Debug)]
+pub struct Site {
+    /// Holds the files of the running trials.
+    pub folder: PathBuf,
+    pub job_name: String,
+}
+
+impl Site {
+    fn submissions(&self) -> PathBuf {
+        self.folder.join("jobs")
+    }
+
+    /// Whether a daemon has submitted jobs and not cancelled them.
+    pub fn may_have_jobs(&self) -> bool {
+        self.submissions().exists()
+    }
+}
+
+pub fn executor(settings: &ExecutorSettings, site: Site) -> Box<dyn Executor> {
+    match settings {
+        ExecutorSettings::Local => Box::new(local::Local::default()),
+        ExecutorSettings::Slurm(settings) => Box::new(slurm::Slurm::start(settings, site)),
     }
 }

@@ -1,6 +1,7 @@
 //! Where a campaign stands.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,7 @@ use crate::analytics::Figures;
 use crate::campaign::{Handle, Live, RunningTrial};
 use crate::settings::{Budget, Opening, TunerKind};
 use crate::store::{Iteration, State, StateName, StoredCampaign, StoredEdit};
+use crate::trial::recording::is_player;
 use crate::trial::{IterationNumber, Protection};
 
 /// How many of the latest trials give the pace for the time left.
@@ -40,6 +42,7 @@ pub struct CampaignStatus {
     pub draft_edits: u32,
     /// The places that the space or the draft has in focus.
     pub focus: Vec<FocusStatus>,
+    /// On a cluster, the queued trials too.
     pub running: Vec<RunningTrial>,
     /// Seconds of running, less pauses and reviews.
     pub elapsed: f64,
@@ -80,6 +83,8 @@ pub struct Plan {
     /// Equal for campaigns on one build, whose branches can be compared.
     pub binary_hash: String,
     pub klee: String,
+    /// Whether the demo plays back what KLEE once wrote, since none is installed.
+    pub playback: bool,
     pub protection: Protection,
     pub tuner: TunerKind,
     pub budget: Budget,
@@ -156,7 +161,9 @@ impl Service {
             draft_edits: edits.len() as u32,
             sparkline: history.sparkline(),
             bugs: self.store().bug_count(campaign.id).await?,
-            running: live.map(|Live { running, .. }| running).unwrap_or_default(),
+            running: (live.into_iter().flat_map(|live| live.running))
+                .map(Arc::unwrap_or_clone)
+                .collect(),
             elapsed,
             review_deadline: campaign.review_deadline(),
             name: campaign.name,
@@ -178,7 +185,7 @@ impl Service {
             .host
             .workers
             .as_ref()
-            .map(|workers| workers.allowed(&budget));
+            .map(|workers| workers.allowed(&setup.settings));
 
         let quota = u64::from(budget.trials_per_iteration);
         let done = if current.cut_short {
@@ -213,6 +220,7 @@ impl Service {
             binary: setup.settings.target.binary.clone(),
             binary_hash: setup.fingerprint.binary_hash.clone(),
             klee: setup.fingerprint.klee.clone(),
+            playback: is_player(&setup.settings.engine.klee),
             protection: setup.fingerprint.protection,
             tuner: setup.settings.tuner.kind(),
             budget,

@@ -1,11 +1,13 @@
 //! From a campaign file to a campaign.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::probe::{Probe, ProbeError};
 use super::{CampaignReply, Result, Service};
 use crate::campaign::{Command, Rig, unblock};
 use crate::settings::{CampaignFile, SettingsError, repeat_name};
@@ -13,6 +15,11 @@ use crate::store::{NewCampaign, Setup, State, StoredCampaign};
 use crate::toolchain::add_target_options;
 use crate::trial::sandbox::find_program;
 use crate::trial::{IterationNumber, SandboxSpec};
+
+const CLUSTER_PROBE: Probe = Probe {
+    exploring: Some(Duration::from_secs(1)),
+    patience: Duration::from_mins(1),
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -94,9 +101,57 @@ impl Service {
     /// Starts the file's campaign or its repeats, or resumes those of their names.
     pub async fn submit(&self, request: SubmitRequest) -> Result<CampaignReply> {
         let mut checked = Checked::load(&request.file, &self.host.data_dir).await?;
-        let Some(repeats) = checked.file.repeats else {
-            return self.submit_one(&checked, &request).await;
+        let doubt = self.try_cluster(&checked).await?;
+        let mut reply = match checked.file.repeats {
+            Some(repeats) => self.submit_repeats(&mut checked, repeats, &request).await?,
+            None => self.submit_one(&checked, &request).await?,
         };
+        reply.messages.extend(doubt);
+        Ok(reply)
+    }
+
+    /// Refuses settings on which a job fails, unless the campaign has them already. Returns a notice
+    /// if the queue is too long to tell.
+    async fn try_cluster(&self, checked: &Checked) -> Result<Option<String>> {
+        let CampaignFile {
+            name,
+            repeats,
+            settings,
+            places,
+            ..
+        } = &checked.file;
+        let first = repeats.map_or(name.clone(), |_| repeat_name(name, 1));
+        let known = self
+            .store()
+            .campaign_named(&first)
+            .await?
+            .and_then(|it| it.setup);
+        if settings.executor.slurm().is_none()
+            || known.is_some_and(|known| known.settings.executor == settings.executor)
+        {
+            return Ok(None);
+        }
+        match CLUSTER_PROBE
+            .run_defaults(checked, &self.host.data_dir)
+            .await
+        {
+            Ok(_) => Ok(None),
+            Err(queued @ ProbeError::Queued(..)) => Ok(Some(format!(
+                "{queued}, so the campaign starts untried; it pauses if its jobs fail"
+            ))),
+            Err(error) => Err(places
+                .executor
+                .error(format!("a probe job failed: {error}"))
+                .into()),
+        }
+    }
+
+    async fn submit_repeats(
+        &self,
+        checked: &mut Checked,
+        repeats: u32,
+        request: &SubmitRequest,
+    ) -> Result<CampaignReply> {
         let (series, first_seed) = (checked.file.name.clone(), checked.file.settings.tuner.seed);
         let schedule = checked.file.settings.schedule.clone();
         let now = Timestamp::now();
@@ -123,7 +178,7 @@ impl Service {
                     .or(schedule.repeat_after(previous.max(now)));
                 previous = settings.schedule.start.unwrap_or(previous);
             }
-            replies.push(self.submit_one(&checked, &request).await?);
+            replies.push(self.submit_one(checked, request).await?);
         }
         let repeats = replies.drain(1..).map(|reply| reply.status.name).collect();
         Ok(CampaignReply {

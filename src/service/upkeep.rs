@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Result, Service, ServiceError};
-use crate::campaign::{campaign_folder, free_disk_bytes, unblock};
+use crate::campaign::{free_disk_bytes, unblock};
 use crate::store::State;
 use crate::trial::sandbox::remove_folder;
 
@@ -48,7 +48,7 @@ impl Service {
         if let Some(handle) = handles.remove(&campaign.id) {
             handle.end().await;
         }
-        let folder = campaign_folder(&self.host.data_dir, name);
+        let folder = self.host.site(&campaign).folder;
         let removed = unblock(move || remove_folder(&folder)).await;
         removed.map_err(|cause| {
             ServiceError::Failed(format!("cannot delete the folder of {name}: {cause}"))

@@ -7,13 +7,14 @@ use std::time::Duration;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::executor::ExecutorTable;
 use super::schedule::ScheduleTable;
 use super::source::Source;
 use super::space_file::{Fixed, Forbid, Parameters, SpaceTables};
 use super::{
-    Budget, Engine, ExecutorSettings, ExternalTuner, Hook, LoadedSpace, Notify, Occasion, Origin,
-    Place, Preset, ReplayMode, Review, SandboxChoice, Settings, SettingsError, Span, Target,
-    TunerChoice, TunerKind, TunerSettings,
+    Budget, Engine, ExternalTuner, Hook, LoadedSpace, Notify, Occasion, Origin, Place, Preset,
+    ReplayMode, Review, SandboxChoice, Settings, SettingsError, Span, Target, TunerChoice,
+    TunerKind, TunerSettings,
 };
 use crate::space::{TARGET_OPTION, Value};
 
@@ -38,6 +39,7 @@ pub struct Places {
     pub bitcode: Place,
     pub binary: Place,
     pub klee: Place,
+    pub executor: Place,
 }
 
 #[derive(Deserialize)]
@@ -62,7 +64,7 @@ struct Tables {
     #[serde(default)]
     notify: NotifyTable,
     #[serde(default)]
-    executor: ExecutorSettings,
+    executor: ExecutorTable,
 }
 
 #[derive(Deserialize)]
@@ -142,6 +144,7 @@ impl CampaignFile {
             bitcode: source.place_of(&tables.target.bitcode),
             binary: source.place_of(&tables.target.binary),
             klee: source.at(tables.engine.klee.as_ref().map(|klee| klee.span().start)),
+            executor: source.at(source.text.find("[executor]")),
         };
         let settings = Settings {
             target: tables.target.resolve(&source)?,
@@ -151,7 +154,7 @@ impl CampaignFile {
             review: tables.review,
             schedule: tables.schedule.resolve(&source, tables.repeats.is_some())?,
             notify: tables.notify.resolve(&source)?,
-            executor: tables.executor,
+            executor: tables.executor.resolve(&source)?,
         };
         let space = tables.space.load(&source, settings.tuner.kind())?;
         Ok(Self {

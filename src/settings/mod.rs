@@ -1,10 +1,12 @@
 //! The campaign file, parsed and validated.
 
 mod campaign_file;
+mod executor;
 mod loaded_space;
 mod schedule;
 mod source;
 mod space_file;
+mod starter;
 mod symtuner_file;
 #[cfg(test)]
 mod tests;
@@ -15,10 +17,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub use campaign_file::{CampaignFile, Places, check_name, repeat_name, series_of};
+pub use executor::{ExecutorSettings, SlurmSettings};
 pub use loaded_space::{LoadedSpace, Origin, Preset};
 pub use schedule::{Opening, Schedule};
 use serde::{Deserialize, Serialize};
 pub use source::{Place, SettingsError};
+pub use starter::starter_file;
 pub use units::{Memory, Span};
 use utoipa::ToSchema;
 
@@ -166,7 +170,7 @@ pub struct Budget {
     pub cpu_time: Option<Span>,
     /// The campaign ends once Acc has not risen for this much of its wall time.
     pub plateau: Option<Span>,
-    /// Trials at once. Without it, as many as cores and memory hold.
+    /// Trials at once. Without it, as many as cores and memory hold, or 100 on a cluster.
     #[serde(deserialize_with = "units::optional_count")]
     pub workers: Option<u32>,
     /// The cap on one trial's resident memory.
@@ -281,18 +285,4 @@ pub enum Occasion {
     /// By itself, and not by a user.
     Paused,
     Bug,
-}
-
-/// The `[executor]` table: where trials run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct ExecutorSettings {
-    pub kind: ExecutorKind,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum ExecutorKind {
-    #[default]
-    Local,
 }

@@ -20,10 +20,12 @@ pub struct EventId(pub i64);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Event {
-    /// A trial began to run.
+    /// A trial began to run, or set out for a cluster's queue.
     Started {
         trial: TrialId,
     },
+    /// A cluster's jobs were submitted, started, or wait for another reason.
+    Jobs,
     /// A trial finished. The figures are the whole campaign's.
     Trial {
         trial: TrialId,

@@ -42,6 +42,11 @@ pub enum BitcodeError {
     },
 }
 
+/// Checks that `path` is whole bitcode, from whichever LLVM.
+pub fn check_is_bitcode(path: &Path) -> Result<(), BitcodeError> {
+    llvm_version(path).map(drop)
+}
+
 /// The version of the LLVM that wrote `path`. Vendors' and very old ones do not give it.
 pub(super) fn llvm_version(path: &Path) -> Result<Option<String>, BitcodeError> {
     let path = path.to_owned();

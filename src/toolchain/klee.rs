@@ -9,6 +9,7 @@ use super::bitcode::{self, BitcodeError};
 use super::command::{Answer, CommandError, ask};
 use super::{KleeOptions, file_hash};
 use crate::space::OWNED_OPTIONS;
+use crate::trial::recording::is_player;
 use crate::trial::sandbox::find_program;
 
 /// Generous, since a wrapper may have to start a container from a network file system.
@@ -110,6 +111,9 @@ impl Klee {
     /// One line that changes when the build does.
     pub fn identity(&self) -> String {
         let mut identity = format!("KLEE {}, LLVM {}", self.version, self.llvm_version);
+        if is_player(&self.command) {
+            identity.insert_str(0, "a recording of ");
+        }
         if let Some(revision) = &self.revision {
             identity += &format!(", revision {revision:.12}");
         }
@@ -134,6 +138,9 @@ impl Klee {
 
     /// Checks that `path` is whole bitcode from an LLVM that this KLEE can read.
     pub fn check_bitcode(&self, path: &Path) -> Result<(), BitcodeError> {
+        if is_player(&self.command) {
+            return Ok(());
+        }
         let Some(written_by) = bitcode::llvm_version(path)? else {
             return Ok(());
         };
@@ -156,11 +163,11 @@ fn words_after<'a>(text: &'a str, label: &'a str) -> impl Iterator<Item = &'a st
 }
 
 /// A wrapper may print a banner of its own first, so the label alone is not enough.
-fn version_after<'a>(text: &'a str, label: &'a str) -> Option<&'a str> {
+pub(super) fn version_after<'a>(text: &'a str, label: &'a str) -> Option<&'a str> {
     words_after(text, label).find(|word| major(word).is_some())
 }
 
-fn major(version: &str) -> Option<u32> {
+pub(super) fn major(version: &str) -> Option<u32> {
     version.split_once('.')?.0.parse().ok()
 }
 

@@ -1,7 +1,9 @@
-//! Finding and checking the tools that a campaign runs.
+//! Finding and checking the tools that a campaign runs, and building its target.
 
 mod bitcode;
+pub mod build;
 mod command;
+pub mod compilers;
 mod hash;
 mod help;
 mod klee;
@@ -10,7 +12,7 @@ mod shell;
 mod space_check;
 mod target_options;
 
-pub use bitcode::BitcodeError;
+pub use bitcode::{BitcodeError, check_is_bitcode};
 pub use command::CommandError;
 pub use hash::file_hash;
 pub use klee::{Klee, ProbeError};

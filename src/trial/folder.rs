@@ -7,6 +7,7 @@
 //! klee/         the only place where KLEE may write
 //!   out/        its output folder
 //!   work/       its working folder
+//! killed.json   how long it had run when its job was killed for memory
 //! replay/       the only place where the replays may write
 //! result.json   appears, whole, when the trial is over
 //! ```
@@ -15,6 +16,7 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::sandbox::remove_folder;
 use super::{TrialEnd, TrialSpec};
@@ -23,7 +25,7 @@ use super::{TrialEnd, TrialSpec};
 pub const TRIAL_VERB: &str = "run-trial";
 
 /// The folder of one attempt at a trial.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TrialFolder(PathBuf);
 
 impl TrialFolder {
@@ -67,6 +69,15 @@ impl TrialFolder {
         remove_folder(&self.0)
     }
 
+    /// Has the next trial process only measure the tests that are there.
+    pub fn mark_out_of_memory(&self, after: Duration) -> io::Result<()> {
+        fs::write(self.killed_path(), serde_json::to_vec(&after)?)
+    }
+
+    pub(super) fn out_of_memory_after(&self) -> Option<Duration> {
+        serde_json::from_slice(&fs::read(self.killed_path()).ok()?).ok()
+    }
+
     pub(super) fn read_spec(&self) -> io::Result<TrialSpec> {
         Ok(serde_json::from_slice(&fs::read(self.spec_path())?)?)
     }
@@ -81,7 +92,7 @@ impl TrialFolder {
         File::open(&self.0)?.sync_all()
     }
 
-    pub(super) fn log_path(&self) -> PathBuf {
+    pub fn log_path(&self) -> PathBuf {
         self.0.join("klee.log")
     }
 
@@ -89,7 +100,7 @@ impl TrialFolder {
         self.0.join("klee")
     }
 
-    pub(super) fn output_dir(&self) -> PathBuf {
+    pub fn output_dir(&self) -> PathBuf {
         self.klee_dir().join("out")
     }
 
@@ -99,6 +110,10 @@ impl TrialFolder {
 
     pub(super) fn replay_dir(&self) -> PathBuf {
         self.0.join("replay")
+    }
+
+    fn killed_path(&self) -> PathBuf {
+        self.0.join("killed.json")
     }
 
     fn spec_path(&self) -> PathBuf {

@@ -9,6 +9,7 @@ pub mod measure;
 mod outcome;
 mod process;
 mod record;
+pub mod recording;
 pub mod replay;
 mod result;
 pub mod sandbox;

@@ -35,7 +35,10 @@ pub fn run_trial(folder: &TrialFolder) -> io::Result<()> {
 fn attempt(folder: &TrialFolder) -> Result<TrialResult, Interruption> {
     let stop = StopRequests::listen()?;
     let spec = folder.read_spec().map_err(Interruption::Spec)?;
-    let run = klee::run(&spec, folder, &stop)?;
+    let run = match folder.out_of_memory_after() {
+        Some(time) => klee::killed_run(&spec, folder, time)?,
+        None => klee::run(&spec, folder, &stop)?,
+    };
 
     let began = Instant::now();
     let folder = folder.clone();

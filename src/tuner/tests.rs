@@ -1,6 +1,6 @@
 mod frontier;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use futures_util::FutureExt;
 use proptest::prelude::*;
@@ -209,6 +209,26 @@ fn symtuner_spreads_parallel_proposals_over_untried_values() {
         .map(|proposal| proposal.configuration.get("search"))
         .collect();
     assert_eq!(searches.len(), 10);
+}
+
+#[test]
+fn with_hundreds_of_trials_in_flight_no_tuner_repeats_itself() {
+    let space = LoadedSpace::preset(Preset::Frontier).space;
+    for choice in [TunerChoice::Frontier, SYMTUNER, TunerChoice::Random] {
+        let mut planner = planner(&Simulation::new(choice.clone(), 1).settings, &space);
+        let mut proposals = Vec::new();
+        for id in 1..=500 {
+            let unfinished: Vec<_> = proposals.iter().collect();
+            proposals.push(propose(
+                &mut planner,
+                TrialId(id),
+                &Corpus::default(),
+                &unfinished,
+            ));
+        }
+        let distinct: HashSet<_> = proposals.iter().map(|it| &it.configuration).collect();
+        assert!(distinct.len() >= 495, "{choice:?}: {}", distinct.len());
+    }
 }
 
 #[test]

@@ -13,6 +13,7 @@ use super::notify::Notifier;
 use super::runner::{Attempt, Offer, Runner, Step};
 use super::{CampaignError, Claim, Hold, Host, Live};
 use crate::analytics::Tally;
+use crate::executor::{Halt, executor};
 use crate::settings::Budget;
 use crate::store::{CampaignId, Event, Iteration, Setup, State, StateName, StoredCampaign};
 
@@ -75,6 +76,7 @@ impl Orchestrator {
                 }
                 step = when(self.runner.as_mut().map(Runner::next_step)) => match step {
                     Step::Ended(attempt) => self.collect(attempt).await,
+                    Step::Moved => self.announce_jobs().await,
                     Step::Offered(offer) => self.accept(offer).await,
                 },
                 () = when(review_time_left.map(tokio::time::sleep)) => self.end_review().await,
@@ -89,7 +91,7 @@ impl Orchestrator {
             }
             self.publish();
         }
-        self.halt_trials().await;
+        self.halt_runner(Halt::Detach).await;
         if self.hosted
             && let Err(error) = self.store_clock(None).await
         {
@@ -147,9 +149,11 @@ impl Orchestrator {
                 ),
             };
             let budget = self.budget()?;
-            let has_work = !self.iteration.cut_short
-                && self.limit_reached()?.is_none()
-                && finished + running < budget.trials_per_iteration;
+            let is_ending = self.iteration.cut_short || self.limit_reached()?.is_some();
+            let has_work = !is_ending && finished + running < budget.trials_per_iteration;
+            if is_ending && let Some(runner) = &self.runner {
+                runner.withdraw_queued();
+            }
             if !has_work && running == 0 {
                 self.end_iteration(&budget).await?;
             } else if !self.hosted || self.is_held().await? {
@@ -157,26 +161,28 @@ impl Orchestrator {
             } else if self.runner.is_none() {
                 self.start_runner().await?;
             } else {
-                self.seek_trial(has_work, &budget)?;
+                self.seek_trial(has_work)?;
                 break;
             }
         }
         Ok(())
     }
 
-    fn seek_trial(&mut self, has_work: bool, budget: &Budget) -> Result {
-        let claim = Claim {
-            campaign: Some(self.campaign.id),
-            priority: self.setup()?.settings.schedule.priority,
-            memory_bytes: budget.memory.0,
-        };
-        if let (Some(runner), Some(workers)) = (&mut self.runner, &self.host.workers) {
+    fn seek_trial(&mut self, has_work: bool) -> Result {
+        if let (Some(runner), Some(workers), Some(Setup { settings, .. })) =
+            (&mut self.runner, &self.host.workers, &self.campaign.setup)
+        {
+            let claim = Claim {
+                campaign: Some(self.campaign.id),
+                priority: settings.schedule.priority,
+                memory_bytes: settings.budget.memory.0,
+            };
             if has_work {
                 runner.check_space()?;
             }
-            let has_room = has_work && runner.running_count() < workers.allowed(budget);
+            let has_room = has_work && runner.running_count() < workers.allowed(settings);
             runner.seek_trial(has_room.then_some((workers, claim)));
-            // Waiting in the queue behind other campaigns takes nothing from the budget.
+            // Waiting behind other campaigns or in a cluster's queue takes nothing from the budget.
             self.clock.run_if(runner.has_worker());
         }
         Ok(())
@@ -208,13 +214,19 @@ impl Orchestrator {
         }
         let time_left = self.time_left()?;
         if let (Some(runner), Some(setup)) = (&mut self.runner, &self.campaign.setup)
-            && let Some(started) = runner.accept(offer, &setup.settings, time_left).await?
+            && let Some(ready) = runner.accept(offer, &setup.settings, time_left).await?
         {
             // Whoever hears of the trial must find it among the running ones.
-            self.publish();
-            started.commit().await?;
+            self.live
+                .send_modify(|live| live.running = runner.running_trials());
+            runner.launch(ready).await?;
         }
         Ok(())
+    }
+
+    async fn announce_jobs(&self) -> Result {
+        self.publish();
+        self.store_clock(Some(Event::Jobs)).await
     }
 
     async fn collect(&mut self, attempt: Attempt) -> Result {
@@ -275,8 +287,20 @@ impl Orchestrator {
     /// Cancels the running trials, which run again if their iteration goes on. One that finishes
     /// first is stored, or failing that found in its folder later.
     pub async fn halt_trials(&mut self) {
+        let site = self.host.site(&self.campaign);
+        if let (None, Some(setup)) = (&self.runner, &self.campaign.setup)
+            && site.may_have_jobs()
+        {
+            executor(&setup.settings.executor, site)
+                .halt(Halt::Cancel)
+                .await;
+        }
+        self.halt_runner(Halt::Cancel).await;
+    }
+
+    async fn halt_runner(&mut self, how: Halt) {
         if let Some(runner) = self.runner.take() {
-            let (tally, bugs) = runner.halt(self.clock.seconds()).await;
+            let (tally, bugs) = runner.halt(how, self.clock.seconds()).await;
             self.tally = tally;
             self.notify_of(bugs);
         }

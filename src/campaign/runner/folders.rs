@@ -1,84 +1,78 @@
-//! A campaign's files in the data directory: its parsed notes, and a folder for each attempt.
+//! A campaign's files while it runs: its parsed notes, and a folder for each attempt.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::fs::{self, DirBuilder};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::PathBuf;
 
-use super::{Attempt, Result};
-use crate::campaign::{CampaignError, RigError, campaign_folder};
+use super::Result;
+use crate::campaign::{CampaignError, RigError};
 use crate::coverage::Meter;
+use crate::executor::Site;
 use crate::store::PlannedTrial;
-use crate::trial::{TrialEnd, TrialFolder, TrialSpec};
+use crate::trial::{TrialEnd, TrialFolder, TrialResult, TrialSpec};
 
-pub struct Folders {
-    data_dir: PathBuf,
-    campaign: PathBuf,
-}
+pub struct Folders(PathBuf);
 
 impl Folders {
-    pub fn new(data_dir: &Path, campaign: &str) -> Self {
-        Self {
-            data_dir: data_dir.to_owned(),
-            campaign: campaign_folder(data_dir, campaign),
-        }
-    }
-
-    pub fn data_dir(&self) -> &Path {
-        &self.data_dir
+    pub fn new(site: &Site) -> Self {
+        Self(site.folder.clone())
     }
 
     pub fn meter(&self) -> PathBuf {
-        self.campaign.join("meter")
+        self.0.join("meter")
     }
 
     fn trials(&self) -> PathBuf {
-        self.campaign.join("trials")
+        self.0.join("trials")
     }
 
-    /// Each attempt has its own, so that one that is still dying cannot disturb the next.
+    /// Each attempt has its own, so that one that is still dying cannot disturb the next. The id of
+    /// a discarded trial is given out again in the next iteration.
     pub fn of(&self, trial: &PlannedTrial) -> TrialFolder {
-        TrialFolder::new(
-            self.trials()
-                .join(format!("{}-{}", trial.id, trial.attempt)),
-        )
+        let name = format!("{}-{}-{}", trial.id, trial.iteration, trial.attempt);
+        TrialFolder::new(self.trials().join(name))
     }
 
-    /// Saves the notes, and clears away every old attempt but the finished ones, which it returns.
-    pub fn prepare(&self, meter: &Meter, unfinished: &[PlannedTrial]) -> Result<Vec<Attempt>> {
+    /// With nobody there to see who killed a KLEE, its trial had better run again.
+    pub fn result_of(&self, trial: &PlannedTrial) -> Option<Box<TrialResult>> {
+        match self.of(trial).read_end() {
+            Ok(Some(TrialEnd::Finished(result))) if !result.outcome.is_a_kill() => Some(result),
+            _ => None,
+        }
+    }
+
+    /// Saves the notes, and clears away every old attempt that is not to be kept.
+    pub fn prepare(&self, meter: &Meter, kept: &[TrialFolder]) -> Result {
         let trials = self.trials();
-        fs::create_dir_all(&trials).map_err(CampaignError::disk(&trials))?;
+        // On a cluster's scratch disk, others must not swap a job's files.
+        (DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&trials))
+        .map_err(CampaignError::disk(&trials))?;
         meter.save(&self.meter()).map_err(RigError::from)?;
-        let mut left_over = Vec::new();
         for entry in fs::read_dir(&trials).map_err(CampaignError::disk(&trials))? {
             let folder = TrialFolder::new(entry.map_err(CampaignError::disk(&trials))?.path());
-            let trial = unfinished
-                .iter()
-                .find(|trial| self.of(trial).path() == folder.path());
-            if let (Some(trial), Ok(Some(end @ TrialEnd::Finished(_)))) = (trial, folder.read_end())
+            if !kept.contains(&folder)
+                && let Err(error) = folder.remove()
             {
-                left_over.push(Attempt {
-                    trial: trial.id,
-                    end,
-                    worker: None,
-                });
-            } else if let Err(error) = folder.remove() {
                 tracing::warn!("cannot remove {}: {error}", folder.path().display());
             }
         }
-        Ok(left_over)
+        Ok(())
     }
 
     pub fn create(
         &self,
         trial: &PlannedTrial,
-        mut spec: TrialSpec,
+        spec: &mut TrialSpec,
         seed: Option<&[u8]>,
-    ) -> Result<TrialFolder> {
+    ) -> Result {
         let folder = self.of(trial);
         spec.klee.seed = seed.map(|_| folder.seed_path());
         folder
-            .create(&spec)
+            .create(spec)
             .and_then(|()| seed.map_or(Ok(()), |seed| fs::write(folder.seed_path(), seed)))
-            .map_err(CampaignError::disk(folder.path()))?;
-        Ok(folder)
+            .map_err(CampaignError::disk(folder.path()))
     }
 }

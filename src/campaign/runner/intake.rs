@@ -1,17 +1,15 @@
 //! Getting the next trial under way: a worker, then a proposal, then its process.
 
-use std::future::pending;
+use std::future::{pending, ready};
 use std::pin::Pin;
 use std::time::Duration;
 
-use jiff::Timestamp;
-
-use super::{Attempt, Result, Runner};
+use super::{Result, Runner};
 use crate::campaign::workers::Worker;
-use crate::campaign::{CampaignError, Claim, RunningTrial, Workers};
+use crate::campaign::{CampaignError, Claim, Workers};
 use crate::settings::Settings;
-use crate::store::{PlannedTrial, Writer};
-use crate::trial::TrialId;
+use crate::store::PlannedTrial;
+use crate::trial::{KleeSpec, TrialId};
 use crate::tuner::{Proposal, Proposing, TunerError};
 
 /// What the next trial waits for.
@@ -26,6 +24,13 @@ pub(super) enum Intake {
 pub enum Offer {
     Worker(Worker),
     Proposal(Worker, std::result::Result<Proposal, TunerError>),
+}
+
+/// A trial that is listed as running and has its folder.
+pub struct Ready {
+    trial: PlannedTrial,
+    spec: KleeSpec,
+    worker: Worker,
 }
 
 impl Intake {
@@ -54,6 +59,9 @@ impl Runner {
     pub fn seek_trial(&mut self, workers: Option<(&Workers, Claim)>) {
         match (workers, &self.intake) {
             (None, _) => self.intake = Intake::Closed,
+            (Some(_), Intake::Closed) if self.jobs.is_some() => {
+                self.intake = Intake::Worker(Box::pin(ready(Worker::ELSEWHERE)));
+            }
             (Some((workers, claim)), Intake::Closed) => {
                 self.intake = Intake::Worker(Box::pin(workers.take(claim)));
             }
@@ -63,17 +71,17 @@ impl Runner {
     }
 
     pub fn has_worker(&self) -> bool {
-        !self.running.is_empty() || matches!(self.intake, Intake::Tuner(..))
+        self.running.values().any(|trial| !trial.is_queued())
+            || matches!(self.intake, Intake::Tuner(..))
     }
 
-    /// Starts an interrupted trial if there is one, else the baseline or what the tuner proposes.
-    /// If a trial started, this returns the transaction that records it.
+    /// Readies an interrupted trial if there is one, else the baseline or what the tuner proposes.
     pub async fn accept(
         &mut self,
         offer: Offer,
         settings: &Settings,
         time_left: Option<Duration>,
-    ) -> Result<Option<Writer>> {
+    ) -> Result<Option<Ready>> {
         let last = self
             .finished
             .last()
@@ -131,15 +139,15 @@ impl Runner {
                 return Ok(None);
             }
         };
-        self.start_trial(trial, settings, worker).await.map(Some)
+        self.make_ready(trial, settings, worker).await.map(Some)
     }
 
-    async fn start_trial(
+    async fn make_ready(
         &mut self,
         trial: PlannedTrial,
         settings: &Settings,
         worker: Worker,
-    ) -> Result<Writer> {
+    ) -> Result<Ready> {
         self.check_untouched()?;
         let seed = match trial.proposal.seed {
             Some(test) => self
@@ -149,34 +157,37 @@ impl Runner {
                 .map(|test| test.ktest),
             None => None,
         };
-        let spec = self.rig.trial_spec(
+        let mut spec = self.rig.trial_spec(
             settings,
             &self.iteration.space,
             &trial.proposal,
             &self.folders.meter(),
-            self.folders.data_dir(),
+            &self.data_dir,
         );
-        let running = RunningTrial {
-            id: trial.id,
-            baseline: trial.baseline,
-            started_at: Timestamp::now(),
-            trial_time: spec.klee.exploring.unwrap_or(spec.klee.time).as_secs_f64(),
-            configuration: trial.proposal.configuration.clone(),
-        };
-        let folder = self.folders.create(&trial, spec, seed.as_deref())?;
+        self.folders.create(&trial, &mut spec, seed.as_deref())?;
+        self.list(&trial, settings.budget.trial_time.0);
+        Ok(Ready {
+            trial,
+            spec: spec.klee,
+            worker,
+        })
+    }
+
+    /// Records the attempt first, or after a crash its job could be taken for another trial's.
+    pub async fn launch(
+        &mut self,
+        Ready {
+            trial,
+            spec,
+            worker,
+        }: Ready,
+    ) -> Result {
         let mut writer = self.store.write(self.campaign).await?;
         writer.start_trial(&trial).await?;
-
-        let (id, end) = (trial.id, self.executor.run(folder, self.cancel.clone()));
-        self.attempts.spawn(async move {
-            Attempt {
-                trial: id,
-                end: end.await,
-                worker: Some(worker),
-            }
-        });
-        self.running.insert(id, running);
-        self.unfinished.insert(id, trial);
-        Ok(writer)
+        writer.commit().await?;
+        let running = self.executor.run(self.folders.of(&trial), &spec);
+        self.watch(&trial, running, worker);
+        self.unfinished.insert(trial.id, trial);
+        Ok(())
     }
 }

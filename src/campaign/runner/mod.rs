@@ -7,23 +7,26 @@ mod alarm;
 mod folders;
 mod intake;
 mod results;
+mod under_way;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::future::pending;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use folders::Folders;
 use intake::Intake;
 pub(super) use intake::Offer;
+use tokio::sync::watch;
 use tokio::task::{JoinError, JoinSet};
-use tokio_util::sync::CancellationToken;
 
 use super::rig::check_continuity;
 use super::workers::Worker;
 use super::{CampaignError, Host, Rig, RigError, RunningTrial, unblock};
 use crate::analytics::Tally;
-use crate::executor::{Executor, executor};
+use crate::executor::{Ending, Executor, Halt, Jobs, executor};
 use crate::store::{CampaignId, Iteration, PlannedTrial, Setup, Store, StoredCampaign};
-use crate::trial::{BugReport, FinishedTrial, Protection, TestRecord, TrialEnd, TrialId};
+use crate::trial::{BugReport, FinishedTrial, Protection, TestRecord, TrialId};
 use crate::tuner::{Corpus, Planner};
 
 type Result<T = ()> = std::result::Result<T, CampaignError>;
@@ -31,7 +34,7 @@ type Result<T = ()> = std::result::Result<T, CampaignError>;
 /// How one attempt at a trial ended.
 pub(super) struct Attempt {
     trial: TrialId,
-    end: TrialEnd,
+    ending: Ending,
     /// Absent for one that an earlier daemon ran.
     worker: Option<Worker>,
 }
@@ -39,6 +42,8 @@ pub(super) struct Attempt {
 /// Something that a runner was waiting for.
 pub(super) enum Step {
     Ended(Attempt),
+    /// A cluster's jobs have moved on.
+    Moved,
     Offered(Offer),
 }
 
@@ -51,7 +56,11 @@ pub(super) struct Runner {
     /// What this KLEE would reject of the space.
     mismatch: Option<String>,
     folders: Folders,
-    executor: Arc<dyn Executor>,
+    /// Hidden from the target.
+    data_dir: PathBuf,
+    executor: Box<dyn Executor>,
+    /// Present on a cluster.
+    jobs: Option<watch::Receiver<Jobs>>,
     planner: Planner,
     corpus: Corpus,
     /// Of the whole campaign, in the order of their ids.
@@ -61,13 +70,13 @@ pub(super) struct Runner {
     new_bugs: Vec<BugReport>,
     unfinished: BTreeMap<TrialId, PlannedTrial>,
     /// Those of the unfinished trials that have a worker.
-    running: BTreeMap<TrialId, RunningTrial>,
+    running: BTreeMap<TrialId, Arc<RunningTrial>>,
     intake: Intake,
     /// Kept until the campaign has queued for its next, or a lesser priority would get it meanwhile.
     freed: Option<Worker>,
     attempts: JoinSet<Attempt>,
-    cancel: CancellationToken,
-    interruptions_in_a_row: u32,
+    /// Since a trial last finished.
+    failed_attempts: HashMap<TrialId, u32>,
 }
 
 impl Runner {
@@ -103,10 +112,11 @@ impl Runner {
         }
 
         let unfinished = store.unfinished_trials(campaign.id).await?;
-        let folders = Folders::new(&host.data_dir, &campaign.name);
-        let left_over = folders.prepare(&rig.meter, &unfinished)?;
+        let site = host.site(campaign);
+        let folders = Folders::new(&site);
+        let executor = executor(&setup.settings.executor, site);
         let mismatch = rig.klee.mismatches(&iteration.space).into_iter().next();
-        let runner = Self {
+        let mut runner = Self {
             mismatch: mismatch.map(|mismatch| mismatch.message),
             store,
             campaign: campaign.id,
@@ -114,7 +124,9 @@ impl Runner {
             iteration: iteration.clone(),
             rig,
             folders,
-            executor: executor(&setup.settings.executor),
+            data_dir: host.data_dir.clone(),
+            jobs: executor.jobs(),
+            executor,
             planner,
             corpus,
             finished,
@@ -128,18 +140,10 @@ impl Runner {
             running: BTreeMap::new(),
             intake: Intake::Closed,
             attempts: JoinSet::new(),
-            cancel: CancellationToken::new(),
-            interruptions_in_a_row: 0,
+            failed_attempts: HashMap::new(),
         };
+        let left_over = runner.recover(setup.settings.budget.trial_time.0)?;
         Ok((runner, left_over))
-    }
-
-    /// Whether a trial has finished in its folder, and only a runner can store it.
-    pub async fn has_left_over(host: &Host, campaign: &StoredCampaign) -> Result<bool> {
-        let folders = Folders::new(&host.data_dir, &campaign.name);
-        let unfinished = host.store.unfinished_trials(campaign.id).await?;
-        let mut ends = unfinished.iter().map(|trial| folders.of(trial).read_end());
-        Ok(ends.any(|end| matches!(end, Ok(Some(TrialEnd::Finished(_))))))
     }
 
     pub fn check_space(&self) -> Result {
@@ -162,14 +166,6 @@ impl Runner {
         std::mem::take(&mut self.new_bugs)
     }
 
-    pub fn running_count(&self) -> u32 {
-        self.running.len() as u32
-    }
-
-    pub fn running_trials(&self) -> Vec<RunningTrial> {
-        self.running.values().cloned().collect()
-    }
-
     /// Of this iteration.
     pub fn finished_count(&self) -> u32 {
         self.finished_in_iteration().len() as u32
@@ -186,6 +182,10 @@ impl Runner {
         tokio::select! {
             biased;
             Some(ended) = self.attempts.join_next() => Step::Ended(self.release(ended)),
+            () = moved(self.jobs.as_mut()) => {
+                self.follow_jobs();
+                Step::Moved
+            }
             offer = self.intake.next_offer() => Step::Offered(offer),
         }
     }
@@ -198,10 +198,10 @@ impl Runner {
         attempt
     }
 
-    /// Cancels the running trials, and waits until their processes and the tuner's are gone.
-    pub async fn halt(mut self, elapsed: f64) -> (Tally, Vec<BugReport>) {
+    /// Ends the running trials, and waits until their local processes and the tuner's are gone.
+    pub async fn halt(mut self, how: Halt, elapsed: f64) -> (Tally, Vec<BugReport>) {
         self.intake = Intake::Closed;
-        self.cancel.cancel();
+        self.executor.halt(how).await;
         while let Some(ended) = self.attempts.join_next().await {
             let attempt = self.release(ended);
             if let Err(error) = self.collect(attempt, elapsed).await {
@@ -220,6 +220,15 @@ impl Runner {
             )))
         })
     }
+}
+
+async fn moved(jobs: Option<&mut watch::Receiver<Jobs>>) {
+    if let Some(jobs) = jobs
+        && jobs.changed().await.is_ok()
+    {
+        return;
+    }
+    pending().await
 }
 
 async fn checked_rig(store: &Store, campaign: &StoredCampaign, setup: &Setup) -> Result<Rig> {

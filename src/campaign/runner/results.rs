@@ -7,8 +7,9 @@ use jiff::Timestamp;
 
 use super::{Attempt, Result, Runner, alarm};
 use crate::campaign::{CampaignError, unblock};
+use crate::executor::Ending;
 use crate::store::{Event, PlannedTrial, TrialDetails};
-use crate::trial::{FinishedTrial, SeedOrigin, TrialEnd, TrialResult};
+use crate::trial::{FinishedTrial, SeedOrigin, TrialResult};
 
 /// Once is bad luck. This often, the machine needs a look.
 const MOST_INTERRUPTIONS: u32 = 5;
@@ -20,10 +21,16 @@ impl Runner {
             return Ok(());
         };
         // A trial that ran while its target was rebuilt has measured nothing that can be trusted.
-        let verdict = match (self.check_untouched(), attempt.end) {
+        let verdict = match (self.check_untouched(), attempt.ending) {
+            (_, Ending::Detached) => return Ok(()),
             (Err(touched), _) => Err(touched),
-            (Ok(()), TrialEnd::Interrupted { reason }) => self.note_interruption(&planned, &reason),
-            (Ok(()), TrialEnd::Finished(result)) => {
+            (Ok(()), Ending::Cancelled) => Ok(()),
+            (Ok(()), Ending::Displaced(reason)) => {
+                log_interruption(&planned, &reason);
+                Ok(())
+            }
+            (Ok(()), Ending::Failed(reason)) => self.note_failure(&planned, &reason),
+            (Ok(()), Ending::Finished(result)) => {
                 // If this fails the folder stays, and the next runner finds the result in it.
                 self.store_result(&planned, *result, elapsed).await?;
                 let alarm = alarm::first_trials_failed(
@@ -44,20 +51,19 @@ impl Runner {
         verdict
     }
 
-    fn note_interruption(&mut self, trial: &PlannedTrial, reason: &str) -> Result {
-        if self.cancel.is_cancelled() {
-            return Ok(());
-        }
-        tracing::warn!(
-            trial = trial.id.0,
-            "the trial was interrupted and will run again: {reason}"
-        );
-        self.interruptions_in_a_row += 1;
-        if self.interruptions_in_a_row < MOST_INTERRUPTIONS {
+    fn note_failure(&mut self, trial: &PlannedTrial, reason: &str) -> Result {
+        log_interruption(trial, reason);
+        let failures = self.failed_attempts.entry(trial.id).or_default();
+        *failures += 1;
+        // One bad node must not end the work of the good ones.
+        let others_run = (self.jobs.as_ref())
+            .is_some_and(|jobs| jobs.borrow().values().any(|job| job.node.is_some()));
+        if *failures < MOST_INTERRUPTIONS || others_run {
             return Ok(());
         }
         Err(CampaignError::Stuck(format!(
-            "{MOST_INTERRUPTIONS} trials in a row were interrupted: {reason}"
+            "trial {} was interrupted {failures} times in a row: {reason}",
+            trial.id
         )))
     }
 
@@ -149,9 +155,16 @@ impl Runner {
             .filter(|(_, test)| test.found_bug);
         self.new_bugs.extend(firsts.filter_map(|(bug, _)| bug));
         self.unfinished.remove(&trial.id);
-        self.interruptions_in_a_row = 0;
+        self.failed_attempts.clear();
         self.planner.observe(&trial);
         tests.into_iter().for_each(|test| self.corpus.add(test));
         Ok(())
     }
+}
+
+fn log_interruption(trial: &PlannedTrial, reason: &str) {
+    tracing::warn!(
+        trial = trial.id.0,
+        "the trial was interrupted and will run again: {reason}"
+    );
 }

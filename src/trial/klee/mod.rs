@@ -17,12 +17,15 @@ mod verdict;
 use std::fs;
 use std::io;
 use std::path::Path;
+use std::time::Duration;
 
 use nix::sys::statvfs::statvfs;
 
+pub use output::external_functions;
 pub(super) use output::prune;
 pub use reports::error_reports;
 pub(super) use stats::engine_stats;
+pub use stats::share_before_first_fork;
 
 use super::interruption::{Interruption, StopRequests};
 use super::{Outcome, TimeSplit, TrialFolder, TrialSpec, sandbox};
@@ -68,6 +71,26 @@ pub(super) fn run(
         command,
         times: run.times,
         log_tail: run.log.last_lines(),
+    })
+}
+
+/// What is left of a run that was killed for memory, together with the process that watched it.
+pub(super) fn killed_run(
+    spec: &TrialSpec,
+    folder: &TrialFolder,
+    time: Duration,
+) -> io::Result<Run> {
+    let output_dir = folder.output_dir();
+    ensure_real_folder(&output_dir)?;
+    sandbox::remove_folder(&folder.replay_dir())?;
+    Ok(Run {
+        outcome: Outcome::OutOfMemory,
+        command: command::command_line(&spec.klee, &output_dir),
+        times: TimeSplit {
+            exploring: time.min(spec.klee.time).as_secs_f64(),
+            ..TimeSplit::default()
+        },
+        log_tail: "The whole job was killed for memory, and KLEE's log with it.".to_owned(),
     })
 }
 

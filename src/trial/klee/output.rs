@@ -8,6 +8,8 @@ use std::io::{Read, Take};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
+use itertools::Itertools;
+
 /// More than any `info` or error report needs.
 const MOST_TEXT_BYTES: u64 = 1 << 20;
 
@@ -44,6 +46,16 @@ pub(super) fn started_as(output_dir: &Path) -> Option<i32> {
     let (before, _) = info.split_once("\nStarted: ")?;
     let (_, pid) = before.rsplit_once("\nPID: ")?;
     pid.lines().next()?.parse().ok()
+}
+
+/// The functions that neither the bitcode nor KLEE's libc defines, in alphabetical order.
+pub fn external_functions(output_dir: &Path) -> Vec<String> {
+    let warnings = read_text(&output_dir.join("warnings.txt")).unwrap_or_default();
+    let names = (warnings.lines())
+        .filter_map(|line| Some(line.split_once("undefined reference to function: ")?.1))
+        .filter_map(|rest| rest.split(' ').next())
+        .filter(|name| !name.starts_with("llvm."));
+    names.sorted().map(str::to_owned).collect()
 }
 
 /// Deletes all but the tests, their error reports and KLEE's short accounts of the run.

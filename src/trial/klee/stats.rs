@@ -32,6 +32,14 @@ pub(super) fn activity(output_dir: &Path) -> Option<Activity> {
     })
 }
 
+/// The part of KLEE's time, from 0 to 1, in which the target had read no symbolic input.
+pub fn share_before_first_fork(output_dir: &Path) -> Option<f64> {
+    let database = Connection::open(output_dir.join("run.stats")).ok()?;
+    let query = "SELECT 1.0 * coalesce((SELECT min(WallTime) FROM stats WHERE NumStates > 1), max(WallTime))
+                 / max(WallTime) FROM stats";
+    database.query_row(query, [], |row| row.get(0)).ok()
+}
+
 pub fn engine_stats(output_dir: &Path, sources: &[impl AsRef<str>]) -> Option<EngineStats> {
     let totals = Totals::read(output_dir)?;
     let mut forks = output::open(&output_dir.join("run.istats"), MOST_ISTATS_BYTES)

@@ -68,7 +68,7 @@ pub fn spawn(spec: &SandboxSpec, launch: Launch) -> Result<Sandboxed, SandboxErr
 }
 
 /// The path of kleetune, even if an upgrade has replaced the file since it started.
-pub(in crate::trial) fn own_executable() -> io::Result<PathBuf> {
+pub fn own_executable() -> io::Result<PathBuf> {
     let path = env::current_exe()?;
     let replaced = path
         .to_str()

@@ -24,8 +24,7 @@ use std::path::PathBuf;
 
 pub use environment::{find_program, target_environment};
 pub use folder::{copy_into, remove_folder};
-pub(super) use handle::own_executable;
-pub use handle::{Sandboxed, spawn};
+pub use handle::{Sandboxed, own_executable, spawn};
 pub use probe::{choose, detect};
 pub use warden::{WARDEN_VERB, run_warden};
 

@@ -180,7 +180,7 @@ fn a_machine_that_interrupts_every_trial_pauses_the_campaign_without_a_failure()
         paused["reason"]
             .as_str()
             .unwrap()
-            .contains("5 trials in a row were interrupted"),
+            .contains("was interrupted 5 times in a row"),
         "{paused}"
     );
     assert_eq!(paused["n_failed"], 0);

@@ -97,6 +97,10 @@ impl Gate {
         format!("--stand-in-wait={}", self.0.path().join("open").display())
     }
 
+    pub fn close(&self) {
+        fs::remove_file(self.0.path().join("open")).unwrap();
+    }
+
     pub fn open(&self) {
         fs::write(self.0.path().join("open"), "").unwrap();
     }

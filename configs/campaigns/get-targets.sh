@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Gets gcal, grep and sed from Debian 12's sources and builds each for its example campaign.
+#
+#   get-targets.sh FOLDER [PROGRAM...]
+#
+# It needs no root: only apt, KLEE, wllvm and kleetune. DEBIAN_MIRROR and KLEETUNE overrule the defaults.
+set -euo pipefail
+
+examples=$(dirname "$(realpath "$0")")
+kleetune=$(realpath "$(command -v "${KLEETUNE:-kleetune}")")
+mkdir -p "${1:?name a folder for the builds}"
+cd "$1"
+shift
+[ $# -gt 0 ] || set -- gcal grep sed
+
+# apt keeps its lists here, so the machine's own stay as they are.
+downloads=$PWD/downloads
+mkdir -p "$downloads/lists/partial"
+keyring=/usr/share/keyrings/debian-archive-keyring.gpg
+echo "deb-src [signed-by=$keyring] ${DEBIAN_MIRROR:-http://deb.debian.org/debian} bookworm main" > "$downloads/sources.list"
+apt=(apt-get -qq -o "Dir::Etc::SourceList=$downloads/sources.list" -o Dir::Etc::SourceParts=-
+    -o "Dir::State::Lists=$downloads/lists" -o "Dir::Cache=$downloads" -o "APT::Sandbox::User=$(id -un)")
+"${apt[@]}" update
+
+for program in "$@"; do
+    options=()
+    case $program in
+        gcal) version=4.1 ;;
+        grep) version=3.8 options=(--disable-perl-regexp) ;;
+        sed) version=4.9 ;;
+        *) echo "there is no example for $program; choose from gcal, grep and sed" >&2 && exit 2 ;;
+    esac
+    (
+        cd "$downloads"
+        "${apt[@]}" source --download-only "$program"
+        rm -rf "$program-$version"
+        tar -xf "${program}_$version".orig.tar.?z
+        if [ "$program" = gcal ]; then
+            # Its copy of gnulib is older than glibc 2.28.
+            tar -xOf gcal_*.debian.tar.xz debian/patches/glibc2.28.patch | patch -sp1 -d "gcal-$version"
+        fi
+    )
+    "$kleetune" prepare "$downloads/$program-$version" --out "$program-$version" -- "${options[@]}" > /dev/null
+    cp -n "$examples/$program.toml" . || true
+    echo "kleetune run $PWD/$program.toml"
+done

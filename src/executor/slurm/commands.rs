@@ -1,0 +1,259 @@
+//! `sbatch`, `squeue` and `scancel`: their arguments, and what their answers mean.
+
+use std::env;
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+
+use itertools::Itertools;
+use nix::unistd::Uid;
+use tokio::process::Command;
+
+use super::submission::{SCRIPT, Slot};
+use crate::settings::SlurmSettings;
+use crate::trial::sandbox::own_executable;
+
+/// Slurm's own time-out for a message is 10 s by default, and `sbatch` may retry for minutes.
+const ANSWER_LIMIT: Duration = Duration::from_secs(45);
+
+const BUSY: [&str; 8] = [
+    "Socket timed out",
+    "Unable to contact",
+    "temporarily unable",
+    "temporarily unavailable",
+    "Zero Bytes were transmitted",
+    "standby mode",
+    "Transport endpoint",
+    "gave no answer",
+];
+
+/// Why `sbatch` took no job.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Refusal {
+    Busy,
+    /// A limit on the jobs in the queue or on an array's size, which fewer may stay under.
+    TooMany,
+    Wrong,
+}
+
+impl Refusal {
+    pub fn of(words: &str) -> Self {
+        // One sentence serves for every limit, after a line that names it on most clusters.
+        let is_on_queue = words.contains("accounting/QOS policy")
+            && (words.contains("SubmitJob") || !words.contains("PerJob"));
+        if is_on_queue || words.contains("Invalid job array specification") {
+            Self::TooMany
+        } else if BUSY.iter().any(|text| words.contains(text)) {
+            Self::Busy
+        } else {
+            Self::Wrong
+        }
+    }
+}
+
+/// A job array, or a single job, that is ready in its folder.
+pub(super) struct Batch<'a> {
+    pub folder: &'a Path,
+    pub size: usize,
+    /// What a job asks for, unless the settings say.
+    pub time: Duration,
+    pub memory_bytes: u64,
+}
+
+/// One line of `squeue`.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Listed {
+    pub id: String,
+    pub slot: Slot,
+    pub state: String,
+    pub nodes: String,
+    pub reason: String,
+}
+
+/// The commands for the jobs of one name. An error is what Slurm said.
+pub(super) struct Commands {
+    pub settings: SlurmSettings,
+    pub job_name: String,
+}
+
+impl Commands {
+    /// Returns the id of the job or the array.
+    pub async fn submit(&self, batch: &Batch<'_>) -> Result<String, String> {
+        let kleetune = own_executable().map_err(|error| error.to_string())?;
+        let mut sbatch = command("sbatch");
+        sbatch.args(self.options(batch)).arg("--chdir");
+        sbatch.args([
+            batch.folder,
+            &batch.folder.join(SCRIPT),
+            &kleetune,
+            batch.folder,
+        ]);
+        let answer = ask(sbatch).await?;
+        // A site's wrapper may print more, and a federation adds the cluster's name.
+        let ids = answer.lines().filter_map(|line| line.split(';').next());
+        ids.rev()
+            .find(|id| id.parse::<u64>().is_ok())
+            .map(str::to_owned)
+            .ok_or_else(|| format!("sbatch named no job: {answer}"))
+    }
+
+    /// Later options overrule earlier ones, so those that tracking relies on come last.
+    fn options(&self, batch: &Batch<'_>) -> Vec<String> {
+        let settings = &self.settings;
+        let time = settings.time.map_or(batch.time, |time| time.0);
+        let memory = settings.memory.map_or(batch.memory_bytes, |it| it.0);
+        let mut options = vec![
+            "--ntasks=1".to_owned(),
+            format!("--time={}", time.as_secs().div_ceil(60).max(1)),
+        ];
+        // Slurm refuses `--mem` beside `--mem-per-cpu`.
+        if !settings.args.iter().any(|it| it.starts_with("--mem-per")) {
+            options.push(format!("--mem={}M", memory.div_ceil(1 << 20)));
+        }
+        for (name, value) in [
+            ("partition", &settings.partition),
+            ("account", &settings.account),
+            ("qos", &settings.qos),
+        ] {
+            options.extend(value.iter().map(|value| format!("--{name}={value}")));
+        }
+        options.extend_from_slice(&settings.args);
+        options.extend([
+            "--parsable".to_owned(),
+            format!("--job-name={}", self.job_name),
+        ]);
+        // Slurm reads a `%` as a pattern in the folder's name too.
+        let folder = batch.folder.to_string_lossy().replace('%', "%%");
+        // Some clusters allow no arrays.
+        options.extend(match batch.size {
+            1 => vec![format!("--output={folder}/0.log")],
+            size => vec![
+                format!("--output={folder}/%a.log"),
+                format!("--array=0-{}", size - 1),
+            ],
+        });
+        options
+    }
+
+    /// Slurm lists a job for some minutes after its end, so this needs no accounting.
+    pub async fn list(&self) -> Result<Vec<Listed>, String> {
+        let mut squeue = command("squeue");
+        squeue.args(["--noheader", "--all", "--array", "--states=all"]);
+        squeue.arg("--format=%i|%K|%T|%N|%r|%Z").args(self.filter());
+        Ok(ask(squeue)
+            .await?
+            .lines()
+            .filter_map(Listed::parse)
+            .collect())
+    }
+
+    /// Cancels those of the campaign's jobs that `selection` names, or with none all of them.
+    pub async fn cancel(&self, selection: &[String]) -> Result<(), String> {
+        let mut scancel = command("scancel");
+        scancel.arg("--quiet").args(self.filter()).args(selection);
+        ask(scancel).await.map(drop)
+    }
+
+    fn filter(&self) -> [String; 2] {
+        [
+            format!("--user={}", Uid::current()),
+            format!("--name={}", self.job_name),
+        ]
+    }
+}
+
+impl Listed {
+    fn parse(line: &str) -> Option<Self> {
+        let [id, index, state, nodes, reason, folder] = line.splitn(6, '|').collect_array()?;
+        Some(Self {
+            id: id.trim().to_owned(),
+            slot: Slot {
+                submission: folder.trim().rsplit('/').next()?.to_owned(),
+                index: index.parse().unwrap_or(0),
+            },
+            state: state.to_owned(),
+            nodes: nodes.to_owned(),
+            reason: reason.to_owned(),
+        })
+    }
+}
+
+fn command(program: &str) -> Command {
+    let mut command = Command::new(program);
+    // These would hide jobs from us, or make one take itself for a task of the daemon's own array.
+    let is_misleading = |name: &str| {
+        let prefixes = ["SQUEUE_", "SCANCEL_", "SLURM_ARRAY_", "SBATCH_WAIT"];
+        prefixes.iter().any(|prefix| name.starts_with(prefix))
+    };
+    for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_misleading)) {
+        command.env_remove(name);
+    }
+    command
+        .stdin(Stdio::null())
+        .process_group(0)
+        .kill_on_drop(true);
+    command
+}
+
+async fn ask(mut command: Command) -> Result<String, String> {
+    let program = command.as_std().get_program().display().to_string();
+    let output = tokio::time::timeout(ANSWER_LIMIT, command.output())
+        .await
+        .map_err(|_| format!("{program} gave no answer within {ANSWER_LIMIT:?}"))?
+        .map_err(|error| format!("cannot run {program}: {error}; is Slurm on PATH?"))?;
+    if output.status.success() {
+        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+    }
+    Err(match String::from_utf8_lossy(&output.stderr).trim() {
+        "" => format!("{program} failed ({})", output.status),
+        complaint => complaint.lines().dedup().join("; "),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refusal_is_told_by_slurms_words() {
+        let policy =
+            "Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)";
+        for (words, expected) in [
+            (
+                &*format!("QOSMaxSubmitJobPerUserLimit; {policy}"),
+                Refusal::TooMany,
+            ),
+            (policy, Refusal::TooMany),
+            ("Invalid job array specification", Refusal::TooMany),
+            (
+                &format!("QOSMaxWallDurationPerJobLimit; {policy}"),
+                Refusal::Wrong,
+            ),
+            (
+                "Invalid account or account/partition combination specified",
+                Refusal::Wrong,
+            ),
+            ("Socket timed out on send/recv operation", Refusal::Busy),
+            (
+                "Unable to contact slurm controller (connect failure)",
+                Refusal::Busy,
+            ),
+        ] {
+            assert_eq!(Refusal::of(words), expected, "{words}");
+        }
+    }
+
+    #[test]
+    fn a_job_is_known_by_its_folder_and_its_index() {
+        let slot = |line| Listed::parse(line).map(|job| (job.slot.submission, job.slot.index));
+        assert_eq!(
+            slot("7_12|12|RUNNING|n1|None|/a|b c/s1"),
+            Some(("s1".into(), 12))
+        );
+        assert_eq!(
+            slot("8|N/A|PENDING||Resources|/jobs/s2"),
+            Some(("s2".into(), 0))
+        );
+        assert_eq!(slot("CLUSTER: big"), None);
+    }
+}

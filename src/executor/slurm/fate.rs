@@ -1,0 +1,152 @@
+//! From a job's state and what lies in its trial's folder, to how the trial ended.
+
+use std::time::Duration;
+
+use crate::executor::Ending;
+use crate::trial::{Outcome, TrialEnd};
+
+/// Why a job will do no more for its trial.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fate {
+    /// It completed, or ended so long ago that Slurm has forgotten it.
+    Done,
+    OutOfMemory,
+    Displaced,
+    Failed,
+}
+
+impl Fate {
+    /// Absent for a job that waits or runs. `has_started` was known before Slurm was asked.
+    pub fn of(state: &str, reason: &str, has_started: bool) -> Option<Self> {
+        match state {
+            "COMPLETED" => Some(Self::Done),
+            "OUT_OF_MEMORY" => Some(Self::OutOfMemory),
+            "CANCELLED" | "PREEMPTED" | "NODE_FAIL" | "BOOT_FAIL" | "REVOKED" => {
+                Some(Self::Displaced)
+            }
+            // KLEE's time is wall time, so a trial that stood still has not had it.
+            "SUSPENDED" | "STOPPED" => Some(Self::Displaced),
+            // These would wait for an operator.
+            "REQUEUE_HOLD" | "SPECIAL_EXIT" => Some(Self::Displaced),
+            "PENDING" | "REQUEUED" | "REQUEUE_FED" if has_started => Some(Self::Displaced),
+            "PENDING" if reason.replace('_', " ") == "launch failed requeued held" => {
+                Some(Self::Failed)
+            }
+            "FAILED" | "TIMEOUT" | "DEADLINE" | "RESV_DEL_HOLD" | "LAUNCH_FAILED"
+            | "RECONFIG_FAIL" => Some(Self::Failed),
+            // A state of a later Slurm ends too, at the latest by leaving the list.
+            _ => None,
+        }
+    }
+}
+
+/// A job that is over.
+pub(super) struct Aftermath {
+    pub fate: Fate,
+    /// What Slurm and the job's log say.
+    pub account: String,
+    pub ran_for: Duration,
+    /// Whether a result has had its time to show on a network file system.
+    pub is_overdue: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) enum Verdict {
+    Ended(Ending),
+    /// The trial's own process went down with KLEE, whose tests are yet to be measured.
+    KilledForMemory {
+        after: Duration,
+    },
+}
+
+/// Absent while it is too early to tell.
+pub(super) fn verdict(end: Option<TrialEnd>, job: Option<Aftermath>) -> Option<Verdict> {
+    // KLEE may have been the first process that Slurm or the kernel struck.
+    let (end, job) = match end {
+        Some(TrialEnd::Finished(result)) if !result.outcome.is_a_kill() => {
+            return Some(Verdict::Ended(Ending::Finished(result)));
+        }
+        end => (end, job?),
+    };
+    Some(Verdict::Ended(match (job.fate, end) {
+        (Fate::Displaced, _) => Ending::Displaced(job.account),
+        (Fate::Failed, _) => Ending::Failed(job.account),
+        (Fate::Done | Fate::OutOfMemory, None) if !job.is_overdue => return None,
+        (Fate::Done, None) => Ending::Failed(format!("no result appeared after {}", job.account)),
+        (Fate::Done, Some(end)) => end.into(),
+        (Fate::OutOfMemory, Some(TrialEnd::Finished(mut result))) => {
+            result.outcome = Outcome::OutOfMemory;
+            Ending::Finished(result)
+        }
+        (Fate::OutOfMemory, _) => return Some(Verdict::KilledForMemory { after: job.ran_for }),
+    }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::trial::TrialResult;
+
+    /// Checks what becomes of a started trial whose job is in each of `states`.
+    #[track_caller]
+    fn check(states: &str, end: Option<TrialEnd>, is_overdue: bool, expected: &str) {
+        for state in states.split(' ') {
+            let job = Fate::of(state, "None", true).map(|fate| Aftermath {
+                fate,
+                account: String::new(),
+                ran_for: Duration::ZERO,
+                is_overdue,
+            });
+            let found = match verdict(end.clone(), job) {
+                None => "waits".to_owned(),
+                Some(Verdict::Ended(Ending::Finished(result))) => result.outcome.to_string(),
+                Some(other) => format!("{other:?}"),
+            };
+            assert!(found.contains(expected), "{state}: {found}");
+        }
+    }
+
+    fn finished(outcome: Outcome) -> Option<TrialEnd> {
+        Some(TrialEnd::Finished(Box::new(TrialResult {
+            outcome,
+            command: Vec::new(),
+            times: Default::default(),
+            log_tail: String::new(),
+            stats: None,
+            measurement: Default::default(),
+        })))
+    }
+
+    #[test]
+    fn every_state_in_the_manual_of_squeue_is_handled() {
+        let alive = "CONFIGURING COMPLETING RUNNING RESIZING SIGNALING STAGE_OUT";
+        let displaced = "BOOT_FAIL CANCELLED NODE_FAIL PENDING PREEMPTED REQUEUE_FED REQUEUE_HOLD \
+                         REQUEUED REVOKED SPECIAL_EXIT STOPPED SUSPENDED";
+        let failed = "COMPLETED DEADLINE FAILED RESV_DEL_HOLD TIMEOUT";
+        check(alive, None, true, "waits");
+        check(displaced, None, true, "Displaced");
+        check(failed, None, true, "Failed");
+        check("OUT_OF_MEMORY", None, true, "KilledForMemory");
+        for states in [alive, displaced, failed, "OUT_OF_MEMORY"] {
+            check(states, finished(Outcome::NoTests), false, "no tests");
+        }
+        assert_eq!(Fate::of("PENDING", "Priority", false), None);
+    }
+
+    #[test]
+    fn a_late_result_is_waited_for() {
+        check("COMPLETED OUT_OF_MEMORY", None, false, "waits");
+    }
+
+    #[test]
+    fn a_klee_that_was_killed_is_judged_by_what_became_of_its_job() {
+        let killed = finished(Outcome::Crashed {
+            signal: 9,
+            frames: Vec::new(),
+        });
+        check("RUNNING", killed.clone(), true, "waits");
+        check("OUT_OF_MEMORY", killed.clone(), false, "out of memory");
+        check("PREEMPTED", killed.clone(), false, "Displaced");
+        check("COMPLETED", killed, false, "crashed with signal 9");
+    }
+}

@@ -1,0 +1,128 @@
+//! Runs trials as Slurm jobs, over a shared file system.
+//!
+//! One task, the [`Tracker`], speaks to Slurm for a campaign. It keeps nothing that the folders of
+//! its submissions and one `squeue` would not give again.
+
+mod backoff;
+mod commands;
+mod fate;
+mod submission;
+mod submitted;
+mod tracker;
+
+use std::collections::HashMap;
+use std::io;
+use std::time::Duration;
+
+use fate::Verdict;
+use futures_util::future::BoxFuture;
+use submission::Submissions;
+use submitted::Submitted;
+use tokio::sync::{mpsc, oneshot, watch};
+use tracker::{Message, Tracker, Waiting};
+
+use super::local::Local;
+use super::{Ending, Executor, Halt, Jobs, Running, Site};
+use crate::settings::SlurmSettings;
+use crate::trial::{KleeSpec, TrialFolder};
+
+/// Room for the trial's own process and its replays, so that KLEE meets its cap before the job does.
+const MEMORY_MARGIN_BYTES: u64 = 1 << 30;
+/// For the set-up lines and the replays.
+const TIME_MARGIN: Duration = Duration::from_mins(10);
+
+pub(super) struct Slurm {
+    /// There are never more of them under way than trials.
+    messages: mpsc::UnboundedSender<Message>,
+    halts: watch::Sender<Option<Halt>>,
+    jobs: watch::Receiver<Jobs>,
+    submissions: Submissions,
+    /// Measures what a job left that was killed whole.
+    local: Local,
+}
+
+impl Slurm {
+    pub fn start(settings: &SlurmSettings, site: Site) -> Self {
+        let (messages, inbox) = mpsc::unbounded_channel();
+        let (halts, halted) = watch::channel(None);
+        let (publisher, jobs) = watch::channel(Jobs::new());
+        let submissions = Submissions::new(site.submissions());
+        let tracker = Tracker::new(settings, site.job_name, submissions.clone(), publisher);
+        tokio::spawn(tracker.run(inbox, halted));
+        Self {
+            messages,
+            halts,
+            jobs,
+            submissions,
+            local: Local::default(),
+        }
+    }
+
+    fn expect(&self, folder: TrialFolder) -> (oneshot::Sender<Verdict>, Running) {
+        let (reply, verdict) = oneshot::channel();
+        let local = self.local.clone();
+        let running = async move {
+            match verdict.await {
+                Ok(Verdict::Ended(ending)) => ending,
+                Ok(Verdict::KilledForMemory { after }) => match folder.mark_out_of_memory(after) {
+                    Ok(()) => local.start(folder).await,
+                    Err(error) => Ending::Failed(format!("cannot use its folder: {error}")),
+                },
+                // The tracker drops what it leaves for the next daemon.
+                Err(_) => Ending::Detached,
+            }
+        };
+        (reply, Box::pin(running))
+    }
+
+    fn tell(&self, message: Message) {
+        // After a halt, dropping the message ends its trials.
+        let _ = self.messages.send(message);
+    }
+}
+
+impl Executor for Slurm {
+    fn run(&self, folder: TrialFolder, spec: &KleeSpec) -> Running {
+        let (reply, running) = self.expect(folder.clone());
+        self.tell(Message::Run(Waiting {
+            folder,
+            time: spec.startup_limit + spec.time + spec.grace + TIME_MARGIN,
+            memory_bytes: spec.memory_bytes.saturating_add(MEMORY_MARGIN_BYTES),
+            reply,
+        }));
+        running
+    }
+
+    fn halt(&self, how: Halt) -> BoxFuture<'_, ()> {
+        Box::pin(async move {
+            self.halts.send_replace(Some(how));
+            self.halts.closed().await;
+            self.local.halt(how).await;
+        })
+    }
+
+    fn adopt(&self, unfinished: &[TrialFolder]) -> io::Result<HashMap<TrialFolder, Running>> {
+        let mut adopted = HashMap::new();
+        for (slot, folder) in self.submissions.slots()? {
+            if unfinished.contains(&folder) && !adopted.contains_key(&folder) {
+                let (reply, running) = self.expect(folder.clone());
+                self.tell(Message::Adopt(
+                    slot,
+                    Submitted::new(folder.clone(), None, reply),
+                ));
+                adopted.insert(folder, running);
+            } else {
+                self.submissions.release(&slot);
+            }
+        }
+        Ok(adopted)
+    }
+
+    fn jobs(&self) -> Option<watch::Receiver<Jobs>> {
+        Some(self.jobs.clone())
+    }
+
+    fn withdraw_queued(&self) {
+        self.tell(Message::WithdrawQueued);
+    }
+}

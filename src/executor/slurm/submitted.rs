@@ -1,0 +1,112 @@
+//! What is known of one trial that Slurm has taken.
+
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use tokio::sync::oneshot;
+
+use super::commands::Listed;
+use super::fate::{Aftermath, Fate, Verdict, verdict};
+use super::submission::{claim_of, revalidate};
+use crate::executor::Job;
+use crate::trial::TrialFolder;
+
+pub(super) struct Submitted {
+    pub folder: TrialFolder,
+    pub job: Job,
+    over: Option<Over>,
+    pub reply: oneshot::Sender<Verdict>,
+}
+
+struct Over {
+    fate: Fate,
+    account: String,
+    since: Instant,
+    ran_for: Duration,
+}
+
+impl Submitted {
+    pub fn new(folder: TrialFolder, id: Option<String>, reply: oneshot::Sender<Verdict>) -> Self {
+        Self {
+            folder,
+            job: Job {
+                id,
+                ..Job::default()
+            },
+            over: None,
+            reply,
+        }
+    }
+
+    /// Takes in what `squeue` says of the job, if anything.
+    pub fn hear(&mut self, listed: Option<Listed>) {
+        let (fate, account) = match listed {
+            None => (Some(Fate::Done), "Slurm had forgotten its job".to_owned()),
+            Some(job) => {
+                let has_started = self.job.node.is_some();
+                let fate = Fate::of(&job.state, &job.reason, has_started);
+                let reason = Some(job.reason).filter(|reason| reason != "None");
+                let mut account = format!("job {} was {}", job.id, job.state);
+                account.extend(reason.iter().map(|reason| format!(" ({reason})")));
+                account.extend((!job.nodes.is_empty()).then(|| format!(" on {}", job.nodes)));
+                if job.state == "TIMEOUT" {
+                    account += "; raise `time` under [executor]";
+                }
+                self.job.id = Some(job.id);
+                self.job.reason = reason.filter(|_| !has_started);
+                (fate, account)
+            }
+        };
+        let (since, ran_for) = match &self.over {
+            Some(over) => (over.since, over.ran_for),
+            None => (Instant::now(), self.running_time().unwrap_or_default()),
+        };
+        // Slurm forgets a job in the end, and what it last said of it stands.
+        if self.over.is_none() || fate != Some(Fate::Done) {
+            self.over = fate.map(|fate| Over {
+                fate,
+                account,
+                since,
+                ran_for,
+            });
+        }
+    }
+
+    fn running_time(&self) -> Option<Duration> {
+        Timestamp::now()
+            .duration_since(self.job.started_at?)
+            .try_into()
+            .ok()
+    }
+
+    /// `patience` is the wait for a late result.
+    pub fn look(
+        &mut self,
+        patience: Duration,
+        log: impl Fn() -> Option<String>,
+    ) -> Option<Verdict> {
+        revalidate(self.folder.path());
+        if self.job.node.is_none()
+            && let Some((node, time)) = claim_of(&self.folder)
+        {
+            (self.job.node, self.job.started_at) = (Some(node), Some(time));
+            self.job.reason = None;
+        }
+        let aftermath = self.over.as_ref().map(|over| Aftermath {
+            fate: over.fate,
+            account: match (over.fate, log()) {
+                (Fate::Failed, None) if over.account.contains("FAILED") => format!(
+                    "{} and wrote no log, so the node may not see {}; see `shared_dir` under [executor]",
+                    over.account,
+                    self.folder.path().display()
+                ),
+                (_, Some(log)) if !log.is_empty() => format!("{}: {log}", over.account),
+                _ => over.account.clone(),
+            },
+            ran_for: over.ran_for,
+            is_overdue: over.since.elapsed() >= patience,
+        });
+        // A read that fails on a network file system may work the next time.
+        verdict(self.folder.read_end().ok().flatten(), aftermath)
+    }
+}

@@ -1,0 +1,289 @@
+//! The task that submits a campaign's trials and follows their jobs.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::time::Duration;
+
+use itertools::Itertools;
+use tokio::sync::{mpsc, oneshot, watch};
+
+use super::backoff::Backoff;
+use super::commands::{Batch, Commands, Refusal};
+use super::fate::Verdict;
+use super::submission::{Slot, Submissions};
+use super::submitted::Submitted;
+use crate::executor::{Ending, Halt, Job, Jobs};
+use crate::settings::SlurmSettings;
+use crate::trial::TrialFolder;
+
+/// Results are found in the trials' folders, which costs the controller nothing.
+const LOOK_INTERVAL: Duration = Duration::from_secs(1);
+/// The trials that gather meanwhile make one array.
+const SUBMIT_INTERVAL: Duration = Duration::from_secs(5);
+/// Slurm's default `MaxArraySize` allows one more.
+const LARGEST_ARRAY: usize = 1000;
+
+pub(super) enum Message {
+    Run(Waiting),
+    Adopt(Slot, Submitted),
+    WithdrawQueued,
+}
+
+/// A trial that Slurm has not taken yet.
+pub(super) struct Waiting {
+    pub folder: TrialFolder,
+    pub time: Duration,
+    pub memory_bytes: u64,
+    pub reply: oneshot::Sender<Verdict>,
+}
+
+pub(super) struct Tracker {
+    commands: Commands,
+    submissions: Submissions,
+    waiting: VecDeque<Waiting>,
+    /// Why Slurm did not take them the last time.
+    refusal: Option<String>,
+    array_size: usize,
+    submitted: HashMap<Slot, Submitted>,
+    /// The live jobs of this name that had no trial at the last query.
+    strays: HashSet<String>,
+    submitting: Backoff,
+    querying: Backoff,
+    jobs: watch::Sender<Jobs>,
+}
+
+impl Tracker {
+    pub fn new(
+        settings: &SlurmSettings,
+        job_name: String,
+        submissions: Submissions,
+        jobs: watch::Sender<Jobs>,
+    ) -> Self {
+        let interval = settings.status_interval.0;
+        Self {
+            commands: Commands {
+                settings: settings.clone(),
+                job_name,
+            },
+            submissions,
+            waiting: VecDeque::new(),
+            refusal: None,
+            array_size: LARGEST_ARRAY,
+            submitted: HashMap::new(),
+            strays: HashSet::new(),
+            submitting: Backoff::new(SUBMIT_INTERVAL.min(interval)),
+            querying: Backoff::new(interval),
+            jobs,
+        }
+    }
+
+    /// Whoever halts it waits until `halts` is dropped.
+    pub async fn run(
+        mut self,
+        mut inbox: mpsc::UnboundedReceiver<Message>,
+        mut halts: watch::Receiver<Option<Halt>>,
+    ) {
+        let pause = LOOK_INTERVAL.min(self.commands.settings.status_interval.0);
+        loop {
+            let round = async {
+                tokio::time::sleep(pause).await;
+                self.take_a_round(&mut inbox).await;
+            };
+            tokio::select! {
+                _ = halts.changed() => break,
+                () = round => {}
+            }
+        }
+        let how = *halts.borrow();
+        if how == Some(Halt::Cancel) {
+            self.read(&mut inbox);
+            self.look();
+            self.cancel_all().await;
+        }
+    }
+
+    /// It is safe to cancel: a trial stays in `waiting` or `submitted` across every wait.
+    async fn take_a_round(&mut self, inbox: &mut mpsc::UnboundedReceiver<Message>) {
+        if self.read(inbox) {
+            self.withdraw_queued().await;
+        }
+        if !self.submitted.is_empty() && self.querying.is_due() {
+            self.query().await;
+        }
+        if !self.waiting.is_empty() && self.submitting.is_due() {
+            self.submit().await;
+        }
+        self.look();
+    }
+
+    /// Returns whether the queued trials are to be withdrawn.
+    fn read(&mut self, inbox: &mut mpsc::UnboundedReceiver<Message>) -> bool {
+        let mut withdraws = false;
+        while let Ok(message) = inbox.try_recv() {
+            match message {
+                Message::Run(trial) => self.waiting.push_back(trial),
+                Message::Adopt(slot, trial) => drop(self.submitted.insert(slot, trial)),
+                Message::WithdrawQueued => withdraws = true,
+            }
+        }
+        withdraws
+    }
+
+    async fn submit(&mut self) {
+        let size = self.waiting.len().min(self.array_size);
+        let words = match self.call_sbatch(size).await {
+            Ok((submission, id)) => {
+                let taken = self.waiting.drain(..size).collect_vec();
+                for (index, Waiting { folder, reply, .. }) in taken.into_iter().enumerate() {
+                    let id = if size == 1 {
+                        id.clone()
+                    } else {
+                        format!("{id}_{index}")
+                    };
+                    let submission = submission.clone();
+                    let trial = Submitted::new(folder, Some(id), reply);
+                    self.submitted.insert(Slot { submission, index }, trial);
+                }
+                self.array_size = self
+                    .array_size
+                    .max(size + size.div_ceil(2))
+                    .min(LARGEST_ARRAY);
+                self.refusal = None;
+                return self.submitting.succeeded();
+            }
+            Err(words) => words,
+        };
+        self.submitting.failed();
+        match Refusal::of(&words) {
+            Refusal::Busy => {}
+            Refusal::TooMany => self.array_size = size.div_ceil(2),
+            Refusal::Wrong => {
+                for trial in self.waiting.drain(..size) {
+                    end(trial.reply, Ending::Failed(words.clone()));
+                }
+            }
+        }
+        if self.refusal.as_ref() != Some(&words) {
+            tracing::warn!("Slurm took no jobs: {words}");
+        }
+        self.refusal = Some(words);
+    }
+
+    /// Returns the submission's name and Slurm's id for it.
+    async fn call_sbatch(&self, size: usize) -> Result<(String, String), String> {
+        let trials = self.waiting.range(..size);
+        let folders = trials.clone().map(|trial| &trial.folder);
+        let submission = (self.submissions)
+            .create(&self.commands.settings.setup, folders)
+            .map_err(|error| format!("cannot write the job's files: {error}"))?;
+        let batch = Batch {
+            folder: &self.submissions.path(&submission),
+            size,
+            time: trials.clone().map(|it| it.time).max().unwrap_or_default(),
+            memory_bytes: trials.map(|it| it.memory_bytes).max().unwrap_or_default(),
+        };
+        match self.commands.submit(&batch).await {
+            Ok(id) => Ok((submission, id)),
+            Err(words) => {
+                // After a time-out Slurm may have taken the jobs all the same.
+                self.submissions.remove(&submission);
+                Err(words)
+            }
+        }
+    }
+
+    async fn query(&mut self) {
+        let mut listed: HashMap<_, _> = match self.commands.list().await {
+            Ok(jobs) => jobs.into_iter().map(|it| (it.slot.clone(), it)).collect(),
+            Err(words) => {
+                tracing::warn!("cannot list the jobs: {words}");
+                return self.querying.failed();
+            }
+        };
+        self.querying.succeeded();
+        for (slot, trial) in &mut self.submitted {
+            trial.hear(listed.remove(slot));
+        }
+        // A job that has just written its result is still listed once.
+        let strays = listed.into_values().filter(|job| {
+            ["PENDING", "RUNNING", "SUSPENDED", "STOPPED", "SPECIAL_EXIT"].contains(&&*job.state)
+                || job.state.ends_with("_HOLD")
+        });
+        let strays: HashSet<_> = strays.map(|job| job.id).collect();
+        let stubborn = strays.intersection(&self.strays).cloned().collect_vec();
+        self.strays = strays;
+        if !stubborn.is_empty() {
+            self.cancel(&stubborn).await;
+        }
+    }
+
+    /// Ends the trials that can be judged, and publishes where the others stand.
+    fn look(&mut self) {
+        let patience = self.commands.settings.result_wait.0;
+        let verdicts = (self.submitted.iter_mut())
+            .filter_map(|(slot, trial)| {
+                let verdict = trial.look(patience, || self.submissions.log(slot))?;
+                Some((slot.clone(), verdict))
+            })
+            .collect_vec();
+        let ended = (verdicts.into_iter())
+            .filter_map(|(slot, verdict)| Some((self.submitted.remove_entry(&slot)?, verdict)))
+            .collect_vec();
+        self.publish();
+        let in_use: HashSet<_> = self.submitted.keys().map(|it| &it.submission).collect();
+        for ((slot, trial), verdict) in ended {
+            match in_use.contains(&slot.submission) {
+                true => self.submissions.release(&slot),
+                false => self.submissions.remove(&slot.submission),
+            }
+            let _ = trial.reply.send(verdict);
+        }
+    }
+
+    fn publish(&self) {
+        let unsubmitted = Job {
+            reason: self.refusal.clone(),
+            ..Job::default()
+        };
+        let waiting = self.waiting.iter().map(|it| (&it.folder, &unsubmitted));
+        let submitted = self.submitted.values().map(|it| (&it.folder, &it.job));
+        let jobs: Jobs = (waiting.chain(submitted))
+            .map(|(folder, job)| (folder.clone(), job.clone()))
+            .collect();
+        (self.jobs).send_if_modified(|known| std::mem::replace(known, jobs) != *known);
+    }
+
+    async fn withdraw_queued(&mut self) {
+        self.look();
+        self.cancel(&["--state=PENDING".to_owned()]).await;
+        for (slot, trial) in self.submitted.extract_if(|_, it| it.job.node.is_none()) {
+            self.submissions.release(&slot);
+            end(trial.reply, Ending::Cancelled);
+        }
+        for trial in self.waiting.drain(..) {
+            end(trial.reply, Ending::Cancelled);
+        }
+    }
+
+    async fn cancel_all(self) {
+        if self.submissions.exist() {
+            self.cancel(&[]).await;
+            self.submissions.remove_all();
+        }
+        let waiting = self.waiting.into_iter().map(|trial| trial.reply);
+        for reply in waiting.chain(self.submitted.into_values().map(|trial| trial.reply)) {
+            end(reply, Ending::Cancelled);
+        }
+    }
+
+    async fn cancel(&self, selection: &[String]) {
+        if let Err(words) = self.commands.cancel(selection).await {
+            let name = &self.commands.job_name;
+            tracing::warn!("cannot cancel the jobs named {name}, which will end unheeded: {words}");
+        }
+    }
+}
+
+fn end(reply: oneshot::Sender<Verdict>, ending: Ending) {
+    // A campaign that has stopped listening needs no answer.
+    let _ = reply.send(Verdict::Ended(ending));
+}

@@ -1,0 +1,66 @@
+//! The tools on this machine, whatever the campaign.
+
+use std::path::PathBuf;
+
+use super::{Finding, Verdict};
+use crate::toolchain::Klee;
+use crate::toolchain::compilers::{BitcodeWrapper, Clang, native_compiler, version_line};
+use crate::trial::Protection;
+use crate::trial::sandbox::{self, find_program};
+
+pub(super) fn examine() -> Vec<Finding> {
+    let versioned = |path: PathBuf| version_line(&path).unwrap_or(path.display().to_string());
+    let mut findings = match Klee::probe(&["klee".to_owned()]) {
+        Ok(klee) => {
+            let replay = klee.replay_command().map(|words| words.join(" "));
+            let clang = Clang::matching(&klee.llvm_version).and_then(|clang| {
+                clang.linker()?;
+                Ok(format!("{}, {}", clang.version, clang.path.display()))
+            });
+            vec![
+                Verdict::Ok.on("KLEE", klee.identity()),
+                optional("klee-replay", replay.ok_or(
+                    "there is none beside KLEE, so a test's pipes and terminals become plain files; \
+                     set `klee_replay` under [engine]",
+                )),
+                optional("clang", clang),
+            ]
+        }
+        Err(error) => vec![Verdict::Problem.on("KLEE", error)],
+    };
+    let wrapper = BitcodeWrapper::find().map(|it| it.compiler.display().to_string());
+    let no_gcov =
+        "there is none, so `doctor` cannot check the coverage against it; it comes with GCC";
+    findings.extend([
+        optional("wllvm", wrapper),
+        optional("C compiler", native_compiler().map(versioned)),
+        optional("gcov", find_program("gcov").map(versioned).ok_or(no_gcov)),
+    ]);
+    match sandbox::detect() {
+        Ok(protection) => findings.extend(describe_protection(protection)),
+        Err(error) => findings.push(Verdict::Problem.on("sandbox", error)),
+    }
+    findings
+}
+
+/// A tool that a campaign can run without.
+fn optional(subject: &'static str, found: Result<String, impl ToString>) -> Finding {
+    match found {
+        Ok(what) => Verdict::Ok.on(subject, what),
+        Err(remedy) => Verdict::Note.on(subject, remedy),
+    }
+}
+
+pub(super) fn describe_protection(protection: Protection) -> impl Iterator<Item = Finding> {
+    let name = match protection {
+        Protection::Bubblewrap => Verdict::Ok.on("sandbox", "bubblewrap"),
+        Protection::Landlock => Verdict::Ok.on("sandbox", "Landlock and seccomp"),
+        Protection::None => Verdict::Note.on("sandbox", "none"),
+    };
+    [name].into_iter().chain(
+        protection
+            .leaves_open()
+            .iter()
+            .map(|open| Verdict::Note.on("sandbox", open)),
+    )
+}

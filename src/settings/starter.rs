@@ -1,0 +1,39 @@
+//! The campaign file that `init` writes.
+
+use std::path::Path;
+
+/// A short file with the usual settings, each with a word on when to change it.
+pub fn starter_file(name: &str, bitcode: &Path, binary: &Path, klee: &[String]) -> String {
+    let text = |path: &Path| toml::Value::from(path.to_string_lossy().as_ref());
+    let (name, bitcode, binary) = (toml::Value::from(name), text(bitcode), text(binary));
+    let klee = match klee {
+        [path] => toml::Value::from(path.as_str()),
+        words => toml::Value::from(words.to_vec()),
+    };
+    format!(
+        r#"# Paths are relative to this file. `kleetune doctor` checks it.
+name = {name}
+
+[target]
+bitcode = {bitcode}
+binary = {binary}
+# args = ["--posix"]          # concrete arguments for every trial
+
+[engine]
+klee = {klee}
+
+[tuner]
+kind = "frontier"             # or "symtuner", "random", "external"
+
+[budget]
+trial_time = "30s"            # the longest that a trial explores
+trials_per_iteration = 100
+iterations = 3
+# total_time = "12h"
+# workers = 8                 # default: as many as cores and memory hold
+
+[review]
+mode = "wait"                 # for your edits after each iteration; or "continue", "autopilot"
+"#
+    )
+}

@@ -1,0 +1,113 @@
+//! The folder that a build is made in, and the copy of the source in it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+
+use super::side::Side;
+use super::{BuildError, Result, disk};
+use crate::trial::sandbox::remove_folder;
+
+/// Marks a folder as what a failed build left, which the next may replace.
+const UNFINISHED: &str = "unfinished-build";
+const ARCHIVES: [&str; 6] = [".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".tar.zst"];
+
+pub(super) struct Workshop {
+    pub out: PathBuf,
+    pub source: PathBuf,
+    pub llvm: Side,
+    pub gcov: Side,
+}
+
+impl Workshop {
+    pub fn open(origin: &Path, out: &Path) -> Result<Self> {
+        let unfit = |path: &Path, cause| BuildError::Unfit(format!("{}: {cause}", path.display()));
+        let origin = (origin.canonicalize()).map_err(|error| unfit(origin, error.to_string()))?;
+        let is_c_file = origin.extension().is_some_and(|it| it == "c");
+        if !origin.is_dir() && !is_c_file && archive_stem(&origin).is_none() {
+            return Err(unfit(
+                &origin,
+                "it is no folder, tar archive or C file".to_owned(),
+            ));
+        }
+        if out.canonicalize().is_ok_and(|out| origin.starts_with(out)) {
+            return Err(unfit(
+                out,
+                "the source is in it; name another folder with --out".to_owned(),
+            ));
+        }
+        if out.join(UNFINISHED).exists() {
+            remove_folder(out).map_err(disk(out))?;
+        } else if fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_some()) {
+            let cause =
+                "it is not empty, and a campaign may use it; delete it, or name another with --out";
+            return Err(unfit(out, cause.to_owned()));
+        }
+        let copy = out.join("source");
+        fs::create_dir_all(&copy).map_err(disk(&copy))?;
+        fs::write(out.join(UNFINISHED), "").map_err(disk(out))?;
+        let out = out.canonicalize().map_err(disk(out))?;
+        let mut workshop = Self {
+            source: out.join("source"),
+            llvm: Side::new(&out, "obj-llvm")?,
+            gcov: Side::new(&out, "obj-gcov")?,
+            out,
+        };
+        if origin.is_dir() || is_c_file {
+            workshop.copy(&origin, &workshop.source)?;
+        } else {
+            workshop.unpack(&origin)?;
+        }
+        Ok(workshop)
+    }
+
+    /// Times are kept, or `make` would generate again what a release ships ready made.
+    pub fn copy(&self, from: &Path, into: &Path) -> Result {
+        let entries = match fs::read_dir(from) {
+            Ok(entries) => {
+                (entries.map_ok(|entry| entry.path()).try_collect()).map_err(disk(from))?
+            }
+            Err(_) => vec![from.to_owned()],
+        };
+        let is_wanted = |entry: &&PathBuf| {
+            !entry.ends_with(".git") && (from == self.source || !self.out.starts_with(entry))
+        };
+        let entries = entries.iter().filter(is_wanted).collect_vec();
+        if entries.is_empty() {
+            return Err(BuildError::Unfit(format!("{} is empty", from.display())));
+        }
+        (self.gcov).run(self.gcov.command("cp").arg("-RPp").args(entries).arg(into))?;
+        (self.gcov).run(self.gcov.command("chmod").args(["-R", "u+w"]).arg(into))
+    }
+
+    fn unpack(&mut self, archive: &Path) -> Result {
+        let mut tar = self.gcov.command("tar");
+        tar.args(["--no-same-owner", "-xf"]).arg(archive);
+        self.gcov.run(tar.arg("-C").arg(&self.source))?;
+        let entries = fs::read_dir(&self.source).map_err(disk(&self.source))?;
+        if let Ok(top) = entries.flatten().map(|entry| entry.path()).exactly_one()
+            && top.is_dir()
+        {
+            self.source = top;
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result {
+        fs::remove_file(self.out.join(UNFINISHED)).map_err(disk(&self.out))
+    }
+}
+
+/// `sed-4.9` for the folder or for `sed-4.9.tar.xz`, and `tool` for `tool.c`.
+pub fn program_name(source: &Path) -> String {
+    let source = source.canonicalize().unwrap_or_else(|_| source.to_owned());
+    let name = source.file_name().unwrap_or_default().to_string_lossy();
+    let stem = archive_stem(&source).or(name.strip_suffix(".c"));
+    stem.unwrap_or(&name).to_owned()
+}
+
+fn archive_stem(path: &Path) -> Option<&str> {
+    let name = path.file_name()?.to_str()?;
+    ARCHIVES.iter().find_map(|ending| name.strip_suffix(ending))
+}
