@@ -16,6 +16,7 @@ const restMilliseconds: Record<Topic, number> = {
 
 const topicsOf: Record<CampaignEvent["kind"], Topic[]> = {
   started: ["status"],
+  jobs: ["status"],
   trial: ["status", "trials", "analysis"],
   state: ["status"],
   iteration: ["status", "draft", "analysis"],

@@ -1,32 +1,21 @@
 import { range } from "d3-array";
-import type { Campaign, Progress, Schemas } from "../api/types";
+import type { Campaign, Progress } from "../api/types";
 import type { LiveQuery } from "../api/useLiveQuery";
-import { Hint } from "../components/Hint";
 import { Meter } from "../components/Meter";
 import { Empty, Loaded, Panel } from "../components/Panel";
-import { formatCount, formatDuration, formatMoment, formatSigned, formatValue } from "../format/format";
-import { useNow } from "../live/useNow";
-import { useSteady } from "../live/useSteady";
-import { nextInWords } from "../steer/standing";
+import { formatCount, formatMoment, formatSigned } from "../format/format";
 import { TrialLink } from "../trial/TrialLink";
 import { colourScaleOf } from "./curves";
+import { Running } from "./Running";
 
 const latestShown = 30;
 
 /** The trials that run now, and those that came just before. */
 export function Activity({ campaign, progress }: { campaign: Campaign; progress: LiveQuery<Progress> }) {
-  const { plan, running } = campaign;
+  const { plan } = campaign;
   return (
     <div className="monitor-activity">
-      {plan && (
-        <Panel
-          title="Running"
-          note={plan.workers ? `${running.length} of ${plan.workers} at once` : undefined}
-          flush
-        >
-          <Running campaign={campaign} />
-        </Panel>
-      )}
+      {plan && <Running campaign={campaign} workers={plan.workers} />}
       {plan && plan.openings.length > 0 && (
         <Panel title="Schedule" note="In your time zone">
           <ul className="small">
@@ -43,45 +32,6 @@ export function Activity({ campaign, progress }: { campaign: Campaign; progress:
         <Loaded query={progress}>{({ by_trial }) => <Latest trials={by_trial} />}</Loaded>
       </Panel>
     </div>
-  );
-}
-
-function Running({ campaign }: { campaign: Campaign }) {
-  const running = useSteady(campaign.running, "running");
-  if (running.length === 0) {
-    return (
-      <Empty title={campaign.state === "running" ? "Waiting for a free worker" : "Nothing is running"}>
-        {nextInWords(campaign)}
-      </Empty>
-    );
-  }
-  return (
-    <ul className="trial-lines">
-      {running.map((trial) => (
-        <RunningTrial key={trial.id} trial={trial} />
-      ))}
-    </ul>
-  );
-}
-
-function RunningTrial({ trial }: { trial: Schemas["RunningTrial"] }) {
-  const seconds = Math.max(0, Math.round((useNow() - Date.parse(trial.started_at)) / 1000));
-  const configuration = Object.entries(trial.configuration).map(
-    ([name, value]) => `${name}=${formatValue(value)}`,
-  );
-  return (
-    <li>
-      <Hint text={trial.baseline ? "The baseline: every parameter at its default." : configuration.join(" ")}>
-        <button type="button" className="term">
-          #{trial.id}
-        </button>
-      </Hint>
-      <Meter share={seconds / trial.trial_time} />
-      <span className="number">{formatDuration(seconds)}</span>
-      <span className="number muted small">
-        {seconds > trial.trial_time ? "finishing" : `of ${formatDuration(trial.trial_time)}`}
-      </span>
-    </li>
   );
 }
 

@@ -1,6 +1,7 @@
-import { BellRing, WifiOff } from "lucide-react";
+import { BellRing, CirclePlay, WifiOff } from "lucide-react";
 import { useCampaigns } from "../api/queries";
 import type { Campaign } from "../api/types";
+import { Hint } from "../components/Hint";
 import { formatMoment } from "../format/format";
 import { connection } from "../live/connection";
 import { lastSeen } from "../location/lastSeen";
@@ -8,7 +9,11 @@ import type { Route } from "../location/route";
 
 /** What must be seen from any page. It stands in the top bar, so that nothing shifts for it. */
 export function Banners({ route }: { route: Route }) {
-  const inReview = useCampaigns().data?.filter(({ state }) => state === "review") ?? [];
+  const campaigns = useCampaigns().data ?? [];
+  const inReview = campaigns.filter(({ state }) => state === "review");
+  const isPlayedBack = campaigns.some(
+    ({ name, plan }) => plan?.playback && (!("campaign" in route) || name === route.campaign),
+  );
   const lost = connection.useValue() === "lost";
   const awaited = inReview.find(({ name }) => "campaign" in route && name === route.campaign) ?? inReview[0];
   return (
@@ -21,8 +26,22 @@ export function Banners({ route }: { route: Route }) {
           </span>
         </div>
       )}
+      {!lost && isPlayedBack && <Playback />}
       {!lost && awaited && <Review campaign={awaited} others={inReview.length - 1} />}
     </div>
+  );
+}
+
+function Playback() {
+  return (
+    <Hint text="KLEE is not running. The demo plays back the tests that real KLEE wrote for each configuration; the tuner, the replay, the coverage and the analytics are live.">
+      <a className="banner playback" href="https://klee-se.org/getting-started/" target="_blank" rel="noreferrer">
+        <CirclePlay />
+        <span className="truncate">
+          <strong>Recorded KLEE tests.</strong> Install KLEE
+        </span>
+      </a>
+    </Hint>
   );
 }
 
