@@ -9,7 +9,12 @@ export default defineConfig({
   base: "./",
   plugins: [react()],
   // The content-security policy allows no inlined fonts or scripts.
-  build: { assetsInlineLimit: 0, chunkSizeWarningLimit: 1000, reportCompressedSize: false },
+  build: {
+    assetsInlineLimit: 0,
+    chunkSizeWarningLimit: 1000,
+    reportCompressedSize: false,
+    license: { fileName: "licences.md" },
+  },
   server: { proxy: daemon ? { "/api": daemon } : {} },
   test: {
     projects: [

@@ -49,7 +49,13 @@ pub enum OutcomeKind {
 impl Outcome {
     /// Whether KLEE died by a signal that comes from outside, so perhaps through no fault of its own.
     pub fn is_a_kill(&self) -> bool {
-        matches!(self, Self::Crashed { signal: libc::SIGKILL | libc::SIGTERM, .. })
+        matches!(
+            self,
+            Self::Crashed {
+                signal: libc::SIGKILL | libc::SIGTERM,
+                ..
+            }
+        )
     }
 
     pub fn kind(&self) -> OutcomeKind {

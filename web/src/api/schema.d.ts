@@ -977,7 +977,7 @@ export interface components {
             trials_per_iteration: number;
             /**
              * Format: int32
-             * @description Trials at once. Without it, as many as cores and memory hold.
+             * @description Trials at once. Without it, as many as cores and memory hold, or 100 on a cluster.
              * @default null
              */
             workers: number | null;
@@ -1052,6 +1052,8 @@ export interface components {
             klee: string;
             /** @description The next few times in which it may run. Empty if it may run at any time, or has finished. */
             openings: components["schemas"]["Opening"][];
+            /** @description Whether the demo plays back what KLEE once wrote, since none is installed. */
+            playback: boolean;
             /** Format: int32 */
             priority: number;
             protection: components["schemas"]["Protection"];
@@ -1123,6 +1125,7 @@ export interface components {
              * @description When a review ends by itself.
              */
             review_deadline: string | null;
+            /** @description On a cluster, the queued trials too. */
             running: components["schemas"]["RunningTrial"][];
             /** @description Acc at even steps through the trials. */
             sparkline: number[];
@@ -1400,6 +1403,9 @@ export interface components {
             /** @enum {string} */
             kind: "started";
             trial: components["schemas"]["TrialId"];
+        } | {
+            /** @enum {string} */
+            kind: "jobs";
         } | (components["schemas"]["Figures"] & {
             /** Format: int32 */
             coverage: number;
@@ -1781,6 +1787,15 @@ export interface components {
             /** Format: date-time */
             started_at: string;
         };
+        /** @description A trial's place on a cluster. */
+        Job: {
+            /** @description Slurm's id. Null until it has been submitted. */
+            id: string | null;
+            /** @description Null while it waits. */
+            node: string | null;
+            /** @description Why it waits, in Slurm's words. */
+            reason: string | null;
+        };
         /** @description Runs of KLEE, and how to replay their tests. */
         KleeOutputs: {
             /** @description The target, built with `--coverage`. */
@@ -2131,11 +2146,12 @@ export interface components {
              */
             unreadable: number;
         };
-        /** @description A trial that is running now. */
+        /** @description A trial that is running now, or waits in a cluster's queue. */
         RunningTrial: {
             baseline: boolean;
             configuration: components["schemas"]["Configuration"];
             id: components["schemas"]["TrialId"];
+            job: components["schemas"]["Job"] | null;
             /** Format: date-time */
             started_at: string;
             /**

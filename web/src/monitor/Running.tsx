@@ -45,7 +45,9 @@ export function Running({ campaign, workers }: { campaign: Campaign; workers: nu
 }
 
 function Queued({ reason, trials }: { reason: string; trials: Trial[] }) {
-  const names = trials.slice(0, mostShown).map(({ id, job }) => (job?.id ? `#${id} (job ${job.id})` : `#${id}`));
+  const names = trials
+    .slice(0, mostShown)
+    .map(({ id, job }) => (job?.id ? `#${id} (job ${job.id})` : `#${id}`));
   return (
     <li className="wide">
       <Hint text={names.join(", ")}>

@@ -35,7 +35,12 @@ export function Banners({ route }: { route: Route }) {
 function Playback() {
   return (
     <Hint text="KLEE is not running. The demo plays back the tests that real KLEE wrote for each configuration; the tuner, the replay, the coverage and the analytics are live.">
-      <a className="banner playback" href="https://klee-se.org/getting-started/" target="_blank" rel="noreferrer">
+      <a
+        className="banner playback"
+        href="https://klee-se.org/getting-started/"
+        target="_blank"
+        rel="noreferrer"
+      >
         <CirclePlay />
         <span className="truncate">
           <strong>Recorded KLEE tests.</strong> Install KLEE
