@@ -19,6 +19,8 @@ mod helper;
 mod import;
 mod init;
 mod kept_tests;
+#[cfg(test)]
+mod manual;
 mod measure;
 mod output;
 mod prepare;

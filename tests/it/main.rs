@@ -6,5 +6,6 @@ mod groups;
 mod interchange;
 mod replay;
 mod report;
+mod start;
 mod support;
 mod trial;
