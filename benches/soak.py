@@ -16,28 +16,10 @@ import tempfile
 import time
 from pathlib import Path
 
-SUPPORT = Path(__file__).resolve().parents[1] / "tests/it/support"
+from stand_in import cpu_seconds, write_campaign
+
 REPORTS = 10
 IDLE_SECONDS = 30
-
-
-def cpu_seconds(pid: int) -> float:
-    """Of the process itself, without the trials that it starts."""
-    fields = Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
-def write_campaign(folder: Path, trials: int, tuner: str) -> Path:
-    subprocess.run(["cc", "-O1", SUPPORT / "stand_in.c", "-o", "klee"], cwd=folder, check=True)
-    subprocess.run(["cc", "--coverage", SUPPORT / "sample.c", "-o", "sample"], cwd=folder, check=True)
-    (folder / "sample.bc").write_bytes(subprocess.check_output([folder / "klee", "--stand-in-bitcode=14.0.6"]))
-    file = folder / "soak.toml"
-    file.write_text(
-        'name = "soak"\ntarget = { bitcode = "sample.bc", binary = "sample" }\n'
-        f'engine = {{ klee = "./klee", sandbox = "none" }}\nspace.preset = "symtuner"\ntuner.kind = "{tuner}"\n'
-        f"budget = {{ iterations = 1, trials_per_iteration = {trials} }}\n"
-    )
-    return file
 
 
 def soak(kleetune: list[str], folder: Path, trials: int, clients: int, tuner: str) -> None:
@@ -53,7 +35,8 @@ def soak(kleetune: list[str], folder: Path, trials: int, clients: int, tuner: st
                 stream.sendall(f"GET /api/v1/events?token={token} HTTP/1.0\r\n\r\n".encode())
                 if number % 10:
                     selector.register(stream, selectors.EVENT_READ)
-            subprocess.run([*kleetune, "submit", write_campaign(folder, trials, tuner)], check=True)
+            entries = f'tuner.kind = "{tuner}"\nbudget = {{ iterations = 1, trials_per_iteration = {trials} }}\n'
+            subprocess.run([*kleetune, "submit", write_campaign(folder, entries)], check=True)
 
             print("| Trials | Storing one, median ms | Daemon's CPU for one, ms | Open files | Memory, MB |")
             done, unread, storing, used = 0, b"", [], cpu_seconds(daemon.pid)
