@@ -9,7 +9,11 @@
 set -euo pipefail
 
 if [ $$ != 1 ]; then
-    exec unshare --net --pid --fork --kill-child --mount-proc "$0" "${@:?name a command}"
+    home=$(mktemp -d)
+    trap 'rm -rf "$home"' EXIT
+    # The cluster's daemons end with the first process of their namespace, which is the rest of this script.
+    SLURM_CONF=$home/slurm.conf unshare --net --pid --fork --kill-child --mount-proc "$0" "${@:?name a command}"
+    exit
 fi
 export PATH=$PATH:/usr/sbin
 
@@ -17,11 +21,9 @@ ip link set lo up
 # The resolver gives Slurm no address at all while 127.0.0.1 is the only one.
 ip address add 192.0.2.1/32 dev lo
 
-home=$(mktemp -d)
-trap 'kill -KILL -1 2> /dev/null; rm -rf "$home"' EXIT
+home=$(dirname "$SLURM_CONF")
 chmod 755 "$home"
 mkdir "$home"/{state,n1,n2}
-export SLURM_CONF=$home/slurm.conf
 cat > "$SLURM_CONF" << END
 ClusterName=throwaway
 SlurmctldHost=$(hostname -s)(127.0.0.1)
