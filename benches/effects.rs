@@ -1,7 +1,7 @@
 //! Effects beside XGBoost, the growth of the analyses with a campaign's size, and their false alarms.
 //!
 //! `cargo bench --bench effects [-- peer|scale|noise]`. It reads `../shared/data`, and `peer` runs
-//! `$PYTHON` (or `python3`), which needs xgboost and pandas.
+//! `$KLEETUNE_PYTHON` (or `python3`), which needs xgboost and pandas.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -58,7 +58,7 @@ fn peer() -> Result<()> {
             r2 += effects.model.r2.context("there is no model")? / REPEATS as f64;
             Ok(())
         })?;
-        let output = Command::new(env::var_os("PYTHON").unwrap_or("python3".into()))
+        let output = Command::new(env::var_os("KLEETUNE_PYTHON").unwrap_or("python3".into()))
             .arg(in_repository("benches/effects_xgboost.py"))
             .arg(csv(name))
             .arg(threads.to_string())

@@ -40,7 +40,8 @@ async fn add_edits(
     service.refine(&name, request).await.map(axum::Json)
 }
 
-/// Takes an edit out of the draft, with those that were made together with it.
+/// Takes an edit out of the draft, or stages its reversal if it has taken effect. Those that were
+/// made together with it go too.
 #[utoipa::path(post, path = "/campaigns/{name}/draft/undo", responses((status = OK, body = DraftView)))]
 async fn undo_edit(
     State(service): State<Service>,

@@ -28,7 +28,9 @@ pub(super) async fn advise(
         .map(|stored| stored.edit)
         .collect();
     let space = draft.space_with(&[])?;
-    let advice = tokio::task::spawn_blocking(move || autopilot(&snapshot, &space, &users)).await;
+    let advice = super::threads::SLOW
+        .run(move || autopilot(&snapshot, &space, &users))
+        .await;
     Ok(advice.unwrap_or_else(|error| {
         tracing::error!(
             campaign = campaign.name,

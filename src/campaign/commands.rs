@@ -195,8 +195,17 @@ impl Orchestrator {
         let mut writer = self.host.store.write(self.campaign.id).await?;
         writer.set_setup(&setup).await?;
         writer.commit().await?;
+        let ends = |Setup { settings, .. }: &Setup| {
+            let budget = settings.budget;
+            let counts = (budget.iterations, budget.trials_per_iteration);
+            let times = (budget.total_time, budget.cpu_time, budget.plateau);
+            (counts, times, settings.review, settings.schedule.clone())
+        };
+        let ends_as_before = self.campaign.setup.as_ref().map(ends) == Some(ends(&setup));
         self.campaign.setup = Some(setup);
         match &self.campaign.state {
+            // Entering a review again would move its deadline and call the hooks.
+            _ if ends_as_before => Ok(()),
             State::Finished { reason } if reason == Self::STOPPED => Ok(()),
             State::Finished { .. } | State::Review { .. } => self.enter(State::Running).await,
             State::Running | State::Paused { .. } => Ok(()),
@@ -211,6 +220,10 @@ impl Orchestrator {
             return Err(CampaignError::Conflict(format!(
                 "{reason}; raise the limit with `kleetune budget {name} {flag}`"
             )));
+        }
+        if self.is_past_its_stop()? {
+            let words = "its schedule has ended; move `stop` in its file, and submit that again";
+            return Err(CampaignError::Conflict(words.to_owned()));
         }
         let mut writer = self.host.store.write(self.campaign.id).await?;
         writer.cut_iteration_short(self.iteration.number).await?;

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::machine;
 use crate::analytics::Tally;
 use crate::settings::{Budget, Memory, Settings, Span};
 use crate::store::StateName;
+use crate::trial::free_disk_bytes;
 
 /// How often the disk is looked at.
 const DISK_INTERVAL: Duration = Duration::from_secs(2);
@@ -29,7 +29,7 @@ impl Hold {
             Some(opening) if opening.from > now => Some(Self::Schedule {
                 until: opening.from,
             }),
-            _ if machine::free_disk_bytes(data_dir).is_some_and(|free| free < reserve.0) => {
+            _ if free_disk_bytes(data_dir).is_some_and(|free| free < reserve.0) => {
                 Some(Self::LowDisk { reserve })
             }
             _ => None,

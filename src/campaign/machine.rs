@@ -3,8 +3,6 @@
 use std::fs;
 use std::path::Path;
 
-use nix::sys::statvfs::statvfs;
-
 /// The standard library heeds the affinity mask and the control group's quota.
 pub(super) fn cores() -> u32 {
     std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32)
@@ -36,12 +34,6 @@ fn group_limit(groups: &str, root: &Path) -> Option<u64> {
             .min()
     });
     limits.min()
-}
-
-/// Absent on the network and FUSE file systems that report no sizes.
-pub fn free_disk_bytes(folder: &Path) -> Option<u64> {
-    let disk = statvfs(folder).ok().filter(|disk| disk.blocks() > 0)?;
-    Some(disk.blocks_available() * disk.fragment_size())
 }
 
 #[cfg(test)]

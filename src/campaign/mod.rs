@@ -13,6 +13,7 @@ mod notify;
 mod orchestrator;
 mod rig;
 mod runner;
+pub mod threads;
 mod workers;
 
 use std::path::PathBuf;
@@ -22,7 +23,6 @@ pub use draft::Draft;
 pub use error::CampaignError;
 pub use handle::{Handle, Live, RunningTrial};
 pub use limits::Hold;
-pub use machine::free_disk_bytes;
 pub use rig::{Rig, RigError};
 use tokio_util::sync::CancellationToken;
 pub use workers::{Claim, Workers};

@@ -32,10 +32,7 @@ fn describe(
         ..
     }: &BugSummary,
 ) -> String {
-    let place = match report.line {
-        0 => "an unknown place".to_owned(),
-        line => format!("{}:{line} in {}", report.file, report.function),
-    };
+    let place = report.place();
     let natively = if report.reproduces {
         "crashes"
     } else {

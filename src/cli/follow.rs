@@ -14,6 +14,8 @@ use crate::analytics::Figures;
 use crate::service::CampaignStatus;
 use crate::store::{Event, StateName, StoredEvent};
 
+const SILENCE: Duration = Duration::from_secs(10);
+
 pub async fn follow(
     client: &Client,
     name: &str,
@@ -28,10 +30,13 @@ pub async fn follow(
     view.announce(&status, status.state, status.reason.as_deref());
     while !ended {
         view.draw(&status);
-        let mut batch = events
-            .next()
-            .await
-            .ok_or_else(|| failed(format!("the daemon has stopped; `run` resumes {name}")))?;
+        let Ok(batch) = tokio::time::timeout(SILENCE, events.next()).await else {
+            // A campaign that is deleted leaves no event behind, and this fails then.
+            status = client.get(&path).await?;
+            continue;
+        };
+        let mut batch =
+            batch.ok_or_else(|| failed(format!("the daemon has stopped; `run` resumes {name}")))?;
         batch.retain(|event| event.campaign == name);
         if !batch.is_empty() {
             status = client.get(&path).await?;

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::output;
 use crate::coverage::{BranchId, Meter, MeterError};
 use crate::settings::{ReplayMode, SandboxChoice};
 use crate::trial::measure::{measure_tests, tests_in};
@@ -91,7 +92,7 @@ pub fn run(args: &Args, data_dir: Option<PathBuf>, json: bool) -> Result<(), Err
         hidden: args.hidden.iter().cloned().chain(data_dir).collect(),
     };
     if let Some(notice) = meter.notice() {
-        eprintln!("note: {notice}");
+        output::notes(&[notice]);
     }
 
     let mut report = Report::new(meter.table(), sandbox.protection, &wanted, args.each);
@@ -135,7 +136,7 @@ fn tests_of(output: &Path) -> Result<Vec<PathBuf>, Error> {
         ))
     })?;
     if tests.is_empty() {
-        eprintln!("note: {} holds no .ktest file", output.display());
+        output::notes(&[format!("{} holds no .ktest file", output.display())]);
     }
     Ok(tests)
 }

@@ -81,6 +81,13 @@ pub fn or_dash(value: Option<impl Display>) -> String {
     value.map_or_else(|| "-".to_owned(), |value| value.to_string())
 }
 
+/// A choice as the command line and the API spell it.
+pub fn word_for(choice: &impl clap::ValueEnum) -> String {
+    let word = choice.to_possible_value();
+    word.map(|word| word.get_name().to_owned())
+        .unwrap_or_default()
+}
+
 /// A path as short as the current folder lets it be.
 pub fn nearby(path: &Path) -> String {
     let here = std::env::current_dir().ok();

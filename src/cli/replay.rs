@@ -16,6 +16,7 @@ pub struct Args {
 
 /// It only reads the store, and the target runs here and not in the daemon.
 pub async fn run(Args { name, test }: Args, context: &Context) -> Result {
+    let _access = context.data_dir.access().await?;
     let replay = Service::open(&context.data_dir, None)
         .await?
         .replay(&name, TestId(test))

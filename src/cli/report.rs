@@ -3,11 +3,10 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
 use itertools::Itertools;
 
 use super::client::campaign_path;
-use super::output::{or_dash, table};
+use super::output::{or_dash, table, word_for};
 use super::{Context, Result, default_data_dir};
 use crate::analytics::effects::{Effects, Objective, ParameterEffect, ValueEffect};
 use crate::analytics::failures::{FailureRate, Failures};
@@ -33,10 +32,9 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, context: &Context) -> Result {
-    let objective = args.objective.to_possible_value();
-    let objective = objective.map(|word| format!("objective={}", word.get_name()));
+    let objective = format!("objective={}", word_for(&args.objective));
     let iteration = args.iteration.map(|number| format!("iteration={number}"));
-    let query = objective.into_iter().chain(iteration).join("&");
+    let query = [objective].into_iter().chain(iteration).join("&");
     let path = campaign_path(&args.name, &format!("/report?{query}"))?;
     let report: Report = context.client().await?.get(&path).await?;
     let refine = RefineCommand::new(&args.name, context.data_dir.path());

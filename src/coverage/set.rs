@@ -1,7 +1,7 @@
 //! Sets of branches.
 
 use std::io;
-use std::ops::{BitAnd, BitOr, BitOrAssign, Sub, SubAssign};
+use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
 use roaring::RoaringBitmap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -95,12 +95,6 @@ impl Sub for &BranchSet {
 impl BitOrAssign<&Self> for BranchSet {
     fn bitor_assign(&mut self, other: &Self) {
         self.0 |= &other.0;
-    }
-}
-
-impl SubAssign<&Self> for BranchSet {
-    fn sub_assign(&mut self, other: &Self) {
-        self.0 -= &other.0;
     }
 }
 

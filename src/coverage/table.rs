@@ -61,6 +61,11 @@ impl BranchTable {
         found.map(|(id, _)| id).collect()
     }
 
+    /// The branches [at](Self::at) any of these places.
+    pub fn at_any<'a>(&self, places: impl IntoIterator<Item = &'a String>) -> BranchSet {
+        (places.into_iter()).fold(BranchSet::new(), |all, place| &all | &self.at(place))
+    }
+
     /// Refuses a place that has no branch, since nothing could be said of it.
     pub fn check_place(&self, place: &str) -> Result<(), String> {
         match self.at(place).is_empty() {

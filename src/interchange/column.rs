@@ -74,6 +74,7 @@ impl Column<'_> {
             return kind;
         }
         let kind_of = |word: &Word| match notation.read(&word.text, false) {
+            _ if word.literal => Kind::Categorical,
             Ok(Some(number)) if number.as_integer().is_some() => Kind::Integer,
             Ok(Some(_)) | Err(_) => Kind::Float,
             Ok(None) if word.truth().is_some() => Kind::Boolean,

@@ -22,7 +22,10 @@ impl Sources {
         let files = table.iter().map(|(_, branch)| &*branch.file).dedup();
         let (found, missing): (Vec<_>, Vec<&str>) = files
             .filter(|file| *file != Archive::UNKNOWN_FILE)
-            .map(|file| locate(file, root).ok_or(file))
+            .map(|file| {
+                let path = Self::locate(file, root).ok_or(file)?;
+                Ok::<_, &str>((plain_parts(file).collect(), path))
+            })
             .partition_result();
         let notice = (!missing.is_empty()).then(|| {
             format!(
@@ -33,22 +36,19 @@ impl Sources {
         });
         Self { found, notice }
     }
+
+    /// The folder may be the one that the table's paths start from, or one further down.
+    pub fn locate(file: &str, root: &Path) -> Option<PathBuf> {
+        let parts = plain_parts(file).collect_vec();
+        let endings = (0..parts.len()).map(|skipped| PathBuf::from_iter(&parts[skipped..]));
+        endings
+            .filter_map(|ending| root.join(ending).canonicalize().ok())
+            .find(|path| path.starts_with(root) && path.is_file())
+    }
 }
 
-/// The folder may be the one that the table's paths start from, or one further down.
-fn locate(file: &str, root: &Path) -> Option<(PathBuf, PathBuf)> {
-    let parts = Path::new(file).components();
-    let parts = parts
-        .filter(|part| matches!(part, Component::Normal(_)))
-        .collect_vec();
-    let path = (0..parts.len())
-        .filter_map(|skipped| {
-            root.join(PathBuf::from_iter(&parts[skipped..]))
-                .canonicalize()
-                .ok()
-        })
-        .find(|path| path.starts_with(root) && path.is_file())?;
-    Some((parts.iter().collect(), path))
+fn plain_parts(file: &str) -> impl Iterator<Item = Component<'_>> {
+    (Path::new(file).components()).filter(|part| matches!(part, Component::Normal(_)))
 }
 
 #[cfg(test)]

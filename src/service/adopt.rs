@@ -8,7 +8,6 @@ use super::submit::Checked;
 use super::{Result, Service, ServiceError};
 use crate::campaign::{CampaignError, Draft, unblock};
 use crate::coverage::BranchTable;
-use crate::interchange::export::with_runtime;
 use crate::interchange::{BranchMatching, Mismatch};
 use crate::settings::{CampaignFile, Origin};
 use crate::space::{Space, Value};
@@ -55,11 +54,14 @@ impl Service {
         let mut setup = checked.setup();
         let budget = &mut setup.settings.budget;
         budget.iterations = budget.iterations.max(next.0);
-        // The clock goes on from the import's, and the file's time is for the trials to come.
-        if let Some(total) = &mut budget.total_time {
-            total.0 = total
-                .0
-                .saturating_add(Duration::from_secs(campaign.elapsed as u64));
+        // The clocks go on from the import's, and the file's times are for the trials to come.
+        for (limit, used) in [
+            (&mut budget.total_time, campaign.elapsed),
+            (&mut budget.cpu_time, history.tally.seconds),
+        ] {
+            if let Some(limit) = limit {
+                limit.0 = limit.0.saturating_add(Duration::from_secs(used as u64));
+            }
         }
 
         let mut writer = self.store().write(campaign.id).await?;
@@ -72,6 +74,10 @@ impl Service {
             writer
                 .replace_branches(table, |set| matching.translate(set))
                 .await?;
+            for mut group in writer.groups().await? {
+                group.rule.renumber_branches(&|set| matching.translate(set));
+                writer.update_group(&group).await?;
+            }
         }
         writer
             .end_import(&[&campaign.notices[..], &notices[1..]].concat())
@@ -115,7 +121,7 @@ fn complete_space(imported: Space, file: &CampaignFile, notices: &mut Vec<String
     {
         space.fixed.remove("arg");
     }
-    let space = with_runtime(&space);
+    space.add_runtime();
 
     let added = space
         .fixed

@@ -1,38 +1,21 @@
 //! Runs analyses off the runtime, once for each version of the data however many ask.
 
 use std::any::{Any, TypeId};
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rayon::ThreadPool;
 use serde::Deserialize;
-use tokio::sync::{Mutex, oneshot};
+use tokio::sync::Mutex;
 use utoipa::IntoParams;
 
 use super::{Result, Service, ServiceError};
 use crate::analytics::Snapshot;
+use crate::campaign::threads::{Panicked, QUICK, SLOW, Threads};
 use crate::store::{CampaignId, StoredCampaign};
 use crate::trial::IterationNumber;
 
 /// The results kept; the one unused for longest goes first.
 const CACHED_RESULTS: usize = 128;
-
-/// Answers that someone is waiting for must not queue behind a model that takes seconds.
-static QUICK: LazyLock<ThreadPool> = LazyLock::new(|| threads("analysis", 5));
-static SLOW: LazyLock<ThreadPool> = LazyLock::new(|| threads("model", 15));
-
-/// Trials are timed, so every analysis gives way to them where cores are short.
-fn threads(name: &'static str, niceness: i32) -> ThreadPool {
-    rayon::ThreadPoolBuilder::new()
-        .thread_name(move |index| format!("{name}-{index}"))
-        .start_handler(move |_| {
-            // SAFETY: it takes no pointer, and on Linux it changes the calling thread alone.
-            unsafe { libc::nice(niceness) };
-        })
-        .build()
-        .expect("the system can start a thread for each core")
-}
 
 /// Which of a campaign's trials to look at.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize, IntoParams)]
@@ -97,7 +80,7 @@ impl Service {
 
     async fn analyse_on<T: Send + Sync + 'static>(
         &self,
-        threads: &ThreadPool,
+        threads: &Threads,
         campaign: &StoredCampaign,
         scope: Scope,
         key: impl Into<String>,
@@ -123,7 +106,7 @@ impl Service {
             return Ok(result);
         }
         // The slot goes along, so that the result is kept even if the client has left.
-        compute_on(threads, move || {
+        let running = threads.run(move || {
             let earlier = slot
                 .as_ref()
                 .filter(|(cached, _)| cached.generation == version.generation)
@@ -131,8 +114,8 @@ impl Service {
             let result = Arc::new(analysis(&snapshot, earlier));
             *slot = Some((version, result.clone()));
             result
-        })
-        .await
+        });
+        Ok(running.await?)
     }
 
     pub(super) async fn snapshot(
@@ -187,34 +170,11 @@ impl Service {
 pub(super) async fn compute<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T> {
-    compute_on(&QUICK, work).await
+    Ok(QUICK.run(work).await?)
 }
 
-async fn compute_on<T: Send + 'static>(
-    threads: &ThreadPool,
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Result<T> {
-    let (done, result) = oneshot::channel();
-    threads.spawn(move || drop(done.send(catch_unwind(AssertUnwindSafe(work)))));
-    result
-        .await
-        .ok()
-        .and_then(std::result::Result::ok)
-        .ok_or_else(|| {
-            ServiceError::Failed(
-                "the analysis failed, which is a bug in kleetune; the daemon's log says where"
-                    .to_owned(),
-            )
-        })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[tokio::test]
-    async fn a_panicking_analysis_fails_alone() {
-        assert!(compute(|| panic!("on purpose")).await.is_err());
-        assert_eq!(compute(|| 6 * 7).await.unwrap(), 42);
+impl From<Panicked> for ServiceError {
+    fn from(error: Panicked) -> Self {
+        Self::Failed(error.to_string())
     }
 }

@@ -6,7 +6,7 @@ use utoipa::IntoParams;
 
 use super::{Result, Scope, Service, ServiceError};
 use crate::analytics::contest::{Contest, Run, Unit, contest};
-use crate::settings::series_of;
+use crate::settings::{repeat_name, series_of};
 use crate::store::StoredCampaign;
 
 #[derive(Clone, Debug, Deserialize, IntoParams)]
@@ -76,9 +76,11 @@ impl Service {
     }
 
     async fn arm(&self, name: &str, all: &[StoredCampaign]) -> Result<Vec<StoredCampaign>> {
+        // Repeats count from 1, which tells them from versions such as `sed-4.8` and `sed-4.9`.
+        let is_series = all.iter().any(|it| it.name == repeat_name(name, 1));
         let belongs = |campaign: &&StoredCampaign| {
             campaign.name == name
-                || series_of(&campaign.name).is_some_and(|(series, _)| series == name)
+                || is_series && series_of(&campaign.name).is_some_and(|(series, _)| series == name)
         };
         match all.iter().filter(belongs).cloned().collect_vec() {
             // This says which name may have been meant.

@@ -178,19 +178,24 @@ impl Service {
 
     async fn best_commands(&self, campaign: &StoredCampaign) -> Result<String> {
         let archive = self.archive(campaign).await?;
-        let wanted: Vec<_> = archive
-            .best_trials()
-            .filter_map(|trial| trial.seed)
-            .collect();
-        let mut seeds = HashMap::new();
-        for seed in wanted {
-            let test = self.store().test(campaign.id, seed.test).await?;
-            seeds.extend(test.map(|test| (test.id, test.ktest)));
+        let best: Vec<_> = archive.best_trials().collect();
+        let (mut seeds, mut command_lines) = (HashMap::new(), HashMap::new());
+        for trial in best {
+            if let Some(seed) = trial.seed {
+                let test = self.store().test(campaign.id, seed.test).await?;
+                seeds.extend(test.map(|test| (test.id, test.ktest)));
+            }
+            let details = self.store().trial_details(campaign.id, trial.id).await?;
+            command_lines.extend(details.map(|details| (trial.id, details.command)));
         }
         let settings = campaign.setup.as_ref().map(|setup| &setup.settings);
         Ok(export::commands(
             &archive,
-            &CommandContext { settings, seeds },
+            &CommandContext {
+                settings,
+                seeds,
+                command_lines,
+            },
         )?)
     }
 }

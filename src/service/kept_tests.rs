@@ -121,7 +121,7 @@ impl Service {
         history: &History,
         branch: BranchId,
     ) -> Result<Option<TestSummary>> {
-        // Imported trials have no tests and come first, so the last is the one to try next.
+        // Trials imported from a table have no tests and come first, so try the last next.
         let mut covering = history.trials.iter().filter(|trial| {
             trial
                 .branches

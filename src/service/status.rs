@@ -12,7 +12,7 @@ use super::history::History;
 use super::{Result, Service};
 use crate::analytics::Figures;
 use crate::campaign::{Handle, Live, RunningTrial};
-use crate::settings::{Budget, Opening, TunerKind};
+use crate::settings::{Budget, Opening, Span, TunerKind};
 use crate::store::{Iteration, State, StateName, StoredCampaign, StoredEdit};
 use crate::trial::recording::is_player;
 use crate::trial::{IterationNumber, Protection};
@@ -211,11 +211,12 @@ impl Service {
             0 => budget.trial_time.0.as_secs_f64(),
             count => latest.iter().sum::<f64>() / count as f64,
         };
-        let by_trials =
-            trials_left as f64 * pace / f64::from(workers.or(budget.workers).unwrap_or(1));
-        let by_time = budget.total_time.map_or(f64::INFINITY, |total| {
-            (total.0.as_secs_f64() - elapsed).max(0.0)
-        });
+        let left = |limit: Option<Span>, used: f64| {
+            limit.map_or(f64::INFINITY, |it| (it.0.as_secs_f64() - used).max(0.0))
+        };
+        let work = (trials_left as f64 * pace).min(left(budget.cpu_time, history.tally.seconds));
+        let by_trials = work / f64::from(workers.or(budget.workers).unwrap_or(1));
+        let by_time = left(budget.total_time, elapsed);
         Some(Plan {
             binary: setup.settings.target.binary.clone(),
             binary_hash: setup.fingerprint.binary_hash.clone(),

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Result, Service, ServiceError};
-use crate::campaign::{free_disk_bytes, unblock};
+use crate::campaign::unblock;
 use crate::store::State;
+use crate::trial::free_disk_bytes;
 use crate::trial::sandbox::remove_folder;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -57,6 +58,7 @@ impl Service {
         writer.delete_campaign().await?;
         writer.commit().await?;
         self.histories.lock().await.remove(&campaign.id);
+        self.forks.lock().await.remove(&campaign.id);
         self.analyses
             .lock()
             .await

@@ -10,7 +10,7 @@ use super::source::Source;
 use super::{Memory, SettingsError, Span};
 
 /// With these, `sbatch` would not return at once, or its jobs could not be found again.
-const REFUSED_ARGS: [&str; 9] = [
+const REFUSED_ARGS: [&str; 10] = [
     "--array",
     "-a",
     "--clusters",
@@ -20,6 +20,7 @@ const REFUSED_ARGS: [&str; 9] = [
     "--wrap",
     "--test-only",
     "--quiet",
+    "-Q",
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,7 +92,10 @@ impl ExecutorTable {
             return Err(place.error("the entries under [executor] need kind = \"slurm\""));
         }
         for arg in &self.args {
-            let name = arg.get_ref().split('=').next().unwrap_or_default();
+            let word = arg.get_ref();
+            // A short option's value may follow it at once, as in `-Mother`.
+            let short = word.get(..2).filter(|start| *start != "--");
+            let name = short.or(word.split('=').next()).unwrap_or_default();
             if REFUSED_ARGS.contains(&name) {
                 let cause = format!("with {name} kleetune could not follow its jobs; remove it");
                 return Err(source.place_of(arg).error(cause));

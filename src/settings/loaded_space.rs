@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::source::Source;
 use super::space_file::SpaceTables;
 use super::{Place, SettingsError, symtuner_file};
-use crate::space::{Definition, Input, OWNED_OPTIONS, Space, Value};
+use crate::space::{Definition, OWNED_OPTIONS, Space, Value};
 
 /// A space that ships with kleetune.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -98,9 +98,21 @@ impl LoadedSpace {
     /// Adds a fixed option, in place of any entry of that name. An unset one only takes that away.
     pub(super) fn fix(&mut self, name: &str, value: Value, origin: Origin) -> Result<(), String> {
         if self.claim(name, origin) {
+            let rules = self.space.forbidden.clone();
             self.space.drop_option(name);
             if value != Value::UNSET.into() {
                 self.space.fix(name, value)?;
+            }
+            // With this much of it always met, the rest of a forbidden combination is forbidden.
+            let value = self.space.fixed.get(name).unwrap_or(&Value::Unset);
+            for mut rule in rules {
+                let whole = rule.to_string();
+                if rule.0.remove(name).is_some_and(|it| it.matches(value)) {
+                    if rule.0.is_empty() {
+                        return Err(format!("the space forbids {whole}"));
+                    }
+                    self.space.forbidden.push(rule);
+                }
             }
         }
         Ok(())
@@ -120,21 +132,10 @@ impl LoadedSpace {
     }
 
     pub(super) fn finish(mut self, source: &Source) -> Result<Self, SettingsError> {
-        // Without the runtime, KLEE would hand `--sym-arg` to the target as a plain argument.
-        let symbolic = self
-            .space
-            .names()
-            .filter_map(Input::named)
-            .any(Input::is_symbolic);
-        if symbolic && !self.origins.contains_key("posix-runtime") {
-            self.space
-                .fixed
-                .insert("posix-runtime".to_owned(), true.into());
-            let mut added = "--posix-runtime".to_owned();
-            if !self.origins.contains_key("libc") {
-                self.space.fixed.insert("libc".to_owned(), "uclibc".into());
-                added += " --libc=uclibc";
-            }
+        // A file may also name it to take it away.
+        if !self.origins.contains_key("posix-runtime")
+            && let Some(added) = self.space.add_runtime()
+        {
             self.notices.push(format!(
                 "the space has symbolic inputs, so every trial gets {added}"
             ));

@@ -70,11 +70,29 @@ fn a_mistake_is_reported_with_its_line_and_cause() {
             "[[space.forbid]]\nserach = 'dfs'",
             "c.toml:5: cannot forbid serach=dfs",
         ),
+        (
+            "[executor]\nkind = 'slurm'\nargs = ['-Mother']",
+            "c.toml:7: with -M kleetune could not follow",
+        ),
     ];
     for (tail, expected) in mistakes {
         let error = load(tail).unwrap_err();
         assert!(error.starts_with(expected), "{error}");
     }
+}
+
+#[test]
+fn fixing_one_part_of_a_forbidden_pair_keeps_the_other_forbidden() {
+    let space = "parameters.a.values = [1, 2]\nparameters.b.values = [1, 2]\n\
+                 parameters.a.default = 1\nparameters.b.default = 1\nforbid = [{ a = 2, b = 2 }]";
+    let forbidden = |b| {
+        let file = format!("{HEAD}[space]\nfile = 'space'\nfixed.b = {b}");
+        let rules = load_with(file, space).unwrap().space.space.forbidden;
+        rules.iter().map(ToString::to_string).collect::<Vec<_>>()
+    };
+
+    assert_eq!(forbidden(2), ["a=2"]);
+    assert_eq!(forbidden(1), [""; 0]);
 }
 
 #[test]

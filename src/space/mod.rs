@@ -74,6 +74,23 @@ impl Space {
         self.forbidden.retain(|rule| !rule.0.contains_key(name));
     }
 
+    /// Adds the runtime that symbolic inputs need, unless the space says whether to have it, and
+    /// returns the options added. Without it, KLEE would hand `--sym-arg` to the target as it is.
+    pub fn add_runtime(&mut self) -> Option<&'static str> {
+        let has = |name| self.names().any(|known| known == name);
+        let is_symbolic = (self.names().filter_map(Input::named)).any(Input::is_symbolic);
+        if !is_symbolic || has("posix-runtime") {
+            return None;
+        }
+        let has_libc = has("libc");
+        self.fixed.insert("posix-runtime".to_owned(), true.into());
+        if has_libc {
+            return Some("--posix-runtime");
+        }
+        self.fixed.insert("libc".to_owned(), "uclibc".into());
+        Some("--posix-runtime --libc=uclibc")
+    }
+
     /// The configuration that opens an iteration: defaults, and excluded parameters as held.
     pub fn baseline(&self) -> Configuration {
         self.parameters

@@ -87,14 +87,18 @@ impl Store {
         after: EventId,
         campaign: Option<CampaignId>,
     ) -> Result<Vec<StoredEvent>> {
-        let rows = sqlx::query(
-            "SELECT events.id, name, event FROM events JOIN campaigns ON campaigns.id = campaign
-             WHERE events.id > ?1 AND (?2 IS NULL OR campaign = ?2) ORDER BY events.id LIMIT 256",
-        )
-        .bind(after.0)
-        .bind(campaign.map(|campaign| campaign.0))
-        .fetch_all(&self.readers)
-        .await?;
+        // As one query it would use no index, and read the other campaigns' events each time.
+        let query = match campaign {
+            Some(campaign) => sqlx::query(
+                "SELECT events.id, name, event FROM events JOIN campaigns ON campaigns.id = campaign
+                 WHERE campaign = ? AND events.id > ? ORDER BY events.id LIMIT 256",
+            ).bind(campaign.0),
+            None => sqlx::query(
+                "SELECT events.id, name, event FROM events JOIN campaigns ON campaigns.id = campaign
+                 WHERE events.id > ? ORDER BY events.id LIMIT 256",
+            ),
+        };
+        let rows = query.bind(after.0).fetch_all(&self.readers).await?;
         rows.iter()
             .map(|row| {
                 Ok(StoredEvent {

@@ -66,7 +66,10 @@ impl Store {
     }
 
     pub async fn tests_of(&self, campaign: CampaignId, trial: TrialId) -> Result<Vec<StoredTest>> {
-        let query = sqlx::query("SELECT * FROM tests WHERE campaign = ? AND trial = ? ORDER BY id");
+        // For the order's sake, SQLite would otherwise walk all of the campaign's tests.
+        let query = sqlx::query(
+            "SELECT * FROM tests INDEXED BY tests_by_trial WHERE campaign = ? AND trial = ? ORDER BY id",
+        );
         query
             .bind(campaign.0)
             .bind(trial.0)

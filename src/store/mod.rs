@@ -29,7 +29,7 @@ use sqlx::{Sqlite, SqlitePool, Transaction};
 use tokio::sync::watch;
 pub use trials::{PlannedTrial, TrialDetails};
 
-/// Long enough to wait out a large import by another process.
+/// Long enough to wait out a large import.
 const BUSY_TIMEOUT: Duration = Duration::from_mins(2);
 
 /// With few, reading a long campaign is mostly switching between threads.

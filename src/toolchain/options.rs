@@ -12,8 +12,6 @@ pub struct KleeOptions(BTreeMap<String, KleeOption>);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct KleeOption {
     pub kind: OptionKind,
-    /// The first line of KLEE's own description.
-    pub help: String,
 }
 
 /// What an option takes.
@@ -38,7 +36,7 @@ impl KleeOptions {
             .filter(|line| line.starts_with("  ") && !line.starts_with("        "));
         for entry in entries {
             let entry = entry.trim();
-            let (usage, help) = entry.split_once(" -").unwrap_or((entry, ""));
+            let usage = entry.split_once(" -").map_or(entry, |(usage, _)| usage);
             let usage = usage.trim_end();
             if let Some(value) = usage.strip_prefix('=') {
                 if let Some((_, option)) = options.last_mut() {
@@ -46,8 +44,7 @@ impl KleeOptions {
                 }
             } else if usage.starts_with('-') {
                 let (name, kind) = name_and_kind(usage.trim_start_matches('-'));
-                let help = help.trim().to_owned();
-                options.push((name.to_owned(), KleeOption { kind, help }));
+                options.push((name.to_owned(), KleeOption { kind }));
             }
         }
         Self(options.into_iter().collect())
@@ -130,8 +127,6 @@ Time format
                 ("watchdog".into(), OptionKind::Flag),
             ]
         );
-        let options = KleeOptions::parse(help);
-        assert_eq!(options.get("max-memory").unwrap().help, "A cap - in MB");
     }
 
     #[test]

@@ -17,7 +17,7 @@ use crate::space::{
 };
 use crate::trial::ktest::KTest;
 use crate::trial::measure::measure_tests;
-use crate::trial::replay::{Counters, Replay, ReplayError};
+use crate::trial::replay::{Replay, ReplayError};
 use crate::trial::sandbox::{self, Launch, SandboxError};
 use crate::trial::{ReplaySpec, SandboxSpec};
 
@@ -106,10 +106,7 @@ fn most_telling_first(
         tests.push(path);
     }
     let mut covered = Vec::new();
-    let observe = |_: &_, replay: &Replay| match &replay.counters {
-        Counters::Read(branches) => covered.push(branches.clone()),
-        Counters::Missing | Counters::Corrupt(_) => covered.push(BranchSet::new()),
-    };
+    let observe = |_: &_, replay: &Replay| covered.push(replay.counters.clone().into_branches());
     let hurried = ReplaySpec {
         hurried: true,
         ..replay.clone()

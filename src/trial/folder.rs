@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! spec.json     what to run
+//! node          on a cluster, the node whose job has taken the trial
 //! seed.ktest    the test to start from, if any
 //! klee.log      the start and the end of what KLEE printed
 //! klee/         the only place where KLEE may write

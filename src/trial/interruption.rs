@@ -18,7 +18,7 @@ pub(super) enum Interruption {
     Signalled,
     #[error("the process that started the trial is gone")]
     Orphaned,
-    #[error("the disk is full; make room in the data directory")]
+    #[error("the disk is full; make room where the trials' folders are")]
     DiskFull,
     #[error("KLEE did not start: {0}")]
     NotStarted(String),

@@ -52,10 +52,7 @@ pub fn measure_tests(
             }),
             None => crashes.report_if_new(&replay),
         };
-        let branches = match replay.counters {
-            Counters::Read(branches) => branches,
-            Counters::Missing | Counters::Corrupt(_) => BranchSet::new(),
-        };
+        let branches = replay.counters.into_branches();
         // A test that cannot be run shows nothing, and must not become a seed.
         if !matches!(replay.ending, Ending::NotRun(_)) {
             selection.offer(Candidate {

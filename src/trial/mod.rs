@@ -1,6 +1,7 @@
 //! One trial, from its spec to its result.
 
 mod arguments;
+mod disk;
 mod folder;
 mod interruption;
 pub mod klee;
@@ -15,6 +16,7 @@ mod result;
 pub mod sandbox;
 mod spec;
 
+pub use disk::free_disk_bytes;
 pub use folder::{TRIAL_VERB, TrialFolder};
 pub use outcome::{Outcome, OutcomeKind};
 pub use process::run_trial;

@@ -23,8 +23,11 @@ pub fn run_trial(folder: &TrialFolder) -> io::Result<()> {
     let end = match attempt(folder) {
         Ok(result) => TrialEnd::Finished(Box::new(result)),
         Err(interruption) => {
-            // Nobody will read it, and on a full disk it makes room for the result file.
-            let _ = remove_folder(&folder.klee_dir());
+            // This makes room for the result file. Otherwise the tests stay, since they count if
+            // the signal came from a cluster's limit on memory.
+            if matches!(interruption, Interruption::DiskFull) {
+                let _ = remove_folder(&folder.klee_dir());
+            }
             let reason = interruption.to_string();
             TrialEnd::Interrupted { reason }
         }

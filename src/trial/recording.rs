@@ -20,6 +20,7 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use itertools::Itertools;
 
+use super::klee::is_owned;
 use super::{KleeArguments, Outcome, TrialFolder};
 use crate::space::OWNED_OPTIONS;
 
@@ -143,10 +144,7 @@ impl Recording {
             let answer = given("--version").map_or_else(|| self.help(), |_| self.text("version"));
             return io::stdout().write_all(answer.as_bytes()).map(|()| 0);
         };
-        let is_recorded = |word: &&String| {
-            let name = word.trim_start_matches('-').split('=').next();
-            *word != UNHURRIED && !name.is_some_and(|name| OWNED_OPTIONS.contains(&name))
-        };
+        let is_recorded = |word: &&String| *word != UNHURRIED && !is_owned(word);
         let recorded = options.iter().filter(is_recorded).cloned().collect_vec();
         let Some(run) = self.find(&recorded, program.get(1..).unwrap_or_default()) else {
             let words = "KLEE: ERROR: the demo has no recording of this configuration; install KLEE to run it";

@@ -64,6 +64,15 @@ pub struct BugReport {
     pub reproduces: bool,
 }
 
+impl BugReport {
+    pub fn place(&self) -> String {
+        match self.line {
+            0 => "an unknown place".to_owned(),
+            line => format!("{}:{line} in {}", self.file, self.function),
+        }
+    }
+}
+
 /// Where a trial's wall time went, in seconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct TimeSplit {

@@ -12,7 +12,7 @@ use super::frontier::Frontier;
 use super::random::Random;
 use super::symtuner::Symtuner;
 use super::{Corpus, Proposal, Proposing, Request, Tuner};
-use crate::coverage::{BranchSet, BranchTable};
+use crate::coverage::BranchTable;
 use crate::settings::{TunerChoice, TunerSettings};
 use crate::space::{SEED_FILE, SeedChoice, Space, Value};
 use crate::trial::{FinishedTrial, TrialId};
@@ -40,10 +40,7 @@ impl Planner {
             TunerChoice::External(external) => Box::new(External::new(
                 external.clone(),
                 Arc::clone(&space),
-                space
-                    .focus
-                    .iter()
-                    .fold(BranchSet::new(), |all, place| &all | &branches.at(place)),
+                branches.at_any(&space.focus),
                 settings.seed,
             )),
         };

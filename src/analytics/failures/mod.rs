@@ -64,7 +64,7 @@ pub struct FailurePattern {
     pub label: String,
     pub matching: FailureRate,
     pub others: FailureRate,
-    /// Fisher's one-sided p, times the number of patterns tried, without other patterns' trials.
+    /// Fisher's one-sided p, times twice the number of patterns of its size tried, without other patterns' trials.
     pub adjusted_p: f64,
     /// How its failed trials ended, the commonest way first.
     pub causes: Vec<FailureCause>,

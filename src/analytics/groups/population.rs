@@ -142,7 +142,7 @@ impl Population {
         }
         // Outside the cell: a thread that waits for rayon takes other work, which may lead back here.
         let columns = (self.snapshot.space.parameters.par_iter())
-            .map(|parameter| ParameterColumn::new(parameter, &self.snapshot.trials))
+            .map(|parameter| ParameterColumn::new(&self.snapshot, parameter))
             .collect();
         self.parameters.get_or_init(|| columns)
     }

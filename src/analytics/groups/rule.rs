@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use super::{MOST_CLUSTERS, Members, Population};
 use crate::analytics::NoBranchSets;
-use crate::coverage::BranchId;
+use crate::coverage::{BranchId, BranchSet};
 use crate::space::{Condition, did_you_mean};
 use crate::trial::{FinishedTrial, IterationNumber, TrialId};
 
@@ -82,6 +82,24 @@ pub enum RuleError {
 }
 
 impl GroupRule {
+    /// Follows the trials to another branch table. No trial has covered a branch that it lacks.
+    pub fn renumber_branches(&mut self, translate: &impl Fn(&BranchSet) -> BranchSet) {
+        match self {
+            Self::Branch { branch } => {
+                *self = match translate(&[*branch].into_iter().collect()).iter().next() {
+                    Some(branch) => Self::Branch { branch },
+                    None => Self::Trials { trials: Vec::new() },
+                };
+            }
+            Self::AnyOf { rules } => {
+                for rule in rules {
+                    rule.renumber_branches(translate);
+                }
+            }
+            _ => {}
+        }
+    }
+
     /// The rule that chooses what any of these does.
     pub fn any_of(rules: impl IntoIterator<Item = Self>) -> Self {
         let rules = rules.into_iter().flat_map(|rule| match rule {

@@ -45,14 +45,11 @@ fn acc(trials: &[Arc<FinishedTrial>]) -> Option<u32> {
     let sets: Option<Vec<_>> = trials.iter().map(|trial| trial.branches.as_ref()).collect();
     match sets {
         Some(sets) => Some(BranchSet::union_of(sets).len()),
-        None => stated_acc(trials),
+        None => stated_acc(trials.last()?, trials.len()),
     }
 }
 
 /// A stated Acc counts every earlier trial, so it is these trials' only if none is missing.
-pub(super) fn stated_acc(trials: &[Arc<FinishedTrial>]) -> Option<u32> {
-    trials
-        .last()
-        .filter(|last| last.id.0 as usize == trials.len())?
-        .stated_acc
+pub(super) fn stated_acc(last: &FinishedTrial, trials: usize) -> Option<u32> {
+    last.stated_acc.filter(|_| last.id.0 as usize == trials)
 }

@@ -180,7 +180,7 @@ impl<'a> Run<'a> {
         match self.known_rows() {
             Some(rows) => Some(running_acc(rows.iter())),
             None => (1..=self.trials.len())
-                .map(|k| figures::stated_acc(&self.trials[..k]))
+                .map(|k| figures::stated_acc(&self.trials[k - 1], k))
                 .collect(),
         }
     }

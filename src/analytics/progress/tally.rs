@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::figures::{FIRST_TRIALS, Figures, figures};
+use super::figures::{FIRST_TRIALS, Figures, figures, stated_acc};
 use crate::coverage::BranchSet;
 use crate::trial::FinishedTrial;
 
@@ -47,13 +47,7 @@ impl Tally {
     pub fn acc(&self) -> Option<u32> {
         match self.without_sets {
             0 => Some(self.covered.len()),
-            // A stated Acc counts every earlier trial, so it is these trials' only if none is missing.
-            _ => {
-                self.last
-                    .as_ref()
-                    .filter(|last| last.id.0 == self.trials)?
-                    .stated_acc
-            }
+            _ => stated_acc(self.last.as_deref()?, self.trials as usize),
         }
     }
 

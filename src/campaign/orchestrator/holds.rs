@@ -59,7 +59,7 @@ impl Orchestrator {
         Ok(())
     }
 
-    pub(super) fn is_past_its_stop(&self) -> Result<bool> {
+    pub fn is_past_its_stop(&self) -> Result<bool> {
         Ok(self
             .setup()?
             .settings

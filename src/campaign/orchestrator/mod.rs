@@ -114,6 +114,12 @@ impl Orchestrator {
     /// Begins to run the campaign, if this process is a daemon. What stops it is the caller's error.
     pub async fn take_over(&mut self) -> Result {
         self.hosted = self.host.workers.is_some();
+        if self
+            .budget()
+            .is_ok_and(|it| it.cpu_time.or(it.plateau).is_some())
+        {
+            self.recount().await?;
+        }
         let advanced = self.advance().await;
         if let Err(error) = &advanced {
             self.pause_over(error).await;

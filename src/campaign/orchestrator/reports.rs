@@ -44,17 +44,9 @@ impl Orchestrator {
     }
 
     pub(super) fn notify_of(&mut self, bugs: Vec<BugReport>) {
-        for BugReport {
-            message,
-            file,
-            line,
-            ..
-        } in bugs
-        {
-            self.notify(
-                Occasion::Bug,
-                &format!("has found a bug: {message} at {file}:{line}"),
-            );
+        for bug in bugs {
+            let what = format!("has found a bug: {} at {}", bug.message, bug.place());
+            self.notify(Occasion::Bug, &what);
         }
     }
 

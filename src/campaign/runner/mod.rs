@@ -228,7 +228,7 @@ async fn moved(jobs: Option<&mut watch::Receiver<Jobs>>) {
     {
         return;
     }
-    pending().await
+    pending::<()>().await;
 }
 
 async fn checked_rig(store: &Store, campaign: &StoredCampaign, setup: &Setup) -> Result<Rig> {

@@ -13,6 +13,8 @@ use crate::trial::{FinishedTrial, SeedOrigin, TrialResult};
 
 /// Once is bad luck. This often, the machine needs a look.
 const MOST_INTERRUPTIONS: u32 = 5;
+/// The same for a cluster, where a bad node or a preemption says little of the next attempt.
+const MOST_AMONG_OTHER_JOBS: u32 = 20;
 
 impl Runner {
     /// An error means that the campaign should pause. `elapsed` is the campaign's clock.
@@ -26,10 +28,16 @@ impl Runner {
             (Err(touched), _) => Err(touched),
             (Ok(()), Ending::Cancelled) => Ok(()),
             (Ok(()), Ending::Displaced(reason)) => {
-                log_interruption(&planned, &reason);
-                Ok(())
+                self.note_interruption(&planned, &reason, MOST_AMONG_OTHER_JOBS)
             }
-            (Ok(()), Ending::Failed(reason)) => self.note_failure(&planned, &reason),
+            (Ok(()), Ending::Failed(reason)) => {
+                let most = if self.other_jobs_run() {
+                    MOST_AMONG_OTHER_JOBS
+                } else {
+                    MOST_INTERRUPTIONS
+                };
+                self.note_interruption(&planned, &reason, most)
+            }
             (Ok(()), Ending::Finished(result)) => {
                 // If this fails the folder stays, and the next runner finds the result in it.
                 self.store_result(&planned, *result, elapsed).await?;
@@ -51,14 +59,20 @@ impl Runner {
         verdict
     }
 
-    fn note_failure(&mut self, trial: &PlannedTrial, reason: &str) -> Result {
-        log_interruption(trial, reason);
+    fn other_jobs_run(&self) -> bool {
+        (self.jobs.as_ref())
+            .is_some_and(|jobs| jobs.borrow().values().any(|job| job.node.is_some()))
+    }
+
+    /// Any trial that finishes starts the count again.
+    fn note_interruption(&mut self, trial: &PlannedTrial, reason: &str, most: u32) -> Result {
+        tracing::warn!(
+            trial = trial.id.0,
+            "the trial was interrupted and will run again: {reason}"
+        );
         let failures = self.failed_attempts.entry(trial.id).or_default();
         *failures += 1;
-        // One bad node must not end the work of the good ones.
-        let others_run = (self.jobs.as_ref())
-            .is_some_and(|jobs| jobs.borrow().values().any(|job| job.node.is_some()));
-        if *failures < MOST_INTERRUPTIONS || others_run {
+        if *failures < most {
             return Ok(());
         }
         Err(CampaignError::Stuck(format!(
@@ -160,11 +174,4 @@ impl Runner {
         tests.into_iter().for_each(|test| self.corpus.add(test));
         Ok(())
     }
-}
-
-fn log_interruption(trial: &PlannedTrial, reason: &str) {
-    tracing::warn!(
-        trial = trial.id.0,
-        "the trial was interrupted and will run again: {reason}"
-    );
 }

@@ -6,9 +6,10 @@ mod session;
 mod text;
 
 use axum::http::Method as Http;
-use clap::{Subcommand, ValueEnum};
+use clap::Subcommand;
 use serde_json::json;
 
+use super::output::word_for;
 use super::{Context, Result};
 use crate::analytics::groups::{Complement, TestPick, TrialPick};
 use crate::analytics::map::{Distance, Method};
@@ -218,10 +219,4 @@ pub async fn run(args: Args, context: &Context) -> Result {
             out.show(&api.request(http, path, &query, &()).await?, text::map)
         }
     }
-}
-
-fn word_for(choice: &impl ValueEnum) -> String {
-    let word = choice.to_possible_value();
-    word.map(|word| word.get_name().to_owned())
-        .unwrap_or_default()
 }

@@ -133,10 +133,7 @@ impl<'a> Report<'a> {
         self.write_totals(out)?;
         self.write_tests(out)?;
         for Bug { report, test } in &self.bugs {
-            let place = match report.line {
-                0 => "an unknown place".to_owned(),
-                line => format!("{}:{line} in {}", report.file, report.function),
-            };
+            let place = report.place();
             let native = if report.reproduces {
                 ""
             } else {

@@ -39,8 +39,10 @@ pub(super) enum Refusal {
 impl Refusal {
     pub fn of(words: &str) -> Self {
         // One sentence serves for every limit, after a line that names it on most clusters.
+        let limit = (words.split(|it: char| !it.is_alphanumeric()))
+            .find(|word| *word != "QOS" && (word.starts_with("QOS") || word.starts_with("Assoc")));
         let is_on_queue = words.contains("accounting/QOS policy")
-            && (words.contains("SubmitJob") || !words.contains("PerJob"));
+            && limit.is_none_or(|name| name.contains("Submit"));
         if is_on_queue || words.contains("Invalid job array specification") {
             Self::TooMany
         } else if BUSY.iter().any(|text| words.contains(text)) {
@@ -224,6 +226,7 @@ mod tests {
                 Refusal::TooMany,
             ),
             (policy, Refusal::TooMany),
+            (&format!("QOSMinGRES; {policy}"), Refusal::Wrong),
             ("Invalid job array specification", Refusal::TooMany),
             (
                 &format!("QOSMaxWallDurationPerJobLimit; {policy}"),

@@ -8,8 +8,9 @@ use crate::trial::{Outcome, TrialEnd};
 /// Why a job will do no more for its trial.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Fate {
-    /// It completed, or ended so long ago that Slurm has forgotten it.
     Done,
+    /// It ended, in whatever way, so long ago that Slurm no longer lists it.
+    Forgotten,
     OutOfMemory,
     Displaced,
     Failed,
@@ -29,9 +30,7 @@ impl Fate {
             // These would wait for an operator.
             "REQUEUE_HOLD" | "SPECIAL_EXIT" => Some(Self::Displaced),
             "PENDING" | "REQUEUED" | "REQUEUE_FED" if has_started => Some(Self::Displaced),
-            "PENDING" if reason.replace('_', " ") == "launch failed requeued held" => {
-                Some(Self::Failed)
-            }
+            "PENDING" if reason.replace('_', " ").ends_with("requeued held") => Some(Self::Failed),
             "FAILED" | "TIMEOUT" | "DEADLINE" | "RESV_DEL_HOLD" | "LAUNCH_FAILED"
             | "RECONFIG_FAIL" => Some(Self::Failed),
             // A state of a later Slurm ends too, at the latest by leaving the list.
@@ -69,11 +68,16 @@ pub(super) fn verdict(end: Option<TrialEnd>, job: Option<Aftermath>) -> Option<V
         end => (end, job?),
     };
     Some(Verdict::Ended(match (job.fate, end) {
-        (Fate::Displaced, _) => Ending::Displaced(job.account),
+        // Nothing tells any more whether the kill was the configuration's fault.
+        (Fate::Displaced, _) | (Fate::Forgotten, Some(TrialEnd::Finished(_))) => {
+            Ending::Displaced(job.account)
+        }
         (Fate::Failed, _) => Ending::Failed(job.account),
-        (Fate::Done | Fate::OutOfMemory, None) if !job.is_overdue => return None,
-        (Fate::Done, None) => Ending::Failed(format!("no result appeared after {}", job.account)),
-        (Fate::Done, Some(end)) => end.into(),
+        (_, None) if !job.is_overdue => return None,
+        (Fate::Done | Fate::Forgotten, None) => {
+            Ending::Failed(format!("no result appeared after {}", job.account))
+        }
+        (Fate::Done | Fate::Forgotten, Some(end)) => end.into(),
         (Fate::OutOfMemory, Some(TrialEnd::Finished(mut result))) => {
             result.outcome = Outcome::OutOfMemory;
             Ending::Finished(result)
@@ -91,7 +95,11 @@ mod tests {
     #[track_caller]
     fn check(states: &str, end: Option<TrialEnd>, is_overdue: bool, expected: &str) {
         for state in states.split(' ') {
-            let job = Fate::of(state, "None", true).map(|fate| Aftermath {
+            let job = match state {
+                "unlisted" => Some(Fate::Forgotten),
+                _ => Fate::of(state, "None", true),
+            };
+            let job = job.map(|fate| Aftermath {
                 fate,
                 account: String::new(),
                 ran_for: Duration::ZERO,
@@ -131,11 +139,13 @@ mod tests {
             check(states, finished(Outcome::NoTests), false, "no tests");
         }
         assert_eq!(Fate::of("PENDING", "Priority", false), None);
+        let held = Fate::of("PENDING", "user env retrieval failed requeued held", false);
+        assert_eq!(held, Some(Fate::Failed));
     }
 
     #[test]
     fn a_late_result_is_waited_for() {
-        check("COMPLETED OUT_OF_MEMORY", None, false, "waits");
+        check("COMPLETED OUT_OF_MEMORY unlisted", None, false, "waits");
     }
 
     #[test]
@@ -146,7 +156,7 @@ mod tests {
         });
         check("RUNNING", killed.clone(), true, "waits");
         check("OUT_OF_MEMORY", killed.clone(), false, "out of memory");
-        check("PREEMPTED", killed.clone(), false, "Displaced");
+        check("PREEMPTED unlisted", killed.clone(), false, "Displaced");
         check("COMPLETED", killed, false, "crashed with signal 9");
     }
 }

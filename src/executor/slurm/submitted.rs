@@ -41,7 +41,10 @@ impl Submitted {
     /// Takes in what `squeue` says of the job, if anything.
     pub fn hear(&mut self, listed: Option<Listed>) {
         let (fate, account) = match listed {
-            None => (Some(Fate::Done), "Slurm had forgotten its job".to_owned()),
+            None => (
+                Some(Fate::Forgotten),
+                "Slurm had forgotten its job".to_owned(),
+            ),
             Some(job) => {
                 let has_started = self.job.node.is_some();
                 let fate = Fate::of(&job.state, &job.reason, has_started);
@@ -62,7 +65,7 @@ impl Submitted {
             None => (Instant::now(), self.running_time().unwrap_or_default()),
         };
         // Slurm forgets a job in the end, and what it last said of it stands.
-        if self.over.is_none() || fate != Some(Fate::Done) {
+        if self.over.is_none() || fate != Some(Fate::Forgotten) {
             self.over = fate.map(|fate| Over {
                 fate,
                 account,
@@ -73,10 +76,9 @@ impl Submitted {
     }
 
     fn running_time(&self) -> Option<Duration> {
-        Timestamp::now()
-            .duration_since(self.job.started_at?)
-            .try_into()
-            .ok()
+        // An adopted job may be over before its folder has been looked at.
+        let began = (self.job.started_at).or_else(|| Some(claim_of(&self.folder)?.1))?;
+        Timestamp::now().duration_since(began).try_into().ok()
     }
 
     /// `patience` is the wait for a late result.

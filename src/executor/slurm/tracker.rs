@@ -96,7 +96,6 @@ impl Tracker {
         let how = *halts.borrow();
         if how == Some(Halt::Cancel) {
             self.read(&mut inbox);
-            self.look();
             self.cancel_all().await;
         }
     }
@@ -253,8 +252,8 @@ impl Tracker {
     }
 
     async fn withdraw_queued(&mut self) {
-        self.look();
         self.cancel(&["--state=PENDING".to_owned()]).await;
+        self.look();
         for (slot, trial) in self.submitted.extract_if(|_, it| it.job.node.is_none()) {
             self.submissions.release(&slot);
             end(trial.reply, Ending::Cancelled);
@@ -264,9 +263,11 @@ impl Tracker {
         }
     }
 
-    async fn cancel_all(self) {
+    async fn cancel_all(mut self) {
         if self.submissions.exist() {
             self.cancel(&[]).await;
+            // A busy controller is slow to answer, and trials go on finishing meanwhile.
+            self.look();
             self.submissions.remove_all();
         }
         let waiting = self.waiting.into_iter().map(|trial| trial.reply);

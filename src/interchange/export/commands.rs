@@ -10,7 +10,7 @@ use crate::interchange::Archive;
 use crate::settings::{Budget, Settings};
 use crate::space::SEED_FILE;
 use crate::toolchain::shell_word;
-use crate::trial::{FinishedTrial, KleeArguments, TestId};
+use crate::trial::{FinishedTrial, KleeArguments, TestId, TrialId};
 
 /// How many configurations the script has.
 const BEST: usize = 10;
@@ -21,6 +21,8 @@ pub struct CommandContext<'a> {
     pub settings: Option<&'a Settings>,
     /// The `.ktest` files that seeded [`Archive::best_trials`].
     pub seeds: HashMap<TestId, Vec<u8>>,
+    /// The command lines that they ran with, where those are stored.
+    pub command_lines: HashMap<TrialId, Vec<String>>,
 }
 
 impl Archive {
@@ -66,14 +68,19 @@ fn command(archive: &Archive, trial: &FinishedTrial, context: &CommandContext) -
         program,
     } = KleeArguments::of(&with_runtime(space), &trial.configuration, target_args);
 
-    if !options
-        .iter()
-        .any(|option| option.starts_with("--max-time="))
-    {
-        let time = settings
-            .map_or_else(Budget::default, |settings| settings.budget)
-            .trial_time;
-        options.push(format!("--max-time={}s", time.0.as_secs().max(1)));
+    let is_time = |word: &&String| word.starts_with("--max-time=");
+    if !options.iter().any(|word| is_time(&word)) {
+        // The budget may have changed since, and some tuners give each trial a time of its own.
+        let its_own = context
+            .command_lines
+            .get(&id)
+            .into_iter()
+            .flatten()
+            .find(is_time);
+        options.push(its_own.cloned().unwrap_or_else(|| {
+            let budget = settings.map_or_else(Budget::default, |settings| settings.budget);
+            format!("--max-time={}s", budget.trial_time.0.as_secs().max(1))
+        }));
     }
     options.push(format!("--output-dir=klee-trial-{id}"));
     match trial.seed.and_then(|seed| context.seeds.get(&seed.test)) {

@@ -12,8 +12,8 @@ pub use self::commands::{CommandContext, commands};
 pub use self::space_file::space_file;
 pub use self::symtuner_space::symtuner_space;
 pub use self::test_suite::TestSuite;
+use super::Archive;
 use super::symetra::{self, Layout};
-use super::{Archive, names};
 use crate::space::Space;
 
 /// One file of an export.
@@ -82,16 +82,10 @@ fn require_trials(archive: &Archive) -> Result<(), Unavailable> {
     archive.trials.first().map(drop).ok_or(Unavailable::Trials)
 }
 
-/// The space with the runtime that its symbolic inputs need, which Symetra's files do not name.
-pub fn with_runtime(space: &Space) -> Space {
+/// Symetra's files do not name the runtime.
+fn with_runtime(space: &Space) -> Space {
     let mut space = space.clone();
-    if space.names().any(names::is_symbolic_input) {
-        for (name, value) in [("posix-runtime", true.into()), ("libc", "uclibc".into())] {
-            if !space.names().any(|known| known == name) {
-                space.fixed.insert(name.to_owned(), value);
-            }
-        }
-    }
+    space.add_runtime();
     space
 }
 

@@ -148,6 +148,7 @@ fn a_shell_hands_klee_the_best_configurations_word_for_word() {
     let context = CommandContext {
         settings: None,
         seeds: HashMap::from([(TestId(7), seed.clone())]),
+        command_lines: HashMap::from([(TrialId(3), vec!["klee".into(), "--max-time=8s".into()])]),
     };
     let folder = tempfile::tempdir().unwrap();
 
@@ -160,7 +161,7 @@ fn a_shell_hands_klee_the_best_configurations_word_for_word() {
         .output()
         .unwrap();
     let expected = format!(
-        "--max-time=30s|--output-dir=klee-trial-3|--seed-file=seed-3.ktest|my.bc|{}|\
+        "--max-time=8s|--output-dir=klee-trial-3|--seed-file=seed-3.ktest|my.bc|{}|\
          --max-time=30s|--output-dir=klee-trial-1|my.bc|-n|",
         words.join("|")
     );

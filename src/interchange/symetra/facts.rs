@@ -22,6 +22,7 @@ pub(super) enum Fact {
     Outcome,
     OutcomeDetails,
     Seconds,
+    Exploring,
     FinishedAfter,
     SeedTest,
     BeyondSeed,
@@ -30,13 +31,14 @@ pub(super) enum Fact {
 }
 
 impl Fact {
-    pub(super) const ALL: [Self; 11] = [
+    pub(super) const ALL: [Self; 12] = [
         Self::Trial,
         Self::Iteration,
         Self::Baseline,
         Self::Outcome,
         Self::OutcomeDetails,
         Self::Seconds,
+        Self::Exploring,
         Self::FinishedAfter,
         Self::SeedTest,
         Self::BeyondSeed,
@@ -52,6 +54,7 @@ impl Fact {
             Self::Outcome => "Outcome",
             Self::OutcomeDetails => "Outcome Details",
             Self::Seconds => "Seconds",
+            Self::Exploring => "Seconds To Explore",
             Self::FinishedAfter => "Finished After",
             Self::SeedTest => "Seed Test",
             Self::BeyondSeed => "Beyond Seed",
@@ -211,7 +214,7 @@ impl<'a> Facts<'a> {
             }),
             finished_after: self.number(Fact::FinishedAfter, trial, false)?,
             seconds: self.number(Fact::Seconds, trial, false)?,
-            exploring: None,
+            exploring: self.number(Fact::Exploring, trial, false)?,
         })
     }
 

@@ -65,6 +65,7 @@ fn fact_cell(fact: Fact, trial: &FinishedTrial, acc: Option<u32>) -> Option<Stri
             _ => return None,
         },
         Fact::Seconds => trial.seconds?.to_string(),
+        Fact::Exploring => trial.exploring?.to_string(),
         Fact::FinishedAfter => trial.finished_after?.to_string(),
         Fact::SeedTest => trial.seed?.test.to_string(),
         Fact::BeyondSeed => trial.seed?.added.to_string(),

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use crate::interchange::Sources;
 use crate::store::StoredCampaign;
 
 /// Enough for SQLite's amalgamation.
@@ -30,7 +31,7 @@ pub fn read(campaign: &StoredCampaign, file: &str, last_line: u32) -> Result<Sou
     let path = match (&campaign.source_dir, &campaign.setup) {
         // An import's table may be a stranger's, so its paths count only within the folder.
         (Some(folder), _) => {
-            locate_source(file, folder).ok_or_else(|| SourceError::NotInFolder {
+            Sources::locate(file, folder).ok_or_else(|| SourceError::NotInFolder {
                 file: file.to_owned(),
                 folder: folder.clone(),
             })?
@@ -54,14 +55,6 @@ pub fn read(campaign: &StoredCampaign, file: &str, last_line: u32) -> Result<Sou
     };
     let doubt = doubt.map(|doubt| format!("{} {doubt}", path.display()));
     Ok(Source { text, doubt })
-}
-
-/// The folder may be the one that the table's paths start from, or one further down.
-fn locate_source(file: &str, folder: &Path) -> Option<PathBuf> {
-    let endings = std::iter::successors(Some(file), |path| Some(path.split_once('/')?.1));
-    endings
-        .filter_map(|ending| folder.join(ending).canonicalize().ok())
-        .find(|path| path.starts_with(folder))
 }
 
 /// Old C sources are often in Latin-1, which is what any bytes that are not UTF-8 are taken for.

@@ -13,7 +13,7 @@ use crate::analytics::groups::{ClusterError, GroupFigures, GroupRule, RuleError}
 use crate::store::StoredCampaign;
 use crate::trial::TrialId;
 pub use catalogue::GroupId;
-pub(super) use catalogue::{Catalogue, Entry};
+use catalogue::{Catalogue, Entry};
 
 /// A group, with its figures in the campaign or in one iteration.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

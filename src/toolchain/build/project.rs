@@ -107,7 +107,7 @@ pub(super) fn build(
         return Err(BuildError::Unfit(format!("{} {cause}", out.display())));
     }
     let wrapper = BitcodeWrapper::find()?;
-    let variables = wrapper_variables(clang)?;
+    let (variables, linker) = (wrapper_variables(clang), clang.linker()?);
     let for_bitcode = out.join("cc-llvm");
     write_compiler(&for_bitcode, &variables, &wrapper.compiler, &BITCODE_FLAGS)?;
     let for_coverage = out.join("cc-gcov");
@@ -130,7 +130,7 @@ pub(super) fn build(
             let mut extract = llvm.command(&wrapper.extractor);
             llvm.run(
                 extract
-                    .envs(variables.clone())
+                    .env("LLVM_LINK_NAME", &linker)
                     .arg("-o")
                     .args([&bitcode, &twin]),
             )?;
@@ -147,9 +147,9 @@ pub(super) fn build(
     Ok(programs)
 }
 
-/// wllvm and gllvm read the same ones.
-fn wrapper_variables(clang: &Clang) -> Result<Vec<(&'static str, PathBuf)>> {
-    Ok(vec![
+/// For the compiler alone: gllvm's extractor would look for the linker under this path too.
+fn wrapper_variables(clang: &Clang) -> [(&'static str, PathBuf); 3] {
+    [
         ("LLVM_COMPILER", "clang".into()),
         (
             "LLVM_COMPILER_PATH",
@@ -159,8 +159,7 @@ fn wrapper_variables(clang: &Clang) -> Result<Vec<(&'static str, PathBuf)>> {
             "LLVM_CC_NAME",
             clang.path.file_name().unwrap_or_default().into(),
         ),
-        ("LLVM_LINK_NAME", clang.linker()?),
-    ])
+    ]
 }
 
 /// A compiler that puts our flags last, where they overrule the project's `-O2` and keep its `-I`.

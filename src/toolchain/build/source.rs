@@ -37,6 +37,13 @@ impl Workshop {
                 "the source is in it; name another folder with --out".to_owned(),
             ));
         }
+        let above = std::path::absolute(out).map_err(disk(out))?;
+        let above = above.parent().unwrap_or(&above);
+        let nearest = above.ancestors().find_map(|it| it.canonicalize().ok());
+        if nearest.is_some_and(|it| it.starts_with(&origin) && it != origin) {
+            let cause = "it is within one of the source's folders; name another with --out";
+            return Err(unfit(out, cause.to_owned()));
+        }
         if out.join(UNFINISHED).exists() {
             remove_folder(out).map_err(disk(out))?;
         } else if fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_some()) {
@@ -68,7 +75,7 @@ impl Workshop {
             Ok(entries) => {
                 (entries.map_ok(|entry| entry.path()).try_collect()).map_err(disk(from))?
             }
-            Err(_) => vec![from.to_owned()],
+            Err(_) => with_headers(from),
         };
         let is_wanted = |entry: &&PathBuf| {
             !entry.ends_with(".git") && (from == self.source || !self.out.starts_with(entry))
@@ -97,6 +104,14 @@ impl Workshop {
     pub fn finish(self) -> Result {
         fs::remove_file(self.out.join(UNFINISHED)).map_err(disk(&self.out))
     }
+}
+
+/// A C file, and the headers beside it.
+fn with_headers(file: &Path) -> Vec<PathBuf> {
+    let beside = file.parent().and_then(|folder| fs::read_dir(folder).ok());
+    let beside = beside.into_iter().flatten().flatten().map(|it| it.path());
+    let headers = beside.filter(|path| path.extension().is_some_and(|it| it == "h"));
+    headers.chain([file.to_owned()]).collect()
 }
 
 /// `sed-4.9` for the folder or for `sed-4.9.tar.xz`, and `tool` for `tool.c`.

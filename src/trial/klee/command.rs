@@ -27,7 +27,7 @@ pub(super) fn command_line(spec: &KleeSpec, output_dir: &Path) -> Vec<String> {
     words
 }
 
-fn is_owned(word: &str) -> bool {
+pub fn is_owned(word: &str) -> bool {
     let name = word.split_once('=').map_or(word, |(name, _)| name);
     OWNED_OPTIONS.contains(&name.trim_start_matches('-'))
 }

@@ -22,8 +22,6 @@ pub(super) fn launch(
     spec: &TrialSpec,
     folder: &TrialFolder,
 ) -> Result<(Sandboxed, PipeReader), Interruption> {
-    // KLEE refuses an output folder that exists, as after a cluster has requeued the job.
-    sandbox::remove_folder(&folder.klee_dir())?;
     fs::create_dir_all(folder.work_dir())?;
     sandbox::copy_into(&spec.replay.files, &folder.work_dir())?;
 

@@ -19,8 +19,8 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use nix::sys::statvfs::statvfs;
-
+use super::free_disk_bytes;
+pub(super) use command::is_owned;
 pub use output::external_functions;
 pub(super) use output::prune;
 pub use reports::error_reports;
@@ -95,10 +95,7 @@ pub(super) fn killed_run(
 }
 
 fn is_full(folder: &Path) -> bool {
-    // Some network and FUSE file systems report no sizes at all.
-    statvfs(folder).is_ok_and(|disk| {
-        disk.blocks() > 0 && disk.blocks_available() * disk.fragment_size() < LEAST_FREE_BYTES
-    })
+    free_disk_bytes(folder).is_some_and(|free| free < LEAST_FREE_BYTES)
 }
 
 /// KLEE may have given up before it made its folder, or the target may have put a link there.

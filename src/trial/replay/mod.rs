@@ -87,11 +87,21 @@ pub enum Cap {
 }
 
 /// What the target's counters say.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Counters {
     Read(BranchSet),
     Missing,
     Corrupt(String),
+}
+
+impl Counters {
+    /// A test whose counters could not be read has covered nothing.
+    pub fn into_branches(self) -> BranchSet {
+        match self {
+            Self::Read(branches) => branches,
+            Self::Missing | Self::Corrupt(_) => BranchSet::new(),
+        }
+    }
 }
 
 impl Ending {
@@ -190,10 +200,7 @@ pub fn cross_check(
         let Some(by_gcov) = replay.by_gcov else {
             continue;
         };
-        let ours = match replay.counters {
-            Counters::Read(branches) => branches,
-            Counters::Missing | Counters::Corrupt(_) => BranchSet::new(),
-        };
+        let ours = replay.counters.into_branches();
         check.compared += 1;
         if ours != by_gcov {
             check.differences.push(Difference {

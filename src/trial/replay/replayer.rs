@@ -12,8 +12,6 @@ use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use nix::sys::statvfs::statvfs;
-
 use super::files::{self, Streams};
 use super::hurry::Hurry;
 use super::inputs::{FileKind, Inputs};
@@ -24,6 +22,7 @@ use super::session::{Job, Message, Purpose, write_line};
 use super::{Counters, Ending, Replay};
 use crate::coverage::{CounterError, Meter};
 use crate::settings::ReplayMode;
+use crate::trial::free_disk_bytes;
 use crate::trial::ktest::{self, KTest};
 use crate::trial::sandbox::{remove_folder, target_environment};
 
@@ -258,8 +257,7 @@ impl<'a> Replayer<'a> {
         // The test may have locked the folder, or filled the disk itself.
         remove_folder(&self.counters)?;
         self.fresh_folder()?;
-        let room = statvfs(&self.private)?;
-        if room.blocks_available() * room.fragment_size() < LEAST_FREE_BYTES {
+        if free_disk_bytes(&self.private).is_some_and(|free| free < LEAST_FREE_BYTES) {
             let message = format!("{} has no room for counters", self.private.display());
             return Err(io::Error::new(io::ErrorKind::StorageFull, message));
         }

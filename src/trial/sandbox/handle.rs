@@ -10,10 +10,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use nix::unistd::Pid;
-
 use super::warden::{Access, INTERRUPT, Orders, Report, WARDEN_VERB};
-use super::{Launch, SandboxError, bubblewrap, find_program, processes};
+use super::{Launch, SandboxError, bubblewrap, find_program};
 use crate::trial::{Protection, SandboxSpec};
 
 /// Starts a program under `spec`. It is running when this returns.
@@ -133,15 +131,6 @@ impl Sandboxed {
     pub fn kill(&mut self) -> Result<ExitStatus, SandboxError> {
         self.hang_up();
         self.wait()
-    }
-
-    /// The resident memory of the program and all of its children.
-    pub fn resident_bytes(&self) -> u64 {
-        if self.status.is_some() {
-            return 0;
-        }
-        let wrapper = Pid::from_raw(self.wrapper.id().cast_signed());
-        processes::resident_bytes(&processes::descendants(wrapper))
     }
 
     fn wait(&mut self) -> Result<ExitStatus, SandboxError> {

@@ -24,12 +24,7 @@ pub struct Rarity {
 impl Rarity {
     pub fn new(space: &Space, branches: &BranchTable) -> Self {
         let mut weights = vec![1.0; branches.len()];
-        let focus = space
-            .focus
-            .iter()
-            .map(|place| branches.at(place))
-            .collect_vec();
-        let focus = BranchSet::union_of(&focus);
+        let focus = branches.at_any(&space.focus);
         let functions: std::collections::HashSet<_> = (focus.iter())
             .filter_map(|id| branches.get(id))
             .map(|branch| (&branch.file, &branch.function))

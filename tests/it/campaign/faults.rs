@@ -91,6 +91,7 @@ fn a_daemon_that_is_killed_at_any_moment_loses_and_doubles_nothing() {
         );
         edits.extend(column(iteration["edits"].as_array().unwrap(), "text"));
     }
+    assert!(!accepted.is_empty());
     assert!(
         accepted
             .iter()

@@ -142,6 +142,7 @@ fn a_command_hears_of_a_bug_the_review_and_the_end_and_a_hanging_one_delays_noth
     let _daemon = project.start("serve");
     project.text("submit c.toml");
     project.wait_for_state("review");
+    project.text("budget c --workers 1");
     project.text("pause c");
     project.text("next c");
     project.wait_for_state("finished");
@@ -152,6 +153,7 @@ fn a_command_hears_of_a_bug_the_review_and_the_end_and_a_hanging_one_delays_noth
             .all(|it| events.contains(it))
     };
     let events = wait_for("the hooks", || Some(project.read("events")).filter(has_all));
+    assert_eq!(events.matches("review").count(), 1);
     assert!(
         !events.contains("paused"),
         "the user knows of their own pause"

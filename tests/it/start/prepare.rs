@@ -70,6 +70,19 @@ fn needs_wllvm_c_files_are_built_from_a_folder_and_from_an_archive() {
 }
 
 #[test]
+#[ignore = "needs clang-14"]
+fn needs_wllvm_one_file_finds_the_headers_beside_it() {
+    let project = project_with(&[("sign.h", FILES[1].1.split_once('\n').unwrap().1)]);
+
+    project.says(
+        "prepare tool --clang clang-14 --out tool/lib/out",
+        2,
+        "within one of the source's folders",
+    );
+    check(&project, "tool/main.c", "-DLIMIT=3");
+}
+
+#[test]
 #[ignore = "needs clang-14, wllvm and make"]
 fn needs_wllvm_a_make_project_is_built_anew_whatever_its_flags() {
     let makefile = "CC = gcc\nCFLAGS = -O2 -Werror -Ilib -DLIMIT=$(LIMIT)\nLIMIT = 1\n\

@@ -1,14 +1,13 @@
 //! Every way in which a configuration can end a trial, on the stand-in.
 
 use std::fs;
-use std::process::Command;
 use std::time::Duration;
 
 use kleetune::trial::{BugReport, Outcome, TrialResult};
 use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
 
 use super::{Trial, finished};
-use crate::support::{self, Gate, KLEETUNE};
+use crate::support::{self, Gate};
 
 const MOMENT: Duration = Duration::from_millis(100);
 
@@ -200,19 +199,6 @@ fn children_that_klee_leaves_behind_do_not_outlive_the_trial() {
     let trial = Trial::with("--stand-in=leave-children");
     assert_eq!(trial.result().outcome, Outcome::Finished);
     assert_eq!(support::processes_naming(trial.folder.path()), 0);
-}
-
-#[test]
-fn a_requeued_trial_runs_again_in_its_folder() {
-    let trial = Trial::with("");
-    let first = trial.result();
-    let mut again = Command::new(KLEETUNE);
-    again
-        .args(["run-trial", "."])
-        .current_dir(trial.folder.path());
-    let second = finished(trial.end_of(again.spawn().unwrap()));
-    assert_eq!(second.outcome, Outcome::Finished);
-    assert_eq!(second.measurement.coverage, first.measurement.coverage);
 }
 
 #[test]

@@ -8,7 +8,7 @@ import { Panel } from "../components/Panel";
 import { viewOf } from "../location/route";
 import { changeView, useViewState } from "../location/useLocation";
 
-export const viewTitles = {
+const viewTitles = {
   parameters: "Parameters",
   map: "Coverage map",
   trials: "Trials",

@@ -45,7 +45,3 @@ export function parseChoice(word: string): Choice | undefined {
     return undefined;
   }
 }
-
-export function formatCondition(condition: Condition): string {
-  return "is" in condition ? formatValue(condition.is) : `${condition.between.min}..${condition.between.max}`;
-}

@@ -236,7 +236,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Takes an edit out of the draft, with those that were made together with it. */
+        /**
+         * Takes an edit out of the draft, or stages its reversal if it has taken effect. Those that were
+         *     made together with it go too.
+         */
         post: operations["undo_edit"];
         delete?: never;
         options?: never;
@@ -1477,7 +1480,7 @@ export interface components {
         FailurePattern: {
             /**
              * Format: double
-             * @description Fisher's one-sided p, times the number of patterns tried, without other patterns' trials.
+             * @description Fisher's one-sided p, times twice the number of patterns of its size tried, without other patterns' trials.
              */
             adjusted_p: number;
             /** @description How its failed trials ended, the commonest way first. */

@@ -10,7 +10,7 @@ import { StepChart } from "../chart/StepChart";
 import { Empty, Loaded, Panel } from "../components/Panel";
 import { Segmented } from "../components/Segmented";
 import { Term } from "../components/Term";
-import { formatCount, formatDuration, plural } from "../format/format";
+import { formatCount, formatDuration, formatP, plural } from "../format/format";
 import { useViewChoice, useViewState } from "../location/useLocation";
 import { armNames, contestChart } from "./arms";
 import "./compare.css";
@@ -107,7 +107,7 @@ function Figures({ contest: { unit, at, arms, pairs, notices } }: { contest: Sch
               <tr key={name}>
                 <th scope="row">{name}</th>
                 <td className="number">{acc.length}</td>
-                <td className="number">{formatCount(median)}</td>
+                <td className="number">{median.toLocaleString("en")}</td>
                 <td className="number">
                   {formatCount(min)}–{formatCount(max)}
                 </td>
@@ -139,7 +139,7 @@ function Figures({ contest: { unit, at, arms, pairs, notices } }: { contest: Sch
                   <td className="number">{ratio?.toFixed(2) ?? "–"}</td>
                   <td className="number">{a12.toFixed(2)}</td>
                   <td className="number">{u}</td>
-                  <td className="number">{p.toFixed(3)}</td>
+                  <td className="number">{formatP(p)}</td>
                 </tr>
               ))}
             </tbody>

@@ -78,7 +78,7 @@ export function Loaded<T>({ query, fixedLayout = false, children }: LoadedProps<
   return query.error ? <Failure message={query.error.message} retry={query.retry} /> : <Loading />;
 }
 
-export function Loading() {
+function Loading() {
   return (
     <div className="placeholder loading" role="status">
       Loading…

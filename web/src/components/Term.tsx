@@ -6,7 +6,7 @@ const glossary = {
   Acc_30:
     "Acc of the first 30 trials, in the order they were proposed. It shows what a small budget would reach.",
   N_failed: "The number of finished trials that covered no branch. Their time was wasted.",
-  SHAP: "A parameter's share in a trial's coverage, in branches, by a model fitted to all trials. It separates the parameter from those that varied with it.",
+  SHAP: "A parameter's share in a trial's coverage, in branches, by a model fitted to the other trials. It separates the parameter from those that varied with it.",
   "R²": "How much of the variation in coverage the model predicts for trials that it has not seen. At 1 it predicts all; near 0, do not trust the effects.",
   complementarity: "The branches gained by merging two groups: Acc of both, less the Acc of the better one.",
   coverage: "The number of branches that one trial's tests take when they are replayed.",

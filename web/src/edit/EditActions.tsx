@@ -13,7 +13,7 @@ import { defaultUses, isDefault, isRemoved, offeredValues } from "./domain";
 import { addEdits } from "./draft";
 
 /** The parameter as the next iteration will have it. */
-export function useDraftParameter(name: string): Parameter | undefined {
+function useDraftParameter(name: string): Parameter | undefined {
   return useDraft(useCampaignName()).data?.space.parameters.find((parameter) => parameter.name === name);
 }
 

@@ -1,6 +1,6 @@
 // Numbers, times and values as people read them. A dash stands for a figure that is not known.
 
-import type { Value } from "../api/types";
+import type { Schemas, Value } from "../api/types";
 
 const unknown = "–";
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
@@ -24,6 +24,8 @@ export function formatPercent(share: number): string {
   if (share < 1 && share >= 0.995) return ">99%";
   return `${Math.round(share * 100)}%`;
 }
+
+export const formatP = (p: number) => (p < 0.001 ? "<0.001" : p.toFixed(p < 0.1 ? 3 : 2));
 
 export const plural = (count: number, one: string, many = `${one}s`) =>
   `${formatCount(count)} ${count === 1 ? one : many}`;
@@ -58,6 +60,9 @@ export function formatValue(value: Value | undefined): string {
   if (value == null) return "unset";
   return Array.isArray(value) ? `[${value.join(", ")}]` : String(value);
 }
+
+export const formatCondition = (condition: Schemas["Condition"]) =>
+  "is" in condition ? formatValue(condition.is) : `${condition.between.min}..${condition.between.max}`;
 
 export const sameValue = (a: Value | undefined, b: Value | undefined) =>
   JSON.stringify(a ?? null) === JSON.stringify(b ?? null);

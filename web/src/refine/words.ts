@@ -1,15 +1,11 @@
 // Suggestions, rules and differences as people read them.
 
 import type { Schemas } from "../api/types";
-import { formatValue } from "../format/format";
+import { formatCondition, formatValue } from "../format/format";
 
 export function combinationInWords(combination: Schemas["Combination"]): string {
   return Object.entries(combination)
-    .map(([name, condition]) =>
-      "is" in condition
-        ? `${name}=${formatValue(condition.is)}`
-        : `${name}=${condition.between.min}..${condition.between.max}`,
-    )
+    .map(([name, condition]) => `${name}=${formatCondition(condition)}`)
     .join(" with ");
 }
 

@@ -2,7 +2,7 @@
 
 import { interpolateViridis } from "d3-scale-chromatic";
 
-/** A trial that covered nothing. It is `--failed` in the style sheets. */
+/** A trial that covered nothing. */
 export const failedColour = "#b2182b";
 
 /** The ramp from least coverage (0) to most (1). It leaves out viridis's dark end, which is too like failed. */

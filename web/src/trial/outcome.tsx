@@ -2,7 +2,7 @@ import type { Schemas } from "../api/types";
 
 type OutcomeKind = Schemas["OutcomeKind"];
 
-export const outcomeNames: Record<OutcomeKind, string> = {
+const outcomeNames: Record<OutcomeKind, string> = {
   finished: "Finished",
   explored_everything: "Explored everything",
   option_rejected: "Option rejected",

@@ -3,14 +3,13 @@
 import { max } from "d3-array";
 import { Hint } from "../../components/Hint";
 import { ParameterActions, ValueActions } from "../../edit/EditActions";
-import { formatPercent } from "../../format/format";
+import { formatCondition, formatP, formatPercent } from "../../format/format";
 import { useViewState } from "../../location/useLocation";
-import { formatCondition } from "../choice";
 import { Disclosure } from "../Disclosure";
 import type { FigureRow } from "../figures";
 import { MiniBars } from "../MiniBars";
 import { SelectButton } from "../selection";
-import { type Comparison, type Difference, effectSize, formatP, headline } from "./wording";
+import { type Comparison, type Difference, effectSize, headline } from "./wording";
 
 const sides = ["a", "b"] as const;
 

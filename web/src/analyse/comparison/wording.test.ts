@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { type Comparison, type Difference, formatP, headline, mergeVerdict } from "./wording";
+import { formatP } from "../../format/format";
+import { type Comparison, type Difference, headline, mergeVerdict } from "./wording";
 
 const comparison = (accA: number | null, accB: number | null, gain: number | null, shared = 0) =>
   ({

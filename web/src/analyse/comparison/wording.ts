@@ -2,18 +2,13 @@
 
 import { greatest } from "d3-array";
 import type { Schemas } from "../../api/types";
-import { formatCount, formatPercent, plural } from "../../format/format";
-import { formatCondition } from "../choice";
+import { formatCondition, formatCount, formatPercent, plural } from "../../format/format";
 
 export type Comparison = Schemas["GroupComparison"];
 export type Difference = Schemas["ParameterDifference"];
 
 const rounded = (number: number) =>
   Math.abs(number) >= 100 ? formatCount(number) : `${Number(number.toPrecision(2))}`;
-
-export function formatP(p: number): string {
-  return p < 0.001 ? "<0.001" : p.toFixed(p < 0.1 ? 3 : 2);
-}
 
 export function effectSize({ statistic }: Schemas["DifferenceTest"]): string {
   switch (statistic.test) {

@@ -1,7 +1,7 @@
 import { Ellipsis } from "lucide-react";
 import { useState } from "react";
 import { api, body } from "../../api/client";
-import { FormDialog } from "../../components/FormDialog";
+import { Field, FormDialog } from "../../components/FormDialog";
 import { Menu, MenuItem } from "../../components/Menu";
 import { toast, toastError } from "../../components/toasts";
 import { formatCount, plural } from "../../format/format";
@@ -68,10 +68,7 @@ export function GroupMenu({ group, groups }: { group: Group; groups: Group[] }) 
           onSubmit={(fields) => renameGroup(scope, group, String(fields.get("name")))}
           onClose={close}
         >
-          <label className="field">
-            Name
-            <input name="name" defaultValue={group.name} required autoComplete="off" />
-          </label>
+          <Field label="Name" name="name" defaultValue={group.name} required />
         </FormDialog>
       )}
       {dialog === "merge" && (
@@ -93,10 +90,7 @@ export function GroupMenu({ group, groups }: { group: Group; groups: Group[] }) 
                 </label>
               ))}
           </div>
-          <label className="field">
-            Name, if not theirs joined by +
-            <input name="name" autoComplete="off" />
-          </label>
+          <Field label="Name, if not theirs joined by +" name="name" />
         </FormDialog>
       )}
     </>

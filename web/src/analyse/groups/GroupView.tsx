@@ -1,6 +1,6 @@
 import { type CSSProperties, useState } from "react";
 import { SaveChart } from "../../chart/SaveChart";
-import { FormDialog } from "../../components/FormDialog";
+import { Field, FormDialog } from "../../components/FormDialog";
 import { Loaded } from "../../components/Panel";
 import { Segmented } from "../../components/Segmented";
 import { Term } from "../../components/Term";
@@ -84,10 +84,14 @@ export function GroupView() {
           onSubmit={(fields) => findClusters(scope, Number(fields.get("count")) || null)}
           onClose={() => setClustering(false)}
         >
-          <label className="field">
-            Clusters
-            <input name="count" type="number" min={2} max={20} placeholder="As many as fit best" />
-          </label>
+          <Field
+            label="Clusters"
+            name="count"
+            type="number"
+            min={2}
+            max={20}
+            placeholder="As many as fit best"
+          />
         </FormDialog>
       )}
     </View>
