@@ -308,7 +308,8 @@ static number operand(void) {
   else if (take('(')) {
     value = expression();
     if (!take(')')) fail("a ) is missing");
-  } else value = fail(peek() ? "this is no number" : "a number is missing");
+  } else if (peek()) value = fail("this is no number");
+  else value = fail("a number is missing");
   depth--;
   while (!error && peek() == '!' && at[1] != '=') {
     at++;

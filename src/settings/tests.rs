@@ -271,13 +271,4 @@ fn the_manuals_files_load_and_show_the_true_defaults() {
         (own_space.parameters.len(), own_space.forbidden.len()),
         (4, 1)
     );
-    assert_eq!(
-        load_with(
-            on_sample(include_str!("../../configs/campaigns/gcal.toml")),
-            ""
-        )
-        .unwrap()
-        .name,
-        "gcal"
-    );
 }

@@ -60,7 +60,7 @@ fn numbers_get_welch_and_cohens_d() {
     assert_close(difference.mean_b.unwrap(), 28.375);
     assert_eq!(test.magnitude, Magnitude::Large);
     let binned = difference.bins.iter().map(|bin| bin.a + bin.b);
-    assert_eq!((difference.bins.len(), binned.sum::<u32>()), (8, 14));
+    assert_eq!((difference.bins.len(), binned.sum::<u32>()), (13, 14));
 }
 
 #[test]

@@ -1,7 +1,6 @@
 // What the user selected, and its word in the address.
 
 import type { Schemas } from "../api/types";
-import { formatValue } from "../format/format";
 import { decodeIds, encodeIds } from "./trialIds";
 
 type Condition = Schemas["Condition"];
