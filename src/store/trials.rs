@@ -198,8 +198,8 @@ impl Writer {
     ) -> Result<()> {
         sqlx::query(
             "INSERT INTO trials (campaign, id, iteration, baseline, configuration, seed_test, outcome, coverage,
-                                 branches, stated_acc, beyond_seed, finished_after, seconds, sequence)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13,
+                                 branches, stated_acc, beyond_seed, finished_after, seconds, exploring, sequence)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14,
                      (SELECT coalesce(max(sequence), 0) + 1 FROM trials WHERE campaign = ?1))
              ON CONFLICT (campaign, id) DO UPDATE
              SET outcome = ?7, coverage = ?8, branches = ?9, stated_acc = ?10, beyond_seed = ?11,
@@ -220,6 +220,7 @@ impl Writer {
         .bind(trial.seed.map(|seed| seed.added))
         .bind(trial.finished_after)
         .bind(trial.seconds)
+        .bind(trial.exploring)
         .fetch_one(&mut *self.transaction)
         .await?;
         if let Some(details) = details {

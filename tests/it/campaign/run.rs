@@ -172,7 +172,7 @@ fn results_that_a_dying_daemon_never_stored_are_collected_and_not_run_again() {
     let mut run = project.start("run c.toml");
     wait_for_two_running(&project);
     let folders =
-        ["1-1", "2-1"].map(|attempt| project.path("data/campaigns/c/trials").join(attempt));
+        ["1-1-1", "2-1-1"].map(|attempt| project.path("data/campaigns/c/trials").join(attempt));
     wait_for("both trials' processes", || {
         folders
             .iter()
@@ -190,7 +190,7 @@ fn results_that_a_dying_daemon_never_stored_are_collected_and_not_run_again() {
     project.run();
 
     let command = project.json("trials c 2")["details"]["command"].to_string();
-    assert!(command.contains("/trials/2-1/"), "{command}");
+    assert!(command.contains("/trials/2-1-1/"), "{command}");
     assert_eq!(project.json("status c")["trials"], 2);
 }
 
