@@ -139,8 +139,10 @@ class Bench:
 
     def run(self, run: Run, core: int) -> None:
         folder = self.out / "runs" / run.name
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
+        # A timed run that was cut short starts again, and the other goes on.
+        if run.minutes:
+            shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True, exist_ok=True)
         (self.run_peer if run.arm == PEER else self.run_ours)(run, folder, core)
         self.ask(folder / "data", "export", run.name, "--format", "csv", "--out", folder / "trials.csv")
         with (folder / "trials.csv").open(encoding="utf-8-sig") as source, (folder / "kept.csv").open("w") as kept:

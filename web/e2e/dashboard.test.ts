@@ -192,6 +192,15 @@ test("two lassoed groups are compared, and a branch leads to its line", async ()
   await eventually(shown).toBe(source[line - 1]);
 });
 
+test("a parameter opens to its values, and closes again", async () => {
+  const row = panel("Parameters").getByText("stand-in", { exact: true }).first();
+  await row.click();
+  await panel("Parameters").getByText("vs default").waitFor();
+  await row.click();
+  await panel("Parameters").getByText("vs default").waitFor({ state: "detached" });
+  await row.waitFor();
+});
+
 test("removing a default asks for a new one, and the draft's undo takes both back", async () => {
   await visit("Refine");
   await panel("Space").getByText(markup).waitFor();

@@ -21,7 +21,10 @@ interface Props {
 export function Values({ parameter, effects, colourOf }: Props) {
   const { name, values, repeats } = parameter;
   const details = useRef<HTMLDivElement>(null);
-  useEffect(() => details.current?.parentElement?.scrollIntoView({ block: "nearest" }), []);
+  // New browsers return a promise from scrollIntoView, which React would take for a clean-up.
+  useEffect(() => {
+    details.current?.parentElement?.scrollIntoView({ block: "nearest" });
+  }, []);
   // Where no trial had the default, effects can only be measured from the mean trial.
   const fromDefault = values.some((value) => value.from_default !== null);
   const effectOf = (value: ValueEffect) => (fromDefault ? value.from_default : value.effect);
