@@ -3,7 +3,7 @@ import type { Campaign, Progress } from "../api/types";
 import type { LiveQuery } from "../api/useLiveQuery";
 import { Meter } from "../components/Meter";
 import { Empty, Loaded, Panel } from "../components/Panel";
-import { formatCount, formatMoment, formatSigned } from "../format/format";
+import { formatCount, formatSigned } from "../format/format";
 import { TrialLink } from "../trial/TrialLink";
 import { colourScaleOf } from "./curves";
 import { Running } from "./Running";
@@ -16,18 +16,6 @@ export function Activity({ campaign, progress }: { campaign: Campaign; progress:
   return (
     <div className="monitor-activity">
       {plan && <Running campaign={campaign} workers={plan.workers} />}
-      {plan && plan.openings.length > 0 && (
-        <Panel title="Schedule" note="In your time zone">
-          <ul className="small">
-            {plan.openings.map(({ from, until }) => (
-              <li key={until}>
-                {formatMoment(from)}
-                {until ? ` to ${formatMoment(until)}` : " onwards"}
-              </li>
-            ))}
-          </ul>
-        </Panel>
-      )}
       <Panel title="Latest trials" note="Coverage, and new branches" flush>
         <Loaded query={progress}>{({ by_trial }) => <Latest trials={by_trial} />}</Loaded>
       </Panel>

@@ -6,6 +6,7 @@ import { CoverageGrowth } from "./CoverageGrowth";
 import { Failures } from "./Failures";
 import { Figures } from "./Figures";
 import { Iterations } from "./Iterations";
+import { Schedule } from "./Schedule";
 import "./monitor.css";
 
 export function MonitorPage({ campaign }: { campaign: Campaign }) {
@@ -17,6 +18,7 @@ export function MonitorPage({ campaign }: { campaign: Campaign }) {
       <Activity campaign={campaign} progress={progress} />
       <Iterations campaign={campaign} progress={progress} />
       <Failures campaign={campaign.name} />
+      <Schedule campaign={campaign} />
       <Bugs campaign={campaign} />
       {campaign.notices.length > 0 && (
         <ul className="monitor-notices muted small" aria-label="Notices">
