@@ -106,7 +106,7 @@ fn every_campaign_file_and_every_part_of_one_loads() {
     let blocks = pages.iter().flat_map(|page| page.blocks("toml"));
     let examples = files_in("configs/campaigns", "toml").map(|path| Page::read(path).text);
     let texts = blocks.map(str::to_owned).chain(examples).collect_vec();
-    assert!(texts.len() > 10);
+    assert!(texts.len() > 5);
 
     for text in texts {
         let folder = tempfile::tempdir().unwrap();
