@@ -79,7 +79,7 @@ fn needs_wllvm_one_file_finds_the_headers_beside_it() {
         2,
         "within one of the source's folders",
     );
-    check(&project, "tool/main.c", "-DLIMIT=3");
+    check(&project, "tool/main.c --out built", "-DLIMIT=3");
 }
 
 #[test]
