@@ -1,6 +1,6 @@
 //! The notes (`.gcno`) and counters (`.gcda`) that GCC and clang write, read from bytes.
 //!
-//! Nothing here touches the file system or the rest of the crate, so `fuzz/` builds it alone.
+//! Nothing here touches the file system or the rest of the crate, so `.fuzz/` builds it alone.
 
 mod counters;
 mod flow;
