@@ -197,7 +197,7 @@ class Bench:
                 axis.step(minutes, median, where="post", label=label, color=colour)
                 axis.fill_between(minutes, low, high, step="post", alpha=0.2, color=colour, linewidth=0)
             axis.set(title=program, xlabel="Minutes", ylabel="Acc", ylim=0)
-        axes[-1].legend(frameon=False, fontsize="small", loc="lower right")
+        figure.legend(*axes[-1].get_legend_handles_labels(), frameon=False, loc="outside lower center", ncols=len(LOOKS))
         figure.savefig(file, dpi=110)
 
 
