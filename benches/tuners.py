@@ -35,8 +35,7 @@ LOOKS = {
     "same-space": ("frontier on SymTuner's space", "#e69f00"),
     "symtuner": ("kleetune's symtuner", "#009e73"),
 }
-AUTOPILOT = """trial_time = "3s"
-grace_time = "6s"
+AUTOPILOT = """grace_time = "6s"
 trials_per_iteration = 100
 iterations = 3
 [space]
@@ -47,18 +46,20 @@ mode = "autopilot"
 kind = "symtuner"
 fresh_iterations = true
 """
+# These arms are not timed: they end after their iterations.
+AUTOPILOT_ARMS = {f"autopilot-{time}": f'trial_time = "{time}"\n{AUTOPILOT}' for time in ("3s", "1s")}
 
 
 @dataclass(frozen=True)
 class Run:
     program: str
     arm: str
-    minutes: int
+    minutes: int | None
     repeat: int
 
     @property
     def series(self) -> str:
-        return f"{self.program}-{self.minutes}m-{self.arm}"
+        return f"{self.program}-{self.minutes}m-{self.arm}" if self.minutes else f"{self.program}-{self.arm}"
 
     @property
     def name(self) -> str:
@@ -71,7 +72,17 @@ def plan(repeats: int) -> list[Run]:
     for repeat in range(1, repeats + 1):
         runs += [Run(program, arm, 10, repeat) for program in PROGRAMS for arm in (PEER, "frontier", "same-space")]
         runs.append(Run("sed", "symtuner", 10, repeat))
-    return [Run("sed", "autopilot", 0, 1), *runs, Run("gcal", PEER, 60, 1), Run("gcal", "frontier", 60, 1)]
+    experiments = [Run("sed", arm, None, 1) for arm in AUTOPILOT_ARMS]
+    return [*experiments, *runs, Run("gcal", PEER, 60, 1), Run("gcal", "frontier", 60, 1)]
+
+
+def pinned(cores: list[int]) -> list[object]:
+    return ["taskset", "-c", ",".join(map(str, cores))]
+
+
+def median_and_range(arm: dict[str, Any]) -> str:
+    median = f"{arm['median']:,.0f}"
+    return f"{median} ({arm['min']:,}-{arm['max']:,})" if len(arm["acc"]) > 1 else median
 
 
 @dataclass(frozen=True)
@@ -103,7 +114,8 @@ class Bench:
             tables[name] = {key: it for key, it in table.items() if key.startswith("-sym-") or f" -{key}" in known}
         (self.out / "spaces.json").write_text(json.dumps(tables, indent=1))
 
-    def run_peer(self, run: Run, folder: Path, core: int) -> None:
+    def run_peer(self, run: Run, folder: Path, cores: list[int]) -> None:
+        assert run.minutes, "SymTuner needs a time"
         bitcode, binary = self.builds(run.program)
         # SymTuner writes counters into the build, so its sandbox shows it a copy in the same place.
         build = binary.parents[1]
@@ -114,42 +126,42 @@ class Bench:
         options = ["-t", seconds, "--minimum-time-budget", 10, "--minimum-time-portion", 0]
         options += ["-s", self.out / "spaces.json", "-d", folder / "out", "--klee", self.klee]
         options += ["--klee-replay", self.klee.with_name("klee-replay"), shutil.copy(bitcode, folder), binary]
-        limits = ["taskset", "-c", core, "timeout", "-sKILL", seconds + 3, "prlimit", "--stack=unlimited"]
+        limits = [*pinned(cores), "timeout", "-sKILL", seconds + 3, "prlimit", "--stack=unlimited"]
         with (folder / "log").open("w") as log:
             subprocess.run(list(map(str, limits + sandbox + self.peer(*options))), stdout=log, stderr=log, check=False)
         finished = len((folder / "out/coverage.csv").read_text().splitlines())
         shutil.rmtree(folder / f"out/iteration-{finished}", ignore_errors=True)
         self.ask(folder / "data", "import", run.name, "--klee-out", folder / "out", "--binary", binary)
 
-    def run_ours(self, run: Run, folder: Path, core: int) -> None:
+    def run_ours(self, run: Run, folder: Path, cores: list[int]) -> None:
         bitcode, binary = self.builds(run.program)
         timed = f'total_time = "{run.minutes}m"\niterations = 1\ntrials_per_iteration = 1000000\n'
-        tables = timed + ARMS[run.arm] if run.minutes else AUTOPILOT
+        tables = timed + ARMS[run.arm] if run.minutes else AUTOPILOT_ARMS[run.arm]
         tables += f"{'' if '[tuner]' in tables else '[tuner]'}\nseed = {run.repeat}\n"
         (folder / "campaign.toml").write_text(
             f'name = "{run.name}"\ntarget = {{ bitcode = "{bitcode}", binary = "{binary}" }}\n'
-            f'engine.klee = "{self.klee}"\n[budget]\nworkers = 1\n{tables}'
+            f'engine.klee = "{self.klee}"\n[budget]\nworkers = {len(cores)}\n{tables}'
         )
-        command = ["taskset", "-c", core, self.kleetune, "--data-dir", folder / "data", "run", folder / "campaign.toml"]
+        command = [*pinned(cores), self.kleetune, "--data-dir", folder / "data", "run", folder / "campaign.toml"]
         with (folder / "log").open("w") as log:
             # `run` would wait for ever through a pause.
             patience = 60 * (run.minutes + 10) if run.minutes else 4 * 3600
             command += ["--listen", "127.0.0.1:0"]
             subprocess.run(list(map(str, command)), stdout=log, stderr=log, check=True, timeout=patience)
 
-    def run(self, run: Run, core: int) -> None:
+    def run(self, run: Run, cores: list[int]) -> None:
         folder = self.out / "runs" / run.name
         # A timed run that was cut short starts again, and the other goes on.
         if run.minutes:
             shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True, exist_ok=True)
-        (self.run_peer if run.arm == PEER else self.run_ours)(run, folder, core)
+        (self.run_peer if run.arm == PEER else self.run_ours)(run, folder, cores)
         self.ask(folder / "data", "export", run.name, "--format", "csv", "--out", folder / "trials.csv")
         with (folder / "trials.csv").open(encoding="utf-8-sig") as source, (folder / "kept.csv").open("w") as kept:
             writer = csv.DictWriter(kept, KEPT_COLUMNS, extrasaction="ignore", lineterminator="\n")
             writer.writeheader()
             writer.writerows(csv.DictReader(source))
-        if run.arm == "autopilot":
+        if not run.minutes:
             iterations = self.ask(folder / "data", "status", run.name)["iterations"]
             figures = [{key: it[key] for key in ("trials", "acc", "acc_30", "n_failed")} for it in iterations]
             edits = [{"edits": [edit["text"] for edit in it["edits"]]} for it in iterations]
@@ -159,7 +171,7 @@ class Bench:
         print("finished", run.name, flush=True)
 
     def result(self, run: Run) -> Path:
-        return self.results / f"{run.name}.{'json' if run.arm == 'autopilot' else 'csv'}"
+        return self.results / f"{run.name}.{'csv' if run.minutes else 'json'}"
 
     def report(self, runs: list[Run], data: Path) -> None:
         timed = [run for run in runs if run.minutes and self.result(run).exists()]
@@ -167,16 +179,16 @@ class Bench:
             self.ask(data, "import", run.name, "--trials", self.result(run))
         series = {run.series: run for run in timed}
         ratios: dict[str, list[float]] = {}
-        print("| Program | Minutes | Arm | Runs | Median Acc | Range | SymTuner's | Range | Ratio |", "| --- " * 9 + "|", sep="\n")
+        print("| Program | Minutes | Arm | Runs | Acc | SymTuner's | Ratio | A12 |", "| --- " * 8 + "|", sep="\n")
         for name, run in series.items():
             peer = Run(run.program, PEER, run.minutes, 1).series
             if run.arm == PEER or peer not in series:
                 continue
             contest = self.ask(data, "compare", name, peer, "--at", f"{run.minutes}m")
-            cells = " | ".join(f"{arm['median']:,.0f} | {arm['min']:,}-{arm['max']:,}" for arm in contest["arms"])
-            ratio, count = contest["pairs"][0]["ratio"], len(contest["arms"][0]["acc"])
-            ratios.setdefault(f"{run.arm}, {run.minutes} minutes", []).append(ratio)
-            print(f"| {run.program} | {run.minutes} | {run.arm} | {count} | {cells} | {ratio:.2f} |")
+            cells = " | ".join(map(median_and_range, contest["arms"]))
+            pair, count = contest["pairs"][0], len(contest["arms"][0]["acc"])
+            ratios.setdefault(f"{run.arm}, {run.minutes} minutes", []).append(pair["ratio"])
+            print(f"| {run.program} | {run.minutes} | {LOOKS[run.arm][0]} | {count} | {cells} | {pair['ratio']:.2f} | {pair['a12']:.2f} |")
         for arm, values in ratios.items():
             print(f"{arm}: geometric mean {statistics.geometric_mean(values):.2f} over {len(values)} programs")
         for run in runs:
@@ -186,18 +198,22 @@ class Bench:
     def plot(self, runs: list[Run], data: Path, file: Path) -> None:
         import matplotlib.pyplot as plt
 
-        figure, axes = plt.subplots(1, len(PROGRAMS), figsize=(11, 3.4), layout="constrained")
-        for program, axis in zip(PROGRAMS, axes):
-            done = {it.series: it.arm for it in runs if (it.program, it.minutes) == (program, 10) and self.result(it).exists()}
-            contest = self.ask(data, "compare", *done, "--at", "10m")
+        panels: dict[tuple[str, int], dict[str, str]] = {}
+        for run in runs:
+            if run.minutes and self.result(run).exists():
+                panels.setdefault((run.program, run.minutes), {})[run.series] = run.arm
+        figure, [axes] = plt.subplots(1, len(panels), figsize=(3.2 * len(panels), 3.4), layout="constrained", squeeze=False)
+        lines = {}
+        for ((program, length), done), axis in zip(panels.items(), axes):
+            contest = self.ask(data, "compare", *done, "--at", f"{length}m")
             minutes = [step / 60 for step in contest["steps"]]
             for arm in contest["arms"]:
                 low, median, high = ([it[key] for it in arm["curve"]] for key in ("min", "median", "max"))
                 label, colour = LOOKS[done[arm["name"]]]
-                axis.step(minutes, median, where="post", label=label, color=colour)
+                [lines[label]] = axis.step(minutes, median, where="post", color=colour)
                 axis.fill_between(minutes, low, high, step="post", alpha=0.2, color=colour, linewidth=0)
-            axis.set(title=program, xlabel="Minutes", ylabel="Acc", ylim=0)
-        figure.legend(*axes[-1].get_legend_handles_labels(), frameon=False, loc="outside lower center", ncols=len(LOOKS))
+            axis.set(title=f"{program}, {length} minutes", xlabel="Minutes", ylabel="Acc", ylim=0)
+        figure.legend(list(lines.values()), list(lines), frameon=False, loc="outside lower center", ncols=len(LOOKS))
         figure.savefig(file, dpi=110)
 
 
@@ -209,7 +225,7 @@ def main() -> None:
     parser.add_argument("--targets", type=Path, required=True, help="holds gcal-4.1, grep-3.8 and sed-4.9, each built twice")
     parser.add_argument("--out", type=Path, required=True, help="a folder for the runs' own files")
     parser.add_argument("--results", type=Path, default=Path(__file__).with_name("results"))
-    parser.add_argument("--cores", type=int, nargs="+", default=[0], help="idle cores, each of which takes one run at a time")
+    parser.add_argument("--cores", type=int, nargs="+", default=[0], help="idle cores, each of which takes one timed run at a time")
     parser.add_argument("--plot", type=Path, help="draw the curves into this image, with Matplotlib")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--only", nargs="*", default=[""], metavar="TEXT", help="run what has one of these in its name; none only reports")
@@ -225,14 +241,17 @@ def main() -> None:
     def on_idle_core(run: Run) -> None:
         core = idle.get()
         try:
-            bench.run(run, core)
+            bench.run(run, [core])
         finally:
             idle.put(core)
 
     runs = plan(args.repeats)
     waiting = [run for run in runs if not bench.result(run).exists() and any(text in run.name for text in args.only)]
+    for run in waiting:
+        if not run.minutes:
+            bench.run(run, args.cores)
     with ThreadPoolExecutor(len(args.cores)) as pool:
-        list(pool.map(on_idle_core, waiting))
+        list(pool.map(on_idle_core, (run for run in waiting if run.minutes)))
     with tempfile.TemporaryDirectory() as data:
         bench.report(runs, Path(data))
         if args.plot:
