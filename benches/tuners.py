@@ -35,7 +35,9 @@ LOOKS = {
     "same-space": ("frontier on SymTuner's space", "#e69f00"),
     "symtuner": ("kleetune's symtuner", "#009e73"),
 }
-AUTOPILOT = """grace_time = "6s"
+# This arm is not timed: it ends after its iterations.
+AUTOPILOT = """trial_time = "3s"
+grace_time = "6s"
 trials_per_iteration = 100
 iterations = 3
 [space]
@@ -46,8 +48,6 @@ mode = "autopilot"
 kind = "symtuner"
 fresh_iterations = true
 """
-# These arms are not timed: they end after their iterations.
-AUTOPILOT_ARMS = {f"autopilot-{time}": f'trial_time = "{time}"\n{AUTOPILOT}' for time in ("3s", "1s")}
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def plan(repeats: int) -> list[Run]:
     for repeat in range(1, repeats + 1):
         runs += [Run(program, arm, 10, repeat) for program in PROGRAMS for arm in (PEER, "frontier", "same-space")]
         runs.append(Run("sed", "symtuner", 10, repeat))
-    experiments = [Run("sed", arm, None, 1) for arm in AUTOPILOT_ARMS]
+    experiments = [Run(program, "autopilot", None, 1) for program in ("gcal", "sed")]
     return [*experiments, *runs, Run("gcal", PEER, 60, 1), Run("gcal", "frontier", 60, 1)]
 
 
@@ -136,7 +136,7 @@ class Bench:
     def run_ours(self, run: Run, folder: Path, cores: list[int]) -> None:
         bitcode, binary = self.builds(run.program)
         timed = f'total_time = "{run.minutes}m"\niterations = 1\ntrials_per_iteration = 1000000\n'
-        tables = timed + ARMS[run.arm] if run.minutes else AUTOPILOT_ARMS[run.arm]
+        tables = timed + ARMS[run.arm] if run.minutes else AUTOPILOT
         tables += f"{'' if '[tuner]' in tables else '[tuner]'}\nseed = {run.repeat}\n"
         (folder / "campaign.toml").write_text(
             f'name = "{run.name}"\ntarget = {{ bitcode = "{bitcode}", binary = "{binary}" }}\n'
