@@ -120,6 +120,8 @@ class Bench:
         # SymTuner writes counters into the build, so its sandbox shows it a copy in the same place.
         build = binary.parents[1]
         shutil.copytree(build, folder / "build", symlinks=True)
+        # Its gcov starts beside the binary. With this link it also finds the sources of a build that compiles from its top.
+        (folder / "build/source").symlink_to(build.with_name("source"))
         sandbox = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"]
         sandbox += ["--bind", folder, folder, "--bind", folder / "build", build, "--unshare-all", "--die-with-parent"]
         seconds = 60 * run.minutes
@@ -129,8 +131,10 @@ class Bench:
         limits = [*pinned(cores), "timeout", "-sKILL", seconds + 3, "prlimit", "--stack=unlimited"]
         with (folder / "log").open("w") as log:
             subprocess.run(list(map(str, limits + sandbox + self.peer(*options))), stdout=log, stderr=log, check=False)
-        finished = len((folder / "out/coverage.csv").read_text().splitlines())
-        shutil.rmtree(folder / f"out/iteration-{finished}", ignore_errors=True)
+        counts = [int(line.split(",")[1]) for line in (folder / "out/coverage.csv").read_text().splitlines()]
+        if not any(counts):
+            sys.exit(f"{run.name}: SymTuner counted no branch, so it had nothing to learn from; see {folder / 'log'}")
+        shutil.rmtree(folder / f"out/iteration-{len(counts)}", ignore_errors=True)
         self.ask(folder / "data", "import", run.name, "--klee-out", folder / "out", "--binary", binary)
 
     def run_ours(self, run: Run, folder: Path, cores: list[int]) -> None:
@@ -222,7 +226,7 @@ def main() -> None:
     parser.add_argument("--kleetune", type=Path, default=Path("target/release/kleetune"))
     parser.add_argument("--klee", type=Path, required=True, help="the executable, with klee-replay beside it")
     parser.add_argument("--symtuner", type=Path, required=True, help="a checkout of skkusal/symtuner")
-    parser.add_argument("--targets", type=Path, required=True, help="holds gcal-4.1, grep-3.8 and sed-4.9, each built twice")
+    parser.add_argument("--targets", type=Path, required=True, help="the folder that get-targets.sh filled")
     parser.add_argument("--out", type=Path, required=True, help="a folder for the runs' own files")
     parser.add_argument("--results", type=Path, default=Path(__file__).with_name("results"))
     parser.add_argument("--cores", type=int, nargs="+", default=[0], help="idle cores, each of which takes one timed run at a time")
