@@ -5,10 +5,14 @@
 
 use std::time::Duration;
 
+use nix::sys::signal::Signal;
+
 use super::stats::Activity;
 
 /// KLEE writes its statistics once a second.
 const LOOK_INTERVAL: Duration = Duration::from_millis(250);
+/// And none during a solver query, so it is in a long one if it has written none for this long.
+const LONG_QUERY: Duration = Duration::from_secs(2);
 /// A pause shorter than this says nothing.
 const SHORTEST_STALL: Duration = Duration::from_secs(6);
 /// Enough to halt in, unless a solver query is stuck.
@@ -22,6 +26,8 @@ pub(super) struct Pace {
     first_fork: Option<Duration>,
     covered: u64,
     last_find: Duration,
+    sampled_at: u64,
+    last_sample: Duration,
 }
 
 impl Pace {
@@ -32,6 +38,8 @@ impl Pace {
             first_fork: None,
             covered: 0,
             last_find: Duration::ZERO,
+            sampled_at: 0,
+            last_sample: Duration::ZERO,
         }
     }
 
@@ -40,11 +48,29 @@ impl Pace {
         self.exploring.max(SHORTEST_GRACE)
     }
 
+    /// What to ask KLEE to halt with. It takes both signals alike, but Z3 catches SIGINT during a
+    /// query. That ends a long query, at a price: KLEE may abort on the missing answer, or never
+    /// hear of the signal, and either loses the tests of all its open states.
+    pub fn halt_signal(&self, now: Duration) -> Signal {
+        match now - self.last_sample >= LONG_QUERY {
+            true => Signal::SIGINT,
+            false => Signal::SIGTERM,
+        }
+    }
+
     /// A run has stalled when it has found nothing for as long as it had been finding.
     pub fn is_over(&mut self, now: Duration, look: impl FnOnce() -> Option<Activity>) -> bool {
         if now >= self.next_look {
             self.next_look = now + LOOK_INTERVAL;
-            if let Some(Activity { covered, .. }) = look().filter(|activity| activity.has_forked) {
+            if let Some(Activity {
+                covered,
+                sampled_at,
+                ..
+            }) = look().filter(|activity| activity.has_forked)
+            {
+                if sampled_at > self.sampled_at {
+                    (self.sampled_at, self.last_sample) = (sampled_at, now);
+                }
                 if covered > self.covered || self.first_fork.is_none() {
                     (self.covered, self.last_find) = (covered, now);
                 }
@@ -71,9 +97,31 @@ mod tests {
                 Some(Activity {
                     has_forked,
                     covered,
+                    sampled_at: now,
                 })
             })
         })
+    }
+
+    #[test]
+    fn only_a_klee_that_has_stopped_writing_samples_gets_sigint() {
+        let signal_at_8 = |last_sample: u64| {
+            let mut pace = Pace::new(Duration::from_secs(8));
+            for now in 0..=8 {
+                pace.is_over(Duration::from_secs(now), || {
+                    Some(Activity {
+                        has_forked: true,
+                        covered: now,
+                        sampled_at: now.min(last_sample),
+                    })
+                });
+            }
+            pace.halt_signal(Duration::from_secs(8))
+        };
+        assert_eq!(
+            [8, 7, 5].map(signal_at_8),
+            [Signal::SIGTERM, Signal::SIGTERM, Signal::SIGINT]
+        );
     }
 
     #[test]

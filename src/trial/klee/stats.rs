@@ -23,12 +23,15 @@ pub(super) struct Activity {
     pub has_forked: bool,
     /// Instructions, those of libc included.
     pub covered: u64,
+    /// KLEE's own time at its latest sample, in a unit that depends on its version.
+    pub sampled_at: u64,
 }
 
 pub(super) fn activity(output_dir: &Path) -> Option<Activity> {
     Totals::read(output_dir).map(|totals| Activity {
         has_forked: totals.most_states > 1.0,
         covered: totals.covered as u64,
+        sampled_at: totals.wall_time as u64,
     })
 }
 

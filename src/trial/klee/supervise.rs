@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, poll};
+use nix::sys::signal::Signal;
 
 use super::clock::{Clock, Due};
 use super::log::{Log, Watchdog};
@@ -60,6 +61,8 @@ pub(super) fn supervise(
     let mut pace = spec.exploring.map(Pace::new);
     let mut memory = MemoryCap::new(spec.memory_bytes);
     let mut log = Log::default();
+    // A KLEE that overruns `--max-time` is in a query, which only this one ends.
+    let mut halt_signal = Signal::SIGINT;
     let mut own_pid = None;
     let mut start = Start::Never;
     let exit = loop {
@@ -84,11 +87,12 @@ pub(super) fn supervise(
             .take_if(|pace| own_pid.is_some() && pace.is_over(now, || stats::activity(output_dir)))
         {
             clock.cut_short(now, pace.grace(), &log.signs);
+            halt_signal = pace.halt_signal(now);
         }
         match clock.advance(now, &log.signs) {
             Due::Nothing => {}
             Due::Interrupt => {
-                if !own_pid.is_some_and(tree::interrupt) {
+                if !own_pid.is_some_and(|pid| tree::interrupt(pid, halt_signal)) {
                     klee.interrupt();
                 }
             }

@@ -55,10 +55,10 @@ fn proportional_bytes(process: Pid) -> Option<u64> {
     Some(kibibytes << 10)
 }
 
-/// Sends SIGINT to the process that calls itself `own_pid`, and says whether there was one.
+/// Sends the signal to the process that calls itself `own_pid`, and says whether there was one.
 ///
 /// A wrapper script would not pass the signal on, and might die of it and take KLEE along.
-pub(super) fn interrupt(own_pid: i32) -> bool {
+pub(super) fn interrupt(own_pid: i32, signal: Signal) -> bool {
     let pid_in_own_namespace = |process: Pid| {
         let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
         field(&status, "NSpid:")?.last()?.parse().ok()
@@ -66,7 +66,7 @@ pub(super) fn interrupt(own_pid: i32) -> bool {
     descendants(Pid::this())
         .into_iter()
         .rfind(|process| pid_in_own_namespace(process.id) == Some(own_pid))
-        .is_some_and(|klee| kill(klee.id, Signal::SIGINT).is_ok())
+        .is_some_and(|klee| kill(klee.id, signal).is_ok())
 }
 
 fn field<'a>(table: &'a str, name: &str) -> Option<impl Iterator<Item = &'a str>> {

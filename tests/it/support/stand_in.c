@@ -521,6 +521,7 @@ int main(int argc, char **argv) {
     print_bitcode(option("stand-in-bitcode", NULL));
   } else {
     signal(SIGINT, on_interrupt);
+    signal(SIGTERM, on_interrupt);
     if (is("watchdog", "true"))
       fork_watchdog();
     start();
