@@ -5,6 +5,7 @@
 //! so far. `docs/tuners.md` has the reasons and the measurements.
 
 mod choices;
+mod drought;
 mod hazards;
 mod rarity;
 mod vary;
@@ -12,10 +13,12 @@ mod yields;
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
 use choices::{Choice, LENGTHS, Menus};
+use drought::Drought;
 use hazards::Hazards;
 use itertools::Itertools;
 use rand::RngExt;
@@ -43,6 +46,8 @@ const ACCEPTABLE_RISK: f64 = 0.5;
 const RECENT_TRIALS: usize = 15;
 /// The seconds that starting and halting are taken to cost, until trials have shown.
 const ASSUMED_OVERHEAD: f64 = 4.0;
+/// How often a drought doubles the time that a trial should explore.
+const DOUBLINGS: RangeInclusive<f64> = 0.0..=3.0;
 /// A slow start may stretch KLEE's time to this many trial times.
 const LONGEST_STRETCH: f64 = 4.0;
 
@@ -51,10 +56,13 @@ pub(super) struct Frontier {
     rarity: Rarity,
     yields: Yields,
     hazards: Hazards,
+    drought: Drought,
     trials: HashMap<TrialId, Arc<FinishedTrial>>,
     recent: VecDeque<Arc<FinishedTrial>>,
     seed_uses: HashMap<TestId, u32>,
     tried: HashSet<u64>,
+    /// Whether KLEE takes a seed whose inputs have other sizes than the trial's.
+    resizes_seeds: bool,
 }
 
 impl Frontier {
@@ -64,11 +72,15 @@ impl Frontier {
             rarity: Rarity::new(space, branches),
             yields: Yields::new(menus.choice_count()),
             hazards: Hazards::new(menus.choice_count()),
+            drought: Drought::default(),
             menus,
             trials: HashMap::new(),
             recent: VecDeque::new(),
             seed_uses: HashMap::new(),
             tried: HashSet::new(),
+            resizes_seeds: ["allow-seed-extension", "allow-seed-truncation"]
+                .iter()
+                .all(|&option| space.fixed.get(option) == Some(&Value::Bool(true))),
         }
     }
 
@@ -176,14 +188,15 @@ impl Frontier {
     }
 
     /// Shares the time out among the lengths by their yields. Before there are any, a trial should
-    /// explore for about half as long as it takes to start and halt.
+    /// explore for about half as long as it takes to start and halt, and longer in a drought.
     fn draw_length(&self, trial_time: Duration, rng: &mut Pcg64) -> Duration {
         let overhead = self.overhead();
+        let ideal = overhead / 2.0 * self.drought.within(DOUBLINGS).exp2();
         let lengths = (0..LENGTHS).map(|power| Duration::from_secs(1 << power).min(trial_time));
         let lengths = lengths.dedup().collect_vec();
         let weight = |length: &Duration| {
             let seconds = length.as_secs_f64();
-            let fit = 1.0 / (1.0 + (seconds / (overhead / 2.0)).log2().powi(2) / 2.0);
+            let fit = 1.0 / (1.0 + (seconds / ideal).log2().powi(2) / 2.0);
             fit * self.yields.of(Choice::length(seconds)).powi(2) / (seconds + overhead)
         };
         lengths
@@ -207,6 +220,9 @@ impl Tuner for Frontier {
         let score = gain
             .zip(seconds)
             .map(|(gain, seconds)| self.yields.add(&chosen, gain, seconds));
+        if let Some(gain) = gain {
+            self.drought.add(gain, self.rarity.covered());
+        }
         let has_paid = score.is_some_and(|score| score >= 1.0);
         self.hazards
             .add(&chosen, self.is_stunted(trial) && !has_paid);

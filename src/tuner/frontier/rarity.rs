@@ -19,6 +19,7 @@ pub struct Rarity {
     /// By branch: how many trials covered it.
     hits: Vec<u32>,
     weights: Vec<f64>,
+    covered: u32,
 }
 
 impl Rarity {
@@ -39,7 +40,13 @@ impl Rarity {
         Self {
             hits: vec![0; branches.len()],
             weights,
+            covered: 0,
         }
+    }
+
+    /// How many branches any trial has covered.
+    pub fn covered(&self) -> u32 {
+        self.covered
     }
 
     /// Counts a trial's branches, and returns what they were worth.
@@ -54,6 +61,7 @@ impl Rarity {
                 hits => SECOND_VISIT / f64::from(hits).powi(2),
             };
             gain += novelty * self.weights[id as usize];
+            self.covered += u32::from(*hits == 0);
             *hits += 1;
         }
         gain

@@ -1,8 +1,10 @@
 //! How one parameter of a proposal comes to differ from its parent's.
 
+use std::ops::RangeInclusive;
+
 use itertools::Itertools;
 use rand::RngExt;
-use rand::seq::IndexedRandom;
+use rand::seq::{IndexedRandom, IteratorRandom};
 use rand_pcg::Pcg64;
 
 use super::Frontier;
@@ -21,6 +23,15 @@ const UNTRIED_VALUE: f64 = 3.0;
 /// How much the first option is favoured that no sound trial has had yet. Later ones follow at a
 /// distance, since the list has the most telling first.
 const UNTRIED_OPTION: f64 = 200.0;
+/// After its seed, KLEE holds a state for each turn that the seed did not take. This search favours
+/// the late turns, where the others go back to the early ones that every trial has had.
+const SEARCH_NEAR_SEED: &str = "nurs:depth";
+const NEAR_SEED: f64 = 6.0;
+/// The chance that an argument of a seed gets longer, and that it gets one more.
+const GROWTH: RangeInclusive<f64> = 0.25..=0.5;
+/// The power of their number by which several arguments are held back. Their lengths fork against
+/// each other before the target has read any.
+const CROWDING: RangeInclusive<f64> = 2.0..=0.0;
 
 /// What a proposal starts from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,6 +62,9 @@ impl Frontier {
             Some(Input::Option) if parameter.repeat.is_some() => {
                 return self.vary_options(menu, inherited, is_seeded, rng);
             }
+            Some(Input::SymArg) if is_seeded && self.resizes_seeds => {
+                return self.grow_arguments(menu, inherited, rng);
+            }
             // KLEE matches a seed's bytes to the inputs by position.
             Some(_) if is_seeded => 0.0,
             Some(Input::SymStdout | Input::SaveAllWrites | Input::FdFail) => self.other_change(),
@@ -73,6 +87,9 @@ impl Frontier {
         }
         let count = self.draw_count(menu, rng);
         let slots = menu.slots.all().collect_vec();
+        let near_seed = (is_seeded && parameter.name == "search")
+            .then(|| menu.slots.used_by(&SEARCH_NEAR_SEED.into()).next())
+            .flatten();
         let weight = |slot: &usize| {
             let choice = menu.value(*slot);
             let curiosity = if self.hazards.record(choice) == (0, 0) {
@@ -80,12 +97,40 @@ impl Frontier {
             } else {
                 1.0
             };
-            curiosity * self.yields.of(choice).powi(2)
+            let nearness = if Some(*slot) == near_seed {
+                NEAR_SEED
+            } else {
+                1.0
+            };
+            curiosity * nearness * self.yields.of(choice).powi(2)
         };
         parameter.assemble((0..count).filter_map(|_| {
             let slot = *slots.choose_weighted(rng, weight).ok()?;
             Some(menu.slots.draw_item(slot, rng))
         }))
+    }
+
+    /// Lengthens some of a seed's arguments, and may add one. The seed's own keep their places and
+    /// are padded with zeros, so KLEE tries the new bytes together with what the seed had.
+    fn grow_arguments(&self, menu: &Menu, inherited: &Value, rng: &mut Pcg64) -> Value {
+        let chance = self.drought.within(GROWTH);
+        let allowed = (menu.slots.all())
+            .map(|slot| menu.slots.draw_item(slot, rng))
+            .collect_vec();
+        let mut lengths = inherited.items().to_vec();
+        for length in &mut lengths {
+            let longer = allowed.iter().filter(|it| it.as_f64() > length.as_f64());
+            if let Some(longer) = longer.choose(rng).filter(|_| rng.random_bool(chance)) {
+                length.clone_from(longer);
+            }
+        }
+        let parameter = &menu.slots.parameter;
+        let has_room = (parameter.repeat).is_some_and(|it| lengths.len() < it.max as usize);
+        let worth = self.yields.of(menu.count(lengths.len() + 1)).powi(2);
+        if has_room && rng.random_bool((chance * worth).min(1.0)) {
+            lengths.extend(allowed.choose(rng).cloned());
+        }
+        parameter.assemble(lengths)
     }
 
     fn other_change(&self) -> f64 {
@@ -95,9 +140,10 @@ impl Frontier {
     fn draw_count(&self, menu: &Menu, rng: &mut Pcg64) -> usize {
         let repeat = menu.slots.parameter.repeat;
         let counts = repeat.map_or(1..=1, |repeat| repeat.min as usize..=repeat.max as usize);
-        // The lengths of several arguments fork against each other before the target has read any.
-        let weight =
-            |&count: &usize| (self.yields.of(menu.count(count)) / count.max(1) as f64).powi(2);
+        let crowding = self.drought.within(CROWDING);
+        let weight = |&count: &usize| {
+            self.yields.of(menu.count(count)).powi(2) / (count.max(1) as f64).powf(crowding)
+        };
         counts
             .collect_vec()
             .choose_weighted(rng, weight)

@@ -57,9 +57,17 @@ fn it_stops_paying_for_a_failing_pair_and_keeps_both_of_its_values() {
     assert!(share(&proposals[200..], |c| is(c, "sym-stdin", "4")) > 0.03);
 }
 
+/// Each seeded proposal, with the one that wrote its seed.
+fn children_and_parents(proposals: &[Proposal]) -> Vec<(&Proposal, &Proposal)> {
+    (proposals.iter())
+        .filter_map(|child| Some((child, &proposals[child.seed?.0 as usize - 1])))
+        .collect()
+}
+
 #[test]
 fn a_seeded_trial_has_its_seeds_inputs_and_every_option_gets_its_turn() {
     let mut space = preset();
+    space.fixed.remove("allow-seed-truncation");
     let options = (0..40)
         .map(|n| format!("--flag{n}"))
         .chain(["-m ?2".to_owned()])
@@ -79,10 +87,7 @@ fn a_seeded_trial_has_its_seeds_inputs_and_every_option_gets_its_turn() {
             ["sym-arg", "sym-files", "sym-stdin", "sym-stdout"].map(|name| c.get(name).clone());
         (inputs, c.get("option").uses(&"-m ?2".into()))
     };
-    let seeded = proposals
-        .iter()
-        .filter_map(|child| Some((child, &proposals[child.seed?.0 as usize - 1])));
-    let seeded = seeded.collect_vec();
+    let seeded = children_and_parents(&proposals);
     assert!(
         seeded.len() > 10
             && seeded
@@ -93,6 +98,50 @@ fn a_seeded_trial_has_its_seeds_inputs_and_every_option_gets_its_turn() {
         .iter()
         .flat_map(|it| it.configuration.get("option").items());
     assert!(given.unique().count() >= 39);
+}
+
+#[test]
+fn a_seeds_arguments_grow_where_klee_may_resize_it_and_never_shrink() {
+    let proposals = frontier().iteration(&preset(), 200, own_branch);
+
+    let lengths = |it: &Proposal| {
+        let items = it.configuration.get("sym-arg").items();
+        items.iter().map(|it| it.as_f64().unwrap()).collect_vec()
+    };
+    let (mut longer, mut more) = (0, 0);
+    for (child, parent) in children_and_parents(&proposals) {
+        let (child, parent) = (lengths(child), lengths(parent));
+        assert!((parent.len()..=parent.len() + 1).contains(&child.len()));
+        assert!(child.iter().zip(&parent).all(|(new, old)| new >= old));
+        longer += usize::from(child[..parent.len()] != parent);
+        more += usize::from(child.len() > parent.len());
+    }
+    assert!(longer > 5 && more > 5, "{longer} longer, {more} more");
+}
+
+#[test]
+fn seeded_trials_favour_the_search_that_stays_near_the_seed() {
+    let proposals = frontier().iteration(&preset(), 400, own_branch);
+
+    let (seeded, unseeded): (Vec<_>, Vec<_>) =
+        proposals.into_iter().partition(|it| it.seed.is_some());
+    // By chance it is one value in ten.
+    assert!(share(&seeded, |c| is(c, "search", "nurs:depth")) > 0.3);
+    assert!(share(&unseeded, |c| is(c, "search", "nurs:depth")) < 0.3);
+}
+
+#[test]
+fn trials_get_longer_once_they_stop_finding_branches() {
+    let mean_length = |reach: fn(u32, &Configuration) -> Vec<u32>| {
+        let proposals = frontier().iteration(&preset(), 100, reach);
+        let lengths = proposals[20..].iter().map(|it| it.exploring.unwrap());
+        lengths.sum::<Duration>() / 80
+    };
+
+    let gaining = mean_length(|id, _| (id * 9..id * 9 + 9).collect());
+    let dry = mean_length(|_, _| (0..9).collect());
+
+    assert!(dry > gaining.mul_f64(1.5), "{dry:?} against {gaining:?}");
 }
 
 #[test]
