@@ -72,8 +72,7 @@ def plan(repeats: int) -> list[Run]:
     for repeat in range(1, repeats + 1):
         runs += [Run(program, arm, 10, repeat) for program in PROGRAMS for arm in (PEER, "frontier", "same-space")]
         runs.append(Run("sed", "symtuner", 10, repeat))
-    experiments = [Run(program, "autopilot", None, 1) for program in ("gcal", "sed")]
-    return [*experiments, *runs, Run("gcal", PEER, 60, 1), Run("gcal", "frontier", 60, 1)]
+    return [Run("sed", "autopilot", None, 1), *runs, Run("gcal", PEER, 60, 1), Run("gcal", "frontier", 60, 1)]
 
 
 def pinned(cores: list[int]) -> list[object]:
