@@ -107,6 +107,27 @@ fn a_klee_that_misses_its_own_timer_halts_in_order_on_sigint() {
 
 #[test]
 #[ignore = "needs KLEE"]
+fn a_trial_that_is_cut_short_during_a_query_halts_in_order() {
+    // KLEE is nearly always solving here, and a `switch` cannot do without the answer.
+    let source = "int main(int count, char **words) {
+        unsigned char a = words[1][0], b = words[1][1];
+        for (unsigned char step = 1;; step++)
+            switch ((unsigned char)(a * step + b / step) >> 6) {
+                case 0: count++; break;
+                case 1: count--; break;
+            }
+    }";
+    for _ in 0..3 {
+        let trial = real_on(source, "--search=bfs --only-output-states-covering-new");
+        let trial = trial.given("--sym-arg 2");
+        let result = trial.klee(|klee| klee.exploring = Some(SECOND)).result();
+        assert_eq!(result.outcome, Outcome::Finished, "{}", result.log_tail);
+        assert!(result.log_tail.contains("ctrl-c detected, requesting"));
+    }
+}
+
+#[test]
+#[ignore = "needs KLEE"]
 fn refused_options_values_and_inputs_are_rejections() {
     for (trial, named) in [
         (real("--no-such-option"), "--no-such-option"),
