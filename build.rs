@@ -4,7 +4,7 @@ use std::env;
 use std::error::Error;
 use std::path::PathBuf;
 
-const SOURCES: &str = "src/trial/replay/preload";
+const SOURCES: &str = "src/replay/preload";
 const LIBRARIES: [(&str, &[&str]); 2] = [
     ("fixtures.so", &["clock.c", "temporary.c"]),
     ("backtrace.so", &["backtrace.c"]),

@@ -16,7 +16,7 @@ use kleetune::analytics::failures::failures;
 use kleetune::analytics::suggestions::{Suggestion, suggestions};
 use kleetune::coverage::{BranchId, BranchSet};
 use kleetune::interchange::SymetraFiles;
-use kleetune::trial::{FinishedTrial, TrialId};
+use kleetune::model::{FinishedTrial, TrialId};
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;

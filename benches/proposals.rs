@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use futures_util::FutureExt;
+use kleetune::model::{FinishedTrial, TestId, TestRecord, TrialId};
 use kleetune::settings::{LoadedSpace, Preset, TunerChoice, TunerSettings};
-use kleetune::trial::{FinishedTrial, TestId, TestRecord, TrialId};
 use kleetune::tuner::{Corpus, Planner};
 
 const TRIALS: usize = 22_000;

@@ -13,7 +13,19 @@ mod cli;
 pub mod coverage;
 mod executor;
 #[doc(hidden)]
+pub mod generator;
+#[doc(hidden)]
 pub mod interchange;
+#[doc(hidden)]
+pub mod klee;
+#[doc(hidden)]
+pub mod model;
+#[doc(hidden)]
+pub mod replay;
+#[doc(hidden)]
+pub mod run;
+#[doc(hidden)]
+pub mod sandbox;
 mod service;
 #[doc(hidden)]
 pub mod settings;
@@ -22,8 +34,6 @@ pub mod space;
 mod store;
 #[doc(hidden)]
 pub mod toolchain;
-#[doc(hidden)]
-pub mod trial;
 #[doc(hidden)]
 pub mod tuner;
 

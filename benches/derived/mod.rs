@@ -8,7 +8,7 @@ use itertools::{Itertools, iproduct};
 use kleetune::analytics::Snapshot;
 use kleetune::coverage::{Branch, BranchId, BranchSet, BranchTable};
 use kleetune::interchange::SymetraFiles;
-use kleetune::trial::{FinishedTrial, TrialId};
+use kleetune::model::{FinishedTrial, TrialId};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;

@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 
 use super::incidence::{Columns, Incidence};
 use crate::coverage::BranchSet;
-use crate::trial::{FinishedTrial, TrialId};
+use crate::model::{FinishedTrial, TrialId};
 
 /// A measure of how much two trials differ in the branches they covered.
 #[derive(

@@ -8,8 +8,8 @@ use rand_pcg::Pcg64;
 
 use super::Snapshot;
 use crate::coverage::{BranchId, BranchSet};
+use crate::model::{FinishedTrial, IterationNumber, Outcome, TrialId};
 use crate::space::{Domain, Kind, Parameter, Space, Value};
-use crate::trial::{FinishedTrial, IterationNumber, Outcome, TrialId};
 
 pub fn set(branches: impl IntoIterator<Item = u32>) -> BranchSet {
     branches.into_iter().map(BranchId).collect()

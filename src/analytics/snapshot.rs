@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::coverage::{BranchSet, BranchTable};
+use crate::model::FinishedTrial;
 use crate::space::Space;
-use crate::trial::FinishedTrial;
 
 /// The finished trials of a campaign, or of one of its iterations, at one moment.
 #[derive(Clone, Debug)]

@@ -14,8 +14,8 @@ use utoipa::ToSchema;
 
 use super::Snapshot;
 use super::groups::{Members, Population};
+use crate::model::{FinishedTrial, IterationNumber, OutcomeKind, TrialId};
 use crate::space::{Kind, Value};
-use crate::trial::{FinishedTrial, IterationNumber, OutcomeKind, TrialId};
 
 /// Columns with one entry for each finished trial, in the order of their ids.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -9,8 +9,8 @@ use utoipa_axum::routes;
 
 use super::extract::{Path, Query};
 use super::{Reply, Routes};
+use crate::model::TestId;
 use crate::service::{BranchTest, BugSummary, Service, ServiceError, TestSummary};
-use crate::trial::TestId;
 
 pub fn routes() -> Routes {
     Routes::new()

@@ -8,8 +8,8 @@ use utoipa_axum::routes;
 use super::extract::{Path, Query};
 use super::{Reply, Routes};
 use crate::analytics::table::{TrialTable, ValueTable};
+use crate::model::TrialId;
 use crate::service::{Scope, Service, TrialSummary, TrialView};
-use crate::trial::TrialId;
 
 pub fn routes() -> Routes {
     Routes::new()

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::orchestrator::Orchestrator;
-use super::rig::check_continuity;
+use super::toolchain::check_continuity;
 use super::{CampaignError, Draft, RigError, unblock};
 use crate::settings::{Budget, Memory, Span, TunerKind};
 use crate::space::{Edit, Space};

@@ -1,9 +1,9 @@
 //! The edits that wait for the next iteration.
 
 use super::CampaignError;
+use crate::model::IterationNumber;
 use crate::space::{Edit, Space};
 use crate::store::{CampaignId, EditId, Iteration, Store, StoredEdit, Writer};
-use crate::trial::IterationNumber;
 
 /// The draft as it was at one revision.
 #[derive(Clone, Debug)]

@@ -18,7 +18,7 @@ pub enum CampaignError {
     #[error(transparent)]
     Edit(#[from] EditError),
     #[error(transparent)]
-    Rig(#[from] RigError),
+    Toolchain(#[from] RigError),
     /// Trials cannot go on until the user has had a look.
     #[error("{0}")]
     Stuck(String),

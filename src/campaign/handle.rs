@@ -12,9 +12,9 @@ use utoipa::ToSchema;
 use super::orchestrator::Orchestrator;
 use super::{CampaignError, Command, Hold, Host};
 use crate::executor::Job;
+use crate::model::TrialId;
 use crate::space::Configuration;
 use crate::store::CampaignId;
-use crate::trial::TrialId;
 
 /// A command, and where the notices for its sender go.
 pub(super) type Message = (Command, oneshot::Sender<Result<Vec<String>, CampaignError>>);

@@ -6,9 +6,9 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use crate::analytics::Tally;
+use crate::sandbox::free_disk_bytes;
 use crate::settings::{Budget, Memory, Settings, Span};
 use crate::store::StateName;
-use crate::trial::free_disk_bytes;
 
 /// How often the disk is looked at.
 const DISK_INTERVAL: Duration = Duration::from_secs(2);

@@ -11,9 +11,9 @@ mod limits;
 mod machine;
 mod notify;
 mod orchestrator;
-mod rig;
 mod runner;
 pub mod threads;
+mod toolchain;
 mod workers;
 
 use std::path::PathBuf;
@@ -23,8 +23,8 @@ pub use draft::Draft;
 pub use error::CampaignError;
 pub use handle::{Handle, Live, RunningTrial};
 pub use limits::Hold;
-pub use rig::{Rig, RigError};
 use tokio_util::sync::CancellationToken;
+pub use toolchain::{RigError, Toolchain};
 pub use workers::{Claim, Workers};
 
 use crate::executor::Site;

@@ -4,13 +4,14 @@ use std::ffi::OsString;
 use std::{io, process};
 
 use super::trial;
-use crate::trial::recording::{self, Recording};
-use crate::trial::{TRIAL_VERB, replay, sandbox};
+use crate::generator::recording::{self, Recording};
+use crate::run::TRIAL_VERB;
+use crate::{replay, sandbox};
 
 #[derive(clap::Subcommand)]
 pub enum Helper {
-    #[command(name = sandbox::WARDEN_VERB, hide = true)]
-    Warden,
+    #[command(name = sandbox::REAPER_VERB, hide = true)]
+    Reaper,
     #[command(name = TRIAL_VERB, hide = true)]
     Trial(trial::Args),
     #[command(name = replay::REPLAYER_VERB, hide = true)]
@@ -32,7 +33,7 @@ impl Helper {
     /// Call it before any thread starts: a helper's signal mask must hold for its whole process.
     pub fn run(&self) -> io::Result<()> {
         match self {
-            Self::Warden => sandbox::run_warden(),
+            Self::Reaper => sandbox::run_reaper(),
             Self::Trial(args) => trial::run(args),
             Self::Player { words } => process::exit(Recording::of_demo()?.play(words)?),
             Self::Replayer => replay::run_replayer(),

@@ -7,8 +7,8 @@ use clap::ArgGroup;
 use super::measure::variable;
 use super::{Context, Result, failed, output, status};
 use crate::interchange::SymetraFiles;
+use crate::model::SandboxChoice;
 use crate::service::{CampaignReply, ImportOrigin, ImportRequest, KleeOutputs, ServiceError};
-use crate::settings::SandboxChoice;
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("origin").required(true).args(["trials", "klee_out"]))]

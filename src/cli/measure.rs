@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use super::output;
 use crate::coverage::{BranchId, Meter, MeterError};
-use crate::settings::{ReplayMode, SandboxChoice};
-use crate::trial::measure::{measure_tests, tests_in};
-use crate::trial::replay::{self, ReplayError};
-use crate::trial::sandbox::{self, SandboxError};
-use crate::trial::{ReplaySpec, SandboxSpec, klee};
+use crate::klee;
+use crate::model::{ReplayMode, SandboxChoice};
+use crate::replay::{self, ReplayError, ReplaySpec};
+use crate::run::measure::{measure_tests, tests_in};
+use crate::sandbox::{self, SandboxError, SandboxSpec};
 use report::Report;
 
 #[derive(clap::Args)]
@@ -100,7 +100,7 @@ pub fn run(args: &Args, data_dir: Option<PathBuf>, json: bool) -> Result<(), Err
         let Some(folder) = tests.first().and_then(|test| test.parent()) else {
             continue;
         };
-        let reports = klee::error_reports(&Path::new(".").join(folder), meter.sources());
+        let reports = klee::reports::error_reports(&Path::new(".").join(folder), meter.sources());
         let observe = |test: &Path, replay: &_| report.add_replay(test, replay);
         let measurement = measure_tests(&spec, &sandbox, tests, scratch.path(), reports, observe)?;
         report.add_measurement(folder, measurement);

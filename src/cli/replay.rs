@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::{Context, Result};
+use crate::model::TestId;
 use crate::service::Service;
-use crate::trial::TestId;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{self, PathBuf};
 
-use crate::trial::{TrialFolder, run_trial};
+use crate::run::{TrialFolder, run_trial};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,10 +3,10 @@
 use super::client::campaign_path;
 use super::output::{or_dash, table};
 use super::{Context, Result, kept_tests};
+use crate::model::Outcome;
 use crate::service::{TrialSummary, TrialView};
 use crate::store::TrialDetails;
 use crate::toolchain::shell_words;
-use crate::trial::Outcome;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -12,7 +12,9 @@ use tokio::process::{Child, Command};
 use tokio_util::sync::CancellationToken;
 
 use super::{Ending, Executor, Halt, Running};
-use crate::trial::{KleeSpec, TrialEnd, TrialFolder};
+use crate::klee::KleeSpec;
+use crate::model::TrialEnd;
+use crate::run::TrialFolder;
 
 /// How long a cancelled trial may take to kill what it started.
 const CANCEL_GRACE: Duration = Duration::from_secs(10);

@@ -13,8 +13,10 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use utoipa::ToSchema;
 
+use crate::klee::KleeSpec;
+use crate::model::{TrialEnd, TrialResult};
+use crate::run::TrialFolder;
 use crate::settings::ExecutorSettings;
-use crate::trial::{KleeSpec, TrialEnd, TrialFolder, TrialResult};
 
 /// Runs the trials of one campaign until it is halted.
 pub trait Executor: Send + Sync {

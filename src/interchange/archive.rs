@@ -6,8 +6,8 @@ use itertools::Itertools;
 
 use crate::analytics::Snapshot;
 use crate::coverage::BranchTable;
+use crate::model::FinishedTrial;
 use crate::space::{Edit, Parameter, Space};
-use crate::trial::FinishedTrial;
 
 /// What an import reads and an export writes.
 #[derive(Clone, Debug, PartialEq)]

@@ -23,7 +23,7 @@ impl Service {
         let name = &campaign.name;
         let history = self.history(campaign).await?;
         let draft = Draft::load(self.store(), campaign.id).await?;
-        let table = checked.rig.meter.table();
+        let table = checked.toolchain.meter.table();
         let matching = {
             let (history, table) = (Arc::clone(&history), table.clone());
             unblock(move || match_branches(&history, &table)).await
@@ -41,9 +41,9 @@ impl Service {
             "{name} was imported, and goes on with iteration {next} on its own space"
         )];
         let mut space = complete_space(draft.space_with(&[])?, &checked.file, &mut notices);
-        notices.extend(checked.rig.klee.drop_mismatches(&mut space));
+        notices.extend(checked.toolchain.klee.drop_mismatches(&mut space));
         space.validate().map_err(CampaignError::from)?;
-        notices.extend(checked.rig.meter.notice());
+        notices.extend(checked.toolchain.meter.notice());
         if history.trials.iter().any(|trial| trial.branches.is_none()) {
             notices.push(
                 "the imported trials have no branch sets, so from here on each iteration has its own Acc, \

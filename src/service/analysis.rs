@@ -11,8 +11,8 @@ use utoipa::IntoParams;
 use super::{Result, Service, ServiceError};
 use crate::analytics::Snapshot;
 use crate::campaign::threads::{Panicked, QUICK, SLOW, Threads};
+use crate::model::IterationNumber;
 use crate::store::{CampaignId, StoredCampaign};
-use crate::trial::IterationNumber;
 
 /// The results kept; the one unused for longest goes first.
 const CACHED_RESULTS: usize = 128;

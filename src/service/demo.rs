@@ -9,12 +9,12 @@ use itertools::Itertools;
 
 use super::probe::Probe;
 use super::submit::Checked;
+use crate::generator::recording::{PLAYER_VERB, Recording, UNHURRIED};
+use crate::sandbox::{self, own_executable, remove_folder};
 use crate::space::{Configuration, Domain, Space};
 use crate::toolchain::Klee;
 use crate::toolchain::build::Build;
 use crate::toolchain::compilers::Clang;
-use crate::trial::recording::{PLAYER_VERB, Recording, UNHURRIED};
-use crate::trial::sandbox::{self, own_executable, remove_folder};
 
 const SOURCE: &str = include_str!("../../configs/demo/reckon.c");
 const CAMPAIGN: &str = include_str!("../../configs/demo/demo.toml");
@@ -106,7 +106,7 @@ impl Demo {
             version,
             llvm_version,
             ..
-        } = &checked.rig.klee;
+        } = &checked.toolchain.klee;
         let mut recording =
             Recording::new(format!("KLEE {version}\nLLVM version {llvm_version}\n"));
         let probe = Probe {
@@ -143,8 +143,8 @@ fn every_configuration(space: &Space) -> Vec<Configuration> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::klee::KleeArguments;
     use crate::settings::CampaignFile;
-    use crate::trial::KleeArguments;
 
     #[test]
     fn every_configuration_of_the_demo_is_recorded_in_under_a_megabyte() {

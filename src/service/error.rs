@@ -38,7 +38,7 @@ impl From<CampaignError> for ServiceError {
     fn from(error: CampaignError) -> Self {
         let message = error.to_string();
         match error {
-            CampaignError::Refused(_) | CampaignError::Edit(_) | CampaignError::Rig(_) => {
+            CampaignError::Refused(_) | CampaignError::Edit(_) | CampaignError::Toolchain(_) => {
                 Self::Invalid(message)
             }
             CampaignError::Conflict(_) | CampaignError::Stuck(_) => Self::Conflict(message),

@@ -12,8 +12,8 @@ use crate::analytics::failures::{Failures, failures};
 use crate::analytics::groups::Population;
 use crate::analytics::progress::{Progress, progress};
 use crate::analytics::suggestions::{DraftPreview, Suggestion, preview, suggestions};
+use crate::model::IterationNumber;
 use crate::space::Space;
-use crate::trial::IterationNumber;
 
 /// What to score trials by.
 #[derive(Clone, Copy, Debug, Default, Deserialize, IntoParams)]

@@ -11,9 +11,9 @@ use super::{Result, Service, ServiceError};
 use crate::campaign::{Draft, unblock};
 use crate::interchange::export::{self, CommandContext, ExportedFile, TestSuite, Unavailable};
 use crate::interchange::{Archive, Sources};
+use crate::model::FinishedTrial;
 use crate::space::Space;
 use crate::store::StoredCampaign;
-use crate::trial::FinishedTrial;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]

@@ -9,8 +9,8 @@ use super::{Result, Service};
 use crate::analytics::{Figures, Tally, figures};
 use crate::campaign::unblock;
 use crate::coverage::BranchTable;
+use crate::model::{FinishedTrial, IterationNumber, TrialId};
 use crate::store::{CampaignId, StoredCampaign};
-use crate::trial::{FinishedTrial, IterationNumber, TrialId};
 
 /// Enough for a curve a few centimetres wide.
 const SPARKLINE_POINTS: usize = 40;

@@ -7,13 +7,14 @@ use utoipa::ToSchema;
 
 use super::history::History;
 use super::{Result, Service, ServiceError};
-use crate::campaign::{Rig, unblock};
+use crate::campaign::{Toolchain, unblock};
 use crate::coverage::{BranchId, Meter};
+use crate::model::{BugReport, TestId, TrialId};
+use crate::replay::{Replay, replay_one};
+use crate::sandbox::{self, SandboxSpec};
 use crate::settings::Settings;
 use crate::store::{BugId, StoredCampaign, StoredTest};
 use crate::toolchain::{Klee, shell_word};
-use crate::trial::replay::{Replay, replay_one};
-use crate::trial::{BugReport, SandboxSpec, TestId, TrialId, sandbox};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct TestSummary {
@@ -179,7 +180,7 @@ fn replay_bytes(settings: &Settings, ktest: &[u8], hidden: &Path) -> anyhow::Res
     );
     Meter::for_binary(&settings.target.binary, settings.engine.gcov.as_deref())?.save(&meter)?;
     std::fs::write(&test, ktest)?;
-    let spec = Rig::replay_spec(
+    let spec = Toolchain::replay_spec(
         settings,
         Klee::probe(&settings.engine.klee).ok().as_ref(),
         &meter,

@@ -8,9 +8,10 @@ use tokio::sync::watch;
 
 use super::submit::Checked;
 use crate::executor::{Ending, Halt, Jobs, Site, executor};
+use crate::model::TrialResult;
+use crate::run::{TrialFolder, TrialSpec};
 use crate::settings::{ExecutorSettings, Span};
 use crate::space::Configuration;
-use crate::trial::{TrialFolder, TrialResult, TrialSpec};
 
 /// Someone is waiting for this one job.
 const STATUS_INTERVAL: Span = Span(Duration::from_secs(3));
@@ -95,7 +96,7 @@ impl Probe {
     fn prepare(
         &self,
         configuration: Configuration,
-        Checked { file, rig }: &Checked,
+        Checked { file, toolchain }: &Checked,
         data_dir: &Path,
     ) -> anyhow::Result<(TempDir, TrialFolder, TrialSpec)> {
         let slurm = file.settings.executor.slurm();
@@ -104,9 +105,9 @@ impl Probe {
             .unwrap_or(data_dir);
         let scratch = TempDir::with_prefix_in("kleetune-probe-", parent)?;
         let meter = scratch.path().join("meter");
-        rig.meter.save(&meter)?;
+        toolchain.meter.save(&meter)?;
         let space = &file.space.space;
-        let mut spec = rig.trial_spec(
+        let mut spec = toolchain.trial_spec(
             &file.settings,
             space,
             &configuration.into(),

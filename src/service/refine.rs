@@ -7,9 +7,9 @@ use utoipa::ToSchema;
 
 use super::{Result, Service};
 use crate::campaign::{Command, Draft};
+use crate::model::IterationNumber;
 use crate::space::{Change, Edit, Space};
 use crate::store::{EditId, StoredEdit};
-use crate::trial::IterationNumber;
 
 /// The edits that wait for the next iteration, and what they come to.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

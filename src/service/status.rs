@@ -12,10 +12,10 @@ use super::history::History;
 use super::{Result, Service};
 use crate::analytics::Figures;
 use crate::campaign::{Handle, Live, RunningTrial};
+use crate::generator::recording::is_player;
+use crate::model::{IterationNumber, Protection};
 use crate::settings::{Budget, Opening, Span, TunerKind};
 use crate::store::{Iteration, State, StateName, StoredCampaign, StoredEdit};
-use crate::trial::recording::is_player;
-use crate::trial::{IterationNumber, Protection};
 
 /// How many of the latest trials give the pace for the time left.
 const PACE_TRIALS: usize = 50;

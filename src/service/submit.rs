@@ -9,12 +9,12 @@ use utoipa::ToSchema;
 
 use super::probe::{Probe, ProbeError};
 use super::{CampaignReply, Result, Service};
-use crate::campaign::{Command, Rig, unblock};
+use crate::campaign::{Command, Toolchain, unblock};
+use crate::model::IterationNumber;
+use crate::sandbox::{SandboxSpec, find_program};
 use crate::settings::{CampaignFile, SettingsError, repeat_name};
 use crate::store::{NewCampaign, Setup, State, StoredCampaign};
 use crate::toolchain::add_target_options;
-use crate::trial::sandbox::find_program;
-use crate::trial::{IterationNumber, SandboxSpec};
 
 const CLUSTER_PROBE: Probe = Probe {
     exploring: Some(Duration::from_secs(1)),
@@ -35,7 +35,7 @@ pub struct SubmitRequest {
 /// A campaign file whose tools and target work, with its space fitted to that KLEE.
 pub(super) struct Checked {
     pub file: CampaignFile,
-    pub rig: Rig,
+    pub toolchain: Toolchain,
 }
 
 impl Checked {
@@ -43,9 +43,10 @@ impl Checked {
         let (path, hidden) = (path.to_owned(), vec![data_dir.to_owned()]);
         unblock(move || {
             let mut file = CampaignFile::load(&path)?;
-            let rig = Rig::check(&file.settings).map_err(|error| error.in_file(&file.places))?;
-            rig.klee.fit(&mut file.space)?;
-            file.space.notices.extend(rig.meter.notice());
+            let toolchain =
+                Toolchain::check(&file.settings).map_err(|error| error.in_file(&file.places))?;
+            toolchain.klee.fit(&mut file.space)?;
+            file.space.notices.extend(toolchain.meter.notice());
             if file.settings.notify.webhook.is_some() && find_program("curl").is_none() {
                 return Err(file
                     .places
@@ -53,16 +54,19 @@ impl Checked {
                     .error("a webhook needs curl; install it, or use `command` under [notify]"));
             }
             if file.space.wants_target_options {
-                read_target_options(&mut file, &rig, hidden)
+                read_target_options(&mut file, &toolchain, hidden)
                     .map_err(|error| file.places.binary.error(error))?;
             }
             for place in &file.space.space.focus {
-                (rig.meter.table().check_place(place))
+                (toolchain.meter.table().check_place(place))
                     .map_err(|cause| file.places.file.error(cause))?;
             }
             // A later daemon may have another PATH.
-            file.settings.engine.klee.clone_from(&rig.klee.command);
-            Ok(Self { file, rig })
+            file.settings
+                .engine
+                .klee
+                .clone_from(&toolchain.klee.command);
+            Ok(Self { file, toolchain })
         })
         .await
     }
@@ -72,21 +76,21 @@ impl Checked {
         Setup {
             file_budget: settings.budget,
             settings,
-            fingerprint: self.rig.fingerprint.clone(),
+            fingerprint: self.toolchain.fingerprint.clone(),
         }
     }
 }
 
 fn read_target_options(
     file: &mut CampaignFile,
-    rig: &Rig,
+    toolchain: &Toolchain,
     hidden: Vec<PathBuf>,
 ) -> anyhow::Result<()> {
     let scratch = tempfile::tempdir()?;
-    let replay = Rig::replay_spec(&file.settings, None, &scratch.path().join("meter"));
-    rig.meter.save(&replay.meter)?;
+    let replay = Toolchain::replay_spec(&file.settings, None, &scratch.path().join("meter"));
+    toolchain.meter.save(&replay.meter)?;
     let sandbox = SandboxSpec {
-        protection: rig.fingerprint.protection,
+        protection: toolchain.fingerprint.protection,
         hidden,
     };
     Ok(add_target_options(
@@ -238,7 +242,7 @@ impl Service {
                 notices: &space.notices,
             })
             .await?;
-        writer.add_branches(checked.rig.meter.table()).await?;
+        writer.add_branches(checked.toolchain.meter.table()).await?;
         writer
             .add_iteration(IterationNumber(1), &space.space, 0.0)
             .await?;

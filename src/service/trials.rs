@@ -6,9 +6,9 @@ use utoipa::ToSchema;
 use super::analysis::compute;
 use super::{Result, Scope, Service, ServiceError, TestSummary};
 use crate::analytics::table::{TrialTable, ValueTable};
+use crate::model::{FinishedTrial, IterationNumber, Outcome, OutcomeKind, SeedOrigin, TrialId};
 use crate::space::Configuration;
 use crate::store::TrialDetails;
-use crate::trial::{FinishedTrial, IterationNumber, Outcome, OutcomeKind, SeedOrigin, TrialId};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct TrialSummary {

@@ -7,9 +7,8 @@ use utoipa::ToSchema;
 
 use super::{Result, Service, ServiceError};
 use crate::campaign::unblock;
+use crate::sandbox::{free_disk_bytes, remove_folder};
 use crate::store::State;
-use crate::trial::free_disk_bytes;
-use crate::trial::sandbox::remove_folder;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

@@ -13,9 +13,9 @@ use super::source::Source;
 use super::space_file::{Fixed, Forbid, Parameters, SpaceTables};
 use super::{
     Budget, Engine, ExternalTuner, Hook, LoadedSpace, Notify, Occasion, Origin, Place, Preset,
-    ReplayMode, Review, SandboxChoice, Settings, SettingsError, Span, Target, TunerChoice,
-    TunerKind, TunerSettings,
+    Review, Settings, SettingsError, Span, Target, TunerChoice, TunerKind, TunerSettings,
 };
+use crate::model::{ReplayMode, SandboxChoice};
 use crate::space::{TARGET_OPTION, Value};
 
 /// Papers use 10 to 30, so more is a slip that would fill the list of campaigns.

@@ -8,6 +8,8 @@ mod source;
 mod space_file;
 mod starter;
 mod symtuner_file;
+
+use crate::model::{ReplayMode, SandboxChoice};
 #[cfg(test)]
 mod tests;
 mod units;
@@ -65,28 +67,6 @@ pub struct Engine {
 
 impl Engine {
     pub const DEFAULT_REPLAY_TIMEOUT: Span = Span(Duration::from_secs(3));
-}
-
-/// Who replays the tests.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum ReplayMode {
-    /// kleetune, but for the rare test with a terminal, pipe or directory
-    #[default]
-    Direct,
-    /// klee-replay, for all of them
-    KleeReplay,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum SandboxChoice {
-    /// The best that works on the machine
-    #[default]
-    Auto,
-    Bubblewrap,
-    Landlock,
-    None,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

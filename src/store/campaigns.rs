@@ -11,8 +11,8 @@ use utoipa::ToSchema;
 
 use super::columns::Columns;
 use super::{Event, Result, Store, StoreError, Writer};
+use crate::model::Protection;
 use crate::settings::{Budget, Settings};
-use crate::trial::Protection;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CampaignId(pub(super) i64);

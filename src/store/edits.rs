@@ -8,8 +8,8 @@ use utoipa::ToSchema;
 
 use super::columns::Columns;
 use super::{CampaignId, Event, Result, Store, Writer};
+use crate::model::IterationNumber;
 use crate::space::Edit;
-use crate::trial::IterationNumber;
 
 /// An edit's number in its campaign, from 1.
 #[derive(

@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use super::columns::Columns;
 use super::{CampaignId, Result, State, StateName, Store, Writer};
 use crate::analytics::Figures;
-use crate::trial::{IterationNumber, OutcomeKind, TrialId};
+use crate::model::{IterationNumber, OutcomeKind, TrialId};
 
 /// Rises across all campaigns of a data directory.
 #[derive(

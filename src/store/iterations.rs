@@ -9,8 +9,8 @@ use sqlx::types::Json;
 
 use super::columns::Columns;
 use super::{CampaignId, Event, Result, Store, Writer};
+use crate::model::IterationNumber;
 use crate::space::Space;
-use crate::trial::IterationNumber;
 
 #[derive(Clone, Debug)]
 pub struct Iteration {

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use super::columns::Columns;
 use super::{CampaignId, Result, Store, Writer};
 use crate::coverage::BranchSet;
-use crate::trial::{BugReport, KeptTest, TestId, TestRecord, TrialId};
+use crate::model::{BugReport, KeptTest, TestId, TestRecord, TrialId};
 
 /// A bug's number in its campaign, from 1.
 #[derive(

@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 use super::columns::Columns;
 use super::{CampaignId, Event, Result, Store, Writer};
 use crate::coverage::BranchSet;
-use crate::trial::{
+use crate::model::{
     EngineStats, FinishedTrial, ForkSite, IterationNumber, Protection, ReplayCounts, SeedOrigin,
     TestId, TimeSplit, TrialId,
 };

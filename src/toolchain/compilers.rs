@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::command::ask;
 use super::klee::{major, version_after};
-use crate::trial::sandbox::find_program;
+use crate::sandbox::find_program;
 
 const ANSWER_LIMIT: Duration = Duration::from_secs(30);
 

@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use super::bitcode::{self, BitcodeError};
 use super::command::{Answer, CommandError, ask};
-use super::{KleeOptions, file_hash};
+use super::file_hash;
+use crate::generator::recording::is_player;
+use crate::klee::KleeOptions;
+use crate::sandbox::find_program;
 use crate::space::OWNED_OPTIONS;
-use crate::trial::recording::is_player;
-use crate::trial::sandbox::find_program;
 
 /// Generous, since a wrapper may have to start a container from a network file system.
 const ANSWER_LIMIT: Duration = Duration::from_secs(120);

@@ -1,6 +1,7 @@
 //! Holding a space against the options of the installed KLEE.
 
-use super::{Klee, OptionKind};
+use super::Klee;
+use crate::klee::OptionKind;
 use crate::settings::{LoadedSpace, Origin, SettingsError};
 use crate::space::{Input, Kind, Space, Value, did_you_mean, option_of};
 

@@ -11,15 +11,14 @@ use itertools::Itertools;
 
 use super::help::{self, Entry};
 use crate::coverage::{BranchSet, greedy_cover};
+use crate::model::ktest::KTest;
+use crate::replay::{Replay, ReplayError, ReplaySpec};
+use crate::run::measure::measure_tests;
+use crate::sandbox::{self, Launch, SandboxError, SandboxSpec};
 use crate::settings::{LoadedSpace, Target};
 use crate::space::{
     Domain, END_OF_OPTIONS, Kind, Parameter, Repeat, TARGET_OPTION, Value, symbolic_length,
 };
-use crate::trial::ktest::KTest;
-use crate::trial::measure::measure_tests;
-use crate::trial::replay::{Replay, ReplayError};
-use crate::trial::sandbox::{self, Launch, SandboxError};
-use crate::trial::{ReplaySpec, SandboxSpec};
 
 const HELP_TIME: Duration = Duration::from_secs(5);
 const MOST_HELP_BYTES: u64 = 1 << 20;

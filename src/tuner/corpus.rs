@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 
 use crate::coverage::greedy_cover;
+use crate::model::{TestId, TestRecord};
 use crate::space::SeedChoice;
-use crate::trial::{TestId, TestRecord};
 
 /// How many tests gather beside the last cover before the unused ones are dropped.
 const SLACK: usize = 2000;

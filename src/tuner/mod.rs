@@ -23,8 +23,8 @@ use futures_util::future::BoxFuture;
 pub use planner::Planner;
 use rand_pcg::Pcg64;
 
+use crate::model::{FinishedTrial, TestId, TrialId};
 use crate::space::{Configuration, Space};
-use crate::trial::{FinishedTrial, TestId, TrialId};
 
 trait Tuner: Send + Sync {
     /// Learns from a trial, which may be of an earlier iteration and lie outside the space.

@@ -13,9 +13,9 @@ use super::random::Random;
 use super::symtuner::Symtuner;
 use super::{Corpus, Proposal, Proposing, Request, Tuner};
 use crate::coverage::BranchTable;
+use crate::model::{FinishedTrial, TrialId};
 use crate::settings::{TunerChoice, TunerSettings};
 use crate::space::{SEED_FILE, SeedChoice, Space, Value};
-use crate::trial::{FinishedTrial, TrialId};
 
 /// The source of one iteration's trials.
 pub struct Planner {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rand_pcg::Pcg64;
 
 use super::{Proposal, Proposing, Request, Tuner};
-use crate::trial::FinishedTrial;
+use crate::model::FinishedTrial;
 
 pub(super) struct Random;
 

@@ -9,9 +9,9 @@ use serde_json::json;
 
 use super::*;
 use crate::coverage::{Branch, BranchId, BranchSet};
+use crate::model::{IterationNumber, Outcome, SeedOrigin, TestRecord, TrialId};
 use crate::settings::{LoadedSpace, Preset, TunerChoice, TunerSettings};
 use crate::space::{Edit, Value};
-use crate::trial::{IterationNumber, Outcome, SeedOrigin, TestRecord, TrialId};
 
 const TRIAL_TIME: Duration = Duration::from_secs(30);
 

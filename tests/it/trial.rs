@@ -13,10 +13,11 @@ use std::process::{Child, Command};
 use std::time::Duration;
 
 use kleetune::coverage::Meter;
-use kleetune::settings::ReplayMode;
-use kleetune::trial::{
-    KleeArguments, KleeSpec, ReplaySpec, SandboxSpec, TrialEnd, TrialFolder, TrialResult, TrialSpec,
-};
+use kleetune::klee::{KleeArguments, KleeSpec};
+use kleetune::model::{ReplayMode, TrialEnd, TrialResult};
+use kleetune::replay::ReplaySpec;
+use kleetune::run::{TrialFolder, TrialSpec};
+use kleetune::sandbox::SandboxSpec;
 
 use crate::support::{self, KLEETUNE, processes_naming, wait_for};
 

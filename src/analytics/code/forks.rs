@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::analytics::groups::{Members, Population};
-use crate::trial::{ForkSite, TrialId};
+use crate::model::{ForkSite, TrialId};
 
 /// How often the trials of two groups forked at one line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 use crate::analytics::NoBranchSets;
 use crate::analytics::groups::{Members, Population};
 use crate::coverage::BranchId;
-use crate::trial::TrialId;
+use crate::model::TrialId;
 
 /// How many trials of two groups reached one line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -6,7 +6,7 @@ use super::*;
 use crate::analytics::fixtures::{snapshot, trials_covering};
 use crate::analytics::groups::{GroupRule, Members, Population};
 use crate::coverage::Branch;
-use crate::trial::{ForkSite, TrialId};
+use crate::model::{ForkSite, TrialId};
 
 const GETOPT: &str = "/p/lib/getopt.c";
 const MAIN: &str = "/p/src/main.c";

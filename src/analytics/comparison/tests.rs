@@ -10,8 +10,8 @@ use rand_pcg::Pcg64;
 use super::*;
 use crate::analytics::fixtures::{configured, parameter, set, snapshot, trials, trials_covering};
 use crate::analytics::groups::GroupRule;
+use crate::model::TrialId;
 use crate::space::{Condition, Kind, Value};
-use crate::trial::TrialId;
 
 /// The trials at these positions.
 fn group(population: &Population, positions: Range<usize>) -> Members {

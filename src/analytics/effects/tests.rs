@@ -3,8 +3,8 @@ use std::sync::Arc;
 use super::*;
 use crate::analytics::simulation::{Draw, range, simulate, small_space};
 use crate::analytics::{NoBranchSets, fixtures};
+use crate::model::{SeedOrigin, TestId};
 use crate::space::{Parameter, Repeat, Space};
-use crate::trial::{SeedOrigin, TestId};
 
 fn value<'a>(effects: &'a Effects, parameter: &str, label: &str) -> &'a ValueEffect {
     let values = &effects.parameter(parameter).unwrap().values;

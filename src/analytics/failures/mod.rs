@@ -16,8 +16,8 @@ use utoipa::ToSchema;
 use super::Snapshot;
 use super::bins::{columns, label, positions};
 use super::stats::Proportion;
+use crate::model::{FinishedTrial, Outcome, OutcomeKind, TrialId};
 use crate::space::{Combination, Condition};
-use crate::trial::{FinishedTrial, Outcome, OutcomeKind, TrialId};
 use search::{Finding, Search};
 
 /// The trials that covered no branch.

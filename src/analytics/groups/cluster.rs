@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::{GroupRule, Members, Population};
 use crate::analytics::NoBranchSets;
 use crate::analytics::distance::{Distance, Ruler, distinct_sample};
-use crate::trial::TrialId;
+use crate::model::TrialId;
 
 pub const MOST_CLUSTERS: usize = 20;
 const MOST_CLUSTERS_UNASKED: usize = 8;

@@ -14,7 +14,7 @@ use super::cluster::Assignment;
 use crate::analytics::incidence::Incidence;
 use crate::analytics::{NoBranchSets, Snapshot};
 use crate::coverage::{BranchId, BranchSet};
-use crate::trial::{FinishedTrial, IterationNumber, TrialId};
+use crate::model::{FinishedTrial, IterationNumber, TrialId};
 
 /// All the trials of a campaign, from which groups are drawn.
 #[derive(Debug)]

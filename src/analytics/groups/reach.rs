@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use super::{Members, Population};
 use crate::analytics::NoBranchSets;
 use crate::coverage::{BranchSet, greedy_cover};
-use crate::trial::{TestId, TrialId};
+use crate::model::{TestId, TrialId};
 
 /// A trial that covers branches which a group lacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

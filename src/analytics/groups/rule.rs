@@ -10,8 +10,8 @@ use utoipa::ToSchema;
 use super::{MOST_CLUSTERS, Members, Population};
 use crate::analytics::NoBranchSets;
 use crate::coverage::{BranchId, BranchSet};
+use crate::model::{FinishedTrial, IterationNumber, TrialId};
 use crate::space::{Condition, did_you_mean};
-use crate::trial::{FinishedTrial, IterationNumber, TrialId};
 
 /// Which trials belong to a group.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

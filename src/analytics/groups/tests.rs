@@ -8,8 +8,8 @@ use crate::analytics::fixtures::{
 };
 use crate::analytics::progress::progress;
 use crate::coverage::BranchId;
+use crate::model::{IterationNumber, TestId, TrialId};
 use crate::space::{Condition, Kind, Repeat, Value};
-use crate::trial::{IterationNumber, TestId, TrialId};
 
 /// Five trials, the last two in a second iteration.
 fn population() -> Population {

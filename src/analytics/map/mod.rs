@@ -21,7 +21,7 @@ pub use super::distance::Distance;
 use super::distance::{Ruler, distinct_sample};
 use super::{NoBranchSets, Snapshot};
 use crate::coverage::BranchSet;
-use crate::trial::{FinishedTrial, TrialId};
+use crate::model::{FinishedTrial, TrialId};
 use placement::Placer;
 
 const MOST_ANCHORS: usize = 2500;

@@ -9,7 +9,7 @@ use super::principal::Projection;
 use super::{FAILED_CORNER, MapStyle, Method, Point, squared_gap};
 use crate::analytics::distance::Ruler;
 use crate::coverage::BranchSet;
-use crate::trial::TrialId;
+use crate::model::TrialId;
 
 const NEIGHBOURS: usize = 8;
 

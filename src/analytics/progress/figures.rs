@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::coverage::BranchSet;
-use crate::trial::FinishedTrial;
+use crate::model::FinishedTrial;
 
 /// The trials of `Acc_30`.
 pub(super) const FIRST_TRIALS: usize = 30;

@@ -18,7 +18,7 @@ pub use tally::Tally;
 use utoipa::ToSchema;
 
 use super::groups::Population;
-use crate::trial::{FinishedTrial, IterationNumber, TrialId};
+use crate::model::{FinishedTrial, IterationNumber, TrialId};
 
 /// The growth of coverage.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::figures::{FIRST_TRIALS, Figures, figures, stated_acc};
 use crate::coverage::BranchSet;
-use crate::trial::FinishedTrial;
+use crate::model::FinishedTrial;
 
 /// It takes trials in the order they finished.
 #[derive(Clone, Debug, Default)]

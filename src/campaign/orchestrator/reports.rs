@@ -3,9 +3,9 @@
 use super::Orchestrator;
 use crate::campaign::Live;
 use crate::campaign::runner::Runner;
+use crate::model::BugReport;
 use crate::settings::Occasion;
 use crate::store::StateName;
-use crate::trial::BugReport;
 
 impl Orchestrator {
     pub(super) fn publish(&self) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::trial::{FinishedTrial, TrialId};
+use crate::model::{FinishedTrial, TrialId};
 
 /// The baseline and four more. Even where half of all trials fail, this many rarely do so alike.
 const FIRST_TRIALS: usize = 5;
@@ -35,7 +35,7 @@ pub fn first_trials_failed(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::trial::{IterationNumber, Outcome};
+    use crate::model::{IterationNumber, Outcome};
 
     fn alarm(trials: &[(u32, u32, Outcome)], latest: u32) -> bool {
         let trial = |(id, coverage, outcome): &(u32, u32, Outcome)| FinishedTrial {

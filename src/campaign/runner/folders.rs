@@ -8,8 +8,9 @@ use super::Result;
 use crate::campaign::{CampaignError, RigError};
 use crate::coverage::Meter;
 use crate::executor::Site;
+use crate::model::{TrialEnd, TrialResult};
+use crate::run::{TrialFolder, TrialSpec};
 use crate::store::PlannedTrial;
-use crate::trial::{TrialEnd, TrialFolder, TrialResult, TrialSpec};
 
 pub struct Folders(PathBuf);
 

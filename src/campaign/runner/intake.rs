@@ -7,9 +7,10 @@ use std::time::Duration;
 use super::{Result, Runner};
 use crate::campaign::workers::Worker;
 use crate::campaign::{CampaignError, Claim, Workers};
+use crate::klee::KleeSpec;
+use crate::model::TrialId;
 use crate::settings::Settings;
 use crate::store::PlannedTrial;
-use crate::trial::{KleeSpec, TrialId};
 use crate::tuner::{Proposal, Proposing, TunerError};
 
 /// What the next trial waits for.
@@ -157,7 +158,7 @@ impl Runner {
                 .map(|test| test.ktest),
             None => None,
         };
-        let mut spec = self.rig.trial_spec(
+        let mut spec = self.toolchain.trial_spec(
             settings,
             &self.iteration.space,
             &trial.proposal,

@@ -20,13 +20,13 @@ pub(super) use intake::Offer;
 use tokio::sync::watch;
 use tokio::task::{JoinError, JoinSet};
 
-use super::rig::check_continuity;
+use super::toolchain::check_continuity;
 use super::workers::Worker;
-use super::{CampaignError, Host, Rig, RigError, RunningTrial, unblock};
+use super::{CampaignError, Host, RigError, RunningTrial, Toolchain, unblock};
 use crate::analytics::Tally;
 use crate::executor::{Ending, Executor, Halt, Jobs, executor};
+use crate::model::{BugReport, FinishedTrial, Protection, TestRecord, TrialId};
 use crate::store::{CampaignId, Iteration, PlannedTrial, Setup, Store, StoredCampaign};
-use crate::trial::{BugReport, FinishedTrial, Protection, TestRecord, TrialId};
 use crate::tuner::{Corpus, Planner};
 
 type Result<T = ()> = std::result::Result<T, CampaignError>;
@@ -52,7 +52,7 @@ pub(super) struct Runner {
     campaign: CampaignId,
     name: String,
     iteration: Iteration,
-    rig: Rig,
+    toolchain: Toolchain,
     /// What this KLEE would reject of the space.
     mismatch: Option<String>,
     folders: Folders,
@@ -88,7 +88,7 @@ impl Runner {
         iteration: &Iteration,
     ) -> Result<(Self, Vec<Attempt>)> {
         let store = host.store.clone();
-        let rig = checked_rig(&store, campaign, setup).await?;
+        let toolchain = checked_rig(&store, campaign, setup).await?;
 
         let tuner = &setup.settings.tuner;
         let mut finished = store.finished_trials(campaign.id, 0).await?;
@@ -97,7 +97,8 @@ impl Runner {
         let is_remembered = |trial: &&Arc<FinishedTrial>| {
             !tuner.fresh_iterations || trial.iteration == iteration.number
         };
-        let mut planner = Planner::new(tuner, Arc::clone(&iteration.space), rig.meter.table());
+        let mut planner =
+            Planner::new(tuner, Arc::clone(&iteration.space), toolchain.meter.table());
         // In the order they finished, as the tuner saw them then.
         (finished.iter().filter(is_remembered)).for_each(|trial| planner.observe(trial));
         finished.sort_by_key(|trial| trial.id);
@@ -115,14 +116,18 @@ impl Runner {
         let site = host.site(campaign);
         let folders = Folders::new(&site);
         let executor = executor(&setup.settings.executor, site);
-        let mismatch = rig.klee.mismatches(&iteration.space).into_iter().next();
+        let mismatch = toolchain
+            .klee
+            .mismatches(&iteration.space)
+            .into_iter()
+            .next();
         let mut runner = Self {
             mismatch: mismatch.map(|mismatch| mismatch.message),
             store,
             campaign: campaign.id,
             name: campaign.name.clone(),
             iteration: iteration.clone(),
-            rig,
+            toolchain,
             folders,
             data_dir: host.data_dir.clone(),
             jobs: executor.jobs(),
@@ -155,7 +160,7 @@ impl Runner {
     }
 
     pub fn protection(&self) -> Protection {
-        self.rig.fingerprint.protection
+        self.toolchain.fingerprint.protection
     }
 
     pub fn tally(&self) -> &Tally {
@@ -213,7 +218,7 @@ impl Runner {
     }
 
     fn check_untouched(&self) -> Result {
-        self.rig.touched_file().map_or(Ok(()), |file| {
+        self.toolchain.touched_file().map_or(Ok(()), |file| {
             Err(CampaignError::Stuck(format!(
                 "{} changed while the campaign ran; `resume` goes on if it is still the same build",
                 file.display()
@@ -231,13 +236,13 @@ async fn moved(jobs: Option<&mut watch::Receiver<Jobs>>) {
     pending::<()>().await;
 }
 
-async fn checked_rig(store: &Store, campaign: &StoredCampaign, setup: &Setup) -> Result<Rig> {
+async fn checked_rig(store: &Store, campaign: &StoredCampaign, setup: &Setup) -> Result<Toolchain> {
     let settings = setup.settings.clone();
-    let rig = unblock(move || Rig::check(&settings)).await?;
-    check_continuity(&setup.fingerprint, &rig.fingerprint, &setup.settings)?;
+    let toolchain = unblock(move || Toolchain::check(&settings)).await?;
+    check_continuity(&setup.fingerprint, &toolchain.fingerprint, &setup.settings)?;
     // The notes lie beside the binary, and can be rebuilt without it.
-    if *rig.meter.table() != store.branches(campaign.id).await? {
+    if *toolchain.meter.table() != store.branches(campaign.id).await? {
         return Err(RigError::Rebuilt(setup.settings.target.binary.clone()).into());
     }
-    Ok(rig)
+    Ok(toolchain)
 }

@@ -8,8 +8,8 @@ use jiff::Timestamp;
 use super::{Attempt, Result, Runner, alarm};
 use crate::campaign::{CampaignError, unblock};
 use crate::executor::Ending;
+use crate::model::{FinishedTrial, SeedOrigin, TrialResult};
 use crate::store::{Event, PlannedTrial, TrialDetails};
-use crate::trial::{FinishedTrial, SeedOrigin, TrialResult};
 
 /// Once is bad luck. This often, the machine needs a look.
 const MOST_INTERRUPTIONS: u32 = 5;
@@ -118,7 +118,7 @@ impl Runner {
         });
         let details = TrialDetails {
             finished_at: Timestamp::now(),
-            klee: self.rig.fingerprint.klee.clone(),
+            klee: self.toolchain.fingerprint.klee.clone(),
             protection: self.protection(),
             command,
             times,

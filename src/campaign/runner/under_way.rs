@@ -49,7 +49,7 @@ impl Runner {
             }
             kept.push(folder);
         }
-        self.folders.prepare(&self.rig.meter, &kept)?;
+        self.folders.prepare(&self.toolchain.meter, &kept)?;
         Ok(finished)
     }
 

@@ -3,8 +3,8 @@
 use crate::analytics::groups::GroupRule;
 use crate::cli::refine::condition;
 use crate::coverage::BranchId;
+use crate::model::{IterationNumber, TrialId};
 use crate::space::Condition;
-use crate::trial::{IterationNumber, TrialId};
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]

@@ -6,8 +6,8 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::coverage::{Branch, BranchId, BranchSet, BranchTable};
-use crate::trial::replay::{Counters, Ending, Replay};
-use crate::trial::{BugReport, Measurement, Protection, ReplayCounts};
+use crate::model::{BugReport, Measurement, Protection, ReplayCounts};
+use crate::replay::{Counters, Ending, Replay};
 
 /// How many troubled tests the text lists, unless every test is asked for.
 const MOST_LISTED: usize = 20;

@@ -10,8 +10,8 @@ use nix::unistd::Uid;
 use tokio::process::Command;
 
 use super::submission::{SCRIPT, Slot};
+use crate::sandbox::own_executable;
 use crate::settings::SlurmSettings;
-use crate::trial::sandbox::own_executable;
 
 /// Slurm's own time-out for a message is 10 s by default, and `sbatch` may retry for minutes.
 const ANSWER_LIMIT: Duration = Duration::from_secs(45);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::executor::Ending;
-use crate::trial::{Outcome, TrialEnd};
+use crate::model::{Outcome, TrialEnd};
 
 /// Why a job will do no more for its trial.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,7 +89,7 @@ pub(super) fn verdict(end: Option<TrialEnd>, job: Option<Aftermath>) -> Option<V
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::trial::TrialResult;
+    use crate::model::TrialResult;
 
     /// Checks what becomes of a started trial whose job is in each of `states`.
     #[track_caller]

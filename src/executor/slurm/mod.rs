@@ -23,8 +23,9 @@ use tracker::{Message, Tracker, Waiting};
 
 use super::local::Local;
 use super::{Ending, Executor, Halt, Jobs, Running, Site};
+use crate::klee::KleeSpec;
+use crate::run::TrialFolder;
 use crate::settings::SlurmSettings;
-use crate::trial::{KleeSpec, TrialFolder};
 
 /// Room for the trial's own process and its replays, so that KLEE meets its cap before the job does.
 const MEMORY_MARGIN_BYTES: u64 = 1 << 30;

@@ -16,8 +16,8 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use crate::trial::sandbox::remove_folder;
-use crate::trial::{TRIAL_VERB, TrialFolder};
+use crate::run::{TRIAL_VERB, TrialFolder};
+use crate::sandbox::remove_folder;
 
 pub(super) const SCRIPT: &str = "job.sh";
 /// In a trial's folder: the node that has started it.

@@ -9,7 +9,7 @@ use super::commands::Listed;
 use super::fate::{Aftermath, Fate, Verdict, verdict};
 use super::submission::{claim_of, revalidate};
 use crate::executor::Job;
-use crate::trial::TrialFolder;
+use crate::run::TrialFolder;
 
 pub(super) struct Submitted {
     pub folder: TrialFolder,

@@ -12,8 +12,8 @@ use super::fate::Verdict;
 use super::submission::{Slot, Submissions};
 use super::submitted::Submitted;
 use crate::executor::{Ending, Halt, Job, Jobs};
+use crate::run::TrialFolder;
 use crate::settings::SlurmSettings;
-use crate::trial::TrialFolder;
 
 /// Results are found in the trials' folders, which costs the controller nothing.
 const LOOK_INTERVAL: Duration = Duration::from_secs(1);

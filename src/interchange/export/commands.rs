@@ -7,10 +7,11 @@ use itertools::Itertools;
 
 use super::{Unavailable, with_runtime};
 use crate::interchange::Archive;
+use crate::klee::KleeArguments;
+use crate::model::{FinishedTrial, TestId, TrialId};
 use crate::settings::{Budget, Settings};
 use crate::space::SEED_FILE;
 use crate::toolchain::shell_word;
-use crate::trial::{FinishedTrial, KleeArguments, TestId, TrialId};
 
 /// How many configurations the script has.
 const BEST: usize = 10;

@@ -9,10 +9,10 @@ use serde::Serialize;
 use super::with_runtime;
 use crate::interchange::error::some_of;
 use crate::interchange::names::{SYM_FILES, SYM_FILES_COUNT, SYM_FILES_SIZE};
+use crate::klee::KleeArguments;
 use crate::space::{
     Configuration, Domain, Input, Kind, Parameter, SEED_FILE, Space, Value, option_of,
 };
-use crate::trial::KleeArguments;
 
 /// Where a range is cut. SymTuner's own lists have five numbers.
 const RANGE_POSITIONS: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];

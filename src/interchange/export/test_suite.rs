@@ -2,7 +2,7 @@
 
 use super::{ExportedFile, Unavailable};
 use crate::coverage::greedy_cover;
-use crate::trial::{TestId, TestRecord};
+use crate::model::{TestId, TestRecord};
 
 /// The tests to export, chosen before their bytes are fetched.
 pub struct TestSuite(Vec<Member>);

@@ -8,11 +8,11 @@ use serde_json::json;
 
 use super::*;
 use crate::coverage::{BranchId, BranchTable};
-use crate::settings::{LoadedSpace, Preset};
-use crate::space::{Edit, Value};
-use crate::trial::{
+use crate::model::{
     FinishedTrial, IterationNumber, Outcome, SeedOrigin, TestId, TestRecord, TrialId,
 };
+use crate::settings::{LoadedSpace, Preset};
+use crate::space::{Edit, Value};
 
 fn load(text: &str) -> Space {
     let file = tempfile::NamedTempFile::new().unwrap();

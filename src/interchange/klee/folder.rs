@@ -10,8 +10,8 @@ use super::command::CommandLine;
 use crate::interchange::error::{ImportError, InFile, some_of};
 use crate::interchange::limits;
 use crate::interchange::text::read_text;
-use crate::trial::Outcome;
-use crate::trial::ktest::{self, KTest};
+use crate::model::Outcome;
+use crate::model::ktest::{self, KTest};
 
 const INFO: &str = "info";
 /// Far more than KLEE writes to `info` or `messages.txt`, or SymTuner to `coverage.csv`.

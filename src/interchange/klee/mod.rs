@@ -15,8 +15,8 @@ use super::column::{BadCell, Column, Observed};
 use super::error::InFile;
 use super::number::Notation;
 use super::{ImportError, fit, names};
+use crate::model::Outcome;
 use crate::space::{Configuration, Input, OWNED_OPTIONS, SEED_FILE, Space, Value};
-use crate::trial::Outcome;
 
 /// Runs of KLEE on one program, whose tests are yet to be measured.
 #[derive(Clone, Debug, PartialEq)]

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::json;
 
 use super::*;
-use crate::trial::ktest::KTest;
+use crate::model::ktest::KTest;
 
 const DONE: &str = "Elapsed: 01:00:31\nKLEE: done: explored paths = 4\n";
 

@@ -12,7 +12,7 @@ use super::coverage::parse_id;
 use crate::coverage::{Branch, BranchId, BranchSet, BranchTable};
 use crate::interchange::error::{json_cause, quoted};
 use crate::interchange::{Archive, limits};
-use crate::trial::FinishedTrial;
+use crate::model::FinishedTrial;
 
 /// The branches by the ids that the other files use. Their indices are not yet set.
 pub(super) struct Places(BTreeMap<BranchId, Branch>);

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::coverage::{BranchId, BranchSet};
 use crate::interchange::error::quoted;
 use crate::interchange::limits;
-use crate::trial::FinishedTrial;
+use crate::model::FinishedTrial;
 
 /// The line of a trial whose set is unknown, in a campaign that has some.
 const UNKNOWN: &str = "None";

@@ -10,8 +10,8 @@ use crate::coverage::BranchSet;
 use crate::interchange::cell::{Cell, Word};
 use crate::interchange::error::quoted;
 use crate::interchange::{limits, names};
+use crate::model::{FinishedTrial, IterationNumber, Outcome, SeedOrigin, TestId, TrialId};
 use crate::space::Configuration;
-use crate::trial::{FinishedTrial, IterationNumber, Outcome, SeedOrigin, TestId, TrialId};
 
 /// Something that the trials file says about each trial.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

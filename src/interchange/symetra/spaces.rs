@@ -12,8 +12,8 @@ use crate::interchange::column::{BadCell, Column, Observed};
 use crate::interchange::error::{quoted, some_of};
 use crate::interchange::fit;
 use crate::interchange::names::{self, SYM_FILES, SYM_FILES_COUNT, SYM_FILES_SIZE};
+use crate::model::FinishedTrial;
 use crate::space::{Space, Value, did_you_mean};
-use crate::trial::FinishedTrial;
 
 /// Gives the trials, in the file's order, their configurations.
 /// Returns the spaces of the earlier iterations, and that of the last.

@@ -4,7 +4,7 @@ use super::facts::Fact;
 use crate::coverage::BranchSet;
 use crate::interchange::Archive;
 use crate::interchange::cell::{write_text, write_value};
-use crate::trial::{FinishedTrial, Outcome};
+use crate::model::{FinishedTrial, Outcome};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::interchange) enum Layout {

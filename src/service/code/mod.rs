@@ -15,8 +15,8 @@ use crate::analytics::code::{
     FileDifference, HotSpot, LineHits, hot_spots, line_hits, rank_files, trials_at_line,
 };
 use crate::campaign::unblock;
+use crate::model::{ForkSite, TrialId};
 use crate::store::{CampaignId, StoredCampaign};
-use crate::trial::{ForkSite, TrialId};
 
 const LISTED_HOT_SPOTS: usize = 100;
 

@@ -44,10 +44,13 @@ pub async fn examine(file: Option<&Path>, hidden: &Path) -> super::Result<Vec<Fi
         return Ok(unblock(tools::examine).await);
     };
     let checked = Checked::load(file, hidden).await?;
-    let Checked { file, rig } = &checked;
-    let (branches, parameters) = (rig.meter.table().len(), file.space.space.parameters.len());
+    let Checked { file, toolchain } = &checked;
+    let (branches, parameters) = (
+        toolchain.meter.table().len(),
+        file.space.space.parameters.len(),
+    );
     let mut findings = vec![
-        Verdict::Ok.on("KLEE", &rig.fingerprint.klee),
+        Verdict::Ok.on("KLEE", &toolchain.fingerprint.klee),
         Verdict::Ok.on(
             "target",
             format!(
@@ -64,7 +67,7 @@ pub async fn examine(file: Option<&Path>, hidden: &Path) -> super::Result<Vec<Fi
             .map(|notice| Verdict::Note.on("campaign", notice)),
     );
     findings.extend(describe_schedule(&file.settings.schedule));
-    findings.extend(tools::describe_protection(rig.fingerprint.protection));
+    findings.extend(tools::describe_protection(toolchain.fingerprint.protection));
     findings.extend(trial::examine(&checked, hidden).await);
     Ok(findings)
 }

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::{Finding, Verdict};
+use crate::model::Protection;
+use crate::sandbox::{self, find_program};
 use crate::toolchain::Klee;
 use crate::toolchain::compilers::{BitcodeWrapper, Clang, native_compiler, version_line};
-use crate::trial::Protection;
-use crate::trial::sandbox::{self, find_program};
 
 pub(super) fn examine() -> Vec<Finding> {
     let versioned = |path: PathBuf| version_line(&path).unwrap_or(path.display().to_string());

@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use super::{Finding, Verdict};
 use crate::campaign::unblock;
+use crate::klee;
+use crate::model::{KeptTest, Outcome, TrialResult};
+use crate::replay::cross_check;
+use crate::run::TrialSpec;
 use crate::service::probe::{Probe, Probed};
 use crate::service::submit::Checked;
 use crate::settings::Span;
-use crate::trial::replay::cross_check;
-use crate::trial::{KeptTest, Outcome, TrialResult, TrialSpec, klee};
 
 const PROBE: Probe = Probe {
     exploring: Some(Duration::from_secs(10)),
@@ -43,10 +45,10 @@ pub(super) async fn examine(checked: &Checked, data_dir: &Path) -> Vec<Finding> 
         findings.push(Verdict::Ok.on("cluster", reached));
     }
     findings.push(describe(&result));
-    findings.extend(describe_external_calls(&klee::external_functions(
+    findings.extend(describe_external_calls(&klee::output::external_functions(
         &folder.output_dir(),
     )));
-    let lead_in = klee::share_before_first_fork(&folder.output_dir());
+    let lead_in = klee::stats::share_before_first_fork(&folder.output_dir());
     findings.extend(describe_pace(&result, lead_in, settings.budget.trial_time));
     if !result.measurement.coverage.is_empty() {
         let tests = result.measurement.kept;

@@ -10,8 +10,8 @@ use utoipa::ToSchema;
 use super::population::Scoped;
 use super::{Result, Scope, Service, ServiceError};
 use crate::analytics::groups::{ClusterError, GroupFigures, GroupRule, RuleError};
+use crate::model::TrialId;
 use crate::store::StoredCampaign;
-use crate::trial::TrialId;
 pub use catalogue::GroupId;
 use catalogue::{Catalogue, Entry};
 

@@ -11,15 +11,15 @@ use utoipa::ToSchema;
 use crate::campaign::{Claim, unblock};
 use crate::coverage::Meter;
 use crate::interchange::{Archive, Imported, KleeRuns};
-use crate::service::{Result, Service, ServiceError};
-use crate::settings::ReplayMode;
-use crate::settings::{Engine, SandboxChoice};
-use crate::trial::klee::error_reports;
-use crate::trial::measure::measure;
-use crate::trial::sandbox::{self, find_program};
-use crate::trial::{
-    FinishedTrial, IterationNumber, KeptTest, Measurement, ReplaySpec, SandboxSpec, TrialId,
+use crate::klee::reports::error_reports;
+use crate::model::{
+    FinishedTrial, IterationNumber, KeptTest, Measurement, ReplayMode, SandboxChoice, TrialId,
 };
+use crate::replay::ReplaySpec;
+use crate::run::measure::measure;
+use crate::sandbox::{self, SandboxSpec, find_program};
+use crate::service::{Result, Service, ServiceError};
+use crate::settings::Engine;
 
 /// Runs of KLEE, and how to replay their tests.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

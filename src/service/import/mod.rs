@@ -11,9 +11,9 @@ pub use self::klee_runs::KleeOutputs;
 use super::{CampaignReply, Result, Service, ServiceError};
 use crate::campaign::unblock;
 use crate::interchange::{Archive, ImportError, Imported, Sources, SymetraFiles};
+use crate::model::{IterationNumber, KeptTest};
 use crate::settings::check_name;
 use crate::store::{Author, NewCampaign, State, StoreError};
-use crate::trial::{IterationNumber, KeptTest};
 
 /// Paths are absolute, on the daemon's machine.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

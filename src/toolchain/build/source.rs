@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::side::Side;
 use super::{BuildError, Result, disk};
-use crate::trial::sandbox::remove_folder;
+use crate::sandbox::remove_folder;
 
 /// Marks a folder as what a failed build left, which the next may replace.
 const UNFINISHED: &str = "unfinished-build";

@@ -16,9 +16,9 @@ use tokio::sync::Mutex;
 
 use super::{Proposal, Proposing, Request, Tuner, TunerError};
 use crate::coverage::BranchSet;
+use crate::model::{FinishedTrial, TrialId};
 use crate::settings::{ExternalTuner, Span};
 use crate::space::Space;
-use crate::trial::{FinishedTrial, TrialId};
 
 /// The faults in a row after which the user has to look.
 const MOST_FAULTS: u32 = 3;

@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::coverage::BranchSet;
+use crate::model::{FinishedTrial, OutcomeKind, TrialId};
 use crate::settings::Span;
 use crate::space::{Combination, Configuration, Domain, Kind, Parameter, Scale, Space, Value};
-use crate::trial::{FinishedTrial, OutcomeKind, TrialId};
 use crate::tuner::Proposal;
 
 const VERSION: u32 = 1;

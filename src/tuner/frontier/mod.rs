@@ -30,8 +30,8 @@ use yields::Yields;
 
 use super::{Proposal, Proposing, Request, Tuner};
 use crate::coverage::BranchTable;
+use crate::model::{FinishedTrial, TestId, TestRecord, TrialId};
 use crate::space::{Configuration, Input, SEED_FILE, SeedChoice, Space, Value};
-use crate::trial::{FinishedTrial, TestId, TestRecord, TrialId};
 
 /// How many tests are candidates for a seed, and how many of them one trial may have written.
 const RANKED_TESTS: usize = 10;

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use crate::coverage::{BranchId, BranchSet, BranchTable};
+use crate::model::TestRecord;
 use crate::space::Space;
-use crate::trial::TestRecord;
 
 /// How much more a branch in focus counts.
 const IN_FOCUS: f64 = 50.0;

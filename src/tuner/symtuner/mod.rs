@@ -15,8 +15,8 @@ use rand_pcg::Pcg64;
 use tally::{Choice, Tally};
 
 use super::{Proposal, Proposing, Request, Tuner};
+use crate::model::{FinishedTrial, TestId, TrialId};
 use crate::space::{Configuration, Parameter, SEED_FILE, SeedChoice, Space, Value};
-use crate::trial::{FinishedTrial, TestId, TrialId};
 
 /// The first trials only explore.
 const EXPLORING_TRIALS: usize = 20;

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use crate::model::TestId;
 use crate::space::{Configuration, Space};
-use crate::trial::TestId;
 use crate::tuner::slots::Slots;
 
 /// One thing that a trial chose. `parameter` is a position in the space.

@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use kleetune::trial::Protection;
+use kleetune::model::Protection;
 pub use project::{Daemon, Project};
 
 pub const KLEETUNE: &str = env!("CARGO_BIN_EXE_kleetune");
@@ -54,7 +54,7 @@ pub fn sample_crash_line() -> u32 {
 /// The best protection that this machine offers, which may be none.
 pub fn protection() -> Protection {
     static BEST: LazyLock<Protection> = LazyLock::new(|| {
-        // `measure` picks a sandbox as a campaign does, and only the executable can be a warden.
+        // `measure` picks a sandbox as a campaign does, and only the executable can be a reaper.
         let tests = scratch();
         let measured = Command::new(KLEETUNE)
             .args(["measure", "--json"])

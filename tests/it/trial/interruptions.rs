@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Command};
 
-use kleetune::trial::TrialEnd;
+use kleetune::model::TrialEnd;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 

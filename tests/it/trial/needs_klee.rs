@@ -5,9 +5,10 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use kleetune::toolchain::{Klee, OptionKind};
-use kleetune::trial::sandbox::find_program;
-use kleetune::trial::{Outcome, Protection};
+use kleetune::klee::OptionKind;
+use kleetune::model::{Outcome, Protection};
+use kleetune::sandbox::find_program;
+use kleetune::toolchain::Klee;
 
 use super::Trial;
 use crate::support::{self, succeed};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use kleetune::coverage::Meter;
-use kleetune::trial::Outcome;
+use kleetune::model::Outcome;
 
 use super::Trial;
 

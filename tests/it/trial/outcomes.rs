@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use kleetune::trial::{BugReport, Outcome, TrialResult};
+use kleetune::model::{BugReport, Outcome, TrialResult};
 use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
 
 use super::{Trial, finished};

@@ -3,7 +3,8 @@
 use std::fs;
 use std::process::Command;
 
-use kleetune::toolchain::{BitcodeError, Klee, OptionKind};
+use kleetune::klee::OptionKind;
+use kleetune::toolchain::{BitcodeError, Klee};
 
 use crate::support::{self, succeed};
 

@@ -13,10 +13,10 @@ use super::{PARAMETERS, TRIALS, read};
 use crate::coverage::{Branch, BranchSet, BranchTable};
 use crate::interchange::Archive;
 use crate::interchange::symetra::{self, Layout};
+use crate::model::{FinishedTrial, IterationNumber, Outcome, SeedOrigin, TestId, TrialId};
 use crate::space::{
     Combination, Condition, Domain, Edit, Kind, Parameter, Repeat, Scale, Space, Value,
 };
-use crate::trial::{FinishedTrial, IterationNumber, Outcome, SeedOrigin, TestId, TrialId};
 
 /// Text that a reader or a spreadsheet could take for something else.
 const TREACHEROUS: [&str; 26] = [

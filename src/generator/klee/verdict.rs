@@ -1,0 +1,214 @@
+//! From how KLEE's process ended and what it said, to the trial's outcome.
+
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+
+use nix::sys::signal::Signal;
+
+use super::supervise::{Exit, Start};
+use crate::generator::Interruption;
+use crate::klee::log::{Log, Signs, Watchdog};
+use crate::model::Outcome;
+
+/// Fatal errors that name no option, though an option's value is their cause.
+const BAD_VALUES: [&str; 2] = ["Illegal number format", "Failed to create core solver"];
+
+/// What is known of a run once KLEE is gone.
+pub(super) struct Evidence<'a> {
+    pub exit: Exit,
+    pub log: &'a Log,
+    pub start: Start,
+    pub has_tests: bool,
+    /// Why the POSIX runtime refused the symbolic inputs.
+    pub refusal: Option<String>,
+}
+
+impl Evidence<'_> {
+    pub fn outcome(self) -> Result<Outcome, Interruption> {
+        let signs = &self.log.signs;
+        if signs.disk_full {
+            return Err(Interruption::DiskFull);
+        }
+        let status = match self.exit {
+            Exit::KilledAtDeadline => return Ok(Outcome::KilledAtDeadline),
+            Exit::KilledForMemory => return Ok(Outcome::OutOfMemory),
+            Exit::ByItself(status) => status,
+        };
+        Ok(if status.success() {
+            match self.refusal {
+                _ if self.start == Start::TooLate => stopped_by_watchdog(),
+                Some(message) if !self.has_tests => Outcome::OptionRejected { message },
+                _ if !self.has_tests => Outcome::NoTests,
+                _ if signs.halting => Outcome::Finished,
+                _ => Outcome::ExploredEverything,
+            }
+        } else if signs.allocation_failed {
+            Outcome::OutOfMemory
+        } else if let Some(signal) = fatal_signal(status, signs) {
+            let frames = signs.backtrace.frames.clone();
+            Outcome::Crashed { signal, frames }
+        } else if signs.watchdog == Some(Watchdog::Killed) {
+            Outcome::KilledAtDeadline
+        } else if self.start != Start::Never {
+            self.error(status)
+        } else {
+            self.failure_to_start(status)?
+        })
+    }
+
+    fn failure_to_start(&self, status: ExitStatus) -> Result<Outcome, Interruption> {
+        let signs = &self.log.signs;
+        let names_an_option = |error: &String| {
+            error.split(' ').any(|word| word.starts_with("--"))
+                || BAD_VALUES.iter().any(|text| error.starts_with(text))
+        };
+        if !signs.complaints.is_empty() {
+            let message = signs.complaints.join("; ");
+            Ok(Outcome::OptionRejected { message })
+        } else if let Some(message) = signs.error.clone().filter(names_an_option) {
+            Ok(Outcome::OptionRejected { message })
+        } else if signs.watchdog == Some(Watchdog::Interrupted) {
+            Ok(stopped_by_watchdog())
+        } else if matches!(status.code(), Some(126 | 127)) {
+            // A shell's or the loader's way to say that there was nothing to run.
+            Err(Interruption::NotStarted(self.last_words(status)))
+        } else {
+            Ok(self.error(status))
+        }
+    }
+
+    fn error(&self, status: ExitStatus) -> Outcome {
+        let message = self.log.signs.error.clone();
+        let message = message.unwrap_or_else(|| self.last_words(status));
+        Outcome::Error { message }
+    }
+
+    fn last_words(&self, status: ExitStatus) -> String {
+        match self.log.last_lines().lines().last() {
+            Some(line) => format!("{line:.300} ({status})"),
+            None => status.to_string(),
+        }
+    }
+}
+
+fn stopped_by_watchdog() -> Outcome {
+    let message = "the watchdog stopped KLEE while it was still linking and optimising; \
+                   give trials more time, or turn `watchdog` off";
+    Outcome::Error {
+        message: message.to_owned(),
+    }
+}
+
+fn fatal_signal(status: ExitStatus, signs: &Signs) -> Option<i32> {
+    // The watchdog exits with 1 whatever the signal was, so the log has to tell.
+    if signs.watchdog == Some(Watchdog::LostChild) {
+        let signal = if signs.aborted || signs.backtrace.aborted {
+            Signal::SIGABRT
+        } else if signs.backtrace.printed {
+            Signal::SIGSEGV
+        } else {
+            Signal::SIGKILL
+        };
+        return Some(signal as i32);
+    }
+    // A wrapper passes a signal on as an exit code above 128.
+    let passed_on = || Signal::try_from(status.code()? - 128).ok();
+    status.signal().or_else(|| Some(passed_on()? as i32))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Checks the verdict on a KLEE that printed `text` and exited with `code`, leaving no test.
+    #[track_caller]
+    fn check(start: Start, code: i32, text: &str, expected: &str) {
+        let mut log = Log::default();
+        log.append(format!("{text}\n").as_bytes());
+        let evidence = Evidence {
+            exit: Exit::ByItself(ExitStatus::from_raw(code << 8)),
+            log: &log,
+            start,
+            has_tests: false,
+            refusal: None,
+        };
+        let verdict = match evidence.outcome() {
+            Ok(outcome) => outcome.to_string(),
+            Err(interruption) => format!("interrupted: {interruption}"),
+        };
+        assert!(verdict.starts_with(expected), "{text}: {verdict}");
+    }
+
+    #[test]
+    fn failures_before_the_start_are_told_apart() {
+        for (code, text, expected) in [
+            (
+                1,
+                "klee: for the --search option: Cannot find option named 'zz'!",
+                "option rejected: for the --search option: Cannot find option named 'zz'!",
+            ),
+            (
+                1,
+                "KLEE: ERROR: To use --only-output-states-covering-new, you need to enable \
+                 --output-istats.",
+                "option rejected: To use --only",
+            ),
+            (
+                1,
+                "KLEE: ERROR: Illegal number format: zz",
+                "option rejected: Illegal",
+            ),
+            (
+                1,
+                "KLEE: ERROR: error loading program 'a--b.bc'",
+                "error: error loading",
+            ),
+            (
+                1,
+                "KLEE: WARNING: KLEE: WATCHDOG: time expired, attempting halt via INT\n\n\
+                 KLEE: ctrl-c detected, exiting.",
+                "error: the watchdog stopped KLEE",
+            ),
+            (
+                127,
+                "klee: error while loading shared libraries",
+                "interrupted: KLEE did not start",
+            ),
+        ] {
+            check(Start::Never, code, text, expected);
+        }
+    }
+
+    #[test]
+    fn failures_after_the_start_are_told_apart() {
+        let lost = "KLEE: WARNING: KLEE: watchdog exiting (no child)";
+        let assertion = format!("klee: Expr.cpp:9: void f(): Assertion `0' failed.\n{lost}");
+        for (code, text, expected) in [
+            (139, "", "crashed with signal 11"),
+            (1, assertion.as_str(), "crashed with signal 6"),
+            (1, lost, "crashed with signal 9"),
+            (
+                1,
+                "KLEE: WARNING: KLEE: WATCHDOG: kill(9)ing child",
+                "killed at the deadline",
+            ),
+            (
+                134,
+                "terminate called after throwing an instance of 'std::bad_alloc'",
+                "out of memory",
+            ),
+            (
+                1,
+                "target: for the -x option: its own words",
+                "error: target: for the -x",
+            ),
+            (
+                255,
+                "KLEE: ERROR: a.c:1: divide by zero\nKLEE: NOTE: now ignoring this error\nbye",
+                "error: bye (exit status: 255)",
+            ),
+        ] {
+            check(Start::InTime, code, text, expected);
+        }
+    }
+}

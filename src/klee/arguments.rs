@@ -1,0 +1,132 @@
+//! A configuration as words of KLEE's command line.
+
+use crate::space::{
+    Configuration, Input, Kind, SEED_FILE, Space, Value, option_of, symbolic_length,
+};
+use serde::{Deserialize, Serialize};
+
+impl KleeArguments {
+    /// The space's fixed options and the configuration's values, with `target_args` as the
+    /// target's first arguments.
+    pub fn of(space: &Space, configuration: &Configuration, target_args: &[String]) -> Self {
+        let fixed = space
+            .fixed
+            .iter()
+            .map(|(name, value)| (name.as_str(), value));
+        let mut options = Vec::new();
+        let mut inputs = Vec::new();
+        for (name, value) in fixed.chain(configuration.iter()) {
+            let kind = space.parameter(name).map(|parameter| parameter.kind);
+            for item in value.items() {
+                match Input::named(name) {
+                    Some(input) => inputs.push((input, option_of(name), item)),
+                    // The seed is a file in the trial's folder, which the trial process names.
+                    None if name == SEED_FILE => {}
+                    None => options.push(format!("--{}={}", option_of(name), spell(item, kind))),
+                }
+            }
+        }
+        inputs.sort_by_key(|(input, ..)| *input);
+        let file_size = inputs
+            .iter()
+            .find(|(input, ..)| *input == Input::SymFileSize);
+        let mut program = target_args.to_vec();
+        for (input, option, item) in &inputs {
+            match input {
+                Input::Arg => program.push(item.to_string()),
+                Input::Option => {
+                    for word in item.to_string().split_whitespace() {
+                        match symbolic_length(word) {
+                            Some(length) => {
+                                program.extend(["--sym-arg".to_owned(), length.to_string()]);
+                            }
+                            None => program.push(word.to_owned()),
+                        }
+                    }
+                }
+                Input::EndOfOptions => {
+                    program.extend((**item == Value::Bool(true)).then(|| "--".to_owned()));
+                }
+                Input::SymFileSize => {}
+                Input::SymFileCount => {
+                    if let Some((.., size)) = file_size {
+                        program.extend([
+                            "--sym-files".to_owned(),
+                            item.to_string(),
+                            size.to_string(),
+                        ]);
+                    }
+                }
+                flag if flag.is_flag() => {
+                    program.extend((**item == Value::Bool(true)).then(|| format!("--{option}")));
+                }
+                _ => {
+                    program.push(format!("--{option}"));
+                    program.extend(item.to_string().split_whitespace().map(str::to_owned));
+                }
+            }
+        }
+        Self { options, program }
+    }
+}
+
+/// KLEE's durations take whole numbers with a unit.
+fn spell(item: &Value, kind: Option<Kind>) -> String {
+    match (item.as_f64(), kind) {
+        (Some(seconds), Some(Kind::Duration)) if seconds.fract() == 0.0 => format!("{seconds}s"),
+        (Some(seconds), Some(Kind::Duration)) => {
+            format!("{}ms", (seconds * 1000.0).round().max(1.0))
+        }
+        _ => item.to_string(),
+    }
+}
+
+/// A configuration as KLEE reads it, less the options that the trial process sets itself.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct KleeArguments {
+    /// The words before the bitcode, each `--name=value`.
+    pub options: Vec<String>,
+    /// The words after it: the target's concrete arguments and `--sym-*` inputs.
+    pub program: Vec<String>,
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::space::{Domain, Parameter};
+
+    #[test]
+    fn options_precede_the_bitcode_and_inputs_follow_it_as_separate_words() {
+        let duration =
+            |name| Parameter::new(name, Kind::Duration, Domain::Values { values: vec![] });
+        let space = Space {
+            parameters: vec![duration("batch-time"), duration("seed-time")],
+            fixed: [("libc".to_owned(), "uclibc".into())].into(),
+            ..Space::default()
+        };
+        let configuration = serde_json::from_value(json!({
+            "batch-time": 5, "seed-time": 0.25, "optimize": false, "search": null, "seed-file": 3,
+            "sym-stdout": true, "fd-fail": false, "sym-stdin": 8, "sym-arg": [2, 9], "arg": ["-e", "a b"],
+            "sym-files-1": 2, "sym-files-2": 13, "sym-args 0 1": "0 1 10",
+            "option": ["-m ?3", "--color=never"], "end-of-options": true,
+        }));
+
+        let arguments = KleeArguments::of(&space, &configuration.unwrap(), &["-n".to_owned()]);
+
+        assert_eq!(
+            arguments.options,
+            [
+                "--libc=uclibc",
+                "--batch-time=5s",
+                "--optimize=false",
+                "--seed-time=250ms"
+            ]
+        );
+        assert_eq!(
+            arguments.program.join("|"),
+            "-n|-e|a b|-m|--sym-arg|3|--color=never|--|--sym-arg|2|--sym-arg|9|--sym-args|0|1|10|--sym-files|2|13|--sym-stdin|8|--sym-stdout"
+        );
+    }
+}

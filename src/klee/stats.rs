@@ -1,0 +1,247 @@
+//! KLEE's own account of a run: `run.stats` over time, and `run.istats` by instruction.
+//!
+//! A killed KLEE leaves either half written, so what cannot be read is left out.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+
+use itertools::Itertools;
+use rusqlite::{Connection, OpenFlags};
+
+use super::output;
+use super::sources::own_source;
+use crate::model::{EngineStats, ForkSite};
+
+const FORK_SITES_KEPT: usize = 20;
+/// gcal's file is 6 MB.
+const MOST_ISTATS_BYTES: u64 = 1 << 30;
+
+/// How far a KLEE that is still running has got.
+pub struct Activity {
+    pub has_forked: bool,
+    /// Instructions, those of libc included.
+    pub covered: u64,
+    /// KLEE's own time at its latest sample, in a unit that depends on its version.
+    pub sampled_at: u64,
+}
+
+pub fn activity(output_dir: &Path) -> Option<Activity> {
+    Totals::read(output_dir).map(|totals| Activity {
+        has_forked: totals.most_states > 1.0,
+        covered: totals.covered as u64,
+        sampled_at: totals.wall_time as u64,
+    })
+}
+
+/// The part of KLEE's time, from 0 to 1, in which the target had read no symbolic input.
+pub fn share_before_first_fork(output_dir: &Path) -> Option<f64> {
+    let database = Connection::open(output_dir.join("run.stats")).ok()?;
+    let query = "SELECT 1.0 * coalesce((SELECT min(WallTime) FROM stats WHERE NumStates > 1), max(WallTime))
+                 / max(WallTime) FROM stats";
+    database.query_row(query, [], |row| row.get(0)).ok()
+}
+
+pub fn engine_stats(output_dir: &Path, sources: &[impl AsRef<str>]) -> Option<EngineStats> {
+    let totals = Totals::read(output_dir)?;
+    let mut forks = output::open(&output_dir.join("run.istats"), MOST_ISTATS_BYTES)
+        .map(|istats| fork_sites(BufReader::with_capacity(1 << 16, istats)))
+        .unwrap_or_default();
+    for site in &mut forks {
+        if let Some(source) = own_source(&site.file, sources) {
+            site.file = source.to_owned();
+        }
+    }
+    let share = totals.solver_time / totals.wall_time;
+    Some(EngineStats {
+        solver_share: if share.is_finite() {
+            share.clamp(0.0, 1.0)
+        } else {
+            0.0
+        },
+        states: totals.most_states as u64,
+        forks,
+    })
+}
+
+/// The times are in one unit, which depends on KLEE's version.
+struct Totals {
+    solver_time: f64,
+    wall_time: f64,
+    most_states: f64,
+    covered: f64,
+}
+
+impl Totals {
+    fn read(output_dir: &Path) -> Option<Self> {
+        let path = output_dir.join("run.stats");
+        let text = output::read_text(&path)?;
+        if text.starts_with('(') {
+            Self::from_tuples(&text)
+        } else {
+            Self::from_database(&path).ok()
+        }
+    }
+
+    fn from_database(path: &Path) -> rusqlite::Result<Self> {
+        // Writable, since the rows of a killed KLEE have to be recovered from its write-ahead log.
+        let database = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        database.pragma_update(None, "synchronous", "OFF")?;
+        let query = "SELECT max(SolverTime), max(WallTime), max(NumStates), max(CoveredInstructions) FROM stats";
+        database.query_row(query, [], |row| {
+            Ok(Self {
+                solver_time: row.get(0)?,
+                wall_time: row.get(1)?,
+                most_states: row.get(2)?,
+                covered: row.get(3)?,
+            })
+        })
+    }
+
+    /// KLEE 2.0 writes a Python tuple on each line, with the names in the first.
+    fn from_tuples(text: &str) -> Option<Self> {
+        let mut rows = text
+            .lines()
+            .filter_map(|line| line.strip_prefix('(')?.strip_suffix(')'));
+        let header = rows.next()?;
+        let greatest = |name| {
+            let column = header
+                .split(',')
+                .position(|cell| cell.trim_matches('\'') == name)?;
+            rows.clone()
+                .filter_map(|row| row.split(',').nth(column)?.parse().ok())
+                .reduce(f64::max)
+        };
+        Some(Self {
+            solver_time: greatest("SolverTime")?,
+            wall_time: greatest("WallTime")?,
+            most_states: greatest("NumStates")?,
+            covered: greatest("CoveredInstructions").unwrap_or_default(),
+        })
+    }
+}
+
+/// The source lines that forked most, from a file in callgrind's format.
+fn fork_sites(mut istats: impl BufRead) -> Vec<ForkSite> {
+    let mut forks_at: BTreeMap<(String, u32), u64> = BTreeMap::new();
+    let mut columns: Option<Columns> = None;
+    let mut file = String::new();
+    let mut follows_call = false;
+    let mut buffer = Vec::new();
+    while istats
+        .read_until(b'\n', &mut buffer)
+        .is_ok_and(|read| read > 0)
+    {
+        let line = buffer.trim_ascii_end();
+        if line.first().is_some_and(u8::is_ascii_digit) {
+            // The row after a call repeats the costs of everything below the callee.
+            if !follows_call
+                && let Some(columns) = &columns
+                && let Some((line, forks)) = columns.line_and_forks(line)
+            {
+                let total = forks_at.entry((file.clone(), line)).or_default();
+                *total = total.saturating_add(forks);
+            }
+        } else if let Some(name) = line.strip_prefix(b"fl=") {
+            file = String::from_utf8_lossy(name).into_owned();
+        } else if let Some(events) = line.strip_prefix(b"events: ") {
+            columns = Columns::of(events);
+        }
+        follows_call = line.starts_with(b"calls=");
+        buffer.clear();
+    }
+    forks_at
+        .into_iter()
+        // Code that KLEE or the optimiser made has no place in a source.
+        .filter(|((file, line), _)| !file.is_empty() && *line > 0)
+        .sorted_by_key(|&(_, forks)| Reverse(forks))
+        .take(FORK_SITES_KEPT)
+        .map(|((file, line), forks)| ForkSite { file, line, forks })
+        .collect()
+}
+
+/// The shape of a row: the instruction, its source line, then one cell for each event.
+struct Columns {
+    forks: usize,
+    count: usize,
+}
+
+impl Columns {
+    fn of(events: &[u8]) -> Option<Self> {
+        Some(Self {
+            forks: 2 + cells(events).position(|event| event == b"Forks")?,
+            count: 2 + cells(events).count(),
+        })
+    }
+
+    /// `None` for the many rows without a fork, and for one torn by a kill during a rewrite.
+    fn line_and_forks(&self, row: &[u8]) -> Option<(u32, u64)> {
+        let forks = cells(row).nth(self.forks)?;
+        if forks == b"0" || cells(row).count() != self.count {
+            return None;
+        }
+        let line = str::from_utf8(cells(row).nth(1)?).ok()?.parse().ok()?;
+        Some((line, str::from_utf8(forks).ok()?.parse().ok()?))
+    }
+}
+
+fn cells(row: &[u8]) -> impl Iterator<Item = &[u8]> {
+    row.split(|&byte| byte == b' ')
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    fn share_and_states(folder: &Path) -> Option<(f64, u64)> {
+        engine_stats(folder, &["a.c"]).map(|stats| (stats.solver_share, stats.states))
+    }
+
+    #[test]
+    fn forks_add_up_by_line_without_callees_or_torn_rows() {
+        let istats = "events: Icov Forks I \nfl=a.c\nfn=f\n1 10 1 2 9 \n2 10 1 3 9 \n3 11 1 0 9 \n\
+                      cfl=b.c\ncfn=g\ncalls=1 7 20\n3 11 1 700 9 \n4 12 1 1 9 \n\
+                      fl=b.c\nfn=g\n7 20 1 700 9 \n8 21 1 99 9 1 0 9 \n9 22 1 55";
+        let sites = fork_sites(istats.as_bytes());
+        let sites: Vec<_> = sites.iter().map(|s| (&*s.file, s.line, s.forks)).collect();
+        assert_eq!(sites, [("b.c", 20, 700), ("a.c", 10, 5), ("a.c", 12, 1)]);
+    }
+
+    #[test]
+    fn the_rows_of_a_killed_klee_are_recovered_from_its_log() {
+        let [running, killed] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let database = Connection::open(running.path().join("run.stats")).unwrap();
+        database
+            .execute_batch(
+                "PRAGMA journal_mode = WAL;
+                 CREATE TABLE stats (NumStates INTEGER, WallTime REAL, SolverTime INTEGER, CoveredInstructions INTEGER);
+                 INSERT INTO stats VALUES (1, 0, 0, 0), (40, 1000, 100, 7), (0, 2000, 500, 9);",
+            )
+            .unwrap();
+        for name in ["run.stats", "run.stats-wal"] {
+            fs::copy(running.path().join(name), killed.path().join(name)).unwrap();
+        }
+        assert_eq!(share_and_states(killed.path()), Some((0.25, 40)));
+    }
+
+    #[test]
+    fn the_tuples_of_klee_2_0_are_read_up_to_a_cut() {
+        let folder = tempfile::tempdir().unwrap();
+        let text = "('NumStates','WallTime','SolverTime',)\n(7,1.0,0.1)\n(3,2.0e+00,1.5)\n(99,3";
+        fs::write(folder.path().join("run.stats"), text).unwrap();
+        assert_eq!(share_and_states(folder.path()), Some((0.75, 7)));
+    }
+
+    #[test]
+    fn a_missing_empty_or_cut_database_gives_no_stats() {
+        let folder = tempfile::tempdir().unwrap();
+        assert_eq!(share_and_states(folder.path()), None);
+        for content in ["", "SQLite format 3\0\x10"] {
+            fs::write(folder.path().join("run.stats"), content).unwrap();
+            assert_eq!(share_and_states(folder.path()), None);
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! What a trial process reports.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Outcome;
+use crate::coverage::BranchSet;
+
+/// The content of a trial's result file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TrialEnd {
+    Finished(Box<TrialResult>),
+    /// Something other than its configuration cut the trial off, so it runs again.
+    Interrupted {
+        reason: String,
+    },
+}
+
+/// A trial that ran to its end.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TrialResult {
+    pub outcome: Outcome,
+    /// KLEE's exact command line.
+    pub command: Vec<String>,
+    pub times: TimeSplit,
+    /// The end of what KLEE printed.
+    pub log_tail: String,
+    pub stats: Option<EngineStats>,
+    pub measurement: Measurement,
+}
+
+/// What the tests of one KLEE output folder reach.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Measurement {
+    pub coverage: BranchSet,
+    pub replays: ReplayCounts,
+    /// A greedy cover of the tests, then those with a KLEE report and the first of each crash.
+    pub kept: Vec<KeptTest>,
+}
+
+/// A test worth storing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KeptTest {
+    /// Its file name in KLEE's output folder.
+    pub name: String,
+    /// The bytes of that file.
+    pub ktest: Vec<u8>,
+    pub branches: BranchSet,
+    pub bug: Option<BugReport>,
+}
+
+/// A fault that one test shows. Reports with the same kind, file and line are one bug.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct BugReport {
+    /// KLEE's kind of error (`ptr`, `div`, `assert`), or the signal of a crashing replay.
+    pub kind: String,
+    /// The first frame in the target's own source. Empty, and line 0, where it is unknown.
+    pub file: String,
+    pub line: u32,
+    pub function: String,
+    pub message: String,
+    /// Whether the gcov binary crashes on the test too.
+    pub reproduces: bool,
+}
+
+impl BugReport {
+    pub fn place(&self) -> String {
+        match self.line {
+            0 => "an unknown place".to_owned(),
+            line => format!("{}:{line} in {}", self.file, self.function),
+        }
+    }
+}
+
+/// Where a trial's wall time went, in seconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct TimeSplit {
+    /// KLEE linking and optimising.
+    pub startup: f64,
+    pub exploring: f64,
+    /// KLEE solving for its remaining states and writing their tests.
+    pub halting: f64,
+    /// Replaying and measuring the tests.
+    pub measuring: f64,
+}
+
+impl TimeSplit {
+    pub fn total(&self) -> f64 {
+        self.startup + self.exploring + self.halting + self.measuring
+    }
+}
+
+/// What became of a trial's tests.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct ReplayCounts {
+    /// Test files found.
+    pub tests: u32,
+    /// Replays that died by a signal, and so wrote no counters.
+    pub crashed: u32,
+    /// Replays stopped at a cap: on time, or on memory, output, files or processes.
+    pub timed_out: u32,
+    /// Replays that exited without writing counters, as after `_exit`.
+    pub no_counters: u32,
+    /// Tests skipped because the test file or its counters were corrupt.
+    pub unreadable: u32,
+    /// Tests whose terminal or pipe became a regular file, because klee-replay is not installed.
+    #[serde(default)]
+    pub approximated: u32,
+}
+
+/// KLEE's own account of a run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct EngineStats {
+    /// The part of KLEE's time spent in the solver, from 0 to 1.
+    pub solver_share: f64,
+    /// The most states alive at once.
+    pub states: u64,
+    /// The source lines that forked most, in falling order.
+    pub forks: Vec<ForkSite>,
+}
+
+/// A source line and how often KLEE forked there.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct ForkSite {
+    pub file: String,
+    pub line: u32,
+    pub forks: u64,
+}

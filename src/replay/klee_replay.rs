@@ -1,0 +1,163 @@
+//! Handing a test to klee-replay.
+//!
+//! klee-replay works in a folder of its own choosing, and names the target by its path. So that the
+//! target still gets its fixed name, its environment and the user's files, klee-replay is given a
+//! *launcher* to run: a script, with kleetune as its interpreter, that turns into the target.
+
+use std::collections::BTreeMap;
+use std::convert::Infallible;
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{self, Command};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Ending;
+use super::run::Run;
+use crate::sandbox::{copy_into, remove_folder, target_environment};
+
+/// The hidden verb that runs [`run_launcher`].
+pub const LAUNCHER_VERB: &str = "replay-launcher";
+
+/// The target, ready for a test's arguments.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Target {
+    pub binary: PathBuf,
+    pub environment: BTreeMap<String, String>,
+    /// To be copied into its working folder.
+    pub files: Vec<PathBuf>,
+}
+
+impl Target {
+    /// Copies the user's files to `folder`. A test's file of the same name wins, as under KLEE.
+    pub fn add_files(&self, folder: &Path) -> io::Result<()> {
+        let is_free = |file: &&PathBuf| !folder.join(file.file_name().unwrap_or_default()).exists();
+        copy_into(
+            &Vec::from_iter(self.files.iter().filter(is_free).cloned()),
+            folder,
+        )
+    }
+
+    pub fn command(&self, arguments: &[OsString]) -> Command {
+        // Programs branch on their own name. This one is absolute, like the path that users give
+        // klee-replay, but the same wherever the build is.
+        let name = Path::new("/kleetune/bin").join(self.binary.file_name().unwrap_or_default());
+        let mut command = Command::new(&self.binary);
+        command.arg0(name).args(arguments);
+        command.env_clear().envs(&self.environment);
+        command
+    }
+}
+
+/// The command that has klee-replay run `test`, through a launcher that it writes in `scratch`.
+pub(super) fn command(
+    klee_replay: &[String],
+    target: &Target,
+    test: &Path,
+    timeout: Duration,
+    scratch: &Path,
+) -> io::Result<Command> {
+    let launcher = scratch.join("launcher");
+    remove_folder(&launcher)?;
+    // Unlike kleetune's real path, this one is short and free of spaces, as `#!` demands.
+    let script = format!(
+        "#!/proc/{}/exe {LAUNCHER_VERB}\n{}",
+        process::id(),
+        serde_json::to_string(target)?
+    );
+    let mut options = File::options();
+    options.write(true).create_new(true).mode(0o700);
+    options.open(&launcher)?.write_all(script.as_bytes())?;
+
+    let (program, words) = klee_replay.split_first().ok_or(io::ErrorKind::NotFound)?;
+    let mut command = Command::new(program);
+    command.args(words).arg(launcher).arg(test);
+    command
+        .env_clear()
+        .envs(target_environment(&BTreeMap::new()));
+    // Just past our own cap, or it would call gdb. It keeps a pipe or a terminal open for half of
+    // this time, so a target that reads to the end still ends before the cap.
+    command.env("KLEE_REPLAY_TIMEOUT", (timeout.as_secs() + 1).to_string());
+    Ok(command)
+}
+
+/// Becomes the target. `words` are the launcher's path and then the test's arguments.
+pub fn run_launcher(words: &[OsString]) -> io::Result<Infallible> {
+    let (launcher, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    let script = fs::read_to_string(launcher)?;
+    let target: Target = serde_json::from_str(script.lines().nth(1).unwrap_or_default())?;
+    target.add_files(Path::new("."))?;
+    Err(target.command(arguments).exec())
+}
+
+/// How the target ended. klee-replay says so only in words.
+pub(super) fn ending_of(run: &Run) -> io::Result<Ending> {
+    if let Ending::Stopped(_) = run.ending {
+        return Ok(run.ending.clone());
+    }
+    let output = String::from_utf8_lossy(&run.output);
+    let status = (output.lines().rev())
+        // The helpers behind a pipe or a terminal report their own status in the same words.
+        .filter(|line| !line.contains("MASTER: "))
+        .find_map(|line| Some(line.rsplit_once("EXIT STATUS: ")?.1));
+    let words: Vec<&str> = status.unwrap_or_default().split(' ').collect();
+    let complaint = |calls: &[&str]| {
+        let mut lines = output.lines();
+        lines.find(|line| calls.iter().any(|call| line.starts_with(call)))
+    };
+    let last_line = output.lines().next_back().unwrap_or_default();
+
+    let failure = match words[..] {
+        ["ABNORMAL", "66", ..] => complaint(&["execv: ", "chdir: "]),
+        [""] if matches!(run.ending, Ending::Exited(126 | 127)) => Some(last_line),
+        [""] => complaint(&["mkdtemp: ", "openpty: ", "fork: "]),
+        _ => None,
+    };
+    if let Some(failure) = failure {
+        return Err(io::Error::other(format!("klee-replay failed: {failure}")));
+    }
+    let ending = match words[..] {
+        ["NORMAL", ..] => Some(Ending::Exited(0)),
+        ["ABNORMAL", code, ..] => code.parse().ok().map(Ending::Exited),
+        ["CRASHED", "signal", signal, ..] => signal.parse().ok().map(Ending::by_signal),
+        _ => None,
+    };
+    Ok(ending.unwrap_or_else(|| Ending::NotRun(format!("klee-replay gave up: {last_line}"))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ending(code: i32, output: &str) -> io::Result<Ending> {
+        ending_of(&Run {
+            ending: Ending::Exited(code),
+            output: output.into(),
+        })
+    }
+
+    #[test]
+    fn takes_the_targets_status_and_not_that_of_a_terminals_helper() {
+        let output = "no newlineKLEE-REPLAY: NOTE: EXIT STATUS: CRASHED signal 11 (0 seconds)\n\
+            KLEE-REPLAY: NOTE: PTY MASTER: KLEE-REPLAY: NOTE: EXIT STATUS: NORMAL (0 seconds)\n";
+
+        assert_eq!(ending(0, output).unwrap(), Ending::Crashed(11));
+    }
+
+    #[test]
+    fn a_refused_test_is_no_error_but_a_broken_klee_replay_is() {
+        let refused = "KLEE-REPLAY: ERROR: input file t.ktest not valid.\n";
+        let no_library = "klee-replay: error while loading shared libraries: libcap.so.2\n";
+        let no_exec = "execv: Permission denied\n\
+            KLEE-REPLAY: NOTE: EXIT STATUS: ABNORMAL 66 (0 seconds)\n";
+
+        assert!(matches!(ending(1, refused), Ok(Ending::NotRun(_))));
+        assert!(ending(127, no_library).is_err());
+        assert!(ending(0, no_exec).is_err());
+    }
+}

@@ -1,0 +1,248 @@
+//! One run of the target, under caps, with nothing left running afterwards.
+
+use std::collections::VecDeque;
+use std::io::{self, PipeReader, Read};
+use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use nix::sys::personality::{self, Persona};
+use nix::sys::prctl;
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use nix::sys::signal::{SigSet, Signal};
+use nix::sys::signalfd::{SfdFlags, SignalFd};
+use nix::sys::stat::{Mode, umask};
+use nix::unistd::Pid;
+
+use super::files::Streams;
+use super::{Cap, Ending};
+use crate::sandbox::processes;
+
+const MOST_MEMORY_BYTES: u64 = 1 << 30;
+const MOST_OUTPUT_BYTES: usize = 16 << 20;
+const MOST_FILE_BYTES: u64 = 64 << 20;
+const MOST_FOLDER_BYTES: u64 = 256 << 20;
+const MOST_PROCESSES: usize = 512;
+pub(super) const KEPT_OUTPUT_BYTES: usize = 64 << 10;
+/// Most replays are over before the first look at their memory, files and processes.
+const INSPECTION_INTERVAL: Duration = Duration::from_millis(50);
+
+/// Runs targets, one at a time, as children of this process.
+pub(super) struct Runner {
+    /// The folder whose size is capped.
+    folder: PathBuf,
+    child_ended: SignalFd,
+}
+
+/// How a run ended, and the end of what it printed.
+pub(super) struct Run {
+    pub ending: Ending,
+    pub output: Vec<u8>,
+}
+
+impl Run {
+    pub fn refused(reason: &str) -> Self {
+        Self {
+            ending: Ending::NotRun(reason.to_owned()),
+            output: Vec::new(),
+        }
+    }
+}
+
+impl Runner {
+    /// Also fixes the state that a target inherits. Setting it here, once, lets each run start
+    /// with `posix_spawn`, which copies no memory.
+    pub fn new(folder: &Path) -> io::Result<Self> {
+        prctl::set_child_subreaper(true)?;
+        // As under klee-replay.
+        umask(Mode::empty());
+        // Some containers forbid it. Only a target whose path depends on addresses will notice.
+        let _ = personality::set(Persona::ADDR_NO_RANDOMIZE);
+        for (resource, limit) in [
+            (Resource::RLIMIT_FSIZE, MOST_FILE_BYTES),
+            (Resource::RLIMIT_STACK, 8 << 20),
+            (Resource::RLIMIT_NOFILE, 1024),
+        ] {
+            let limit = getrlimit(resource)?.1.min(limit);
+            setrlimit(resource, limit, limit)?;
+        }
+        Ok(Self {
+            folder: folder.to_owned(),
+            child_ended: SignalFd::with_flags(&Signal::SIGCHLD.into(), SfdFlags::SFD_CLOEXEC)?,
+        })
+    }
+
+    pub fn run(
+        &self,
+        mut command: Command,
+        streams: Streams,
+        timeout: Duration,
+    ) -> io::Result<Run> {
+        // Not /dev/null: grep, for one, notices that and takes a short cut.
+        let (reader, writer) = io::pipe()?;
+        let stdout = match streams.stdout {
+            Some(file) => Stdio::from(file),
+            None => writer.try_clone()?.into(),
+        };
+        let spawned = command
+            .stdin(streams.stdin.map_or_else(Stdio::null, Stdio::from))
+            .stdout(stdout)
+            .stderr(writer)
+            .process_group(0)
+            .spawn();
+        let target = match spawned {
+            Ok(child) => Pid::from_raw(child.id().cast_signed()),
+            Err(error) if error.kind() == io::ErrorKind::ArgumentListTooLong => {
+                return Ok(Run::refused("its arguments are too long for Linux"));
+            }
+            Err(error) => {
+                let program = command.get_program().display();
+                return Err(io::Error::other(format!("cannot run {program}: {error}")));
+            }
+        };
+        drop(command);
+
+        // Blocked only now, since the target would inherit the mask.
+        let sigchld = SigSet::from(Signal::SIGCHLD);
+        sigchld.thread_block()?;
+        let mut output = Output::of(reader);
+        let ending = self.watch(target, &mut output, timeout);
+        processes::kill_descendants();
+        sigchld.thread_unblock()?;
+
+        let ending = ending?;
+        while output.pipe.is_some() {
+            output.read_some()?;
+        }
+        Ok(Run {
+            ending,
+            output: output.tail.into(),
+        })
+    }
+
+    fn watch(&self, target: Pid, output: &mut Output, timeout: Duration) -> io::Result<Ending> {
+        let start = Instant::now();
+        let mut next_inspection = INSPECTION_INTERVAL;
+        loop {
+            if let Some(status) = processes::status_of(target)? {
+                return Ok(match status.signal() {
+                    Some(signal) => Ending::by_signal(signal),
+                    None => Ending::Exited(status.code().unwrap_or_default()),
+                });
+            }
+            let elapsed = start.elapsed();
+            if elapsed >= timeout {
+                return Ok(Ending::Stopped(Cap::Time));
+            }
+            if output.bytes > MOST_OUTPUT_BYTES {
+                return Ok(Ending::Stopped(Cap::Output));
+            }
+            if elapsed >= next_inspection {
+                if let Some(cap) = self.exceeded_cap() {
+                    return Ok(Ending::Stopped(cap));
+                }
+                next_inspection = start.elapsed() + INSPECTION_INTERVAL;
+            }
+            let sources = [
+                Some(self.child_ended.as_fd()),
+                output.pipe.as_ref().map(AsFd::as_fd),
+            ];
+            let [child, printed] = processes::wait_for_any(sources, Some(INSPECTION_INTERVAL))?;
+            if child {
+                self.child_ended.read_signal()?;
+            }
+            if printed {
+                output.read_some()?;
+            }
+        }
+    }
+
+    /// Resource limits cannot do this: sanitizers reserve terabytes of addresses, and the limit on
+    /// processes counts all of the user's.
+    fn exceeded_cap(&self) -> Option<Cap> {
+        let tree = processes::descendants(Pid::this());
+        if tree.len() > MOST_PROCESSES {
+            Some(Cap::Processes)
+        } else if processes::resident_bytes(&tree) > MOST_MEMORY_BYTES {
+            Some(Cap::Memory)
+        } else {
+            hold_more_than(vec![self.folder.clone()], MOST_FOLDER_BYTES).then_some(Cap::Files)
+        }
+    }
+}
+
+/// Refuses files for the working folder that would pass the caps before any test had run.
+pub(super) fn check_size(files: &[PathBuf]) -> io::Result<()> {
+    if hold_more_than(files.to_vec(), MOST_FILE_BYTES) {
+        return Err(io::Error::other(format!(
+            "the files to copy for each test hold over {} MiB; list fewer, or give the target \
+             their absolute paths",
+            MOST_FILE_BYTES >> 20
+        )));
+    }
+    Ok(())
+}
+
+fn hold_more_than(mut paths: Vec<PathBuf>, most_bytes: u64) -> bool {
+    /// An empty file costs something too.
+    const BYTES_PER_ENTRY: u64 = 4096;
+    let mut bytes = 0;
+    while let Some(path) = paths.pop() {
+        let Ok(file) = path.symlink_metadata() else {
+            continue;
+        };
+        bytes += BYTES_PER_ENTRY + file.blocks() * 512;
+        if bytes > most_bytes {
+            return true;
+        }
+        if file.is_dir() {
+            paths.extend(
+                path.read_dir()
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                    .map(|it| it.path()),
+            );
+        }
+    }
+    false
+}
+
+/// What a run prints: counted in full, kept only at its end.
+struct Output {
+    /// `None` once every writer has closed it.
+    pipe: Option<PipeReader>,
+    bytes: usize,
+    tail: VecDeque<u8>,
+}
+
+impl Output {
+    fn of(pipe: PipeReader) -> Self {
+        Self {
+            pipe: Some(pipe),
+            bytes: 0,
+            tail: VecDeque::new(),
+        }
+    }
+
+    fn read_some(&mut self) -> io::Result<()> {
+        let mut chunk = [0; 16 << 10];
+        match self
+            .pipe
+            .as_mut()
+            .map_or(Ok(0), |pipe| pipe.read(&mut chunk))?
+        {
+            0 => self.pipe = None,
+            length => {
+                self.bytes += length;
+                self.tail.extend(&chunk[..length]);
+                let excess = self.tail.len().saturating_sub(KEPT_OUTPUT_BYTES);
+                self.tail.drain(..excess);
+            }
+        }
+        Ok(())
+    }
+}

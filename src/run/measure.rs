@@ -1,0 +1,194 @@
+//! What the tests of one KLEE output folder reach, and which of them are worth keeping.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::coverage::{BranchSet, Meter, greedy_cover};
+use crate::model::{BugReport, KeptTest, Measurement, ReplayCounts, ktest};
+use crate::replay::{
+    Counters, CrashLocator, Ending, Purpose, Replay, ReplayError, ReplaySpec, Session,
+};
+use crate::sandbox::SandboxSpec;
+
+/// Past this many tests, those that add nothing to the others are let go, so memory is bounded.
+const BATCH: usize = 2048;
+
+/// Replays every test in `klee_output`, in one sandbox. `scratch` is a folder to work under, and
+/// `klee_reports` are KLEE's own findings by the test's file name.
+///
+/// An error means that the machine failed. Whatever a test does is counted in the result.
+pub fn measure(
+    spec: &ReplaySpec,
+    sandbox: &SandboxSpec,
+    klee_output: &Path,
+    scratch: &Path,
+    klee_reports: BTreeMap<String, BugReport>,
+) -> Result<Measurement, ReplayError> {
+    let tests = tests_in(klee_output).map_err(ReplayError::at(klee_output))?;
+    measure_tests(spec, sandbox, &tests, scratch, klee_reports, |_, _| {})
+}
+
+/// [`measure`] for a list of tests, showing each replay to `observe` as it ends.
+pub fn measure_tests(
+    spec: &ReplaySpec,
+    sandbox: &SandboxSpec,
+    tests: &[PathBuf],
+    scratch: &Path,
+    mut klee_reports: BTreeMap<String, BugReport>,
+    mut observe: impl FnMut(&Path, &Replay),
+) -> Result<Measurement, ReplayError> {
+    let meter = Meter::load(&spec.meter).map_err(|it| ReplayError::Replayer(it.to_string()))?;
+    let mut crashes = CrashLocator::new(&spec.binary, meter.sources());
+    let mut session = Session::new(spec, sandbox, Purpose::Measure, tests, scratch)?;
+    let mut replays = ReplayCounts::default();
+    let mut selection = Selection::default();
+
+    for test in tests {
+        let replay = session.replay_next()?;
+        observe(test, &replay);
+        replays.count(&replay);
+        let bug = match klee_reports.remove(&name_of(test)) {
+            Some(report) => Some(BugReport {
+                reproduces: matches!(replay.ending, Ending::Crashed(_)),
+                ..report
+            }),
+            None => crashes.report_if_new(&replay),
+        };
+        let branches = replay.counters.into_branches();
+        // A test that cannot be run shows nothing, and must not become a seed.
+        if !matches!(replay.ending, Ending::NotRun(_)) {
+            selection.offer(Candidate {
+                test,
+                branches,
+                bug,
+            });
+        }
+    }
+
+    let kept = (selection.finish().into_iter())
+        .map(Candidate::into_kept)
+        .collect::<Result<Vec<_>, _>>()?;
+    Ok(Measurement {
+        coverage: BranchSet::union_of(kept.iter().map(|test| &test.branches)),
+        replays,
+        kept,
+    })
+}
+
+/// The `.ktest` files of a folder, in the order KLEE wrote them.
+pub fn tests_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut tests = Vec::new();
+    for entry in folder.read_dir()? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|it| it == "ktest") && path.to_str().is_some() {
+            tests.push(path);
+        }
+    }
+    tests.sort_unstable();
+    Ok(tests)
+}
+
+fn name_of(test: &Path) -> String {
+    test.file_name().unwrap_or_default().display().to_string()
+}
+
+impl ReplayCounts {
+    /// Counts one more test, under at most one kind of trouble.
+    pub fn count(&mut self, replay: &Replay) {
+        self.tests += 1;
+        self.approximated += u32::from(replay.approximated);
+        match (&replay.ending, &replay.counters) {
+            (Ending::Crashed(_) | Ending::Signalled(_), _) => self.crashed += 1,
+            (Ending::Stopped(_) | Ending::PassedOver, _) => self.timed_out += 1,
+            (Ending::NotRun(_), _) | (_, Counters::Corrupt(_)) => self.unreadable += 1,
+            (_, Counters::Missing) => self.no_counters += 1,
+            (_, Counters::Read(_)) => {}
+        }
+    }
+}
+
+struct Candidate<'a> {
+    test: &'a Path,
+    branches: BranchSet,
+    bug: Option<BugReport>,
+}
+
+impl Candidate<'_> {
+    fn into_kept(self) -> Result<KeptTest, ReplayError> {
+        let bytes = ktest::read(self.test).map_err(io::Error::other);
+        Ok(KeptTest {
+            name: name_of(self.test),
+            ktest: bytes.map_err(ReplayError::at(self.test))?,
+            branches: self.branches,
+            bug: self.bug,
+        })
+    }
+}
+
+/// The tests that may yet be kept.
+#[derive(Default)]
+struct Selection<'a> {
+    candidates: Vec<Candidate<'a>>,
+    offered: usize,
+}
+
+impl<'a> Selection<'a> {
+    fn offer(&mut self, candidate: Candidate<'a>) {
+        self.candidates.push(candidate);
+        self.offered += 1;
+        if self.offered.is_multiple_of(BATCH) {
+            self.candidates = cover_then_bugs(std::mem::take(&mut self.candidates));
+        }
+    }
+
+    fn finish(self) -> Vec<Candidate<'a>> {
+        cover_then_bugs(self.candidates)
+    }
+}
+
+fn cover_then_bugs(candidates: Vec<Candidate>) -> Vec<Candidate> {
+    let picks = greedy_cover(candidates.iter().map(|candidate| &candidate.branches));
+    let mut rest: Vec<_> = candidates.into_iter().map(Some).collect();
+    let mut kept: Vec<_> = (picks.iter())
+        .filter_map(|pick| rest[pick.index].take())
+        .collect();
+    kept.extend(rest.into_iter().flatten().filter(|it| it.bug.is_some()));
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::coverage::BranchId;
+
+    #[test]
+    fn a_long_run_holds_few_tests_and_loses_no_branch_and_no_bug() {
+        let bug = BugReport {
+            kind: "ptr".into(),
+            file: String::new(),
+            line: 0,
+            function: String::new(),
+            message: String::new(),
+            reproduces: false,
+        };
+        let mut selection = Selection::default();
+        for number in 0..3 * BATCH as u32 {
+            selection.offer(Candidate {
+                test: Path::new(""),
+                branches: BranchSet::from_iter([BranchId(number / 1024)]),
+                bug: (number == 7).then(|| bug.clone()),
+            });
+            assert!(selection.candidates.len() < BATCH + 7);
+        }
+
+        let kept = selection.finish();
+
+        let bugs: Vec<bool> = kept.iter().map(|it| it.bug.is_some()).collect();
+        assert_eq!(bugs, [false, false, false, false, false, false, true]);
+        assert_eq!(
+            BranchSet::union_of(kept.iter().map(|it| &it.branches)).len(),
+            6
+        );
+    }
+}

@@ -1,0 +1,14 @@
+//! The process of one run: it reads a spec, has a generator write tests, measures them, and
+//! publishes the result.
+
+mod folder;
+pub mod measure;
+mod process;
+mod spec;
+
+pub use crate::klee::{KleeArguments, KleeSpec};
+pub use crate::replay::ReplaySpec;
+pub use crate::sandbox::SandboxSpec;
+pub use folder::{TRIAL_VERB, TrialFolder};
+pub use process::run_trial;
+pub use spec::TrialSpec;

@@ -1,0 +1,191 @@
+//! Starting a sandbox, and steering it from outside.
+
+use std::env;
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
+use std::net::Shutdown;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use super::reaper::{Access, INTERRUPT, Orders, REAPER_VERB, Report};
+use super::{Launch, SandboxError, SandboxSpec, bubblewrap, find_program};
+use crate::model::Protection;
+
+/// Starts a program under `spec`. It is running when this returns.
+pub fn spawn(spec: &SandboxSpec, launch: Launch) -> Result<Sandboxed, SandboxError> {
+    let kleetune = own_executable()?;
+    let mut words = launch.command.into_iter();
+    let name = PathBuf::from(words.next().unwrap_or_default());
+    let program = find_program(&name).ok_or(SandboxError::NoSuchProgram(name))?;
+    let libraries = launch.environment.get("LD_LIBRARY_PATH");
+    let readable = (launch.readable.into_iter())
+        .chain([kleetune.clone(), program.clone()])
+        .chain(libraries.into_iter().flat_map(env::split_paths));
+    let orders = Orders {
+        protection: spec.protection,
+        access: Access {
+            writable: resolve(&launch.writable)?,
+            readable: readable.flat_map(|path| both_ends(&path)).collect(),
+            hidden: spec.hidden.iter().flat_map(|path| resolve(path)).collect(),
+        },
+        program,
+        arguments: words.collect(),
+        environment: launch.environment,
+        directory: resolve(&launch.directory)?,
+    };
+
+    let mut command = if spec.protection == Protection::Bubblewrap {
+        let mut bwrap = bubblewrap::command(&orders.access)?;
+        bwrap.arg(kleetune);
+        bwrap
+    } else {
+        Command::new(kleetune)
+    };
+    let (ours, theirs) = UnixStream::pair()?;
+    let wrapper = command
+        .arg(REAPER_VERB)
+        .stdin(OwnedFd::from(theirs))
+        .stdout(launch.output)
+        .stderr(Stdio::piped())
+        // A signal to our group must leave the reaper alive to clean up.
+        .process_group(0)
+        .spawn()?;
+    // It holds the reaper's end of the socket, and would hide the reaper's death.
+    drop(command);
+
+    let mut sandboxed = Sandboxed {
+        wrapper,
+        reaper: BufReader::new(ours),
+        status: None,
+    };
+    sandboxed.start(&orders)?;
+    Ok(sandboxed)
+}
+
+/// The path of kleetune, even if an upgrade has replaced the file since it started.
+pub fn own_executable() -> io::Result<PathBuf> {
+    let path = env::current_exe()?;
+    let replaced = path
+        .to_str()
+        .and_then(|path| path.strip_suffix(" (deleted)"));
+    Ok(replaced.map_or_else(|| path.clone(), PathBuf::from))
+}
+
+fn resolve(path: &Path) -> Result<PathBuf, SandboxError> {
+    path.canonicalize().map_err(|cause| SandboxError::Path {
+        path: path.to_owned(),
+        cause,
+    })
+}
+
+/// Where `path` leads and, if it is a link, where the link itself is.
+fn both_ends(path: &Path) -> Vec<PathBuf> {
+    let Ok(end) = path.canonicalize() else {
+        return Vec::new();
+    };
+    let link = (path.parent().filter(|_| path.is_symlink()))
+        .and_then(|folder| Some(folder.canonicalize().ok()?.join(path.file_name()?)));
+    [end].into_iter().chain(link).collect()
+}
+
+/// A running program and all that it has started. Dropping this kills them.
+#[derive(Debug)]
+pub struct Sandboxed {
+    /// bubblewrap, or the reaper itself.
+    wrapper: Child,
+    reaper: BufReader<UnixStream>,
+    status: Option<ExitStatus>,
+}
+
+impl Sandboxed {
+    /// Sends one SIGINT to the program, and none to its children. After its end, does nothing.
+    pub fn interrupt(&self) {
+        // The reaper is gone only if the program is, which the next wait reports.
+        let _ = self.reaper.get_ref().write_all(&[INTERRUPT]);
+    }
+
+    /// The program's own exit status, or `None` if it is still running after `limit`.
+    /// Once there is a status, all of its children are dead too.
+    pub fn wait_timeout(&mut self, limit: Duration) -> Result<Option<ExitStatus>, SandboxError> {
+        let began = Instant::now();
+        while self.status.is_none() {
+            // A socket takes no time-out of zero.
+            let left = limit
+                .saturating_sub(began.elapsed())
+                .max(Duration::from_micros(1));
+            self.reaper.get_ref().set_read_timeout(Some(left))?;
+            match self.reaper.fill_buf().map_err(|error| error.kind()) {
+                Err(ErrorKind::WouldBlock) => break,
+                // The kernel restarts no read that has a time-out, and a daemon gets many a SIGCHLD.
+                Err(ErrorKind::Interrupted) => {}
+                _ => return self.wait().map(Some),
+            }
+        }
+        Ok(self.status)
+    }
+
+    /// Kills the program and all of its children. If it had ended by itself, that status stands.
+    pub fn kill(&mut self) -> Result<ExitStatus, SandboxError> {
+        self.hang_up();
+        self.wait()
+    }
+
+    fn wait(&mut self) -> Result<ExitStatus, SandboxError> {
+        if let Some(status) = self.status {
+            return Ok(status);
+        }
+        self.reaper.get_ref().set_read_timeout(None)?;
+        match self.next_report() {
+            Some(Report::Ended { wait_status }) => {
+                Ok(*self.status.insert(ExitStatus::from_raw(wait_status)))
+            }
+            report => Err(SandboxError::Lost(self.explain(report))),
+        }
+    }
+
+    fn start(&mut self, orders: &Orders) -> Result<(), SandboxError> {
+        let mut line = serde_json::to_vec(orders).map_err(io::Error::from)?;
+        line.push(b'\n');
+        // If bubblewrap has already given up, its own words say more than a broken pipe.
+        let _ = self.reaper.get_ref().write_all(&line);
+        match self.next_report() {
+            Some(Report::Started) => Ok(()),
+            report => Err(SandboxError::DidNotStart(self.explain(report))),
+        }
+    }
+
+    fn next_report(&mut self) -> Option<Report> {
+        let mut line = String::new();
+        self.reaper.read_line(&mut line).ok()?;
+        serde_json::from_str(&line).ok()
+    }
+
+    fn explain(&mut self, report: Option<Report>) -> String {
+        if let Some(Report::Failed { reason }) = report {
+            return reason;
+        }
+        self.hang_up();
+        let mut complaint = String::new();
+        if let Some(mut stderr) = self.wrapper.stderr.take() {
+            let _ = stderr.read_to_string(&mut complaint);
+        }
+        match (complaint.trim(), self.wrapper.wait()) {
+            ("", Ok(status)) => status.to_string(),
+            (complaint, _) => complaint.to_owned(),
+        }
+    }
+
+    fn hang_up(&self) {
+        let _ = self.reaper.get_ref().shutdown(Shutdown::Write);
+    }
+}
+
+impl Drop for Sandboxed {
+    fn drop(&mut self) {
+        self.hang_up();
+        let _ = self.wrapper.wait();
+    }
+}

@@ -1,0 +1,79 @@
+//! Landlock's rules: read all but the hidden paths, and write in two folders.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use landlock::{
+    ABI, Access as _, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError,
+    RulesetStatus, Scope, path_beneath_rules,
+};
+
+use super::reaper::Access;
+
+/// The newest set of rights that we ask for. An older kernel enforces those it knows.
+const RIGHTS: ABI = ABI::V6;
+/// klee-replay needs the last two to make a terminal.
+const DEVICES: [&str; 5] = [
+    "/dev/null",
+    "/dev/zero",
+    "/dev/full",
+    "/dev/ptmx",
+    "/dev/pts",
+];
+
+/// Confines this thread and every process that it starts.
+pub(super) fn confine(access: &Access, private: &Path) -> io::Result<()> {
+    match restrict(access, private).map_err(io::Error::other)? {
+        RulesetStatus::NotEnforced => Err(io::Error::other(
+            "this kernel has no Landlock, which came with Linux 5.13",
+        )),
+        RulesetStatus::FullyEnforced | RulesetStatus::PartiallyEnforced => drop_capabilities(),
+    }
+}
+
+fn restrict(access: &Access, private: &Path) -> Result<RulesetStatus, RulesetError> {
+    let (all, read) = (AccessFs::from_all(RIGHTS), AccessFs::from_read(RIGHTS));
+    let device = AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::IoctlDev;
+    // A rule follows a link, and would open whatever lies at its end.
+    let exceptions = (access.readable.iter())
+        .filter(|path| access.hides(path) && !access.hidden.contains(path) && !path.is_symlink());
+    let status = Ruleset::default()
+        .handle_access(all)?
+        .scope(Scope::from_all(RIGHTS))?
+        .create()?
+        .add_rules(path_beneath_rules(["/"], AccessFs::ReadDir))?
+        .add_rules(path_beneath_rules(all_but_hidden(access), read))?
+        .add_rules(path_beneath_rules(exceptions, read))?
+        .add_rules(path_beneath_rules(DEVICES, device))?
+        .add_rules(path_beneath_rules([&access.writable, private], all))?
+        .restrict_self()?;
+    Ok(status.ruleset)
+}
+
+/// Landlock can only allow, so a path is hidden by allowing all that lies beside the way to it.
+fn all_but_hidden(access: &Access) -> Vec<PathBuf> {
+    if access.hidden.is_empty() {
+        return vec!["/".into()];
+    }
+    let way: BTreeSet<&Path> = (access.hidden.iter())
+        .flat_map(|hidden| hidden.ancestors())
+        .collect();
+    (way.iter().filter(|folder| !access.hides(folder)))
+        .flat_map(|folder| folder.read_dir().into_iter().flatten().flatten())
+        .filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_symlink()))
+        .map(|entry| entry.path())
+        .filter(|path| !way.contains(path.as_path()))
+        .collect()
+}
+
+/// Makes root like any other user, who cannot set the clock or read a file of mode 000. Landlock
+/// has set `no_new_privs`, so running a program does not bring the capabilities back.
+fn drop_capabilities() -> io::Result<()> {
+    const VERSION_3: u32 = 0x2008_0522;
+    let (header, empty_sets) = ([VERSION_3, 0], [0_u32; 6]);
+    // SAFETY: both arrays have the layout that `capset` documents, and outlive the call.
+    let result = unsafe { libc::syscall(libc::SYS_capset, &header, &empty_sets) };
+    nix::errno::Errno::result(result)?;
+    Ok(())
+}

@@ -1,0 +1,37 @@
+//! What to confine, and how.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::Protection;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::os::fd::OwnedFd;
+
+/// The protection around KLEE and the replays.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SandboxSpec {
+    pub protection: Protection,
+    /// Files and folders that the target must not read. The trial's own folder may lie in one.
+    pub hidden: Vec<PathBuf>,
+}
+
+/// A program to run, and what it may touch.
+#[derive(Debug)]
+pub struct Launch {
+    /// The program, looked up on this process's `PATH`, and its arguments.
+    pub command: Vec<OsString>,
+    /// All of its variables. Unless they set `TMPDIR`, it names a private folder, in memory where
+    /// there is room, that goes when the sandbox does.
+    pub environment: BTreeMap<String, String>,
+    /// Where it starts.
+    pub directory: PathBuf,
+    /// The one folder of this machine that it may change.
+    pub writable: PathBuf,
+    /// What it must be able to read even under `/tmp` or in a hidden folder. The program itself
+    /// need not be listed, and a path that does not exist is passed over.
+    pub readable: Vec<PathBuf>,
+    /// Its standard output and standard error. Its standard input is empty.
+    pub output: OwnedFd,
+}
