@@ -141,7 +141,9 @@ fn equality(binary: &Path, tests: &[PathBuf]) -> Result<()> {
     let (mut differing, mut empty) = (0, 0);
     for (number, listed) in report.listed.iter().enumerate() {
         let theirs = peer.branches_of(number)?;
-        let ours: BTreeSet<Branch> = (listed.branches.iter())
+        let ours: BTreeSet<Branch> = listed
+            .branches
+            .iter()
             .map(|&id| report.branches[id].spelt_as_in(&theirs))
             .collect();
         empty += usize::from(theirs.is_empty());

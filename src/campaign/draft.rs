@@ -87,8 +87,9 @@ impl Draft {
     ) -> Result<Option<Vec<Edit>>, CampaignError> {
         let edits = store.edits(campaign).await?;
         let iterations = store.iterations(campaign).await?;
-        let Some(chosen) =
-            (edits.iter()).find(|stored| stored.id == edit && stored.iteration <= self.base.number)
+        let Some(chosen) = edits
+            .iter()
+            .find(|stored| stored.id == edit && stored.iteration <= self.base.number)
         else {
             return Ok(None);
         };
@@ -106,13 +107,15 @@ impl Draft {
             )));
         }
         let of_batches = |batches: std::ops::Range<u32>| {
-            (edits.iter())
+            edits
+                .iter()
                 .filter(move |stored| {
                     stored.iteration == chosen.iteration && batches.contains(&stored.batch)
                 })
                 .map(|stored| &stored.edit)
         };
-        (before.space)
+        before
+            .space
             .reversal(
                 of_batches(0..chosen.batch),
                 of_batches(chosen.batch..chosen.batch + 1),

@@ -48,7 +48,10 @@ impl Host {
         // Another data directory may have a campaign of the same name, or a copy of this one.
         let origin = format!("{} {}", self.data_dir.display(), campaign.created_at);
         let job_name = format!("kleetune-{name}-{:08x}", crc32fast::hash(origin.as_bytes()));
-        let slurm = (campaign.setup.as_ref()).and_then(|setup| setup.settings.executor.slurm());
+        let slurm = campaign
+            .setup
+            .as_ref()
+            .and_then(|setup| setup.settings.executor.slurm());
         let folder = match slurm.and_then(|slurm| slurm.shared_dir.as_ref()) {
             Some(shared) => shared.join(&job_name),
             None => self.data_dir.join("campaigns").join(name),

@@ -33,7 +33,8 @@ impl Threads {
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, Panicked> {
         let (done, result) = oneshot::channel();
-        (self.0).spawn(move || drop(done.send(catch_unwind(AssertUnwindSafe(work)))));
+        self.0
+            .spawn(move || drop(done.send(catch_unwind(AssertUnwindSafe(work)))));
         result.await.ok().and_then(Result::ok).ok_or(Panicked)
     }
 }

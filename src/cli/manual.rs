@@ -52,7 +52,8 @@ fn root() -> &'static Path {
 
 fn files_in(folder: &str, extension: &'static str) -> impl Iterator<Item = PathBuf> {
     let paths = fs::read_dir(root().join(folder)).unwrap();
-    (paths.map(|entry| entry.unwrap().path()))
+    paths
+        .map(|entry| entry.unwrap().path())
         .filter(move |path| path.extension().is_some_and(|it| it == extension))
 }
 
@@ -79,7 +80,10 @@ fn every_command_in_a_block_or_in_the_help_is_accepted() {
     // In the help, two spaces part an example from its comment.
     let examples = help.lines().filter_map(|it| it.trim().split("  ").next());
 
-    let parsed = (blocks.lines().chain(examples)).filter_map(|line| Some((line, parse(line)?)));
+    let parsed = blocks
+        .lines()
+        .chain(examples)
+        .filter_map(|line| Some((line, parse(line)?)));
     let (accepted, refused): (Vec<_>, Vec<_>) = parsed
         .map(|(line, parsed)| parsed.map_err(|error| format!("{line}: {error}")))
         .partition_result();

@@ -79,7 +79,9 @@ impl Error {
 /// `data_dir` holds the token, so the target must not read it.
 pub fn run(args: &Args, data_dir: Option<PathBuf>, json: bool) -> Result<(), Error> {
     let scratch = tempfile::TempDir::with_prefix("kleetune-measure-")?;
-    let outputs = (args.outputs.iter())
+    let outputs = args
+        .outputs
+        .iter()
         .map(|output| tests_of(output))
         .collect::<Result<Vec<_>, _>>()?;
     let meter = Meter::for_binary(&args.binary, None)?;
@@ -199,7 +201,9 @@ impl SourceLine {
     fn branches_in(&self, meter: &Meter) -> Result<Vec<BranchId>, Error> {
         let real = self.file.canonicalize().ok();
         let is_named = |file: &Path| file.ends_with(&self.file) || Some(file) == real.as_deref();
-        let branches: Vec<BranchId> = (meter.table().iter())
+        let branches: Vec<BranchId> = meter
+            .table()
+            .iter()
             .filter(|(_, branch)| branch.line == self.line && is_named(Path::new(&*branch.file)))
             .map(|(id, _)| id)
             .collect();
@@ -225,7 +229,8 @@ fn positive_duration(text: &str) -> Result<Duration, String> {
 }
 
 pub(super) fn variable(text: &str) -> Result<(String, String), &'static str> {
-    (text.split_once('=').filter(|(name, _)| !name.is_empty()))
+    text.split_once('=')
+        .filter(|(name, _)| !name.is_empty())
         .map(|(name, value)| (name.to_owned(), value.to_owned()))
         .ok_or("write it like POSIXLY_CORRECT=1")
 }

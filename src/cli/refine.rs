@@ -383,7 +383,10 @@ fn describe_space(space: &Space) -> String {
         .forbidden
         .iter()
         .map(|rule| ["forbidden".to_owned(), rule.to_string()]);
-    let focus = (space.focus.iter()).map(|place| ["focus".to_owned(), place.clone()]);
+    let focus = space
+        .focus
+        .iter()
+        .map(|place| ["focus".to_owned(), place.clone()]);
     table(
         ["parameter", "values"],
         tuned.chain(fixed).chain(forbidden).chain(focus),

@@ -180,7 +180,9 @@ fn describe_failures(failures: &Failures) -> String {
     if failures.overall.failed == 0 {
         return "Failures\nEvery trial covered something.".to_owned();
     }
-    let causes = (failures.causes.iter())
+    let causes = failures
+        .causes
+        .iter()
         .map(|cause| format!("{} {}", cause.trials, cause.kind))
         .join(", ");
     let heading = format!(

@@ -51,7 +51,8 @@ impl BranchTable {
     /// The branches of a `FILE:LINE`, a function or a `FILE`, which may be the end of a path.
     pub fn at(&self, place: &str) -> BranchSet {
         let in_file = |branch: &Branch, file: &str| Path::new(&*branch.file).ends_with(file);
-        let line = (place.rsplit_once(':'))
+        let line = place
+            .rsplit_once(':')
             .and_then(|(file, line)| Some((file, line.parse::<u32>().ok()?)));
         let is_there = |branch: &Branch| match line {
             Some((file, line)) => branch.line == line && in_file(branch, file),
@@ -63,7 +64,9 @@ impl BranchTable {
 
     /// The branches [at](Self::at) any of these places.
     pub fn at_any<'a>(&self, places: impl IntoIterator<Item = &'a String>) -> BranchSet {
-        (places.into_iter()).fold(BranchSet::new(), |all, place| &all | &self.at(place))
+        places
+            .into_iter()
+            .fold(BranchSet::new(), |all, place| &all | &self.at(place))
     }
 
     /// Refuses a place that has no branch, since nothing could be said of it.

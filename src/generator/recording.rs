@@ -118,7 +118,7 @@ impl Recording {
     }
 
     fn runs(&self) -> impl Iterator<Item = (&str, &str)> {
-        (self.0.iter()).filter_map(|(path, bytes)| {
+        self.0.iter().filter_map(|(path, bytes)| {
             Some((path.strip_suffix("arguments")?, str::from_utf8(bytes).ok()?))
         })
     }

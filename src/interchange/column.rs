@@ -175,7 +175,10 @@ impl ValueReader<'_> {
             _ => None,
         };
         let readings = [Some(&guess), Some(&text), local_number.as_ref()];
-        let listed = (readings.into_iter().flatten()).find(|reading| self.listed.contains(reading));
+        let listed = readings
+            .into_iter()
+            .flatten()
+            .find(|reading| self.listed.contains(reading));
         if let Some(listed) = listed {
             listed.clone()
         } else if word.is_missing() {

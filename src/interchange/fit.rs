@@ -85,7 +85,9 @@ pub(super) fn widen(
         (declared, seen) => declared.or(seen),
     };
     let left_out = parameter.repeat.is_none() && values.contains(&&Value::Unset);
-    let items = (values.iter().flat_map(|value| value.items()))
+    let items = values
+        .iter()
+        .flat_map(|value| value.items())
         .chain(left_out.then_some(&Value::Unset))
         .unique()
         .filter(|item| !parameter.removed.contains(item) && can_take(&parameter.name, item));

@@ -48,7 +48,9 @@ impl Sources {
 }
 
 fn plain_parts(file: &str) -> impl Iterator<Item = Component<'_>> {
-    (Path::new(file).components()).filter(|part| matches!(part, Component::Normal(_)))
+    Path::new(file)
+        .components()
+        .filter(|part| matches!(part, Component::Normal(_)))
 }
 
 #[cfg(test)]

@@ -51,7 +51,8 @@ pub fn started_as(output_dir: &Path) -> Option<i32> {
 /// The functions that neither the bitcode nor KLEE's libc defines, in alphabetical order.
 pub fn external_functions(output_dir: &Path) -> Vec<String> {
     let warnings = read_text(&output_dir.join("warnings.txt")).unwrap_or_default();
-    let names = (warnings.lines())
+    let names = warnings
+        .lines()
         .filter_map(|line| Some(line.split_once("undefined reference to function: ")?.1))
         .filter_map(|rest| rest.split(' ').next())
         .filter(|name| !name.starts_with("llvm."));

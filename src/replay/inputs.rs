@@ -121,7 +121,9 @@ impl Inputs {
         let is_from_klee_2 = objects.0.next_if(|next| next.name == b"model_version");
         if is_from_klee_2.is_none() {
             // KLEE 3's klee-replay takes a mode of 000 for one that the solver left unset.
-            let files = (inputs.files.iter_mut())
+            let files = inputs
+                .files
+                .iter_mut()
                 .chain(&mut inputs.stdin)
                 .chain(&mut inputs.stdout);
             files

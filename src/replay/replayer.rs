@@ -110,7 +110,10 @@ impl<'a> Replayer<'a> {
         let mut replay = Replay::ended(run.ending);
         replay.approximated = approximated;
         if self.job.purpose == Purpose::CrossCheck {
-            replay.by_gcov = (self.meter.collect_with_gcov(&self.counters)).or_else(blame_test)?;
+            replay.by_gcov = self
+                .meter
+                .collect_with_gcov(&self.counters)
+                .or_else(blame_test)?;
         }
         replay.counters = self.collect()?;
         match (self.job.purpose, &replay.ending) {
@@ -137,7 +140,9 @@ impl<'a> Replayer<'a> {
     ) -> io::Result<(Run, bool)> {
         use FileKind::{Directory, Pipe, Terminal};
         let always = self.job.spec.mode == ReplayMode::KleeReplay;
-        let special = (inputs.as_ref()).is_ok_and(|it| it.has_any(&[Terminal, Pipe, Directory]));
+        let special = inputs
+            .as_ref()
+            .is_ok_and(|it| it.has_any(&[Terminal, Pipe, Directory]));
         if let Some(klee_replay) = &self.job.spec.klee_replay
             && (always || special)
         {
@@ -175,7 +180,10 @@ impl<'a> Replayer<'a> {
         self.offer_harness_objects(inputs, &mut target)?;
         let streams = files::create(inputs, &folder)?;
         target.add_files(&folder)?;
-        let shown = (streams.stdout.as_ref()).filter(|_| self.job.purpose == Purpose::Show);
+        let shown = streams
+            .stdout
+            .as_ref()
+            .filter(|_| self.job.purpose == Purpose::Show);
         let shown = shown.map(File::try_clone).transpose()?;
 
         let mut command = target.command(&inputs.arguments);
@@ -223,7 +231,9 @@ impl<'a> Replayer<'a> {
             arguments: vec![b"harness".into()],
             objects: inputs.harness.clone(),
         };
-        (target.environment).insert("KTEST_FILE".into(), path.display().to_string());
+        target
+            .environment
+            .insert("KTEST_FILE".into(), path.display().to_string());
         fs::write(path, test.to_bytes())
     }
 
@@ -231,7 +241,9 @@ impl<'a> Replayer<'a> {
     fn trace(&self, test: &Path, inputs: &Result<Inputs, String>) -> io::Result<Vec<u64>> {
         let path = self.private.join("backtrace");
         let mut target = self.target.clone();
-        (target.environment).insert("KLEETUNE_BACKTRACE".into(), path.display().to_string());
+        target
+            .environment
+            .insert("KLEETUNE_BACKTRACE".into(), path.display().to_string());
         let preloaded = target.environment.entry("LD_PRELOAD".into()).or_default();
         *preloaded = format!("{} {preloaded}", self.backtrace.path());
 

@@ -92,9 +92,9 @@ impl<'a> Session<'a> {
         // sandbox it can only be this test or the machine.
         let replay = match self.attempt() {
             Ok(Some(replay)) => replay,
-            Ok(None) | Err(_) => {
-                (self.attempt()?).unwrap_or(Replay::ended(Ending::KilledItsParent))
-            }
+            Ok(None) | Err(_) => self
+                .attempt()?
+                .unwrap_or(Replay::ended(Ending::KilledItsParent)),
         };
         self.pending = self.pending.get(1..).unwrap_or_default();
         Ok(replay)
@@ -142,7 +142,7 @@ impl<'a> Session<'a> {
 
         // A crash is run twice.
         let patience = self.spec.timeout.saturating_mul(2).saturating_add(PATIENCE);
-        (ours.set_read_timeout(Some(patience)))
+        ours.set_read_timeout(Some(patience))
             .and_then(|()| write_line(&mut ours, &job))
             .map_err(SandboxError::from)?;
         let mut replayer = Replayer {
@@ -192,7 +192,9 @@ impl Drop for Session<'_> {
 /// `path` with its own name kept, since a link's name is what the target knows it by.
 fn in_real_folder(path: &Path) -> PathBuf {
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    (absolute.parent().zip(absolute.file_name()))
+    absolute
+        .parent()
+        .zip(absolute.file_name())
         .and_then(|(folder, name)| Some(folder.canonicalize().ok()?.join(name)))
         .unwrap_or(absolute)
 }
@@ -211,14 +213,14 @@ impl Job {
                 .unique()
                 .collect(),
         };
-        ([&spec.binary, &spec.meter]
+        [&spec.binary, &spec.meter]
             .into_iter()
             .chain(&spec.files)
-            .cloned())
-        .chain(klee_replay.filter(|word| word.is_absolute()))
-        .chain(libraries.into_iter().flat_map(env::split_paths))
-        .chain(tests.into_iter().map(PathBuf::from))
-        .collect()
+            .cloned()
+            .chain(klee_replay.filter(|word| word.is_absolute()))
+            .chain(libraries.into_iter().flat_map(env::split_paths))
+            .chain(tests.into_iter().map(PathBuf::from))
+            .collect()
     }
 }
 

@@ -66,7 +66,9 @@ pub fn measure_tests(
         }
     }
 
-    let kept = (selection.finish().into_iter())
+    let kept = selection
+        .finish()
+        .into_iter()
         .map(Candidate::into_kept)
         .collect::<Result<Vec<_>, _>>()?;
     Ok(Measurement {
@@ -150,7 +152,8 @@ impl<'a> Selection<'a> {
 fn cover_then_bugs(candidates: Vec<Candidate>) -> Vec<Candidate> {
     let picks = greedy_cover(candidates.iter().map(|candidate| &candidate.branches));
     let mut rest: Vec<_> = candidates.into_iter().map(Some).collect();
-    let mut kept: Vec<_> = (picks.iter())
+    let mut kept: Vec<_> = picks
+        .iter()
         .filter_map(|pick| rest[pick.index].take())
         .collect();
     kept.extend(rest.into_iter().flatten().filter(|it| it.bug.is_some()));

@@ -21,7 +21,9 @@ pub fn spawn(spec: &SandboxSpec, launch: Launch) -> Result<Sandboxed, SandboxErr
     let name = PathBuf::from(words.next().unwrap_or_default());
     let program = find_program(&name).ok_or(SandboxError::NoSuchProgram(name))?;
     let libraries = launch.environment.get("LD_LIBRARY_PATH");
-    let readable = (launch.readable.into_iter())
+    let readable = launch
+        .readable
+        .into_iter()
         .chain([kleetune.clone(), program.clone()])
         .chain(libraries.into_iter().flat_map(env::split_paths));
     let orders = Orders {
@@ -86,7 +88,9 @@ fn both_ends(path: &Path) -> Vec<PathBuf> {
     let Ok(end) = path.canonicalize() else {
         return Vec::new();
     };
-    let link = (path.parent().filter(|_| path.is_symlink()))
+    let link = path
+        .parent()
+        .filter(|_| path.is_symlink())
         .and_then(|folder| Some(folder.canonicalize().ok()?.join(path.file_name()?)));
     [end].into_iter().chain(link).collect()
 }

@@ -36,7 +36,9 @@ fn restrict(access: &Access, private: &Path) -> Result<RulesetStatus, RulesetErr
     let (all, read) = (AccessFs::from_all(RIGHTS), AccessFs::from_read(RIGHTS));
     let device = AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::IoctlDev;
     // A rule follows a link, and would open whatever lies at its end.
-    let exceptions = (access.readable.iter())
+    let exceptions = access
+        .readable
+        .iter()
         .filter(|path| access.hides(path) && !access.hidden.contains(path) && !path.is_symlink());
     let status = Ruleset::default()
         .handle_access(all)?
@@ -56,10 +58,13 @@ fn all_but_hidden(access: &Access) -> Vec<PathBuf> {
     if access.hidden.is_empty() {
         return vec!["/".into()];
     }
-    let way: BTreeSet<&Path> = (access.hidden.iter())
+    let way: BTreeSet<&Path> = access
+        .hidden
+        .iter()
         .flat_map(|hidden| hidden.ancestors())
         .collect();
-    (way.iter().filter(|folder| !access.hides(folder)))
+    way.iter()
+        .filter(|folder| !access.hides(folder))
         .flat_map(|folder| folder.read_dir().into_iter().flatten().flatten())
         .filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_symlink()))
         .map(|entry| entry.path())

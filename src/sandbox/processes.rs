@@ -117,7 +117,9 @@ pub fn wait_for_any<const COUNT: usize>(
     sources: [Option<BorrowedFd>; COUNT],
     limit: Option<Duration>,
 ) -> io::Result<[bool; COUNT]> {
-    let mut polled: Vec<PollFd> = (sources.iter().flatten())
+    let mut polled: Vec<PollFd> = sources
+        .iter()
+        .flatten()
         .map(|&source| PollFd::new(source, PollFlags::POLLIN))
         .collect();
     let limit = limit.and_then(|limit| PollTimeout::try_from(limit).ok());

@@ -148,7 +148,8 @@ impl Folders {
     /// into the private folder. Any other new folder is Landlock's business.
     fn make_folder(&mut self, call: &Call, index: usize) -> io::Result<Verdict> {
         let path = path_argument(call, index).unwrap_or_default();
-        let name = (path.to_str())
+        let name = path
+            .to_str()
             .and_then(|path| path.strip_prefix("/tmp/"))
             .filter(|name| name.starts_with("klee-replay-") && !name.contains('/'));
         let Some(name) = name else {
@@ -171,7 +172,9 @@ fn is_inside(number: i32) -> bool {
         -1 | i32::MIN => false,
         // Its leader, if still alive, saves reading the whole table.
         ..-1 if is_inside(-number) => true,
-        ..-1 => (processes::descendants(reaper).iter()).any(|it| -it.group.as_raw() == number),
+        ..-1 => processes::descendants(reaper)
+            .iter()
+            .any(|it| -it.group.as_raw() == number),
         1.. => {
             let parent = |process: &Process| Process::with_id(process.parent);
             std::iter::successors(Process::with_id(Pid::from_raw(number)), parent)

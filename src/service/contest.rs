@@ -43,7 +43,9 @@ impl Service {
             }
             arms.push((name.to_owned(), runs));
         }
-        let all_have_clocks = (arms.iter().flat_map(|(_, runs)| runs))
+        let all_have_clocks = arms
+            .iter()
+            .flat_map(|(_, runs)| runs)
             .all(|(_, progress)| progress.by_time.is_some());
         let unit = request.unit.unwrap_or(if all_have_clocks {
             Unit::Seconds

@@ -109,7 +109,8 @@ impl Service {
         let seed = campaign.seed;
         Ok(unblock(move || Archive {
             space: Space::clone(&draft.base.space),
-            earlier_spaces: (iterations.iter())
+            earlier_spaces: iterations
+                .iter()
                 .filter(|iteration| iteration.number < draft.base.number)
                 .map(|iteration| Space::clone(&iteration.space))
                 .collect(),

@@ -19,7 +19,9 @@ impl Service {
         let (campaign, rule) = self.rule_of(name, group).await?;
         let complements = move |trials: &Scoped| {
             let group = trials.select(&rule);
-            (trials.population).complements(&group, &trials.scope, COMPLEMENTS)
+            trials
+                .population
+                .complements(&group, &trials.scope, COMPLEMENTS)
         };
         Ok(self.ask(&campaign, scope, complements).await??)
     }

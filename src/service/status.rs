@@ -141,7 +141,10 @@ impl Service {
             reason,
             figures: history.tally.figures(),
             total_branches: history.branches.len() as u32,
-            has_branch_sets: (history.trials.last()).is_none_or(|trial| trial.branches.is_some()),
+            has_branch_sets: history
+                .trials
+                .last()
+                .is_none_or(|trial| trial.branches.is_some()),
             plan: iterations
                 .last()
                 .and_then(|current| self.plan(&campaign, current, &history, elapsed)),
@@ -161,7 +164,9 @@ impl Service {
             draft_edits: edits.len() as u32,
             sparkline: history.sparkline(),
             bugs: self.store().bug_count(campaign.id).await?,
-            running: (live.into_iter().flat_map(|live| live.running))
+            running: live
+                .into_iter()
+                .flat_map(|live| live.running)
                 .map(Arc::unwrap_or_clone)
                 .collect(),
             elapsed,

@@ -58,7 +58,10 @@ impl Checked {
                     .map_err(|error| file.places.binary.error(error))?;
             }
             for place in &file.space.space.focus {
-                (toolchain.meter.table().check_place(place))
+                toolchain
+                    .meter
+                    .table()
+                    .check_place(place)
                     .map_err(|cause| file.places.file.error(cause))?;
             }
             // A later daemon may have another PATH.

@@ -120,7 +120,9 @@ impl ExecutorTable {
             args: self.args.into_iter().map(Spanned::into_inner).collect(),
             setup,
             shared_dir: shared_dir.transpose()?,
-            status_interval: (self.status_interval).unwrap_or(Span(Duration::from_secs(30))),
+            status_interval: self
+                .status_interval
+                .unwrap_or(Span(Duration::from_secs(30))),
             result_wait: self.result_wait.unwrap_or(Span(Duration::from_mins(2))),
         })))
     }

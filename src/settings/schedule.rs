@@ -258,7 +258,7 @@ fn moment(value: &toml::Value, zone: &TimeZone) -> Result<Timestamp, String> {
         toml::Value::Datetime(time) => time.to_string(),
         other => other.to_string(),
     };
-    (text.parse())
+    text.parse()
         .or_else(|_| zone.to_timestamp(text.parse::<DateTime>()?))
         .map_err(|_| format!("{text:?} is not a date and time such as \"2031-01-31 20:00\""))
 }

@@ -42,7 +42,8 @@ impl Name {
 impl Configuration {
     /// The parameter's value. A trial that ran before a parameter was added left it unset.
     pub fn get(&self, parameter: &str) -> &Value {
-        (self.position(parameter)).map_or(&Value::Unset, |position| &self.0[position].1)
+        self.position(parameter)
+            .map_or(&Value::Unset, |position| &self.0[position].1)
     }
 
     pub fn set(&mut self, parameter: &str, value: Value) {

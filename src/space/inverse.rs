@@ -75,7 +75,10 @@ impl Parameter {
                 min,
                 max,
             }],
-            Domain::Values { ref values } => (values.iter().filter(was_cut).cloned())
+            Domain::Values { ref values } => values
+                .iter()
+                .filter(was_cut)
+                .cloned()
                 .map(|value| Edit::Add {
                     parameter: parameter(),
                     value,

@@ -78,7 +78,10 @@ impl Space {
     /// returns the options added. Without it, KLEE would hand `--sym-arg` to the target as it is.
     pub fn add_runtime(&mut self) -> Option<&'static str> {
         let has = |name| self.names().any(|known| known == name);
-        let is_symbolic = (self.names().filter_map(Input::named)).any(Input::is_symbolic);
+        let is_symbolic = self
+            .names()
+            .filter_map(Input::named)
+            .any(Input::is_symbolic);
         if !is_symbolic || has("posix-runtime") {
             return None;
         }

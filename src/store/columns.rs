@@ -37,7 +37,10 @@ impl Columns for SqliteRow {
 
     fn duration(&self, column: &str) -> sqlx::Result<Option<Duration>> {
         let seconds: Option<f64> = self.try_get(column)?;
-        (seconds.map(Duration::try_from_secs_f64).transpose()).map_err(sqlx::Error::decode)
+        seconds
+            .map(Duration::try_from_secs_f64)
+            .transpose()
+            .map_err(sqlx::Error::decode)
     }
 
     fn branch_set(&self, column: &str) -> sqlx::Result<Option<BranchSet>> {

@@ -46,7 +46,9 @@ impl Clang {
             format!("/usr/lib/llvm-{wanted}/bin/clang"),
             "clang".to_owned(),
         ];
-        (names.iter().flat_map(|name| Self::at(Path::new(name))))
+        names
+            .iter()
+            .flat_map(|name| Self::at(Path::new(name)))
             .find(|clang| major(&clang.version) == Some(wanted))
             .ok_or(CompilerError::NoMatchingClang(wanted))
     }
@@ -92,7 +94,9 @@ impl BitcodeWrapper {
 
 /// The compiler of the binary that is measured.
 pub fn native_compiler() -> Result<PathBuf, CompilerError> {
-    (["gcc", "cc", "clang"].into_iter().find_map(find_program))
+    ["gcc", "cc", "clang"]
+        .into_iter()
+        .find_map(find_program)
         .ok_or(CompilerError::NoNativeCompiler)
 }
 

@@ -69,7 +69,10 @@ pub fn trials_at_line(
 
 /// The line and id of each branch of a file, in order.
 fn branches_of(population: &Population, file: &str) -> impl Iterator<Item = (u32, BranchId)> {
-    (population.snapshot().branches.iter())
+    population
+        .snapshot()
+        .branches
+        .iter()
         .filter(move |(_, branch)| *branch.file == *file)
         .map(|(id, branch)| (branch.line, id))
 }

@@ -43,7 +43,9 @@ impl BranchComparison {
         b: &Members,
     ) -> Result<Self, NoBranchSets> {
         population.require_sets(&a.union(b))?;
-        let hits: Vec<_> = (population.covered_branches().par_iter())
+        let hits: Vec<_> = population
+            .covered_branches()
+            .par_iter()
             .map(|&id| (id, population.hits(id, a), population.hits(id, b)))
             .filter(|(_, hits_a, hits_b)| hits_a + hits_b > 0)
             .collect();

@@ -43,7 +43,9 @@ pub fn compare(population: &Population, a: &Members, b: &Members) -> GroupCompar
         b: population.figures(b),
         merged: population.figures(&a.union(b)),
         shared_trials: a.count_shared(b),
-        complementarity: (branches.as_ref()).map(|branches| branches.only_a.min(branches.only_b)),
+        complementarity: branches
+            .as_ref()
+            .map(|branches| branches.only_a.min(branches.only_b)),
         parameters,
         branches,
     }

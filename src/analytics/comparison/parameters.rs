@@ -189,7 +189,9 @@ impl Samples {
         }
         let candidates = self.candidates();
         let tries = candidates.len() as f64;
-        let (statistic, p) = (candidates.into_iter()).min_by(|(_, a), (_, b)| a.total_cmp(b))?;
+        let (statistic, p) = candidates
+            .into_iter()
+            .min_by(|(_, a), (_, b)| a.total_cmp(b))?;
         let p = (p * tries).min(1.0);
         Some(DifferenceTest {
             magnitude: statistic.magnitude(),
@@ -203,7 +205,9 @@ impl Samples {
     /// The usual test for the parameter's type where its assumptions hold, or else exact ones.
     fn candidates(&self) -> Vec<Candidate> {
         let everyone = self.sizes[0] + self.sizes[1];
-        let telling = (self.bins.iter())
+        let telling = self
+            .bins
+            .iter()
             .filter(|bin| (1..everyone).contains(&(bin.a + bin.b)))
             .collect_vec();
         if let [first, second] = telling[..]

@@ -110,7 +110,9 @@ pub fn effects(snapshot: &Snapshot, objective: Objective) -> Result<Effects, Obj
         mean: scores.mean(),
         histogram_step: best.unwrap_or(0) / HISTOGRAM_BARS + 1,
     };
-    let mut parameters: Vec<ParameterEffect> = (columns.par_iter().enumerate())
+    let mut parameters: Vec<ParameterEffect> = columns
+        .par_iter()
+        .enumerate()
         .map(|(position, column)| tally.parameter(position, column))
         .collect();
     parameters.sort_by(|a, b| b.importance.total_cmp(&a.importance));
@@ -238,7 +240,9 @@ impl Tally<'_> {
         ValueEffect {
             label: bin.label,
             condition: bin.condition,
-            offered: (bin.typical.as_ref())
+            offered: bin
+                .typical
+                .as_ref()
                 .is_some_and(|value| parameter.offers_item(value) || parameter.admits(value)),
             typical: bin.typical.unwrap_or_default(),
             trials: coverage.count(),
@@ -267,7 +271,10 @@ impl Tally<'_> {
             |trial: usize| explanation.shares[position][trial] + explanation.errors[trial];
         let parts: Moments = trials.ones().map(own_part).collect();
         // A few trials that happen to include no failure look far steadier than they are.
-        let variance = (parts.variance().unwrap_or(0.0)).max(explanation.typical_error.powi(2));
+        let variance = parts
+            .variance()
+            .unwrap_or(0.0)
+            .max(explanation.typical_error.powi(2));
         Some(AdjustedMean {
             mean: self.mean + parts.mean(),
             standard_error: (variance / f64::from(parts.count())).sqrt(),

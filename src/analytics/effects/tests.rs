@@ -49,7 +49,7 @@ fn planted_effects_are_ranked_and_measured_against_the_default() {
         5.0,
     );
     assert_eq!(value(&effects, "search", "dfs").from_default, Some(0.0));
-    let winners = (effects.parameters.iter()).flat_map(|p| {
+    let winners = effects.parameters.iter().flat_map(|p| {
         p.values
             .iter()
             .filter(|v| v.beats_default)

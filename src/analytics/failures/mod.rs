@@ -115,7 +115,9 @@ fn pattern(snapshot: &Snapshot, failed: &FixedBitSet, finding: &Finding) -> Fail
         others.toggle_range(..);
         rate(&others)
     };
-    let parts = (finding.suspects.iter())
+    let parts = finding
+        .suspects
+        .iter()
         .map(|suspect| FailurePart {
             parameter: suspect.column.parameter.name.clone(),
             condition: suspect.condition.clone(),

@@ -94,7 +94,10 @@ impl<'s, 'a> Round<'s, 'a> {
         }
         let suspects = &self.search.suspects;
         // Among equals the first wins, which is a plain value rather than a range.
-        let (single, single_strength) = (self.singles.iter().enumerate())
+        let (single, single_strength) = self
+            .singles
+            .iter()
+            .enumerate()
             .map(|(position, (_, failing))| (position, self.strength(*failing)))
             .min_by(|a, b| b.1.total_cmp(&a.1))?;
         // A value in several fatal pairs is stronger than any one of them, and still not to blame.
@@ -105,7 +108,9 @@ impl<'s, 'a> Round<'s, 'a> {
         };
         let pair_tests = suspects.len() * (suspects.len() - 1) / 2;
         let pairs = self.likely_pairs();
-        (pairs.iter().filter(displaces_single))
+        pairs
+            .iter()
+            .filter(displaces_single)
             .filter(|pair| self.needs_both(pair.members.map(|member| &suspects[member])))
             .filter_map(|pair| self.convict(&pair.members, pair.failing, pair_tests))
             // A partner may only have made up for a badly placed cut.
@@ -168,7 +173,8 @@ impl<'s, 'a> Round<'s, 'a> {
         if adjusted_p > SIGNIFICANCE {
             return None;
         }
-        let mut suspects: Vec<Suspect> = (members.iter())
+        let mut suspects: Vec<Suspect> = members
+            .iter()
             .map(|member| self.search.suspects[*member].clone())
             .collect();
         for _ in members {

@@ -92,7 +92,8 @@ impl<'a> Suspect<'a> {
         score: impl Fn(Proportion) -> f64,
     ) {
         let Some(end) = self.end else { return };
-        let mut inwards = (candidates.ones())
+        let mut inwards = candidates
+            .ones()
             .filter_map(|trial| Some((end.outermost(self.column.values[trial])?, failed[trial])))
             .sorted_by(|a, b| a.0.total_cmp(&b.0))
             .collect_vec();

@@ -162,7 +162,9 @@ fn silhouette(table: &[Vec<f32>], medoids: &[usize]) -> f32 {
     for own in clusters.iter().filter(|cluster| cluster.len() > 1) {
         for row in own.iter().map(|&point| &table[point]) {
             let within = total(row, own) / (own.len() - 1) as f32;
-            let to_next = (clusters.iter().filter(|other| *other != own))
+            let to_next = clusters
+                .iter()
+                .filter(|other| *other != own)
                 .map(|other| total(row, other) / other.len() as f32)
                 .fold(f32::MAX, f32::min);
             sum += (to_next - within) / to_next.max(within);

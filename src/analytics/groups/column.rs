@@ -23,7 +23,9 @@ impl ParameterColumn {
     pub(super) fn new(snapshot: &Snapshot, parameter: &Parameter) -> Self {
         let column = Column::of(snapshot, parameter);
         let (values, is_numeric) = (&column.values, parameter.kind.is_numeric());
-        let bins = (column.bins().into_iter())
+        let bins = column
+            .bins()
+            .into_iter()
             .filter_map(|bin| Some((bin.condition?, Members(bin.trials))))
             .collect();
         let total = |value: &&Value| value.items().iter().filter_map(Value::as_f64).sum1();

@@ -119,7 +119,10 @@ impl Population {
             min: coverage.iter().copied().min(),
             mean: (!coverage.is_empty()).then(|| total / coverage.len() as f64),
             max: coverage.iter().copied().max(),
-            acc: (self.covered(members).ok()).map(|covered| covered.count_ones(..) as u32),
+            acc: self
+                .covered(members)
+                .ok()
+                .map(|covered| covered.count_ones(..) as u32),
         }
     }
 
@@ -141,7 +144,11 @@ impl Population {
             return columns;
         }
         // Outside the cell: a thread that waits for rayon takes other work, which may lead back here.
-        let columns = (self.snapshot.space.parameters.par_iter())
+        let columns = self
+            .snapshot
+            .space
+            .parameters
+            .par_iter()
             .map(|parameter| ParameterColumn::new(&self.snapshot, parameter))
             .collect();
         self.parameters.get_or_init(|| columns)

@@ -39,7 +39,10 @@ fn coordinates(table: &[Vec<f32>], seed: u64, most_rounds: usize) -> Vec<Point> 
             .unzip()
             .into();
         eigenvalues = orthonormalise(&mut next);
-        let moved = (next.iter().flatten().zip(axes.iter().flatten()))
+        let moved = next
+            .iter()
+            .flatten()
+            .zip(axes.iter().flatten())
             .map(|(new, old)| (new - old).powi(2))
             .sum::<f32>();
         axes = next;

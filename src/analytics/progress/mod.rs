@@ -93,7 +93,10 @@ pub fn progress(population: &Population, iteration: Option<IterationNumber>) -> 
         .as_ref()
         .zip(new_branches.as_ref())
         .and_then(|(rare, new)| Outlook::estimate(new, &rare.unique_by_trial, rare.seen_twice));
-    let iterations = (trials.iter().map(|trial| trial.iteration).dedup())
+    let iterations = trials
+        .iter()
+        .map(|trial| trial.iteration)
+        .dedup()
         .map(|number| IterationProgress::of(run, number, new_branches.as_deref()))
         .collect();
     Progress {

@@ -13,7 +13,8 @@ pub fn autopilot(snapshot: &Snapshot, space: &Space, users: &[Edit]) -> Vec<Sugg
         return Vec::new();
     };
     // Narrowing further is in the spirit of a removal. Any other edit says what the user wants kept.
-    let reserved: Vec<&str> = (users.iter())
+    let reserved: Vec<&str> = users
+        .iter()
         .filter(|edit| !matches!(edit, Edit::Remove { .. } | Edit::Forbid { .. }))
         .flat_map(Edit::parameters)
         .map(|name| name.trim_start_matches('-'))

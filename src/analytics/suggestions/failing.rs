@@ -15,7 +15,9 @@ const SIGNIFICANCE: f64 = 0.005;
 
 impl Case<'_> {
     pub(super) fn cures(&self) -> Vec<Proposal> {
-        (self.failures.patterns.iter())
+        self.failures
+            .patterns
+            .iter()
             .filter(|pattern| pattern.adjusted_p <= SIGNIFICANCE && self.can_recur(pattern))
             .flat_map(|pattern| [self.cure(pattern), self.broader_cure(pattern)])
             .flatten()
@@ -39,7 +41,10 @@ impl Case<'_> {
             let mut rules = self.space.forbidden.iter();
             combination.0.iter().all(is_offered) && !rules.any(|rule| rule.matches(configuration))
         };
-        let allowed = (self.snapshot.trials.iter())
+        let allowed = self
+            .snapshot
+            .trials
+            .iter()
             .filter(|trial| trial.failed() && combination.matches(&trial.configuration))
             .filter(|trial| is_allowed(&trial.configuration));
         2 * allowed.count() > pattern.matching.failed as usize
@@ -158,7 +163,9 @@ impl Case<'_> {
         if self.space.refined(slice::from_ref(&edit)).is_ok() {
             return Some(vec![edit]);
         }
-        let best_first = (failing.0.iter())
+        let best_first = failing
+            .0
+            .iter()
             .flat_map(|(name, condition)| self.other_defaults(name, condition))
             .sorted_by(|a, b| b.0.total_cmp(&a.0));
         let accepted = best_first.filter_map(|(_, default)| {

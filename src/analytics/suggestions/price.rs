@@ -76,7 +76,9 @@ fn ruled_out<'a>(
         });
         Some((after.name.clone(), trials))
     });
-    let forbidden = (refined.forbidden.iter())
+    let forbidden = refined
+        .forbidden
+        .iter()
         .filter(|rule| !current.forbidden.contains(rule))
         .map(|rule| {
             let trials = positions(&snapshot.trials, |trial| rule.matches(&trial.configuration));
@@ -117,7 +119,9 @@ impl<'a> Pricer<'a> {
     /// Whether none of the listed values that `refined` drops owns more than chance would give it.
     /// A price in all can hide one that does among several that own nothing.
     pub fn spares_every_owner(&self, current: &Space, refined: &Space) -> bool {
-        let changed = (current.parameters.iter())
+        let changed = current
+            .parameters
+            .iter()
             .filter_map(|before| Some((before, refined.parameter(&before.name)?)))
             .filter(|(before, after)| before != after);
         let mut dropped = changed.flat_map(|(before, after)| {

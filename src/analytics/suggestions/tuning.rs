@@ -18,15 +18,14 @@ const FEWEST_TRIALS_TO_EXCLUDE: u32 = 100;
 impl Case<'_> {
     pub(super) fn better_defaults(&self) -> Vec<Proposal> {
         // A repeated parameter's effects belong to items, and say little about any one list.
-        (self
-            .tuned()
-            .filter(|(parameter, _)| parameter.repeat.is_none()))
-        .filter_map(|(parameter, effect)| self.better_default(parameter, effect))
-        .collect()
+        self.tuned()
+            .filter(|(parameter, _)| parameter.repeat.is_none())
+            .filter_map(|(parameter, effect)| self.better_default(parameter, effect))
+            .collect()
     }
 
     pub(super) fn exclusions(&self) -> Vec<Proposal> {
-        (self.tuned().rev())
+        self.tuned().rev()
             .filter(|(parameter, effect)| self.has_no_effect(parameter, effect))
             .map(|(parameter, effect)| Proposal {
                 action: SuggestedAction::Exclude,
@@ -55,7 +54,9 @@ impl Case<'_> {
 
     /// The parameters still tuned, the most important first; none if the model cannot be trusted.
     fn tuned(&self) -> impl DoubleEndedIterator<Item = (&Parameter, &ParameterEffect)> {
-        (self.effects.parameters.iter())
+        self.effects
+            .parameters
+            .iter()
             .filter(|_| self.effects.model.verdict == ModelVerdict::Usable)
             .filter_map(|effect| Some((self.space.parameter(&effect.name)?, effect)))
             .filter(|(parameter, _)| parameter.excluded.is_none())
@@ -67,7 +68,9 @@ impl Case<'_> {
             .iter()
             .find(|value| value.includes(&parameter.default))?;
         let comparisons = self.effects.comparisons();
-        let (best, lead) = (effect.values.iter())
+        let (best, lead) = effect
+            .values
+            .iter()
             .filter(|value| value.condition.is_some() && parameter.offers(&value.typical))
             .filter_map(|value| Some((value, value.lead_over(default, comparisons)?)))
             .max_by(|a, b| a.1.size.total_cmp(&b.1.size))
@@ -128,6 +131,8 @@ impl Case<'_> {
 
 impl ValueEffect {
     fn includes(&self, value: &Value) -> bool {
-        (self.condition.as_ref()).is_some_and(|condition| condition.matches(value))
+        self.condition
+            .as_ref()
+            .is_some_and(|condition| condition.matches(value))
     }
 }

@@ -46,11 +46,11 @@ impl Folders {
     pub fn prepare(&self, meter: &Meter, kept: &[TrialFolder]) -> Result {
         let trials = self.trials();
         // On a cluster's scratch disk, others must not swap a job's files.
-        (DirBuilder::new()
+        DirBuilder::new()
             .recursive(true)
             .mode(0o700)
-            .create(&trials))
-        .map_err(CampaignError::disk(&trials))?;
+            .create(&trials)
+            .map_err(CampaignError::disk(&trials))?;
         meter.save(&self.meter()).map_err(RigError::from)?;
         for entry in fs::read_dir(&trials).map_err(CampaignError::disk(&trials))? {
             let folder = TrialFolder::new(entry.map_err(CampaignError::disk(&trials))?.path());

@@ -100,7 +100,10 @@ impl Runner {
         let mut planner =
             Planner::new(tuner, Arc::clone(&iteration.space), toolchain.meter.table());
         // In the order they finished, as the tuner saw them then.
-        (finished.iter().filter(is_remembered)).for_each(|trial| planner.observe(trial));
+        finished
+            .iter()
+            .filter(is_remembered)
+            .for_each(|trial| planner.observe(trial));
         finished.sort_by_key(|trial| trial.id);
         let mut corpus = Corpus::default();
         if let Some(first) = finished.iter().find(is_remembered).map(|trial| trial.id) {

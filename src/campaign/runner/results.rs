@@ -60,7 +60,8 @@ impl Runner {
     }
 
     fn other_jobs_run(&self) -> bool {
-        (self.jobs.as_ref())
+        self.jobs
+            .as_ref()
             .is_some_and(|jobs| jobs.borrow().values().any(|job| job.node.is_some()))
     }
 

@@ -30,7 +30,7 @@ impl Runner {
             .iter()
             .map(|it| self.folders.of(it))
             .collect_vec();
-        let mut adopted = (self.executor.adopt(&folders)).map_err(|error| {
+        let mut adopted = self.executor.adopt(&folders).map_err(|error| {
             CampaignError::Stuck(format!("cannot find its jobs again: {error}"))
         })?;
         let (mut kept, mut finished) = (Vec::new(), Vec::new());

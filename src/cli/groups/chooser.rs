@@ -53,7 +53,11 @@ impl Chooser {
                 .map(IterationNumber)
                 .map(|number| GroupRule::Iteration { number }),
         ];
-        (given.into_iter().flatten().next()).expect("clap requires one of the options")
+        given
+            .into_iter()
+            .flatten()
+            .next()
+            .expect("clap requires one of the options")
     }
 }
 

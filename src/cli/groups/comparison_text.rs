@@ -83,7 +83,8 @@ fn parameter(difference: &ParameterDifference, sizes: [u32; 2]) -> Option<[Strin
         }
         TestStatistic::ChiSquare { cramers_v, .. } => {
             let commonest = |side: usize| {
-                (shares.clone())
+                shares
+                    .clone()
                     .k_smallest_by(VALUES_PER_SIDE, |(_, a), (_, b)| {
                         b[side].total_cmp(&a[side])
                     })

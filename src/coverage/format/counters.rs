@@ -33,7 +33,9 @@ struct Plan<B> {
 impl<B: Copy> Solver<B> {
     /// `branches` must come from the listing of the same notes.
     pub fn new(notes: &Notes, branches: impl IntoIterator<Item = (Listed, B)>) -> Self {
-        let (mut functions, slots): (Vec<_>, Vec<_>) = (notes.functions.iter())
+        let (mut functions, slots): (Vec<_>, Vec<_>) = notes
+            .functions
+            .iter()
             .map(|function| {
                 let (flow, slots) = Flow::plan(function);
                 let plan = Plan {
@@ -63,7 +65,9 @@ impl<B: Copy> Solver<B> {
             let Plan { flow, branches, .. } = &self.functions[position];
             if counters.iter().any(|&byte| byte != 0) {
                 let counts = flow.solve(counters, self.compiler, &mut workspace)?;
-                let positive = (branches.iter()).filter(|(slot, _)| counts[*slot as usize] > 0);
+                let positive = branches
+                    .iter()
+                    .filter(|(slot, _)| counts[*slot as usize] > 0);
                 taken.extend(positive.map(|&(_, branch)| branch));
             }
             Ok(())

@@ -89,8 +89,11 @@ impl Function<'_> {
         for (block, locations) in (0..).zip(locations) {
             // gcov still takes the last block for the exit, which has been block 1 since GCC 4.8.
             let hidden_by_gcov = block == ENTRY_BLOCK || block + 1 == self.blocks;
-            let lines = (locations.iter()).flat_map(|location| {
-                (location.lines.iter()).map(|&line| (block, location.source, line))
+            let lines = locations.iter().flat_map(|location| {
+                location
+                    .lines
+                    .iter()
+                    .map(|&line| (block, location.source, line))
             });
             match compiler {
                 // On the block's last line, each time the block comes to that line.
@@ -109,7 +112,9 @@ impl Function<'_> {
                     current = None;
                     for location in locations.iter().filter(|_| !hidden_by_gcov) {
                         let highest = location.lines.iter().max();
-                        current = (highest.map(|&line| (block, location.source, line))).or(current);
+                        current = highest
+                            .map(|&line| (block, location.source, line))
+                            .or(current);
                         places.extend(current);
                     }
                 }

@@ -241,7 +241,9 @@ impl<'a> Function<'a> {
                         lines: Vec::new(),
                     }),
                 },
-                line => (self.locations.last_mut())
+                line => self
+                    .locations
+                    .last_mut()
                     .filter(|location| location.block == block)
                     .ok_or(FormatError::Corrupt("a line is in no file"))?
                     .lines

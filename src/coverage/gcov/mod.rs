@@ -141,7 +141,9 @@ impl Gcov {
 impl std::fmt::Display for Gcov {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(formatter, "{}", self.program.display())?;
-        (self.arguments.iter()).try_for_each(|argument| write!(formatter, " {argument}"))
+        self.arguments
+            .iter()
+            .try_for_each(|argument| write!(formatter, " {argument}"))
     }
 }
 
@@ -167,12 +169,14 @@ fn programs_named(tool: &str) -> impl Iterator<Item = PathBuf> {
     let is_tool = move |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
-        (unversioned.strip_suffix(tool))
+        unversioned
+            .strip_suffix(tool)
             .is_some_and(|triple| triple.is_empty() || triple.ends_with('-'))
     };
     let path = env::var_os("PATH").unwrap_or_default();
     let folders = env::split_paths(&path).collect_vec();
-    (folders.into_iter())
+    folders
+        .into_iter()
         .filter(|folder| folder.is_absolute())
         .flat_map(move |folder| {
             let entries = fs::read_dir(folder).into_iter().flatten().flatten();

@@ -54,7 +54,8 @@ impl Build {
             return Err(MeterError::NotInstrumented(binary.to_owned()));
         }
 
-        let recorded = (counters.iter())
+        let recorded = counters
+            .iter()
             .map(|path| path.with_extension("gcno"))
             .collect_vec();
         let mut errors = Vec::new();
@@ -169,7 +170,9 @@ fn likely_path(string: &[u8]) -> Option<&Path> {
 /// One move must explain all the objects: looking for each alone would confuse equal names.
 fn possible_moves(notes: &[PathBuf], binary: &Path) -> Vec<Option<Move>> {
     let notes = notes.iter().map(|path| normalise(path)).collect_vec();
-    let shared = (notes[0].ancestors().skip(1))
+    let shared = notes[0]
+        .ancestors()
+        .skip(1)
         .filter(|folder| notes.iter().all(|path| path.starts_with(folder)));
     iproduct!(binary.ancestors().skip(1), shared)
         .map(|(new, old)| {
@@ -194,7 +197,9 @@ fn read_notes(
     let mut stamps = HashMap::new();
     for file in &files {
         let Header { version, stamp } = file.header;
-        let linked = (stamps.entry(version)).or_insert_with(|| words_after(image, version.0));
+        let linked = stamps
+            .entry(version)
+            .or_insert_with(|| words_after(image, version.0));
         // Clang may fold its stamp into code, so there only the counters can show stale notes.
         let is_gcc = |notes: Notes| notes.compiler != Compiler::Clang;
         if !linked.contains(&stamp) && Notes::parse(&file.bytes).is_ok_and(is_gcc) {

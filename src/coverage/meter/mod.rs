@@ -206,7 +206,10 @@ impl Meter {
         counters: &[u8],
         taken: &mut Vec<BranchId>,
     ) -> Result<(), CounterError> {
-        (object.header.check_counters(counters)).map_err(object.invalid())?;
+        object
+            .header
+            .check_counters(counters)
+            .map_err(object.invalid())?;
         let (file, moved) = (NotesFile::read(object.notes.clone())?, self.moved.as_ref());
         if file.header != object.header {
             let cause = FormatError::OtherBuild("it has been compiled again");
@@ -221,10 +224,13 @@ impl Meter {
         let branches: Vec<Branch> = match &object.solver {
             Some(solver) => {
                 let survey = Survey::of(&file, moved)?;
-                let linked = (solver.linked_functions(counters)).map_err(object.invalid())?;
+                let linked = solver
+                    .linked_functions(counters)
+                    .map_err(object.invalid())?;
                 survey.taken_in(&ask_gcov(survey.notes.compiler)?, &linked)?
             }
-            None => (ask_gcov(presumed_compiler(file.header))?.branches())
+            None => ask_gcov(presumed_compiler(file.header))?
+                .branches()
                 .filter(|(_, taken)| *taken)
                 .map(|(branch, _)| branch.clone())
                 .collect(),
@@ -270,7 +276,9 @@ fn ask_gcov_for_branches(
     moved: Option<&Move>,
 ) -> Result<Reported, MeterError> {
     let compiler = presumed_compiler(file.header);
-    let report = (gcov.take().map_or_else(|| Gcov::find(compiler), Ok))
+    let report = gcov
+        .take()
+        .map_or_else(|| Gcov::find(compiler), Ok)
         .and_then(|found| gcov.insert(found).report(compiler, &file.bytes, None))
         .map_err(|cause| MeterError::NoFallback {
             notes: file.path.clone(),

@@ -46,7 +46,10 @@ pub fn flattest_layout(counters: &[PathBuf]) -> Option<(usize, Vec<PathBuf>)> {
 /// The runtimes count slashes, so `.`, `..` and an empty name are each a folder to them.
 fn parts(absolute: &Path) -> impl Iterator<Item = &OsStr> {
     let bytes = absolute.as_os_str().as_bytes();
-    (bytes.split(|&byte| byte == b'/').skip(1)).map(OsStr::from_bytes)
+    bytes
+        .split(|&byte| byte == b'/')
+        .skip(1)
+        .map(OsStr::from_bytes)
 }
 
 fn strip_folders(path: &Path, strip: usize) -> PathBuf {

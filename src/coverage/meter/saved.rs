@@ -28,7 +28,8 @@ impl Meter {
 
     pub fn load(path: &Path) -> Result<Self, MeterError> {
         let bytes = fs::read(path).map_err(MeterError::io("read", path))?;
-        (bytes.strip_prefix(SIGNATURE))
+        bytes
+            .strip_prefix(SIGNATURE)
             .and_then(<[u8]>::split_first_chunk)
             .filter(|(checksum, body)| crc32fast::hash(body).to_le_bytes() == **checksum)
             .and_then(|(_, body)| postcard::from_bytes(body).ok())
@@ -49,7 +50,9 @@ pub mod compact_table {
     type Run = ((Arc<str>, Arc<str>), Vec<(u32, u32)>);
 
     pub fn serialize<S: Serializer>(table: &BranchTable, serializer: S) -> Result<S::Ok, S::Error> {
-        let runs: Vec<Run> = (table.iter().map(|(_, branch)| branch))
+        let runs: Vec<Run> = table
+            .iter()
+            .map(|(_, branch)| branch)
             .chunk_by(|branch| (branch.file.clone(), branch.function.clone()))
             .into_iter()
             .map(|(names, run)| (names, run.map(|at| (at.line, at.index)).collect()))

@@ -27,11 +27,16 @@ impl<'a> Survey<'a> {
         };
         let notes = Notes::parse(&file.bytes).map_err(bad_notes)?;
         let sources = file.resolve(&notes.sources, notes.directory, moved);
-        let functions: Vec<Arc<str>> = (notes.functions.iter())
+        let functions: Vec<Arc<str>> = notes
+            .functions
+            .iter()
             .map(|function| String::from_utf8_lossy(function.name).into())
             .collect();
         let mut numbering = Numbering::default();
-        let branches = (notes.listing().map_err(bad_notes)?.into_iter())
+        let branches = notes
+            .listing()
+            .map_err(bad_notes)?
+            .into_iter()
             .map(|listed| {
                 let (file, function) = (&sources[listed.source], &functions[listed.function]);
                 (listed, numbering.next(file, listed.line, function))
@@ -78,7 +83,8 @@ impl<'a> Survey<'a> {
                 },
                 _,
             ) = &theirs[0];
-            let ours = (lines.remove(&(file, *line, Some(function))))
+            let ours = lines
+                .remove(&(file, *line, Some(function)))
                 .or_else(|| lines.remove(&(file, *line, None)))
                 .filter(|ours| ours.len() == theirs.len())
                 .ok_or_else(|| disagreement(file, *line))?;
@@ -133,7 +139,10 @@ struct Numbering(HashMap<(Arc<str>, u32, Arc<str>), u32>);
 
 impl Numbering {
     fn next(&mut self, file: &Arc<str>, line: u32, function: &Arc<str>) -> Branch {
-        let count = (self.0.entry((file.clone(), line, function.clone()))).or_default();
+        let count = self
+            .0
+            .entry((file.clone(), line, function.clone()))
+            .or_default();
         *count += 1;
         Branch {
             file: file.clone(),

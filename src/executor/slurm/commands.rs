@@ -39,7 +39,8 @@ pub(super) enum Refusal {
 impl Refusal {
     pub fn of(words: &str) -> Self {
         // One sentence serves for every limit, after a line that names it on most clusters.
-        let limit = (words.split(|it: char| !it.is_alphanumeric()))
+        let limit = words
+            .split(|it: char| !it.is_alphanumeric())
             .find(|word| *word != "QOS" && (word.starts_with("QOS") || word.starts_with("Assoc")));
         let is_on_queue = words.contains("accounting/QOS policy")
             && limit.is_none_or(|name| name.contains("Submit"));

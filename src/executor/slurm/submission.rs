@@ -136,7 +136,7 @@ fn names_in(folder: &Path) -> io::Result<Vec<String>> {
 fn script(setup: &[String]) -> String {
     // Most sites define `module` only in a login shell.
     let login = if setup.is_empty() { "" } else { " -l" };
-    let setup = (setup.iter()).format_with("", |line, write| {
+    let setup = setup.iter().format_with("", |line, write| {
         write(&format_args!("{{ {line}\n}} || exit\n"))
     });
     format!(

@@ -77,7 +77,10 @@ impl Submitted {
 
     fn running_time(&self) -> Option<Duration> {
         // An adopted job may be over before its folder has been looked at.
-        let began = (self.job.started_at).or_else(|| Some(claim_of(&self.folder)?.1))?;
+        let began = self
+            .job
+            .started_at
+            .or_else(|| Some(claim_of(&self.folder)?.1))?;
         Timestamp::now().duration_since(began).try_into().ok()
     }
 

@@ -171,7 +171,8 @@ impl Tracker {
     async fn call_sbatch(&self, size: usize) -> Result<(String, String), String> {
         let trials = self.waiting.range(..size);
         let folders = trials.clone().map(|trial| &trial.folder);
-        let submission = (self.submissions)
+        let submission = self
+            .submissions
             .create(&self.commands.settings.setup, folders)
             .map_err(|error| format!("cannot write the job's files: {error}"))?;
         let batch = Batch {
@@ -218,13 +219,16 @@ impl Tracker {
     /// Ends the trials that can be judged, and publishes where the others stand.
     fn look(&mut self) {
         let patience = self.commands.settings.result_wait.0;
-        let verdicts = (self.submitted.iter_mut())
+        let verdicts = self
+            .submitted
+            .iter_mut()
             .filter_map(|(slot, trial)| {
                 let verdict = trial.look(patience, || self.submissions.log(slot))?;
                 Some((slot.clone(), verdict))
             })
             .collect_vec();
-        let ended = (verdicts.into_iter())
+        let ended = verdicts
+            .into_iter()
             .filter_map(|(slot, verdict)| Some((self.submitted.remove_entry(&slot)?, verdict)))
             .collect_vec();
         self.publish();
@@ -245,10 +249,12 @@ impl Tracker {
         };
         let waiting = self.waiting.iter().map(|it| (&it.folder, &unsubmitted));
         let submitted = self.submitted.values().map(|it| (&it.folder, &it.job));
-        let jobs: Jobs = (waiting.chain(submitted))
+        let jobs: Jobs = waiting
+            .chain(submitted)
             .map(|(folder, job)| (folder.clone(), job.clone()))
             .collect();
-        (self.jobs).send_if_modified(|known| std::mem::replace(known, jobs) != *known);
+        self.jobs
+            .send_if_modified(|known| std::mem::replace(known, jobs) != *known);
     }
 
     async fn withdraw_queued(&mut self) {

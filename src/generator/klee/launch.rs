@@ -50,25 +50,25 @@ pub(super) fn launch(
 /// The inputs, and what a wrapper's arguments and options such as `--link-llvm-lib` name.
 fn readable_paths(spec: &TrialSpec, runtime: Option<&String>) -> Vec<PathBuf> {
     let klee = &spec.klee;
-    let named = (klee
+    let named = klee
         .command
         .iter()
         .chain(&klee.arguments.options)
-        .chain(runtime))
-    .map(|word| {
-        Path::new(
-            word.split_once('=')
-                .map_or(word.as_str(), |(_, value)| value),
-        )
-    })
-    .filter(|path| path.is_absolute())
-    .filter(|path| {
-        !spec
-            .sandbox
-            .hidden
-            .iter()
-            .any(|hidden| path.starts_with(hidden))
-    });
+        .chain(runtime)
+        .map(|word| {
+            Path::new(
+                word.split_once('=')
+                    .map_or(word.as_str(), |(_, value)| value),
+            )
+        })
+        .filter(|path| path.is_absolute())
+        .filter(|path| {
+            !spec
+                .sandbox
+                .hidden
+                .iter()
+                .any(|hidden| path.starts_with(hidden))
+        });
     named
         .chain([klee.bitcode.as_path()])
         .chain(klee.seed.as_deref())

@@ -29,7 +29,9 @@ pub struct CommandContext<'a> {
 impl Archive {
     /// The trials that covered most, one for each configuration, the best first.
     pub fn best_trials(&self) -> impl Iterator<Item = &FinishedTrial> {
-        (self.trials.iter().filter(|trial| !trial.failed()))
+        self.trials
+            .iter()
+            .filter(|trial| !trial.failed())
             .sorted_by_key(|trial| Reverse(trial.coverage))
             .unique_by(|trial| &trial.configuration)
             .take(BEST)

@@ -9,7 +9,9 @@ pub fn space_file(space: &Space) -> String {
         .fixed
         .iter()
         .map(|(name, value)| (name.clone(), toml_value(value)));
-    let parameters = (space.parameters.iter())
+    let parameters = space
+        .parameters
+        .iter()
         .map(|parameter| (parameter.name.clone(), definition(parameter).into()));
     let rules = space.forbidden.iter().filter(|rule| can_match(rule, space));
     let rules: Vec<Table> = rules.map(forbid).collect();

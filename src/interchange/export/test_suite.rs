@@ -21,7 +21,9 @@ impl TestSuite {
             test: tests[pick.index].clone(),
             gain: pick.gain,
         });
-        let bugs = (tests.iter().enumerate())
+        let bugs = tests
+            .iter()
+            .enumerate()
             .filter(|(index, test)| test.found_bug && picks.iter().all(|pick| pick.index != *index))
             .map(|(_, test)| Member {
                 test: test.clone(),

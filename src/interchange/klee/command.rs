@@ -26,7 +26,9 @@ impl CommandLine {
         let is_bitcode =
             |word: &String| is_operand(word) && (word.ends_with(".bc") || word.ends_with(".ll"));
         let words = words.get(1..).unwrap_or_default();
-        let bitcode = (words.iter().position(is_bitcode))
+        let bitcode = words
+            .iter()
+            .position(is_bitcode)
             .or_else(|| words.iter().position(is_operand))
             .ok_or("its first line is not KLEE's command line with a bitcode file")?;
         let mut given = Given::new();

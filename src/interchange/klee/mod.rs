@@ -127,6 +127,7 @@ fn observe(name: &str, folders: &[Folder]) -> Result<Observed, ImportError> {
         name: name.to_owned(),
         cells: folders.iter().map(cell).collect(),
     };
-    (column.read(None, Notation::PLAIN))
+    column
+        .read(None, Notation::PLAIN)
         .map_err(|BadCell { trial, cause }| ImportError::new(&folders[trial].path, cause))
 }

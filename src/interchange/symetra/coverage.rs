@@ -70,7 +70,9 @@ fn parse_set(line: &str) -> Result<BranchSet, String> {
     let set = argument.unwrap_or(line);
     let mut brackets = [('{', '}'), ('[', ']')].into_iter();
     let items = brackets.find_map(|(open, close)| set.strip_prefix(open)?.strip_suffix(close));
-    let mut ids = (items.unwrap_or(set).as_bytes())
+    let mut ids = items
+        .unwrap_or(set)
+        .as_bytes()
         .split(|byte| matches!(byte, b',' | b' ' | b';' | b'\t' | b'\'' | b'"'))
         .filter(|word| !word.is_empty())
         .map(|word| {

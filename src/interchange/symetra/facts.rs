@@ -136,7 +136,9 @@ impl<'a> Facts<'a> {
     /// The trials in the file's order, with no configurations or branch sets yet.
     pub(super) fn read(&self, notices: &mut Vec<String>) -> Result<Vec<FinishedTrial>, String> {
         let ids = self.ids(notices);
-        let trials: Vec<FinishedTrial> = (ids.into_iter().enumerate())
+        let trials: Vec<FinishedTrial> = ids
+            .into_iter()
+            .enumerate()
             .map(|(trial, id)| self.read_trial(trial, id))
             .try_collect()?;
         let foreign = trials.iter().enumerate().find_map(|(position, trial)| {

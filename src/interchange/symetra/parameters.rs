@@ -262,7 +262,10 @@ impl Entry {
         };
         Ok(Parameter {
             default,
-            description: (self.description.clone()).unwrap_or_else(|| names::description(name)),
+            description: self
+                .description
+                .clone()
+                .unwrap_or_else(|| names::description(name)),
             ..Parameter::new(name, kind, domain)
         })
     }

@@ -117,7 +117,9 @@ fn observe(
     };
     let is_present = |name: &&str| columns.iter().any(|(_, column)| column.name == *name);
     let (_, absent): (Vec<&str>, Vec<&str>) = known.iter().copied().partition(is_present);
-    let strangers = (columns.iter().map(|(_, column)| column.name.as_str()))
+    let strangers = columns
+        .iter()
+        .map(|(_, column)| column.name.as_str())
         .filter(|name| declared(name).is_none())
         .map(|name| {
             // KLEE's names are alike: seed-time is two slips from seed-file.

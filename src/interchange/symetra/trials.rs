@@ -34,7 +34,8 @@ pub(in crate::interchange) fn write(archive: &Archive, layout: Layout) -> Vec<u8
     });
     // Symetra's files open with the trials' numbers and end with their coverage.
     let [number, other_facts @ ..] = Fact::ALL;
-    let fields: Vec<Vec<String>> = (fact_field(number).into_iter())
+    let fields: Vec<Vec<String>> = fact_field(number)
+        .into_iter()
         .chain(parameter_fields)
         .chain(other_facts.into_iter().filter_map(fact_field))
         .collect();

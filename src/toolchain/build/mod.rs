@@ -98,7 +98,8 @@ fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = walkdir::WalkDir::new(folder)
         .min_depth(1)
         .sort_by_file_name();
-    (entries.into_iter())
+    entries
+        .into_iter()
         .filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
         .filter_ok(|entry| entry.file_type().is_file())
         .filter_map_ok(|entry| Some(entry.path().strip_prefix(folder).ok()?.to_owned()))

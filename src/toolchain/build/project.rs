@@ -170,19 +170,20 @@ fn write_compiler(
     flags: &[&str],
 ) -> Result {
     let quoted = |path: &Path| shell_word(&path.to_string_lossy());
-    let variables = (variables.iter())
+    let variables = variables
+        .iter()
         .map(|(name, value)| format!("export {name}={}\n", quoted(value)))
         .join("");
     let (compiler, flags) = (quoted(compiler), shell_words(flags));
     // Two compilers do not warn alike.
     let script = format!("#!/bin/sh\n{variables}exec {compiler} \"$@\" {flags} -Wno-error\n");
-    (File::options()
+    File::options()
         .write(true)
         .create_new(true)
         .mode(0o755)
-        .open(path))
-    .and_then(|mut file| file.write_all(script.as_bytes()))
-    .map_err(disk(path))
+        .open(path)
+        .and_then(|mut file| file.write_all(script.as_bytes()))
+        .map_err(disk(path))
 }
 
 fn is_program(path: &Path) -> bool {

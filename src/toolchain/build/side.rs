@@ -37,8 +37,11 @@ impl Side {
             .into_iter()
             .chain(command.get_args());
         let spelled = shell_words(&words.map(OsStr::to_string_lossy).collect_vec());
-        let mut log =
-            (File::options().create(true).append(true).open(&self.log)).map_err(disk(&self.log))?;
+        let mut log = File::options()
+            .create(true)
+            .append(true)
+            .open(&self.log)
+            .map_err(disk(&self.log))?;
         let status = writeln!(log, "$ {spelled}")
             .and_then(|()| log.try_clone())
             .and_then(|copy| {
@@ -58,10 +61,10 @@ impl Side {
             command: spelled,
             cause,
             log: self.log.clone(),
-            tail: (String::from_utf8_lossy(&printed)
+            tail: String::from_utf8_lossy(&printed)
                 .lines()
-                .tail(LOG_LINES_SHOWN))
-            .join("\n"),
+                .tail(LOG_LINES_SHOWN)
+                .join("\n"),
         })
     }
 }

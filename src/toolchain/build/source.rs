@@ -23,7 +23,9 @@ pub(super) struct Workshop {
 impl Workshop {
     pub fn open(origin: &Path, out: &Path) -> Result<Self> {
         let unfit = |path: &Path, cause| BuildError::Unfit(format!("{}: {cause}", path.display()));
-        let origin = (origin.canonicalize()).map_err(|error| unfit(origin, error.to_string()))?;
+        let origin = origin
+            .canonicalize()
+            .map_err(|error| unfit(origin, error.to_string()))?;
         let is_c_file = origin.extension().is_some_and(|it| it == "c");
         if !origin.is_dir() && !is_c_file && archive_stem(&origin).is_none() {
             return Err(unfit(
@@ -72,9 +74,10 @@ impl Workshop {
     /// Times are kept, or `make` would generate again what a release ships ready made.
     pub fn copy(&self, from: &Path, into: &Path) -> Result {
         let entries = match fs::read_dir(from) {
-            Ok(entries) => {
-                (entries.map_ok(|entry| entry.path()).try_collect()).map_err(disk(from))?
-            }
+            Ok(entries) => entries
+                .map_ok(|entry| entry.path())
+                .try_collect()
+                .map_err(disk(from))?,
             Err(_) => with_headers(from),
         };
         let is_wanted = |entry: &&PathBuf| {
@@ -84,8 +87,10 @@ impl Workshop {
         if entries.is_empty() {
             return Err(BuildError::Unfit(format!("{} is empty", from.display())));
         }
-        (self.gcov).run(self.gcov.command("cp").arg("-RPp").args(entries).arg(into))?;
-        (self.gcov).run(self.gcov.command("chmod").args(["-R", "u+w"]).arg(into))
+        self.gcov
+            .run(self.gcov.command("cp").arg("-RPp").args(entries).arg(into))?;
+        self.gcov
+            .run(self.gcov.command("chmod").args(["-R", "u+w"]).arg(into))
     }
 
     fn unpack(&mut self, archive: &Path) -> Result {

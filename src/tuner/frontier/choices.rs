@@ -52,7 +52,9 @@ impl Menus {
 
     pub fn of(space: &Space) -> Self {
         let mut first = Self::FIRST;
-        let tuned = (space.parameters.iter())
+        let tuned = space
+            .parameters
+            .iter()
             .filter(|parameter| parameter.excluded.is_none() && parameter.name != SEED_FILE);
         let menus = tuned.map(|parameter| {
             let menu = Menu {

@@ -44,7 +44,9 @@ impl Hazards {
 
     /// The chance that a trial is wasted, going by the worst of its choices and their pairs.
     pub fn risk(&self, chosen: &[Choice]) -> f64 {
-        let suspects: Vec<usize> = (chosen.iter().map(|choice| choice.0))
+        let suspects: Vec<usize> = chosen
+            .iter()
+            .map(|choice| choice.0)
             .filter(|choice| !self.wasted[*choice].is_clear())
             .collect();
         let mut worst = 0.0_f64;

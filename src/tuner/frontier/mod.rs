@@ -120,7 +120,8 @@ impl Frontier {
             finished + running.get(test).map_or(0.0, |uses| *uses as f64)
         };
         let mut taken = HashMap::new();
-        (self.rarity.promise(request.corpus.tests()))
+        self.rarity
+            .promise(request.corpus.tests())
             .map(|(test, promise)| (test, promise / (1.0 + uses(&test.id)).powi(2)))
             .sorted_by(|one, other| other.1.total_cmp(&one.1))
             .filter_map(|(test, _)| Some((test, &self.trials.get(&test.trial)?.configuration)))
@@ -141,17 +142,18 @@ impl Frontier {
         rng: &mut Pcg64,
     ) -> Proposal {
         let ranks = (1..=ranked.len()).collect_vec();
-        let seeds = (ranks.iter())
+        let seeds = ranks
+            .iter()
             .filter_map(|&rank| Some((rank, seed_value(request.space, rank)?)))
             .collect_vec();
         let [unseeded, seeded] =
             [false, true].map(|is| self.yields.of(Choice::seeding(is)).powi(2));
         // Seeds keep their inputs' shape, so first there should be many shapes to choose from.
         let seeded = seeded * (self.trials.len() as f64 / TRIALS_TO_DIVERSIFY).min(1.0);
-        let seed = (seeds
+        let seed = seeds
             .choose_weighted(rng, |(rank, _)| 1.0 / *rank as f64)
-            .ok())
-        .filter(|_| rng.random_bool(seeded / (seeded + unseeded)));
+            .ok()
+            .filter(|_| rng.random_bool(seeded / (seeded + unseeded)));
         let parent = match seed {
             Some((rank, _)) => Some(rank),
             None => ranks
@@ -246,7 +248,9 @@ impl Tuner for Frontier {
                 ..
             } = candidate;
             self.tried.contains(&fingerprint(configuration, *seed))
-                || (request.unfinished.iter())
+                || request
+                    .unfinished
+                    .iter()
                     .any(|running| running.seed == *seed && running.configuration == *configuration)
         };
         let mut best: Option<(f64, Proposal)> = None;

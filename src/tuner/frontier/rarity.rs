@@ -26,7 +26,8 @@ impl Rarity {
     pub fn new(space: &Space, branches: &BranchTable) -> Self {
         let mut weights = vec![1.0; branches.len()];
         let focus = branches.at_any(&space.focus);
-        let functions: std::collections::HashSet<_> = (focus.iter())
+        let functions: std::collections::HashSet<_> = focus
+            .iter()
             .filter_map(|id| branches.get(id))
             .map(|branch| (&branch.file, &branch.function))
             .collect();
@@ -79,10 +80,12 @@ impl Rarity {
             .map(BranchId)
             .zip(&self.hits)
             .filter(|(_, hits)| **hits > 0);
-        let rarest: BranchSet = (covered.map(|(id, _)| id))
+        let rarest: BranchSet = covered
+            .map(|(id, _)| id)
             .k_largest_relaxed_by(RAREST, |one, other| worth(*one).total_cmp(&worth(*other)))
             .collect();
-        (tests.iter())
+        tests
+            .iter()
             .map(move |test| (test, (&test.branches & &rarest).iter().map(worth).sum()))
             .filter(|(_, promise)| *promise > 0.0)
     }

@@ -114,7 +114,9 @@ impl Frontier {
     /// are padded with zeros, so KLEE tries the new bytes together with what the seed had.
     fn grow_arguments(&self, menu: &Menu, inherited: &Value, rng: &mut Pcg64) -> Value {
         let chance = self.drought.within(GROWTH);
-        let allowed = (menu.slots.all())
+        let allowed = menu
+            .slots
+            .all()
             .map(|slot| menu.slots.draw_item(slot, rng))
             .collect_vec();
         let mut lengths = inherited.items().to_vec();
@@ -125,7 +127,9 @@ impl Frontier {
             }
         }
         let parameter = &menu.slots.parameter;
-        let has_room = (parameter.repeat).is_some_and(|it| lengths.len() < it.max as usize);
+        let has_room = parameter
+            .repeat
+            .is_some_and(|it| lengths.len() < it.max as usize);
         let worth = self.yields.of(menu.count(lengths.len() + 1)).powi(2);
         if has_room && rng.random_bool((chance * worth).min(1.0)) {
             lengths.extend(allowed.choose(rng).cloned());

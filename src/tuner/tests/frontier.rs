@@ -62,7 +62,8 @@ fn it_stops_paying_for_a_failing_pair_and_keeps_both_of_its_values() {
 
 /// Each seeded proposal, with the one that wrote its seed.
 fn children_and_parents(proposals: &[Proposal]) -> Vec<(&Proposal, &Proposal)> {
-    (proposals.iter())
+    proposals
+        .iter()
         .filter_map(|child| Some((child, &proposals[child.seed?.0 as usize - 1])))
         .collect()
 }

@@ -48,7 +48,10 @@ fn a_crash_is_one_bug_named_by_its_first_frame_in_the_targets_source() {
 
     let report = target.measure(&[]);
 
-    let bugs: Vec<_> = (report["bugs"].as_array().unwrap().iter())
+    let bugs: Vec<_> = report["bugs"]
+        .as_array()
+        .unwrap()
+        .iter()
         .map(|bug| json!([bug["kind"], bug["function"], bug["line"], bug["test"]]))
         .collect();
     assert_eq!(
@@ -73,7 +76,10 @@ fn klees_report_names_the_bug_and_the_replay_says_whether_it_reproduces() {
 
     let report = target.measure(&[]);
 
-    let bugs: Vec<_> = (report["bugs"].as_array().unwrap().iter())
+    let bugs: Vec<_> = report["bugs"]
+        .as_array()
+        .unwrap()
+        .iter()
         .map(|bug| json!([bug["kind"], bug["line"], bug["reproduces"]]))
         .collect();
     assert_eq!(bugs, [json!(["ptr", 10, false]), json!(["ptr", 7, true])]);

@@ -34,7 +34,11 @@ fn taken(solver: &Solver<usize>, counters: &[u8]) -> Result<Vec<usize>, FormatEr
 
 /// Which bytes of counters hold counts. No checksum protects those.
 fn is_count(counters: &[u8], position: usize) -> bool {
-    let words: Vec<i32> = (counters.as_chunks().0.iter().copied())
+    let words: Vec<i32> = counters
+        .as_chunks()
+        .0
+        .iter()
+        .copied()
         .map(i32::from_ne_bytes)
         .collect();
     let mut tags = words
