@@ -111,6 +111,9 @@ class Bench:
         tables = json.loads((self.out / "example-space.json").read_text())
         for name, table in tables.items():
             tables[name] = {key: it for key, it in table.items() if key.startswith("-sym-") or f" -{key}" in known}
+        # SymTuner was written for KLEE 2, and KLEE 3's default allocator makes some targets slow to start.
+        if " --kdalloc" in known:
+            tables["defaults"]["-kdalloc"] = "false"
         (self.out / "spaces.json").write_text(json.dumps(tables, indent=1))
 
     def run_peer(self, run: Run, folder: Path, cores: list[int]) -> None:
