@@ -8,7 +8,7 @@ use crate::coverage::{Meter, MeterError};
 use crate::klee::{KleeArguments, KleeSpec};
 use crate::model::ReplayMode;
 use crate::replay::ReplaySpec;
-use crate::run::TrialSpec;
+use crate::run::RunSpec;
 use crate::sandbox::{self, SandboxError, SandboxSpec};
 use crate::settings::{Places, Settings, SettingsError};
 use crate::space::Space;
@@ -121,9 +121,9 @@ impl Toolchain {
         proposal: &Proposal,
         meter: &Path,
         hidden: &Path,
-    ) -> TrialSpec {
+    ) -> RunSpec {
         let Settings { target, budget, .. } = settings;
-        TrialSpec {
+        RunSpec {
             klee: KleeSpec {
                 command: self.klee.command.clone(),
                 bitcode: target.bitcode.clone(),

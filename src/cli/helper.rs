@@ -5,14 +5,14 @@ use std::{io, process};
 
 use super::trial;
 use crate::generator::recording::{self, Recording};
-use crate::run::TRIAL_VERB;
+use crate::run::RUN_VERB;
 use crate::{replay, sandbox};
 
 #[derive(clap::Subcommand)]
 pub enum Helper {
     #[command(name = sandbox::REAPER_VERB, hide = true)]
     Reaper,
-    #[command(name = TRIAL_VERB, hide = true)]
+    #[command(name = RUN_VERB, hide = true)]
     Trial(trial::Args),
     #[command(name = replay::REPLAYER_VERB, hide = true)]
     Replayer,

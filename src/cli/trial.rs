@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{self, PathBuf};
 
-use crate::run::{TrialFolder, run_trial};
+use crate::run::{RunFolder, carry_out};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -13,8 +13,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> io::Result<()> {
     // KLEE runs in another directory.
-    let folder = TrialFolder::new(path::absolute(&args.folder)?);
-    run_trial(&folder).map_err(|error| {
+    let folder = RunFolder::new(path::absolute(&args.folder)?);
+    carry_out(&folder).map_err(|error| {
         let message = format!(
             "cannot write a result in {}: {error}",
             folder.path().display()

@@ -13,8 +13,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Ending, Executor, Halt, Running};
 use crate::klee::KleeSpec;
-use crate::model::TrialEnd;
-use crate::run::TrialFolder;
+use crate::model::RunEnd;
+use crate::run::RunFolder;
 
 /// How long a cancelled trial may take to kill what it started.
 const CANCEL_GRACE: Duration = Duration::from_secs(10);
@@ -28,11 +28,11 @@ pub(super) struct Local {
 }
 
 impl Local {
-    pub fn start(&self, folder: TrialFolder) -> Running {
+    pub fn start(&self, folder: RunFolder) -> Running {
         let cancel = self.cancel.clone();
         Box::pin(async move {
             match run(&folder, &cancel).await {
-                Ok(TrialEnd::Interrupted { .. }) if cancel.is_cancelled() => Ending::Cancelled,
+                Ok(RunEnd::Interrupted { .. }) if cancel.is_cancelled() => Ending::Cancelled,
                 Ok(end) => end.into(),
                 Err(error) => Ending::Failed(format!(
                     "cannot run the trial in {}: {error}",
@@ -44,7 +44,7 @@ impl Local {
 }
 
 impl Executor for Local {
-    fn run(&self, folder: TrialFolder, _spec: &KleeSpec) -> Running {
+    fn run(&self, folder: RunFolder, _spec: &KleeSpec) -> Running {
         self.start(folder)
     }
 
@@ -53,7 +53,7 @@ impl Executor for Local {
     }
 }
 
-async fn run(folder: &TrialFolder, cancel: &CancellationToken) -> io::Result<TrialEnd> {
+async fn run(folder: &RunFolder, cancel: &CancellationToken) -> io::Result<RunEnd> {
     // This link still leads to the running version after an upgrade has replaced the file.
     let mut child = Command::new("/proc/self/exe")
         .arg0("kleetune")
@@ -85,7 +85,7 @@ async fn run(folder: &TrialFolder, cancel: &CancellationToken) -> io::Result<Tri
         "the trial process left no result ({status}) {}",
         String::from_utf8_lossy(&complaint)
     );
-    Ok(TrialEnd::Interrupted {
+    Ok(RunEnd::Interrupted {
         reason: reason.trim().to_owned(),
     })
 }

@@ -14,20 +14,20 @@ use tokio::sync::watch;
 use utoipa::ToSchema;
 
 use crate::klee::KleeSpec;
-use crate::model::{TrialEnd, TrialResult};
-use crate::run::TrialFolder;
+use crate::model::{RunEnd, RunResult};
+use crate::run::RunFolder;
 use crate::settings::ExecutorSettings;
 
 /// Runs the trials of one campaign until it is halted.
 pub trait Executor: Send + Sync {
     /// Runs the trial whose spec is in `folder`, which no other attempt has ever had.
-    fn run(&self, folder: TrialFolder, spec: &KleeSpec) -> Running;
+    fn run(&self, folder: RunFolder, spec: &KleeSpec) -> Running;
 
     /// Brings every [`Running`] to its end. A trial that finishes first still counts as finished.
     fn halt(&self, how: Halt) -> BoxFuture<'_, ()>;
 
     /// Takes over those of these attempts that an earlier daemon left under way, before any is run.
-    fn adopt(&self, _unfinished: &[TrialFolder]) -> io::Result<HashMap<TrialFolder, Running>> {
+    fn adopt(&self, _unfinished: &[RunFolder]) -> io::Result<HashMap<RunFolder, Running>> {
         Ok(HashMap::new())
     }
 
@@ -45,7 +45,7 @@ pub type Running = BoxFuture<'static, Ending>;
 /// How one attempt at a trial ended.
 #[derive(Debug, PartialEq)]
 pub enum Ending {
-    Finished(Box<TrialResult>),
+    Finished(Box<RunResult>),
     /// Something is wrong that may well strike the next attempt too.
     Failed(String),
     /// The cluster took its node away, or someone else cancelled it.
@@ -55,11 +55,11 @@ pub enum Ending {
     Detached,
 }
 
-impl From<TrialEnd> for Ending {
-    fn from(end: TrialEnd) -> Self {
+impl From<RunEnd> for Ending {
+    fn from(end: RunEnd) -> Self {
         match end {
-            TrialEnd::Finished(result) => Self::Finished(result),
-            TrialEnd::Interrupted { reason } => Self::Failed(reason),
+            RunEnd::Finished(result) => Self::Finished(result),
+            RunEnd::Interrupted { reason } => Self::Failed(reason),
         }
     }
 }
@@ -71,7 +71,7 @@ pub enum Halt {
     Detach,
 }
 
-pub type Jobs = HashMap<TrialFolder, Job>;
+pub type Jobs = HashMap<RunFolder, Job>;
 
 /// A trial's place on a cluster.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]

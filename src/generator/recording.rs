@@ -23,7 +23,7 @@ use itertools::Itertools;
 use crate::klee::KleeArguments;
 use crate::klee::command::is_owned;
 use crate::model::Outcome;
-use crate::run::TrialFolder;
+use crate::run::RunFolder;
 use crate::space::OWNED_OPTIONS;
 
 /// The hidden verb that takes KLEE's command line.
@@ -65,7 +65,7 @@ impl Recording {
         &mut self,
         arguments: &KleeArguments,
         outcome: &Outcome,
-        folder: &TrialFolder,
+        folder: &RunFolder,
     ) -> io::Result<()> {
         let status = match outcome {
             Outcome::Finished | Outcome::ExploredEverything | Outcome::NoTests => 0,

@@ -11,7 +11,7 @@ pub use ids::{IterationNumber, TestId, TrialId};
 pub use modes::{Protection, ReplayMode, SandboxChoice};
 pub use outcome::{Outcome, OutcomeKind};
 pub use result::{
-    BugReport, EngineStats, ForkSite, KeptTest, Measurement, ReplayCounts, TimeSplit, TrialEnd,
-    TrialResult,
+    BugReport, EngineStats, ForkSite, KeptTest, Measurement, ReplayCounts, RunEnd, RunResult,
+    TimeSplit,
 };
 pub use trial::{FinishedTrial, SeedOrigin, TestRecord};

@@ -9,8 +9,8 @@ use crate::coverage::BranchSet;
 /// The content of a trial's result file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum TrialEnd {
-    Finished(Box<TrialResult>),
+pub enum RunEnd {
+    Finished(Box<RunResult>),
     /// Something other than its configuration cut the trial off, so it runs again.
     Interrupted {
         reason: String,
@@ -19,7 +19,7 @@ pub enum TrialEnd {
 
 /// A trial that ran to its end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TrialResult {
+pub struct RunResult {
     pub outcome: Outcome,
     /// KLEE's exact command line.
     pub command: Vec<String>,

@@ -19,18 +19,18 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::TrialSpec;
-use crate::model::TrialEnd;
+use super::RunSpec;
+use crate::model::RunEnd;
 use crate::sandbox::remove_folder;
 
 /// The hidden verb that runs a trial.
-pub const TRIAL_VERB: &str = "run-trial";
+pub const RUN_VERB: &str = "run-trial";
 
 /// The folder of one attempt at a trial.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct TrialFolder(PathBuf);
+pub struct RunFolder(PathBuf);
 
-impl TrialFolder {
+impl RunFolder {
     /// Names a folder by its absolute path, and touches nothing.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self(path.into())
@@ -41,7 +41,7 @@ impl TrialFolder {
     }
 
     /// Makes the folder anew, with nothing of an earlier attempt in it, and writes the spec.
-    pub fn create(&self, spec: &TrialSpec) -> io::Result<()> {
+    pub fn create(&self, spec: &RunSpec) -> io::Result<()> {
         self.remove()?;
         fs::create_dir_all(&self.0)?;
         fs::write(self.spec_path(), serde_json::to_vec_pretty(spec)?)
@@ -54,11 +54,11 @@ impl TrialFolder {
 
     /// The arguments that make the `kleetune` executable run this trial.
     pub fn arguments(&self) -> [OsString; 2] {
-        [TRIAL_VERB.into(), self.0.clone().into()]
+        [RUN_VERB.into(), self.0.clone().into()]
     }
 
     /// How the trial ended, or `None` while it runs and after its process was killed.
-    pub fn read_end(&self) -> io::Result<Option<TrialEnd>> {
+    pub fn read_end(&self) -> io::Result<Option<RunEnd>> {
         match fs::read(self.result_path()) {
             Ok(bytes) => Ok(Some(serde_json::from_slice(&bytes)?)),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
@@ -80,12 +80,12 @@ impl TrialFolder {
         serde_json::from_slice(&fs::read(self.killed_path()).ok()?).ok()
     }
 
-    pub fn read_spec(&self) -> io::Result<TrialSpec> {
+    pub fn read_spec(&self) -> io::Result<RunSpec> {
         Ok(serde_json::from_slice(&fs::read(self.spec_path())?)?)
     }
 
     /// Publishes the end so that a reader sees all of it or none, after a power cut too.
-    pub fn write_end(&self, end: &TrialEnd) -> io::Result<()> {
+    pub fn write_end(&self, end: &RunEnd) -> io::Result<()> {
         let draft = self.0.join("result.json.part");
         let mut file = File::create(&draft)?;
         file.write_all(&serde_json::to_vec(end)?)?;

@@ -6,10 +6,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::measure::measure;
-use super::{TrialFolder, TrialSpec};
+use super::{RunFolder, RunSpec};
 use crate::coverage::Meter;
 use crate::generator::{Interruption, StopRequests, klee};
-use crate::model::{EngineStats, Measurement, TimeSplit, TrialEnd, TrialResult};
+use crate::model::{EngineStats, Measurement, RunEnd, RunResult, TimeSplit};
 use crate::sandbox::remove_folder;
 
 const STOP_CHECK_INTERVAL: Duration = Duration::from_millis(50);
@@ -18,9 +18,9 @@ const STOP_CHECK_INTERVAL: Duration = Duration::from_millis(50);
 ///
 /// The process must do nothing else, and exit afterwards: this takes over its signals, counts all
 /// its children as KLEE's, and leaves interrupted replays to die with it.
-pub fn run_trial(folder: &TrialFolder) -> io::Result<()> {
+pub fn carry_out(folder: &RunFolder) -> io::Result<()> {
     let end = match attempt(folder) {
-        Ok(result) => TrialEnd::Finished(Box::new(result)),
+        Ok(result) => RunEnd::Finished(Box::new(result)),
         Err(interruption) => {
             // This makes room for the result file. Otherwise the tests stay, since they count if
             // the signal came from a cluster's limit on memory.
@@ -28,13 +28,13 @@ pub fn run_trial(folder: &TrialFolder) -> io::Result<()> {
                 let _ = remove_folder(&folder.klee_dir());
             }
             let reason = interruption.to_string();
-            TrialEnd::Interrupted { reason }
+            RunEnd::Interrupted { reason }
         }
     };
     folder.write_end(&end)
 }
 
-fn attempt(folder: &TrialFolder) -> Result<TrialResult, Interruption> {
+fn attempt(folder: &RunFolder) -> Result<RunResult, Interruption> {
     let stop = StopRequests::listen()?;
     let spec = folder.read_spec().map_err(Interruption::Spec)?;
     let run = match folder.out_of_memory_after() {
@@ -46,7 +46,7 @@ fn attempt(folder: &TrialFolder) -> Result<TrialResult, Interruption> {
     let folder = folder.clone();
     let (stats, measurement) = unless_stopped(&stop, move || evaluate(&spec, &folder))?;
     let measuring = began.elapsed().as_secs_f64();
-    Ok(TrialResult {
+    Ok(RunResult {
         outcome: run.outcome,
         command: run.command,
         times: TimeSplit {
@@ -61,8 +61,8 @@ fn attempt(folder: &TrialFolder) -> Result<TrialResult, Interruption> {
 
 /// Reads what KLEE left, however it ended.
 fn evaluate(
-    spec: &TrialSpec,
-    folder: &TrialFolder,
+    spec: &RunSpec,
+    folder: &RunFolder,
 ) -> Result<(Option<EngineStats>, Measurement), Interruption> {
     let output_dir = folder.output_dir();
     let meter = Meter::load(&spec.replay.meter)?;

@@ -8,7 +8,7 @@ use crate::sandbox::SandboxSpec;
 
 /// Everything one trial needs. Paths are absolute.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TrialSpec {
+pub struct RunSpec {
     pub klee: KleeSpec,
     pub replay: ReplaySpec,
     pub sandbox: SandboxSpec,

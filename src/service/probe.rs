@@ -8,8 +8,8 @@ use tokio::sync::watch;
 
 use super::submit::Checked;
 use crate::executor::{Ending, Halt, Jobs, Site, executor};
-use crate::model::TrialResult;
-use crate::run::{TrialFolder, TrialSpec};
+use crate::model::RunResult;
+use crate::run::{RunFolder, RunSpec};
 use crate::settings::{ExecutorSettings, Span};
 use crate::space::Configuration;
 
@@ -24,11 +24,11 @@ pub(super) struct Probe {
 }
 
 pub(super) struct Probed {
-    pub spec: TrialSpec,
-    pub result: TrialResult,
+    pub spec: RunSpec,
+    pub result: RunResult,
     pub node: Option<String>,
     /// Has KLEE's output for as long as `scratch` lives.
-    pub folder: TrialFolder,
+    pub folder: RunFolder,
     pub scratch: TempDir,
 }
 
@@ -98,7 +98,7 @@ impl Probe {
         configuration: Configuration,
         Checked { file, toolchain }: &Checked,
         data_dir: &Path,
-    ) -> anyhow::Result<(TempDir, TrialFolder, TrialSpec)> {
+    ) -> anyhow::Result<(TempDir, RunFolder, RunSpec)> {
         let slurm = file.settings.executor.slurm();
         let parent = slurm
             .and_then(|it| it.shared_dir.as_deref())
@@ -115,7 +115,7 @@ impl Probe {
             data_dir,
         );
         spec.klee.exploring = self.exploring.map(|time| time.min(spec.klee.time));
-        let folder = TrialFolder::new(scratch.path().join("trial"));
+        let folder = RunFolder::new(scratch.path().join("trial"));
         folder.create(&spec)?;
         Ok((scratch, folder, spec))
     }

@@ -14,9 +14,9 @@ use std::time::Duration;
 
 use kleetune::coverage::Meter;
 use kleetune::klee::{KleeArguments, KleeSpec};
-use kleetune::model::{ReplayMode, TrialEnd, TrialResult};
+use kleetune::model::{ReplayMode, RunEnd, RunResult};
 use kleetune::replay::ReplaySpec;
-use kleetune::run::{TrialFolder, TrialSpec};
+use kleetune::run::{RunFolder, RunSpec};
 use kleetune::sandbox::SandboxSpec;
 
 use crate::support::{self, KLEETUNE, processes_naming, wait_for};
@@ -28,8 +28,8 @@ const SYMBOLIC_INPUTS: &str = "--sym-arg 5 --sym-args 0 2 3 --sym-files 1 6 --sy
 
 /// A trial of the sample target, in a folder that is hidden from it as the data directory is.
 struct Trial {
-    spec: TrialSpec,
-    folder: TrialFolder,
+    spec: RunSpec,
+    folder: RunFolder,
     seed: Option<Vec<u8>>,
     home: tempfile::TempDir,
 }
@@ -48,7 +48,7 @@ impl Trial {
             .unwrap()
             .save(&meter)
             .unwrap();
-        let spec = TrialSpec {
+        let spec = RunSpec {
             klee: KleeSpec {
                 command: vec![support::stand_in().display().to_string()],
                 bitcode: support::sample_bitcode(),
@@ -78,7 +78,7 @@ impl Trial {
                 hidden: vec![home.path().to_owned()],
             },
         };
-        let folder = TrialFolder::new(home.path().join("trial 1"));
+        let folder = RunFolder::new(home.path().join("trial 1"));
         Self {
             spec,
             folder,
@@ -134,28 +134,28 @@ impl Trial {
         });
     }
 
-    fn end_of(&self, mut process: Child) -> TrialEnd {
+    fn end_of(&self, mut process: Child) -> RunEnd {
         let status = wait_for("the trial to end", || process.try_wait().unwrap());
         assert!(status.success(), "{status}");
         self.wait_until_nothing_runs();
         self.folder.read_end().unwrap().unwrap()
     }
 
-    fn end(&self) -> TrialEnd {
+    fn end(&self) -> RunEnd {
         self.create();
         self.end_of(self.spawn())
     }
 
     #[track_caller]
-    fn result(&self) -> TrialResult {
+    fn result(&self) -> RunResult {
         finished(self.end())
     }
 }
 
 #[track_caller]
-fn finished(end: TrialEnd) -> TrialResult {
+fn finished(end: RunEnd) -> RunResult {
     match end {
-        TrialEnd::Finished(result) => *result,
-        TrialEnd::Interrupted { reason } => panic!("interrupted: {reason}"),
+        RunEnd::Finished(result) => *result,
+        RunEnd::Interrupted { reason } => panic!("interrupted: {reason}"),
     }
 }

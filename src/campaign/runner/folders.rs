@@ -8,8 +8,8 @@ use super::Result;
 use crate::campaign::{CampaignError, RigError};
 use crate::coverage::Meter;
 use crate::executor::Site;
-use crate::model::{TrialEnd, TrialResult};
-use crate::run::{TrialFolder, TrialSpec};
+use crate::model::{RunEnd, RunResult};
+use crate::run::{RunFolder, RunSpec};
 use crate::store::PlannedTrial;
 
 pub struct Folders(PathBuf);
@@ -29,21 +29,21 @@ impl Folders {
 
     /// Each attempt has its own, so that one that is still dying cannot disturb the next. The id of
     /// a discarded trial is given out again in the next iteration.
-    pub fn of(&self, trial: &PlannedTrial) -> TrialFolder {
+    pub fn of(&self, trial: &PlannedTrial) -> RunFolder {
         let name = format!("{}-{}-{}", trial.id, trial.iteration, trial.attempt);
-        TrialFolder::new(self.trials().join(name))
+        RunFolder::new(self.trials().join(name))
     }
 
     /// With nobody there to see who killed a KLEE, its trial had better run again.
-    pub fn result_of(&self, trial: &PlannedTrial) -> Option<Box<TrialResult>> {
+    pub fn result_of(&self, trial: &PlannedTrial) -> Option<Box<RunResult>> {
         match self.of(trial).read_end() {
-            Ok(Some(TrialEnd::Finished(result))) if !result.outcome.is_a_kill() => Some(result),
+            Ok(Some(RunEnd::Finished(result))) if !result.outcome.is_a_kill() => Some(result),
             _ => None,
         }
     }
 
     /// Saves the notes, and clears away every old attempt that is not to be kept.
-    pub fn prepare(&self, meter: &Meter, kept: &[TrialFolder]) -> Result {
+    pub fn prepare(&self, meter: &Meter, kept: &[RunFolder]) -> Result {
         let trials = self.trials();
         // On a cluster's scratch disk, others must not swap a job's files.
         DirBuilder::new()
@@ -53,7 +53,7 @@ impl Folders {
             .map_err(CampaignError::disk(&trials))?;
         meter.save(&self.meter()).map_err(RigError::from)?;
         for entry in fs::read_dir(&trials).map_err(CampaignError::disk(&trials))? {
-            let folder = TrialFolder::new(entry.map_err(CampaignError::disk(&trials))?.path());
+            let folder = RunFolder::new(entry.map_err(CampaignError::disk(&trials))?.path());
             if !kept.contains(&folder)
                 && let Err(error) = folder.remove()
             {
@@ -63,12 +63,7 @@ impl Folders {
         Ok(())
     }
 
-    pub fn create(
-        &self,
-        trial: &PlannedTrial,
-        spec: &mut TrialSpec,
-        seed: Option<&[u8]>,
-    ) -> Result {
+    pub fn create(&self, trial: &PlannedTrial, spec: &mut RunSpec, seed: Option<&[u8]>) -> Result {
         let folder = self.of(trial);
         spec.klee.seed = seed.map(|_| folder.seed_path());
         folder

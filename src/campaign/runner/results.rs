@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::{Attempt, Result, Runner, alarm};
 use crate::campaign::{CampaignError, unblock};
 use crate::executor::Ending;
-use crate::model::{FinishedTrial, SeedOrigin, TrialResult};
+use crate::model::{FinishedTrial, RunResult, SeedOrigin};
 use crate::store::{Event, PlannedTrial, TrialDetails};
 
 /// Once is bad luck. This often, the machine needs a look.
@@ -85,10 +85,10 @@ impl Runner {
     async fn store_result(
         &mut self,
         planned: &PlannedTrial,
-        result: TrialResult,
+        result: RunResult,
         elapsed: f64,
     ) -> Result {
-        let TrialResult {
+        let RunResult {
             outcome,
             command,
             times,

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::executor::Ending;
-use crate::model::{Outcome, TrialEnd};
+use crate::model::{Outcome, RunEnd};
 
 /// Why a job will do no more for its trial.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,17 +59,17 @@ pub(super) enum Verdict {
 }
 
 /// Absent while it is too early to tell.
-pub(super) fn verdict(end: Option<TrialEnd>, job: Option<Aftermath>) -> Option<Verdict> {
+pub(super) fn verdict(end: Option<RunEnd>, job: Option<Aftermath>) -> Option<Verdict> {
     // KLEE may have been the first process that Slurm or the kernel struck.
     let (end, job) = match end {
-        Some(TrialEnd::Finished(result)) if !result.outcome.is_a_kill() => {
+        Some(RunEnd::Finished(result)) if !result.outcome.is_a_kill() => {
             return Some(Verdict::Ended(Ending::Finished(result)));
         }
         end => (end, job?),
     };
     Some(Verdict::Ended(match (job.fate, end) {
         // Nothing tells any more whether the kill was the configuration's fault.
-        (Fate::Displaced, _) | (Fate::Forgotten, Some(TrialEnd::Finished(_))) => {
+        (Fate::Displaced, _) | (Fate::Forgotten, Some(RunEnd::Finished(_))) => {
             Ending::Displaced(job.account)
         }
         (Fate::Failed, _) => Ending::Failed(job.account),
@@ -78,7 +78,7 @@ pub(super) fn verdict(end: Option<TrialEnd>, job: Option<Aftermath>) -> Option<V
             Ending::Failed(format!("no result appeared after {}", job.account))
         }
         (Fate::Done | Fate::Forgotten, Some(end)) => end.into(),
-        (Fate::OutOfMemory, Some(TrialEnd::Finished(mut result))) => {
+        (Fate::OutOfMemory, Some(RunEnd::Finished(mut result))) => {
             result.outcome = Outcome::OutOfMemory;
             Ending::Finished(result)
         }
@@ -89,11 +89,11 @@ pub(super) fn verdict(end: Option<TrialEnd>, job: Option<Aftermath>) -> Option<V
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::TrialResult;
+    use crate::model::RunResult;
 
     /// Checks what becomes of a started trial whose job is in each of `states`.
     #[track_caller]
-    fn check(states: &str, end: Option<TrialEnd>, is_overdue: bool, expected: &str) {
+    fn check(states: &str, end: Option<RunEnd>, is_overdue: bool, expected: &str) {
         for state in states.split(' ') {
             let job = match state {
                 "unlisted" => Some(Fate::Forgotten),
@@ -114,8 +114,8 @@ mod tests {
         }
     }
 
-    fn finished(outcome: Outcome) -> Option<TrialEnd> {
-        Some(TrialEnd::Finished(Box::new(TrialResult {
+    fn finished(outcome: Outcome) -> Option<RunEnd> {
+        Some(RunEnd::Finished(Box::new(RunResult {
             outcome,
             command: Vec::new(),
             times: Default::default(),

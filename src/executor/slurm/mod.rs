@@ -24,7 +24,7 @@ use tracker::{Message, Tracker, Waiting};
 use super::local::Local;
 use super::{Ending, Executor, Halt, Jobs, Running, Site};
 use crate::klee::KleeSpec;
-use crate::run::TrialFolder;
+use crate::run::RunFolder;
 use crate::settings::SlurmSettings;
 
 /// Room for the trial's own process and its replays, so that KLEE meets its cap before the job does.
@@ -59,7 +59,7 @@ impl Slurm {
         }
     }
 
-    fn expect(&self, folder: TrialFolder) -> (oneshot::Sender<Verdict>, Running) {
+    fn expect(&self, folder: RunFolder) -> (oneshot::Sender<Verdict>, Running) {
         let (reply, verdict) = oneshot::channel();
         let local = self.local.clone();
         let running = async move {
@@ -83,7 +83,7 @@ impl Slurm {
 }
 
 impl Executor for Slurm {
-    fn run(&self, folder: TrialFolder, spec: &KleeSpec) -> Running {
+    fn run(&self, folder: RunFolder, spec: &KleeSpec) -> Running {
         let (reply, running) = self.expect(folder.clone());
         self.tell(Message::Run(Waiting {
             folder,
@@ -102,7 +102,7 @@ impl Executor for Slurm {
         })
     }
 
-    fn adopt(&self, unfinished: &[TrialFolder]) -> io::Result<HashMap<TrialFolder, Running>> {
+    fn adopt(&self, unfinished: &[RunFolder]) -> io::Result<HashMap<RunFolder, Running>> {
         let mut adopted = HashMap::new();
         for (slot, folder) in self.submissions.slots()? {
             if unfinished.contains(&folder) && !adopted.contains_key(&folder) {

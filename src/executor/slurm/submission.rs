@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use crate::run::{TRIAL_VERB, TrialFolder};
+use crate::run::{RUN_VERB, RunFolder};
 use crate::sandbox::remove_folder;
 
 pub(super) const SCRIPT: &str = "job.sh";
@@ -51,7 +51,7 @@ impl Submissions {
     pub fn create<'a>(
         &self,
         setup: &[String],
-        trials: impl Iterator<Item = &'a TrialFolder>,
+        trials: impl Iterator<Item = &'a RunFolder>,
     ) -> io::Result<String> {
         let name = Timestamp::now().strftime("%Y%m%d-%H%M%S-%6f").to_string();
         let folder = self.path(&name);
@@ -65,13 +65,13 @@ impl Submissions {
     }
 
     /// Every job whose trial has not ended.
-    pub fn slots(&self) -> io::Result<Vec<(Slot, TrialFolder)>> {
+    pub fn slots(&self) -> io::Result<Vec<(Slot, RunFolder)>> {
         let mut slots = Vec::new();
         for submission in names_in(&self.0)? {
             let folder = self.path(&submission);
             for name in names_in(&folder)? {
                 if let Ok(index) = name.parse() {
-                    let trial = TrialFolder::new(fs::read_link(folder.join(name))?);
+                    let trial = RunFolder::new(fs::read_link(folder.join(name))?);
                     let submission = submission.clone();
                     slots.push((Slot { submission, index }, trial));
                 }
@@ -105,7 +105,7 @@ impl Submissions {
 }
 
 /// The node that has started the trial, and when.
-pub(super) fn claim_of(trial: &TrialFolder) -> Option<(String, Timestamp)> {
+pub(super) fn claim_of(trial: &RunFolder) -> Option<(String, Timestamp)> {
     let path = trial.path().join(CLAIM);
     let node = fs::read_to_string(&path)
         .ok()?
@@ -146,7 +146,7 @@ kleetune_trial=$(readlink -ev -- "$2/${{SLURM_ARRAY_TASK_ID:-0}}") || exit
 shift 2
 {setup}# A requeued job must not share the folder with its first run, which may not be dead.
 (set -C; echo "$SLURMD_NODENAME" > "$kleetune_trial/{CLAIM}") 2> /dev/null || exit 0
-exec "$kleetune_program" {TRIAL_VERB} "$kleetune_trial"
+exec "$kleetune_program" {RUN_VERB} "$kleetune_trial"
 "#
     )
 }

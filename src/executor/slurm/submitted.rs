@@ -9,10 +9,10 @@ use super::commands::Listed;
 use super::fate::{Aftermath, Fate, Verdict, verdict};
 use super::submission::{claim_of, revalidate};
 use crate::executor::Job;
-use crate::run::TrialFolder;
+use crate::run::RunFolder;
 
 pub(super) struct Submitted {
-    pub folder: TrialFolder,
+    pub folder: RunFolder,
     pub job: Job,
     over: Option<Over>,
     pub reply: oneshot::Sender<Verdict>,
@@ -26,7 +26,7 @@ struct Over {
 }
 
 impl Submitted {
-    pub fn new(folder: TrialFolder, id: Option<String>, reply: oneshot::Sender<Verdict>) -> Self {
+    pub fn new(folder: RunFolder, id: Option<String>, reply: oneshot::Sender<Verdict>) -> Self {
         Self {
             folder,
             job: Job {

@@ -12,7 +12,7 @@ use super::fate::Verdict;
 use super::submission::{Slot, Submissions};
 use super::submitted::Submitted;
 use crate::executor::{Ending, Halt, Job, Jobs};
-use crate::run::TrialFolder;
+use crate::run::RunFolder;
 use crate::settings::SlurmSettings;
 
 /// Results are found in the trials' folders, which costs the controller nothing.
@@ -30,7 +30,7 @@ pub(super) enum Message {
 
 /// A trial that Slurm has not taken yet.
 pub(super) struct Waiting {
-    pub folder: TrialFolder,
+    pub folder: RunFolder,
     pub time: Duration,
     pub memory_bytes: u64,
     pub reply: oneshot::Sender<Verdict>,

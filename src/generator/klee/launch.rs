@@ -7,7 +7,7 @@ use std::{env, fs};
 use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit, rlim_t, setrlimit};
 
 use crate::generator::Interruption;
-use crate::run::{TrialFolder, TrialSpec};
+use crate::run::{RunFolder, RunSpec};
 use crate::sandbox::{self, Launch, Sandboxed};
 
 /// Far above any `assembly.ll`, and the end of a query log or a target that writes for ever.
@@ -19,8 +19,8 @@ const RUNTIME_VARIABLE: &str = "KLEE_RUNTIME_LIBRARY_PATH";
 /// Starts `command`, and gives the pipe that it prints to.
 pub(super) fn launch(
     command: &[String],
-    spec: &TrialSpec,
-    folder: &TrialFolder,
+    spec: &RunSpec,
+    folder: &RunFolder,
 ) -> Result<(Sandboxed, PipeReader), Interruption> {
     fs::create_dir_all(folder.work_dir())?;
     sandbox::copy_into(&spec.replay.files, &folder.work_dir())?;
@@ -48,7 +48,7 @@ pub(super) fn launch(
 }
 
 /// The inputs, and what a wrapper's arguments and options such as `--link-llvm-lib` name.
-fn readable_paths(spec: &TrialSpec, runtime: Option<&String>) -> Vec<PathBuf> {
+fn readable_paths(spec: &RunSpec, runtime: Option<&String>) -> Vec<PathBuf> {
     let klee = &spec.klee;
     let named = klee
         .command

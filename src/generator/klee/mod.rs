@@ -17,7 +17,7 @@ use crate::sandbox::free_disk_bytes;
 use super::interruption::{Interruption, StopRequests};
 use crate::klee::{command, output, reports};
 use crate::model::{Outcome, TimeSplit};
-use crate::run::{TrialFolder, TrialSpec};
+use crate::run::{RunFolder, RunSpec};
 use crate::sandbox;
 
 /// With less room than this left, KLEE's last writes cannot be trusted.
@@ -32,11 +32,7 @@ pub struct Run {
 }
 
 /// Runs KLEE, and leaves its tests in the folder's `output_dir`, which then exists.
-pub fn run(
-    spec: &TrialSpec,
-    folder: &TrialFolder,
-    stop: &StopRequests,
-) -> Result<Run, Interruption> {
+pub fn run(spec: &RunSpec, folder: &RunFolder, stop: &StopRequests) -> Result<Run, Interruption> {
     let output_dir = folder.output_dir();
     let command = command::command_line(&spec.klee, &output_dir);
     let (klee, printed) = launch::launch(&command, spec, folder)?;
@@ -65,7 +61,7 @@ pub fn run(
 }
 
 /// What is left of a run that was killed for memory, together with the process that watched it.
-pub fn killed_run(spec: &TrialSpec, folder: &TrialFolder, time: Duration) -> io::Result<Run> {
+pub fn killed_run(spec: &RunSpec, folder: &RunFolder, time: Duration) -> io::Result<Run> {
     let output_dir = folder.output_dir();
     ensure_real_folder(&output_dir)?;
     sandbox::remove_folder(&folder.replay_dir())?;

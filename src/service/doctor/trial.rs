@@ -7,9 +7,9 @@ use std::time::Duration;
 use super::{Finding, Verdict};
 use crate::campaign::unblock;
 use crate::klee;
-use crate::model::{KeptTest, Outcome, TrialResult};
+use crate::model::{KeptTest, Outcome, RunResult};
 use crate::replay::cross_check;
-use crate::run::TrialSpec;
+use crate::run::RunSpec;
 use crate::service::probe::{Probe, Probed};
 use crate::service::submit::Checked;
 use crate::settings::Span;
@@ -60,8 +60,8 @@ pub(super) async fn examine(checked: &Checked, data_dir: &Path) -> Vec<Finding> 
     findings
 }
 
-fn describe(result: &TrialResult) -> Finding {
-    let TrialResult {
+fn describe(result: &RunResult) -> Finding {
+    let RunResult {
         outcome,
         measurement,
         times,
@@ -107,7 +107,7 @@ fn describe_external_calls(names: &[String]) -> Option<Finding> {
 }
 
 /// `lead_in` is the share of KLEE's run that came before its first fork.
-fn describe_pace(result: &TrialResult, lead_in: Option<f64>, trial_time: Span) -> Option<Finding> {
+fn describe_pace(result: &RunResult, lead_in: Option<f64>, trial_time: Span) -> Option<Finding> {
     let (times, limit) = (result.times, trial_time.0.as_secs_f64());
     let lead_in =
         (lead_in.unwrap_or_default() * (times.exploring + times.halting)).min(times.exploring);
@@ -125,7 +125,7 @@ fn describe_pace(result: &TrialResult, lead_in: Option<f64>, trial_time: Span) -
 }
 
 fn compare_with_gcov(
-    spec: &TrialSpec,
+    spec: &RunSpec,
     tests: &[KeptTest],
     scratch: &Path,
 ) -> anyhow::Result<Finding> {

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Command};
 
-use kleetune::model::TrialEnd;
+use kleetune::model::RunEnd;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
@@ -12,9 +12,9 @@ use super::Trial;
 use crate::support::{KLEETUNE, processes_naming, wait_for};
 
 #[track_caller]
-fn assert_interrupted(end: TrialEnd, expected: &str) {
+fn assert_interrupted(end: RunEnd, expected: &str) {
     assert!(
-        matches!(&end, TrialEnd::Interrupted { reason } if reason.contains(expected)),
+        matches!(&end, RunEnd::Interrupted { reason } if reason.contains(expected)),
         "{end:?}"
     );
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use kleetune::model::{BugReport, Outcome, TrialResult};
+use kleetune::model::{BugReport, Outcome, RunResult};
 use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
 
 use super::{Trial, finished};
@@ -12,7 +12,7 @@ use crate::support::{self, Gate};
 const MOMENT: Duration = Duration::from_millis(100);
 
 #[track_caller]
-fn assert_tests_count(result: &TrialResult) {
+fn assert_tests_count(result: &RunResult) {
     assert_eq!(result.measurement.replays.tests, 4, "{}", result.log_tail);
     assert_eq!(result.measurement.replays.unreadable, 0);
     assert!(!result.measurement.coverage.is_empty());
