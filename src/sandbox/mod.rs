@@ -16,6 +16,7 @@ mod probe;
 pub mod processes;
 mod reaper;
 mod seccomp;
+mod stopwatch;
 mod syscall_policy;
 
 use std::io;
@@ -28,6 +29,7 @@ pub use handle::{Sandboxed, own_executable, spawn};
 pub use launch::{Launch, SandboxSpec};
 pub use probe::{choose, detect};
 pub use reaper::{REAPER_VERB, run_reaper};
+pub use stopwatch::Stopwatch;
 
 /// A failure of the sandbox or the machine, never of the program inside.
 #[derive(Debug, thiserror::Error)]
