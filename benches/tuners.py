@@ -190,9 +190,9 @@ class Bench:
             peer = Run(run.program, PEER, run.minutes, 1).series
             if run.arm == PEER or peer not in series:
                 continue
-            contest = self.ask(data, "compare", name, peer, "--at", f"{run.minutes}m")
-            cells = " | ".join(map(median_and_range, contest["arms"]))
-            pair, count = contest["pairs"][0], len(contest["arms"][0]["acc"])
+            comparison = self.ask(data, "compare", name, peer, "--at", f"{run.minutes}m")
+            cells = " | ".join(map(median_and_range, comparison["arms"]))
+            pair, count = comparison["pairs"][0], len(comparison["arms"][0]["acc"])
             ratios.setdefault(f"{run.arm}, {run.minutes} minutes", []).append(pair["ratio"])
             print(f"| {run.program} | {run.minutes} | {LOOKS[run.arm][0]} | {count} | {cells} | {pair['ratio']:.2f} | {pair['a12']:.2f} |")
         for arm, values in ratios.items():
@@ -211,9 +211,9 @@ class Bench:
         figure, [axes] = plt.subplots(1, len(panels), figsize=(3.2 * len(panels), 3.4), layout="constrained", squeeze=False)
         lines = {}
         for ((program, length), done), axis in zip(panels.items(), axes):
-            contest = self.ask(data, "compare", *done, "--at", f"{length}m")
-            minutes = [step / 60 for step in contest["steps"]]
-            for arm in contest["arms"]:
+            comparison = self.ask(data, "compare", *done, "--at", f"{length}m")
+            minutes = [step / 60 for step in comparison["steps"]]
+            for arm in comparison["arms"]:
                 low, median, high = ([it[key] for it in arm["curve"]] for key in ("min", "median", "max"))
                 label, colour = LOOKS[done[arm["name"]]]
                 [lines[label]] = axis.step(minutes, median, where="post", color=colour)

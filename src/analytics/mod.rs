@@ -1,9 +1,9 @@
 //! Pure, seeded functions of a snapshot of trials. Nothing here does I/O or waits.
 
 mod bins;
+pub mod campaign_comparison;
 pub mod code;
 pub mod comparison;
-pub mod contest;
 mod distance;
 pub mod effects;
 pub mod failures;

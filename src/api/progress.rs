@@ -7,9 +7,9 @@ use utoipa_axum::routes;
 
 use super::extract::{Path, Query};
 use super::{Reply, Routes};
-use crate::analytics::contest::Contest;
+use crate::analytics::campaign_comparison::CampaignComparison;
 use crate::analytics::progress::Progress;
-use crate::service::{ContestRequest, Scope, Service};
+use crate::service::{CampaignComparisonRequest, Scope, Service};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -28,10 +28,10 @@ async fn get_progress(
 }
 
 /// Median Acc curves over repeats, with Mann-Whitney's U and A12 for each pair.
-#[utoipa::path(get, path = "/compare", params(ContestRequest), responses((status = OK, body = Contest)))]
+#[utoipa::path(get, path = "/compare", params(CampaignComparisonRequest), responses((status = OK, body = CampaignComparison)))]
 async fn compare_campaigns(
     State(service): State<Service>,
-    Query(request): Query<ContestRequest>,
-) -> Reply<Contest> {
-    service.contest(request).await.map(axum::Json)
+    Query(request): Query<CampaignComparisonRequest>,
+) -> Reply<CampaignComparison> {
+    service.compare_campaigns(request).await.map(axum::Json)
 }

@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 use super::orchestrator::Orchestrator;
 use super::{CampaignError, Command, Hold, Host};
-use crate::executor::Job;
+use crate::executor::ClusterJob;
 use crate::model::TrialId;
 use crate::space::Configuration;
 use crate::store::CampaignId;
@@ -43,7 +43,7 @@ pub struct RunningTrial {
     pub configuration: Configuration,
     /// Null for a trial on the daemon's machine.
     #[schema(required)]
-    pub job: Option<Job>,
+    pub job: Option<ClusterJob>,
 }
 
 impl RunningTrial {

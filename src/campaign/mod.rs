@@ -27,7 +27,7 @@ use tokio_util::sync::CancellationToken;
 pub use toolchain::{RigError, Toolchain};
 pub use workers::{Claim, Workers};
 
-use crate::executor::Site;
+use crate::executor::JobWorkspace;
 use crate::store::{Store, StoredCampaign};
 
 /// What the campaigns of one process share.
@@ -43,7 +43,7 @@ pub struct Host {
 
 impl Host {
     /// Where the campaign keeps the files of its running trials, and what it calls their jobs.
-    pub fn site(&self, campaign: &StoredCampaign) -> Site {
+    pub fn workspace(&self, campaign: &StoredCampaign) -> JobWorkspace {
         let name = &campaign.name;
         // Another data directory may have a campaign of the same name, or a copy of this one.
         let origin = format!("{} {}", self.data_dir.display(), campaign.created_at);
@@ -56,7 +56,7 @@ impl Host {
             Some(shared) => shared.join(&job_name),
             None => self.data_dir.join("campaigns").join(name),
         };
-        Site { folder, job_name }
+        JobWorkspace { folder, job_name }
     }
 }
 

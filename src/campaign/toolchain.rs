@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::coverage::{Meter, MeterError};
+use crate::executor::JobLimits;
 use crate::klee::{KleeArguments, KleeSpec};
 use crate::model::ReplayMode;
 use crate::replay::ReplaySpec;
@@ -143,6 +144,14 @@ impl Toolchain {
                 protection: self.fingerprint.protection,
                 hidden: vec![hidden.to_owned()],
             },
+        }
+    }
+
+    /// What an executor has to allow a run.
+    pub fn job_limits(RunSpec { klee, .. }: &RunSpec) -> JobLimits {
+        JobLimits {
+            time: klee.startup_limit + klee.time + klee.grace,
+            memory_bytes: klee.memory_bytes,
         }
     }
 

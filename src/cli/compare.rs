@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::output::{self, or_dash, rough_time, table};
 use super::{Context, Result};
-use crate::analytics::contest::{Arm, Contest, Spread, Unit};
+use crate::analytics::campaign_comparison::{Arm, CampaignComparison, Spread, Unit};
 use crate::service::ServiceError;
 use crate::settings::{Span, check_name};
 
@@ -41,17 +41,17 @@ pub async fn run(Args { names, at, trials }: Args, context: &Context) -> Result 
         (None, None) => String::new(),
     };
     let path = format!("/compare?names={}{point}", names.join(","));
-    let contest: Contest = context.client().await?.get(&path).await?;
-    output::notes(&contest.notices);
-    context.output.show(&contest, describe)
+    let comparison: CampaignComparison = context.client().await?.get(&path).await?;
+    output::notes(&comparison.notices);
+    context.output.show(&comparison, describe)
 }
 
-fn describe(contest: &Contest) -> String {
-    let point = |at: f64| match contest.unit {
+fn describe(comparison: &CampaignComparison) -> String {
+    let point = |at: f64| match comparison.unit {
         Unit::Seconds => rough_time(at),
         Unit::Trials => format!("{at} trials"),
     };
-    let milestones = MILESTONES.map(|percent| (contest.steps.len() - 1) * percent / 100);
+    let milestones = MILESTONES.map(|percent| (comparison.steps.len() - 1) * percent / 100);
     let row = |Arm {
                    name,
                    acc,
@@ -70,13 +70,13 @@ fn describe(contest: &Contest) -> String {
             format!("{min}-{max}"),
         ]
     };
-    let [early, middle, late] = milestones.map(|step| point(contest.steps[step]));
-    let end = point(contest.at);
+    let [early, middle, late] = milestones.map(|step| point(comparison.steps[step]));
+    let end = point(comparison.at);
     let arms = table(
         ["campaign", "runs", &early, &middle, &late, &end, "range"],
-        contest.arms.iter().map(row),
+        comparison.arms.iter().map(row),
     );
-    let pairs = contest.pairs.iter().map(|pair| {
+    let pairs = comparison.pairs.iter().map(|pair| {
         [
             format!("{} against {}", pair.a, pair.b),
             or_dash(pair.ratio.map(|ratio| format!("{ratio:.2}"))),
@@ -85,7 +85,8 @@ fn describe(contest: &Contest) -> String {
             format!("{:.3}", pair.p),
         ]
     });
-    let pairs = (!contest.pairs.is_empty()).then(|| table(["", "ratio", "A12", "U", "p"], pairs));
+    let pairs =
+        (!comparison.pairs.is_empty()).then(|| table(["", "ratio", "A12", "U", "p"], pairs));
     [format!("Median Acc\n{arms}")]
         .into_iter()
         .chain(pairs)

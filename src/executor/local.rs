@@ -11,8 +11,7 @@ use tokio::io::AsyncReadExt;
 use tokio::process::{Child, Command};
 use tokio_util::sync::CancellationToken;
 
-use super::{Ending, Executor, Halt, Running};
-use crate::klee::KleeSpec;
+use super::{AttemptEnd, Executor, Halt, JobLimits, RunningAttempt};
 use crate::model::RunEnd;
 use crate::run::RunFolder;
 
@@ -28,13 +27,13 @@ pub(super) struct Local {
 }
 
 impl Local {
-    pub fn start(&self, folder: RunFolder) -> Running {
+    pub fn start(&self, folder: RunFolder) -> RunningAttempt {
         let cancel = self.cancel.clone();
         Box::pin(async move {
             match run(&folder, &cancel).await {
-                Ok(RunEnd::Interrupted { .. }) if cancel.is_cancelled() => Ending::Cancelled,
+                Ok(RunEnd::Interrupted { .. }) if cancel.is_cancelled() => AttemptEnd::Cancelled,
                 Ok(end) => end.into(),
-                Err(error) => Ending::Failed(format!(
+                Err(error) => AttemptEnd::Failed(format!(
                     "cannot run the trial in {}: {error}",
                     folder.path().display()
                 )),
@@ -44,7 +43,7 @@ impl Local {
 }
 
 impl Executor for Local {
-    fn run(&self, folder: RunFolder, _spec: &KleeSpec) -> Running {
+    fn run(&self, folder: RunFolder, _limits: JobLimits) -> RunningAttempt {
         self.start(folder)
     }
 

@@ -5,13 +5,15 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::{Result, Scope, Service, ServiceError};
-use crate::analytics::contest::{Contest, Run, Unit, contest};
+use crate::analytics::campaign_comparison::{
+    AccCurve, CampaignComparison, Unit, compare_campaigns,
+};
 use crate::settings::{repeat_name, series_of};
 use crate::store::StoredCampaign;
 
 #[derive(Clone, Debug, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct ContestRequest {
+pub struct CampaignComparisonRequest {
     /// Names with commas between them. A name also stands for its repeats, `NAME.1` and so on.
     pub names: String,
     /// Without it, seconds if every campaign has a clock.
@@ -22,7 +24,10 @@ pub struct ContestRequest {
 }
 
 impl Service {
-    pub async fn contest(&self, request: ContestRequest) -> Result<Contest> {
+    pub async fn compare_campaigns(
+        &self,
+        request: CampaignComparisonRequest,
+    ) -> Result<CampaignComparison> {
         if request.at.is_some_and(|at| !(at.is_finite() && at > 0.0)) {
             return Err(ServiceError::Invalid("`at` must be above zero".to_owned()));
         }
@@ -54,7 +59,7 @@ impl Service {
         });
         let curves = arms.into_iter().map(|(name, runs)| {
             let runs = runs.iter().map(|(campaign, progress)| {
-                Run::of(campaign, progress, unit).ok_or_else(|| {
+                AccCurve::of(campaign, progress, unit).ok_or_else(|| {
                     ServiceError::Conflict(format!(
                         "{campaign} was imported without its Acc over {unit}"
                     ))
@@ -62,7 +67,8 @@ impl Service {
             });
             Ok((name, runs.collect::<Result<_>>()?))
         });
-        let mut contest = contest(&curves.collect::<Result<Vec<_>>>()?, unit, request.at);
+        let mut comparison =
+            compare_campaigns(&curves.collect::<Result<Vec<_>>>()?, unit, request.at);
         let sizes = targets
             .into_iter()
             .filter(|size| *size > 0)
@@ -70,11 +76,11 @@ impl Service {
             .collect_vec();
         if sizes.len() > 1 {
             let sizes = sizes.iter().join(", ");
-            contest.notices.push(format!(
+            comparison.notices.push(format!(
                 "these are not of one build: their targets have {sizes} branches"
             ));
         }
-        Ok(contest)
+        Ok(comparison)
     }
 
     async fn arm(&self, name: &str, all: &[StoredCampaign]) -> Result<Vec<StoredCampaign>> {

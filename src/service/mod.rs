@@ -34,7 +34,7 @@ use std::sync::Arc;
 pub use analysis::Scope;
 pub use code::{CodeFile, CodeLine};
 pub use comparison::{GroupMatrix, Pair};
-pub use contest::ContestRequest;
+pub use contest::CampaignComparisonRequest;
 pub use control::{CampaignReply, NextRequest};
 pub use data_dir::{Access, DaemonLock, DataDir, Right, host_name};
 pub use demo::Demo;

@@ -7,7 +7,8 @@ use tempfile::TempDir;
 use tokio::sync::watch;
 
 use super::submit::Checked;
-use crate::executor::{Ending, Halt, Jobs, Site, executor};
+use crate::campaign::Toolchain;
+use crate::executor::{AttemptEnd, ClusterJobs, Halt, JobWorkspace, executor};
 use crate::model::RunResult;
 use crate::run::{RunFolder, RunSpec};
 use crate::settings::{ExecutorSettings, Span};
@@ -61,7 +62,7 @@ impl Probe {
         if let ExecutorSettings::Slurm(slurm) = &mut settings {
             slurm.status_interval = slurm.status_interval.min(STATUS_INTERVAL);
         }
-        let site = Site {
+        let workspace = JobWorkspace {
             folder: scratch.path().to_owned(),
             job_name: scratch
                 .path()
@@ -70,15 +71,15 @@ impl Probe {
                 .display()
                 .to_string(),
         };
-        let executor = executor(&settings, site);
+        let executor = executor(&settings, workspace);
         let mut node = None;
         let ending = tokio::select! {
-            ending = executor.run(folder.clone(), &spec.klee) => Ok(ending),
+            ending = executor.run(folder.clone(), Toolchain::job_limits(&spec)) => Ok(ending),
             reason = self.overdue(executor.jobs(), &mut node) => Err(reason),
         };
         executor.halt(Halt::Cancel).await;
         let reason = match ending.map_err(|it| ProbeError::Queued(Span(self.patience), it))? {
-            Ending::Finished(result) => {
+            AttemptEnd::Finished(result) => {
                 return Ok(Probed {
                     spec,
                     result: *result,
@@ -87,8 +88,8 @@ impl Probe {
                     scratch,
                 });
             }
-            Ending::Failed(reason) | Ending::Displaced(reason) => reason,
-            Ending::Cancelled | Ending::Detached => "it was cancelled".to_owned(),
+            AttemptEnd::Failed(reason) | AttemptEnd::Displaced(reason) => reason,
+            AttemptEnd::Cancelled | AttemptEnd::Detached => "it was cancelled".to_owned(),
         };
         Err(anyhow::anyhow!(reason).into())
     }
@@ -123,7 +124,7 @@ impl Probe {
     /// Ends with Slurm's reason if the job is not started in time, and else notes its node.
     async fn overdue(
         &self,
-        jobs: Option<watch::Receiver<Jobs>>,
+        jobs: Option<watch::Receiver<ClusterJobs>>,
         node: &mut Option<String>,
     ) -> String {
         if let Some(mut jobs) = jobs {

@@ -48,7 +48,7 @@ impl Service {
         if let Some(handle) = handles.remove(&campaign.id) {
             handle.end().await;
         }
-        let folder = self.host.site(&campaign).folder;
+        let folder = self.host.workspace(&campaign).folder;
         let removed = unblock(move || remove_folder(&folder)).await;
         removed.map_err(|cause| {
             ServiceError::Failed(format!("cannot delete the folder of {name}: {cause}"))

@@ -293,11 +293,11 @@ impl Orchestrator {
     /// Cancels the running trials, which run again if their iteration goes on. One that finishes
     /// first is stored, or failing that found in its folder later.
     pub async fn halt_trials(&mut self) {
-        let site = self.host.site(&self.campaign);
+        let workspace = self.host.workspace(&self.campaign);
         if let (None, Some(setup)) = (&self.runner, &self.campaign.setup)
-            && site.may_have_jobs()
+            && workspace.may_have_jobs()
         {
-            executor(&setup.settings.executor, site)
+            executor(&setup.settings.executor, workspace)
                 .halt(Halt::Cancel)
                 .await;
         }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use super::Result;
 use crate::campaign::{CampaignError, RigError};
 use crate::coverage::Meter;
-use crate::executor::Site;
+use crate::executor::JobWorkspace;
 use crate::model::{RunEnd, RunResult};
 use crate::run::{RunFolder, RunSpec};
 use crate::store::PlannedTrial;
@@ -15,8 +15,8 @@ use crate::store::PlannedTrial;
 pub struct Folders(PathBuf);
 
 impl Folders {
-    pub fn new(site: &Site) -> Self {
-        Self(site.folder.clone())
+    pub fn new(workspace: &JobWorkspace) -> Self {
+        Self(workspace.folder.clone())
     }
 
     pub fn meter(&self) -> PathBuf {

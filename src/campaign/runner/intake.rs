@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use super::{Result, Runner};
 use crate::campaign::workers::Worker;
-use crate::campaign::{CampaignError, Claim, Workers};
-use crate::klee::KleeSpec;
+use crate::campaign::{CampaignError, Claim, Toolchain, Workers};
+use crate::executor::JobLimits;
 use crate::model::TrialId;
 use crate::settings::Settings;
 use crate::store::PlannedTrial;
@@ -30,7 +30,7 @@ pub enum Offer {
 /// A trial that is listed as running and has its folder.
 pub struct Ready {
     trial: PlannedTrial,
-    spec: KleeSpec,
+    limits: JobLimits,
     worker: Worker,
 }
 
@@ -169,7 +169,7 @@ impl Runner {
         self.list(&trial, settings.budget.trial_time.0);
         Ok(Ready {
             trial,
-            spec: spec.klee,
+            limits: Toolchain::job_limits(&spec),
             worker,
         })
     }
@@ -179,14 +179,14 @@ impl Runner {
         &mut self,
         Ready {
             trial,
-            spec,
+            limits,
             worker,
         }: Ready,
     ) -> Result {
         let mut writer = self.store.write(self.campaign).await?;
         writer.start_trial(&trial).await?;
         writer.commit().await?;
-        let running = self.executor.run(self.folders.of(&trial), &spec);
+        let running = self.executor.run(self.folders.of(&trial), limits);
         self.watch(&trial, running, worker);
         self.unfinished.insert(trial.id, trial);
         Ok(())

@@ -24,7 +24,7 @@ use super::toolchain::check_continuity;
 use super::workers::Worker;
 use super::{CampaignError, Host, RigError, RunningTrial, Toolchain, unblock};
 use crate::analytics::Tally;
-use crate::executor::{Ending, Executor, Halt, Jobs, executor};
+use crate::executor::{AttemptEnd, ClusterJobs, Executor, Halt, executor};
 use crate::model::{BugReport, FinishedTrial, Protection, TestRecord, TrialId};
 use crate::store::{CampaignId, Iteration, PlannedTrial, Setup, Store, StoredCampaign};
 use crate::tuner::{Corpus, Planner};
@@ -34,7 +34,7 @@ type Result<T = ()> = std::result::Result<T, CampaignError>;
 /// How one attempt at a trial ended.
 pub(super) struct Attempt {
     trial: TrialId,
-    ending: Ending,
+    ending: AttemptEnd,
     /// Absent for one that an earlier daemon ran.
     worker: Option<Worker>,
 }
@@ -60,7 +60,7 @@ pub(super) struct Runner {
     data_dir: PathBuf,
     executor: Box<dyn Executor>,
     /// Present on a cluster.
-    jobs: Option<watch::Receiver<Jobs>>,
+    jobs: Option<watch::Receiver<ClusterJobs>>,
     planner: Planner,
     corpus: Corpus,
     /// Of the whole campaign, in the order of their ids.
@@ -116,9 +116,9 @@ impl Runner {
         }
 
         let unfinished = store.unfinished_trials(campaign.id).await?;
-        let site = host.site(campaign);
-        let folders = Folders::new(&site);
-        let executor = executor(&setup.settings.executor, site);
+        let workspace = host.workspace(campaign);
+        let folders = Folders::new(&workspace);
+        let executor = executor(&setup.settings.executor, workspace);
         let mismatch = toolchain
             .klee
             .mismatches(&iteration.space)
@@ -230,7 +230,7 @@ impl Runner {
     }
 }
 
-async fn moved(jobs: Option<&mut watch::Receiver<Jobs>>) {
+async fn moved(jobs: Option<&mut watch::Receiver<ClusterJobs>>) {
     if let Some(jobs) = jobs
         && jobs.changed().await.is_ok()
     {

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::{Attempt, Result, Runner, alarm};
 use crate::campaign::{CampaignError, unblock};
-use crate::executor::Ending;
+use crate::executor::AttemptEnd;
 use crate::model::{FinishedTrial, RunResult, SeedOrigin};
 use crate::store::{Event, PlannedTrial, TrialDetails};
 
@@ -24,13 +24,13 @@ impl Runner {
         };
         // A trial that ran while its target was rebuilt has measured nothing that can be trusted.
         let verdict = match (self.check_untouched(), attempt.ending) {
-            (_, Ending::Detached) => return Ok(()),
+            (_, AttemptEnd::Detached) => return Ok(()),
             (Err(touched), _) => Err(touched),
-            (Ok(()), Ending::Cancelled) => Ok(()),
-            (Ok(()), Ending::Displaced(reason)) => {
+            (Ok(()), AttemptEnd::Cancelled) => Ok(()),
+            (Ok(()), AttemptEnd::Displaced(reason)) => {
                 self.note_interruption(&planned, &reason, MOST_AMONG_OTHER_JOBS)
             }
-            (Ok(()), Ending::Failed(reason)) => {
+            (Ok(()), AttemptEnd::Failed(reason)) => {
                 let most = if self.other_jobs_run() {
                     MOST_AMONG_OTHER_JOBS
                 } else {
@@ -38,7 +38,7 @@ impl Runner {
                 };
                 self.note_interruption(&planned, &reason, most)
             }
-            (Ok(()), Ending::Finished(result)) => {
+            (Ok(()), AttemptEnd::Finished(result)) => {
                 // If this fails the folder stays, and the next runner finds the result in it.
                 self.store_result(&planned, *result, elapsed).await?;
                 let alarm = alarm::first_trials_failed(

@@ -10,17 +10,17 @@ use super::folders::Folders;
 use super::{Attempt, Result, Runner};
 use crate::campaign::workers::Worker;
 use crate::campaign::{CampaignError, Host, RunningTrial};
-use crate::executor::{Ending, Job, Running};
+use crate::executor::{AttemptEnd, ClusterJob, RunningAttempt};
 use crate::store::{PlannedTrial, StoredCampaign};
 
 impl Runner {
     /// Whether a trial has finished in its folder or may be on a cluster, so that only a runner can tell.
     pub async fn has_left_over(host: &Host, campaign: &StoredCampaign) -> Result<bool> {
-        let site = host.site(campaign);
-        let folders = Folders::new(&site);
+        let workspace = host.workspace(campaign);
+        let folders = Folders::new(&workspace);
         let unfinished = host.store.unfinished_trials(campaign.id).await?;
         let mut trials = unfinished.iter();
-        Ok(trials.any(|trial| site.may_have_jobs() || folders.result_of(trial).is_some()))
+        Ok(trials.any(|trial| workspace.may_have_jobs() || folders.result_of(trial).is_some()))
     }
 
     /// Adopts the attempts that are still under way, and returns those that have finished.
@@ -41,7 +41,7 @@ impl Runner {
             } else if let Some(result) = self.folders.result_of(trial) {
                 finished.push(Attempt {
                     trial: trial.id,
-                    ending: Ending::Finished(result),
+                    ending: AttemptEnd::Finished(result),
                     worker: None,
                 });
             } else {
@@ -63,12 +63,12 @@ impl Runner {
             started_at: Timestamp::now(),
             trial_time: time.as_secs_f64(),
             configuration: proposal.configuration.clone(),
-            job: self.jobs.is_some().then(Job::default),
+            job: self.jobs.is_some().then(ClusterJob::default),
         };
         self.running.insert(trial.id, Arc::new(running));
     }
 
-    pub(super) fn watch(&mut self, trial: &PlannedTrial, running: Running, worker: Worker) {
+    pub(super) fn watch(&mut self, trial: &PlannedTrial, running: RunningAttempt, worker: Worker) {
         let trial = trial.id;
         self.attempts.spawn(async move {
             Attempt {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::executor::Ending;
+use crate::executor::AttemptEnd;
 use crate::model::{Outcome, RunEnd};
 
 /// Why a job will do no more for its trial.
@@ -51,7 +51,7 @@ pub(super) struct Aftermath {
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Verdict {
-    Ended(Ending),
+    Ended(AttemptEnd),
     /// The trial's own process went down with KLEE, whose tests are yet to be measured.
     KilledForMemory {
         after: Duration,
@@ -63,24 +63,24 @@ pub(super) fn verdict(end: Option<RunEnd>, job: Option<Aftermath>) -> Option<Ver
     // KLEE may have been the first process that Slurm or the kernel struck.
     let (end, job) = match end {
         Some(RunEnd::Finished(result)) if !result.outcome.is_a_kill() => {
-            return Some(Verdict::Ended(Ending::Finished(result)));
+            return Some(Verdict::Ended(AttemptEnd::Finished(result)));
         }
         end => (end, job?),
     };
     Some(Verdict::Ended(match (job.fate, end) {
         // Nothing tells any more whether the kill was the configuration's fault.
         (Fate::Displaced, _) | (Fate::Forgotten, Some(RunEnd::Finished(_))) => {
-            Ending::Displaced(job.account)
+            AttemptEnd::Displaced(job.account)
         }
-        (Fate::Failed, _) => Ending::Failed(job.account),
+        (Fate::Failed, _) => AttemptEnd::Failed(job.account),
         (_, None) if !job.is_overdue => return None,
         (Fate::Done | Fate::Forgotten, None) => {
-            Ending::Failed(format!("no result appeared after {}", job.account))
+            AttemptEnd::Failed(format!("no result appeared after {}", job.account))
         }
         (Fate::Done | Fate::Forgotten, Some(end)) => end.into(),
         (Fate::OutOfMemory, Some(RunEnd::Finished(mut result))) => {
             result.outcome = Outcome::OutOfMemory;
-            Ending::Finished(result)
+            AttemptEnd::Finished(result)
         }
         (Fate::OutOfMemory, _) => return Some(Verdict::KilledForMemory { after: job.ran_for }),
     }))
@@ -107,7 +107,7 @@ mod tests {
             });
             let found = match verdict(end.clone(), job) {
                 None => "waits".to_owned(),
-                Some(Verdict::Ended(Ending::Finished(result))) => result.outcome.to_string(),
+                Some(Verdict::Ended(AttemptEnd::Finished(result))) => result.outcome.to_string(),
                 Some(other) => format!("{other:?}"),
             };
             assert!(found.contains(expected), "{state}: {found}");

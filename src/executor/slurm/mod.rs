@@ -22,8 +22,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tracker::{Message, Tracker, Waiting};
 
 use super::local::Local;
-use super::{Ending, Executor, Halt, Jobs, Running, Site};
-use crate::klee::KleeSpec;
+use super::{AttemptEnd, ClusterJobs, Executor, Halt, JobLimits, JobWorkspace, RunningAttempt};
 use crate::run::RunFolder;
 use crate::settings::SlurmSettings;
 
@@ -36,19 +35,19 @@ pub(super) struct Slurm {
     /// There are never more of them under way than trials.
     messages: mpsc::UnboundedSender<Message>,
     halts: watch::Sender<Option<Halt>>,
-    jobs: watch::Receiver<Jobs>,
+    jobs: watch::Receiver<ClusterJobs>,
     submissions: Submissions,
     /// Measures what a job left that was killed whole.
     local: Local,
 }
 
 impl Slurm {
-    pub fn start(settings: &SlurmSettings, site: Site) -> Self {
+    pub fn start(settings: &SlurmSettings, workspace: JobWorkspace) -> Self {
         let (messages, inbox) = mpsc::unbounded_channel();
         let (halts, halted) = watch::channel(None);
-        let (publisher, jobs) = watch::channel(Jobs::new());
-        let submissions = Submissions::new(site.submissions());
-        let tracker = Tracker::new(settings, site.job_name, submissions.clone(), publisher);
+        let (publisher, jobs) = watch::channel(ClusterJobs::new());
+        let submissions = Submissions::new(workspace.submissions());
+        let tracker = Tracker::new(settings, workspace, publisher);
         tokio::spawn(tracker.run(inbox, halted));
         Self {
             messages,
@@ -59,7 +58,7 @@ impl Slurm {
         }
     }
 
-    fn expect(&self, folder: RunFolder) -> (oneshot::Sender<Verdict>, Running) {
+    fn expect(&self, folder: RunFolder) -> (oneshot::Sender<Verdict>, RunningAttempt) {
         let (reply, verdict) = oneshot::channel();
         let local = self.local.clone();
         let running = async move {
@@ -67,10 +66,10 @@ impl Slurm {
                 Ok(Verdict::Ended(ending)) => ending,
                 Ok(Verdict::KilledForMemory { after }) => match folder.mark_out_of_memory(after) {
                     Ok(()) => local.start(folder).await,
-                    Err(error) => Ending::Failed(format!("cannot use its folder: {error}")),
+                    Err(error) => AttemptEnd::Failed(format!("cannot use its folder: {error}")),
                 },
                 // The tracker drops what it leaves for the next daemon.
-                Err(_) => Ending::Detached,
+                Err(_) => AttemptEnd::Detached,
             }
         };
         (reply, Box::pin(running))
@@ -83,12 +82,12 @@ impl Slurm {
 }
 
 impl Executor for Slurm {
-    fn run(&self, folder: RunFolder, spec: &KleeSpec) -> Running {
+    fn run(&self, folder: RunFolder, limits: JobLimits) -> RunningAttempt {
         let (reply, running) = self.expect(folder.clone());
         self.tell(Message::Run(Waiting {
             folder,
-            time: spec.startup_limit + spec.time + spec.grace + TIME_MARGIN,
-            memory_bytes: spec.memory_bytes.saturating_add(MEMORY_MARGIN_BYTES),
+            time: limits.time + TIME_MARGIN,
+            memory_bytes: limits.memory_bytes.saturating_add(MEMORY_MARGIN_BYTES),
             reply,
         }));
         running
@@ -102,7 +101,7 @@ impl Executor for Slurm {
         })
     }
 
-    fn adopt(&self, unfinished: &[RunFolder]) -> io::Result<HashMap<RunFolder, Running>> {
+    fn adopt(&self, unfinished: &[RunFolder]) -> io::Result<HashMap<RunFolder, RunningAttempt>> {
         let mut adopted = HashMap::new();
         for (slot, folder) in self.submissions.slots()? {
             if unfinished.contains(&folder) && !adopted.contains_key(&folder) {
@@ -119,7 +118,7 @@ impl Executor for Slurm {
         Ok(adopted)
     }
 
-    fn jobs(&self) -> Option<watch::Receiver<Jobs>> {
+    fn jobs(&self) -> Option<watch::Receiver<ClusterJobs>> {
         Some(self.jobs.clone())
     }
 

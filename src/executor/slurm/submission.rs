@@ -39,10 +39,6 @@ impl Submissions {
         Self(folder)
     }
 
-    pub fn exist(&self) -> bool {
-        self.0.exists()
-    }
-
     pub fn path(&self, submission: &str) -> PathBuf {
         self.0.join(submission)
     }

@@ -8,12 +8,12 @@ use tokio::sync::oneshot;
 use super::commands::Listed;
 use super::fate::{Aftermath, Fate, Verdict, verdict};
 use super::submission::{claim_of, revalidate};
-use crate::executor::Job;
+use crate::executor::ClusterJob;
 use crate::run::RunFolder;
 
 pub(super) struct Submitted {
     pub folder: RunFolder,
-    pub job: Job,
+    pub job: ClusterJob,
     over: Option<Over>,
     pub reply: oneshot::Sender<Verdict>,
 }
@@ -29,9 +29,9 @@ impl Submitted {
     pub fn new(folder: RunFolder, id: Option<String>, reply: oneshot::Sender<Verdict>) -> Self {
         Self {
             folder,
-            job: Job {
+            job: ClusterJob {
                 id,
-                ..Job::default()
+                ..ClusterJob::default()
             },
             over: None,
             reply,

@@ -11,7 +11,7 @@ use super::commands::{Batch, Commands, Refusal};
 use super::fate::Verdict;
 use super::submission::{Slot, Submissions};
 use super::submitted::Submitted;
-use crate::executor::{Ending, Halt, Job, Jobs};
+use crate::executor::{AttemptEnd, ClusterJob, ClusterJobs, Halt, JobWorkspace};
 use crate::run::RunFolder;
 use crate::settings::SlurmSettings;
 
@@ -37,6 +37,7 @@ pub(super) struct Waiting {
 }
 
 pub(super) struct Tracker {
+    workspace: JobWorkspace,
     commands: Commands,
     submissions: Submissions,
     waiting: VecDeque<Waiting>,
@@ -48,23 +49,23 @@ pub(super) struct Tracker {
     strays: HashSet<String>,
     submitting: Backoff,
     querying: Backoff,
-    jobs: watch::Sender<Jobs>,
+    jobs: watch::Sender<ClusterJobs>,
 }
 
 impl Tracker {
     pub fn new(
         settings: &SlurmSettings,
-        job_name: String,
-        submissions: Submissions,
-        jobs: watch::Sender<Jobs>,
+        workspace: JobWorkspace,
+        jobs: watch::Sender<ClusterJobs>,
     ) -> Self {
         let interval = settings.status_interval.0;
         Self {
             commands: Commands {
                 settings: settings.clone(),
-                job_name,
+                job_name: workspace.job_name.clone(),
             },
-            submissions,
+            submissions: Submissions::new(workspace.submissions()),
+            workspace,
             waiting: VecDeque::new(),
             refusal: None,
             array_size: LARGEST_ARRAY,
@@ -157,7 +158,7 @@ impl Tracker {
             Refusal::TooMany => self.array_size = size.div_ceil(2),
             Refusal::Wrong => {
                 for trial in self.waiting.drain(..size) {
-                    end(trial.reply, Ending::Failed(words.clone()));
+                    end(trial.reply, AttemptEnd::Failed(words.clone()));
                 }
             }
         }
@@ -243,13 +244,13 @@ impl Tracker {
     }
 
     fn publish(&self) {
-        let unsubmitted = Job {
+        let unsubmitted = ClusterJob {
             reason: self.refusal.clone(),
-            ..Job::default()
+            ..ClusterJob::default()
         };
         let waiting = self.waiting.iter().map(|it| (&it.folder, &unsubmitted));
         let submitted = self.submitted.values().map(|it| (&it.folder, &it.job));
-        let jobs: Jobs = waiting
+        let jobs: ClusterJobs = waiting
             .chain(submitted)
             .map(|(folder, job)| (folder.clone(), job.clone()))
             .collect();
@@ -262,15 +263,15 @@ impl Tracker {
         self.look();
         for (slot, trial) in self.submitted.extract_if(|_, it| it.job.node.is_none()) {
             self.submissions.release(&slot);
-            end(trial.reply, Ending::Cancelled);
+            end(trial.reply, AttemptEnd::Cancelled);
         }
         for trial in self.waiting.drain(..) {
-            end(trial.reply, Ending::Cancelled);
+            end(trial.reply, AttemptEnd::Cancelled);
         }
     }
 
     async fn cancel_all(mut self) {
-        if self.submissions.exist() {
+        if self.workspace.may_have_jobs() {
             self.cancel(&[]).await;
             // A busy controller is slow to answer, and trials go on finishing meanwhile.
             self.look();
@@ -278,7 +279,7 @@ impl Tracker {
         }
         let waiting = self.waiting.into_iter().map(|trial| trial.reply);
         for reply in waiting.chain(self.submitted.into_values().map(|trial| trial.reply)) {
-            end(reply, Ending::Cancelled);
+            end(reply, AttemptEnd::Cancelled);
         }
     }
 
@@ -290,7 +291,7 @@ impl Tracker {
     }
 }
 
-fn end(reply: oneshot::Sender<Verdict>, ending: Ending) {
+fn end(reply: oneshot::Sender<Verdict>, ending: AttemptEnd) {
     // A campaign that has stopped listening needs no answer.
     let _ = reply.send(Verdict::Ended(ending));
 }

@@ -116,7 +116,7 @@ fn repeats_run_with_their_own_seeds_and_are_compared_as_one() {
     );
     project.text("import flat --trials flat.csv");
 
-    let contest = project.json("compare c flat");
+    let comparison = project.json("compare c flat");
 
     let repeats = ["c.1", "c.2", "c.3"];
     let acc = repeats.map(|name| project.json(&format!("status {name}"))["acc"].take());
@@ -124,11 +124,11 @@ fn repeats_run_with_their_own_seeds_and_are_compared_as_one() {
         |name| column(&project.list(&format!("trials {name}")), "configuration").swap_remove(1);
     assert_ne!(second("c.1"), second("c.2"));
     assert_eq!(
-        (&contest["arms"][0]["acc"], &contest["unit"]),
+        (&comparison["arms"][0]["acc"], &comparison["unit"]),
         (&json!(acc), &json!("trials"))
     );
     assert_eq!(
-        (&contest["pairs"][0]["a12"], &contest["pairs"][0]["u"]),
+        (&comparison["pairs"][0]["a12"], &comparison["pairs"][0]["u"]),
         (&json!(1.0), &json!(3.0))
     );
     project.says(

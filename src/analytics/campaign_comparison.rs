@@ -24,13 +24,14 @@ pub enum Unit {
 
 /// One campaign's Acc, as the steps at which it rose.
 #[derive(Clone, Debug)]
-pub struct Run {
+pub struct AccCurve {
     pub campaign: String,
     steps: Vec<(f64, u32)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Contest {
+#[schema(as = Contest)]
+pub struct CampaignComparison {
     pub unit: Unit,
     /// Where the runs are compared. What a run found later does not count.
     pub at: f64,
@@ -80,7 +81,7 @@ pub struct ArmPair {
     pub a12: f64,
 }
 
-impl Run {
+impl AccCurve {
     /// Absent for an import that does not say how its Acc grew in this unit.
     pub fn of(campaign: &str, progress: &Progress, unit: Unit) -> Option<Self> {
         let steps = match unit {
@@ -115,10 +116,14 @@ impl Run {
 }
 
 /// Compares the arms, none of them empty, at `at` or else where the shortest run ends.
-pub fn contest(arms: &[(String, Vec<Run>)], unit: Unit, at: Option<f64>) -> Contest {
+pub fn compare_campaigns(
+    arms: &[(String, Vec<AccCurve>)],
+    unit: Unit,
+    at: Option<f64>,
+) -> CampaignComparison {
     let runs = || arms.iter().flat_map(|(_, runs)| runs);
     let at = at
-        .or_else(|| runs().map(Run::end).reduce(f64::min))
+        .or_else(|| runs().map(AccCurve::end).reduce(f64::min))
         .unwrap_or_default();
     let mut steps = (0..STEPS)
         .map(|step| at * f64::from(step) / f64::from(STEPS))
@@ -154,7 +159,7 @@ pub fn contest(arms: &[(String, Vec<Run>)], unit: Unit, at: Option<f64>) -> Cont
             a12,
         })
     });
-    Contest {
+    CampaignComparison {
         unit,
         at,
         steps,
@@ -182,8 +187,8 @@ impl Spread {
 mod tests {
     use super::*;
 
-    fn arm(name: &str, runs: &[&[(f64, u32)]]) -> (String, Vec<Run>) {
-        let run = |steps: &&[_]| Run {
+    fn arm(name: &str, runs: &[&[(f64, u32)]]) -> (String, Vec<AccCurve>) {
+        let run = |steps: &&[_]| AccCurve {
             campaign: name.to_owned(),
             steps: steps.to_vec(),
         };
@@ -200,13 +205,13 @@ mod tests {
             arm("short", &[&[(2.0, 4), (10.0, 5)]]),
         ];
 
-        let Contest {
+        let CampaignComparison {
             at,
             arms,
             pairs,
             notices,
             ..
-        } = contest(&arms, Unit::Seconds, None);
+        } = compare_campaigns(&arms, Unit::Seconds, None);
 
         assert_eq!(
             (at, &arms[0].acc[..], arms[0].spread.median),
@@ -227,7 +232,7 @@ mod tests {
     #[test]
     fn a_run_that_ended_early_is_named() {
         let arms = [arm("brief", &[&[(2.0, 4)]]), arm("whole", &[&[(99.0, 4)]])];
-        let notices = contest(&arms, Unit::Seconds, Some(100.0)).notices;
+        let notices = compare_campaigns(&arms, Unit::Seconds, Some(100.0)).notices;
         assert_eq!(notices, ["these ended well before that point: brief"]);
     }
 }
