@@ -9,6 +9,7 @@ use utoipa_axum::routes;
 
 use super::extract::{Path, Query};
 use super::{Reply, Routes};
+use crate::coverage::SourceLocation;
 use crate::model::TestId;
 use crate::service::{BranchTest, BugSummary, Service, ServiceError, TestSummary};
 
@@ -58,10 +59,10 @@ struct Line {
 async fn reach_line(
     State(service): State<Service>,
     Path(name): Path<String>,
-    Query(at): Query<Line>,
+    Query(Line { file, line }): Query<Line>,
 ) -> Reply<Vec<BranchTest>> {
     service
-        .reach(&name, &at.file, at.line)
+        .reach(&name, &SourceLocation { file, line })
         .await
         .map(axum::Json)
 }

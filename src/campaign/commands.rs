@@ -249,7 +249,7 @@ impl Orchestrator {
             let mut places = refined.focus.iter();
             places
                 .try_for_each(|place| branches.check_place(place))
-                .map_err(CampaignError::Refused)?;
+                .map_err(|error| CampaignError::Refused(error.to_string()))?;
         }
         let names_something_new = |edit: &Edit| {
             matches!(

@@ -4,9 +4,10 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::client::campaign_path;
-use super::measure::SourceLine;
+
 use super::output::{or_dash, table};
 use super::{Context, Result, failed};
+use crate::coverage::SourceLocation;
 use crate::service::{BranchTest, TestSummary};
 
 #[derive(clap::Args)]
@@ -14,8 +15,8 @@ pub struct Args {
     /// The campaign
     name: String,
     /// Name a test for each branch of this line
-    #[arg(long, value_name = "FILE:LINE", value_parser = SourceLine::parse)]
-    reach: Option<SourceLine>,
+    #[arg(long, value_name = "FILE:LINE")]
+    reach: Option<SourceLocation>,
     /// Also write the listed tests into this folder, as testID.ktest
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -24,9 +25,8 @@ pub struct Args {
 pub async fn run(args: Args, context: &Context) -> Result {
     let client = context.client().await?;
     let tests: Vec<TestSummary> = match args.reach {
-        Some(SourceLine { file, line }) => {
-            let file: String =
-                form_urlencoded::byte_serialize(file.as_os_str().as_encoded_bytes()).collect();
+        Some(SourceLocation { file, line }) => {
+            let file: String = form_urlencoded::byte_serialize(file.as_bytes()).collect();
             let path = campaign_path(&args.name, &format!("/reach?file={file}&line={line}"))?;
             let branches: Vec<BranchTest> = client.get(&path).await?;
             context

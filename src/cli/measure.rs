@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::output;
-use crate::coverage::{BranchId, Meter, MeterError};
+use crate::coverage::{BranchId, BranchSet, Meter, MeterError, SourceLocation};
 use crate::klee;
 use crate::model::{ReplayMode, SandboxChoice};
 use crate::replay::{self, ReplayError, ReplaySpec};
@@ -23,8 +23,8 @@ pub struct Args {
     #[arg(required = true, value_name = "KLEE_OUT_DIR")]
     outputs: Vec<PathBuf>,
     /// Name a test that reaches each covered branch of this line
-    #[arg(long, value_name = "FILE:LINE", value_parser = SourceLine::parse)]
-    reach: Option<SourceLine>,
+    #[arg(long, value_name = "FILE:LINE")]
+    reach: Option<SourceLocation>,
     /// List every test with its ending and its branches
     #[arg(long)]
     each: bool,
@@ -85,7 +85,7 @@ pub fn run(args: &Args, data_dir: Option<PathBuf>, json: bool) -> Result<(), Err
         .map(|output| tests_of(output))
         .collect::<Result<Vec<_>, _>>()?;
     let meter = Meter::for_binary(&args.binary, None)?;
-    let wanted = args.reach.as_ref().map(|line| line.branches_in(&meter));
+    let wanted = args.reach.as_ref().map(|line| branches_at(line, &meter));
     let wanted = wanted.transpose()?.unwrap_or_default();
     let spec = args.replay_spec(scratch.path().join("meter"))?;
     meter.save(&spec.meter).map_err(io::Error::other)?;
@@ -180,45 +180,29 @@ impl Args {
     }
 }
 
-#[derive(Clone)]
-pub struct SourceLine {
-    /// The whole path, or its last parts.
-    pub file: PathBuf,
-    pub line: u32,
-}
-
-impl SourceLine {
-    pub fn parse(text: &str) -> Result<Self, &'static str> {
-        let parsed = text.rsplit_once(':').and_then(|(file, line)| {
-            Some(Self {
-                file: (!file.is_empty()).then(|| file.into())?,
-                line: line.parse().ok()?,
-            })
-        });
-        parsed.ok_or("write it like src/grep.c:120")
+/// The file may also be given as a path from the working folder.
+fn branches_at(location: &SourceLocation, meter: &Meter) -> Result<Vec<BranchId>, Error> {
+    let real = Path::new(&location.file).canonicalize().ok();
+    let real = real.map(|file| SourceLocation {
+        file: file.to_string_lossy().into_owned(),
+        line: location.line,
+    });
+    let spellings = || real.iter().chain([location]);
+    let branches: BranchSet = spellings()
+        .flat_map(|location| meter.table().on_line(location))
+        .map(|(id, _)| id)
+        .collect();
+    if !branches.is_empty() {
+        return Ok(branches.iter().collect());
     }
-
-    fn branches_in(&self, meter: &Meter) -> Result<Vec<BranchId>, Error> {
-        let real = self.file.canonicalize().ok();
-        let is_named = |file: &Path| file.ends_with(&self.file) || Some(file) == real.as_deref();
-        let branches: Vec<BranchId> = meter
-            .table()
-            .iter()
-            .filter(|(_, branch)| branch.line == self.line && is_named(Path::new(&*branch.file)))
-            .map(|(id, _)| id)
-            .collect();
-        if !branches.is_empty() {
-            return Ok(branches);
-        }
-        let (file, line) = (self.file.display(), self.line);
-        Err(Error::BadInput(
-            if meter.sources().iter().any(|it| is_named(Path::new(&**it))) {
-                format!("{file}:{line} has no branch; name a line with a condition")
-            } else {
-                format!("the target has no source file {file}")
-            },
-        ))
-    }
+    let is_named = |source: &str| spellings().any(|location| location.is_in(source));
+    Err(Error::BadInput(
+        if meter.sources().iter().any(|source| is_named(source)) {
+            format!("{location} has no branch; name a line with a condition")
+        } else {
+            format!("the target has no source file {}", location.file)
+        },
+    ))
 }
 
 fn positive_duration(text: &str) -> Result<Duration, String> {

@@ -3,11 +3,13 @@
 mod cover;
 mod format;
 mod gcov;
+mod location;
 mod meter;
 mod set;
 mod table;
 
 pub use cover::{Pick, greedy_cover};
+pub use location::SourceLocation;
 pub use meter::{CounterError, Meter, MeterError};
 pub use set::BranchSet;
-pub use table::{Branch, BranchId, BranchTable};
+pub use table::{Branch, BranchId, BranchTable, NoBranchError};

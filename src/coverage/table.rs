@@ -1,12 +1,12 @@
 //! The branches of a program, numbered by where they are.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::BranchSet;
+use super::location::{SourceLocation, names_file};
 
 /// A branch's position in its [`BranchTable`].
 #[derive(
@@ -30,6 +30,16 @@ pub struct Branch {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BranchTable(Vec<Branch>);
 
+/// A place that has no branch, so that nothing could be said of it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "the target has no branch in {place:?}; name a source file, a function, \
+     or FILE:LINE of a line with a condition"
+)]
+pub struct NoBranchError {
+    pub place: String,
+}
+
 impl BranchTable {
     pub fn len(&self) -> usize {
         self.0.len()
@@ -48,18 +58,22 @@ impl BranchTable {
         Some(BranchId(position as u32))
     }
 
+    /// The branches on that line of every file that the location names.
+    pub fn on_line(&self, location: &SourceLocation) -> impl Iterator<Item = (BranchId, &Branch)> {
+        self.iter()
+            .filter(|(_, branch)| branch.line == location.line && location.is_in(&branch.file))
+    }
+
     /// The branches of a `FILE:LINE`, a function or a `FILE`, which may be the end of a path.
     pub fn at(&self, place: &str) -> BranchSet {
-        let in_file = |branch: &Branch, file: &str| Path::new(&*branch.file).ends_with(file);
-        let line = place
-            .rsplit_once(':')
-            .and_then(|(file, line)| Some((file, line.parse::<u32>().ok()?)));
-        let is_there = |branch: &Branch| match line {
-            Some((file, line)) => branch.line == line && in_file(branch, file),
-            None => !place.is_empty() && (*branch.function == *place || in_file(branch, place)),
-        };
-        let found = self.iter().filter(|(_, branch)| is_there(branch));
-        found.map(|(id, _)| id).collect()
+        if let Ok(location) = place.parse() {
+            return self.on_line(&location).map(|(id, _)| id).collect();
+        }
+        let is_function = |branch: &Branch| !place.is_empty() && *branch.function == *place;
+        self.iter()
+            .filter(|(_, branch)| is_function(branch) || names_file(place, &branch.file))
+            .map(|(id, _)| id)
+            .collect()
     }
 
     /// The branches [at](Self::at) any of these places.
@@ -69,15 +83,12 @@ impl BranchTable {
             .fold(BranchSet::new(), |all, place| &all | &self.at(place))
     }
 
-    /// Refuses a place that has no branch, since nothing could be said of it.
-    pub fn check_place(&self, place: &str) -> Result<(), String> {
-        match self.at(place).is_empty() {
-            false => Ok(()),
-            true => Err(format!(
-                "the target has no branch in {place:?}; name a source file, a function, \
-                 or FILE:LINE of a line with a condition"
-            )),
+    pub fn check_place(&self, place: &str) -> Result<(), NoBranchError> {
+        if self.at(place).is_empty() {
+            let place = place.to_owned();
+            return Err(NoBranchError { place });
         }
+        Ok(())
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (BranchId, &Branch)> {

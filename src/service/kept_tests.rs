@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use super::history::History;
 use super::{Result, Service, ServiceError};
 use crate::campaign::{Toolchain, unblock};
-use crate::coverage::{BranchId, Meter};
+use crate::coverage::{BranchId, Meter, SourceLocation};
 use crate::model::{BugReport, TestId, TrialId};
 use crate::replay::{Replay, replay_one};
 use crate::sandbox::{self, SandboxSpec};
@@ -91,26 +91,24 @@ impl Service {
             .ok_or_else(|| ServiceError::NotFound(format!("{name} has no test {id}")))
     }
 
-    /// The branches on a line of each file whose path ends with `file`.
-    pub async fn reach(&self, name: &str, file: &str, line: u32) -> Result<Vec<BranchTest>> {
+    /// The branches at a location, each with a test that takes it.
+    pub async fn reach(&self, name: &str, location: &SourceLocation) -> Result<Vec<BranchTest>> {
         let campaign = self.campaign(name).await?;
         let history = self.history(&campaign).await?;
         let mut found = Vec::new();
-        for (id, branch) in history.branches.iter() {
-            if branch.line == line && Path::new(&*branch.file).ends_with(file) {
-                found.push(BranchTest {
-                    branch: id,
-                    file: branch.file.to_string(),
-                    line,
-                    function: branch.function.to_string(),
-                    index: branch.index,
-                    test: self.test_taking(&campaign, &history, id).await?,
-                });
-            }
+        for (id, branch) in history.branches.on_line(location) {
+            found.push(BranchTest {
+                branch: id,
+                file: branch.file.to_string(),
+                line: branch.line,
+                function: branch.function.to_string(),
+                index: branch.index,
+                test: self.test_taking(&campaign, &history, id).await?,
+            });
         }
         if found.is_empty() {
             return Err(ServiceError::NotFound(format!(
-                "{name} has no branch at {file}:{line}"
+                "{name} has no branch at {location}"
             )));
         }
         Ok(found)

@@ -12,6 +12,7 @@ mod symtuner_file;
 use crate::model::{ReplayMode, SandboxChoice};
 #[cfg(test)]
 mod tests;
+mod text_file;
 mod units;
 
 use std::collections::BTreeMap;
@@ -25,6 +26,7 @@ pub use schedule::{Opening, Schedule};
 use serde::{Deserialize, Serialize};
 pub use source::{Place, SettingsError};
 pub use starter::starter_file;
+pub use text_file::{TextFile, TextFileError};
 pub use units::{Memory, Span};
 use utoipa::ToSchema;
 

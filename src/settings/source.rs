@@ -1,12 +1,14 @@
 //! The text of a user's file, and errors that point into it.
 
 use std::fmt;
-use std::fs::File;
-use std::io::Read;
+
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::text_file::{TextFile, TextFileError};
 
 /// A campaign or space file is a few kilobytes. One this large is some other file.
 const LARGEST_FILE: u64 = 4 << 20;
@@ -53,25 +55,36 @@ impl Source {
             file: path.to_owned(),
             line: None,
         };
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
-            .map_err(|error| place.error(format!("cannot read it: {error}")))?;
-        if bytes.len() as u64 > LARGEST_FILE {
-            return Err(place.error("it is over 4 MiB, so it is no campaign or space file"));
-        }
-        // Editors on Windows add a byte-order mark, and some of them save UTF-16 or Latin-1.
-        let (mut text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if malformed {
-            text = encoding_rs::WINDOWS_1252.decode(&bytes).0;
-        }
+        let TextFile { text, malformed } =
+            TextFile::read(path, LARGEST_FILE).map_err(|error| match error {
+                TextFileError::Unreadable(error) => place.error(format!("cannot read it: {error}")),
+                TextFileError::TooLarge { .. } => {
+                    place.error("it is over 4 MiB, so it is no campaign or space file")
+                }
+            })?;
         if text.trim().is_empty() {
             return Err(place.error("it is empty"));
         }
-        Ok(Self {
+        if text.contains('\0') {
+            return Err(place.error("it is not text; save it as UTF-8"));
+        }
+        let source = Self {
             path: place.file,
-            text: text.into_owned(),
-        })
+            text,
+        };
+        if malformed && let Some(offset) = source.first_lost_letter() {
+            let place = source.at(Some(offset));
+            return Err(place.error("this line is not UTF-8; save the file as UTF-8"));
+        }
+        Ok(source)
+    }
+
+    /// The offset of the first letter that could not be decoded, outside TOML's comments.
+    fn first_lost_letter(&self) -> Option<usize> {
+        match DeTable::parse(&self.text) {
+            Ok(table) => lost_letter_in_table(table.get_ref()),
+            Err(_) => self.text.find(char::REPLACEMENT_CHARACTER),
+        }
     }
 
     pub fn parse_toml<T: DeserializeOwned>(&self) -> Result<T, SettingsError> {
@@ -108,5 +121,25 @@ impl Source {
             _ => self.path.parent().unwrap_or(Path::new("")).join(path),
         };
         std::path::absolute(&path).unwrap_or(path)
+    }
+}
+
+fn lost_letter_in_table(table: &DeTable) -> Option<usize> {
+    table.iter().find_map(|(key, value)| {
+        let in_key = key.get_ref().contains(char::REPLACEMENT_CHARACTER);
+        in_key
+            .then(|| key.span().start)
+            .or_else(|| lost_letter_in_value(value))
+    })
+}
+
+fn lost_letter_in_value(value: &Spanned<DeValue>) -> Option<usize> {
+    match value.get_ref() {
+        DeValue::String(text) if text.contains(char::REPLACEMENT_CHARACTER) => {
+            Some(value.span().start)
+        }
+        DeValue::Array(items) => items.iter().find_map(lost_letter_in_value),
+        DeValue::Table(table) => lost_letter_in_table(table),
+        _ => None,
     }
 }

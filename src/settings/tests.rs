@@ -115,6 +115,21 @@ fn files_saved_on_windows_read_like_clean_ones() {
 }
 
 #[test]
+fn a_value_that_is_not_utf8_is_refused_at_its_line() {
+    let latin1 = [HEAD.as_bytes(), b"# caf\xe9\nargs = ['caf\xe9']\n"].concat();
+    let utf16_without_mark: Vec<u8> = HEAD.encode_utf16().flat_map(u16::to_le_bytes).collect();
+
+    assert_eq!(
+        load_with(latin1, "").unwrap_err(),
+        "c.toml:6: this line is not UTF-8; save the file as UTF-8"
+    );
+    assert_eq!(
+        load_with(utf16_without_mark, "").unwrap_err(),
+        "c.toml: it is not text; save it as UTF-8"
+    );
+}
+
+#[test]
 fn the_presets_have_their_papers_parameters_each_with_a_description() {
     for (preset, count) in [
         (Preset::Frontier, 15),

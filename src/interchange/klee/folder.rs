@@ -86,7 +86,9 @@ fn inside(
             some_of(&others)
         ));
     }
-    let progress = read_text(&parent.join("coverage.csv"), MOST_BYTES).unwrap_or_default();
+    let progress = read_text(&parent.join("coverage.csv"), MOST_BYTES)
+        .map(|file| file.text)
+        .unwrap_or_default();
     let clock = progress
         .lines()
         .map(|line| line.split(',').next()?.trim().parse::<u32>().ok())
@@ -107,7 +109,7 @@ fn inside(
 impl Folder {
     fn read(path: PathBuf, finished_after: Option<f64>) -> Result<Self, ImportError> {
         let info_path = path.join(INFO);
-        let info = read_text(&info_path, MOST_BYTES)?;
+        let info = read_text(&info_path, MOST_BYTES)?.text;
         let field = |name: &str| info.lines().find_map(|line| line.strip_prefix(name));
         // An argument may hold a line break, so the command ends where the next field begins.
         let command = info

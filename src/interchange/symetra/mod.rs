@@ -24,7 +24,7 @@ use self::sheet::Sheet;
 pub(super) use self::trials::{Layout, write as write_trials};
 use super::error::InFile;
 use super::export::ExportedFile;
-use super::text::read_text;
+use super::text::{read_json_text, read_text};
 use super::{Archive, ImportError, Imported, limits};
 use crate::coverage::BranchTable;
 
@@ -50,10 +50,10 @@ impl SymetraFiles {
     /// Reads the files and checks them against each other.
     pub fn read(&self) -> Result<Imported, ImportError> {
         let mut notices = Vec::new();
-        let declaration = read_optional(&self.parameters, limits::JSON_BYTES, |text| {
+        let declaration = read_json(&self.parameters, |text| {
             Declaration::parse(text, &mut notices)
         })?;
-        let places = read_optional(&self.branches, limits::JSON_BYTES, Places::parse)?;
+        let places = read_json(&self.branches, Places::parse)?;
         let csv = read_text(&self.trials, limits::CSV_BYTES)?;
         let sheet = Sheet::parse(&csv, &mut notices).in_file(&self.trials)?;
 
@@ -62,9 +62,10 @@ impl SymetraFiles {
         let (earlier_spaces, space) =
             spaces::configure(&mut trials, &facts, declaration.as_ref(), &mut notices)
                 .in_file(&self.trials)?;
-        read_optional(&self.coverage, limits::COVERAGE_BYTES, |text| {
-            coverage::attach(text, &mut trials, &name_of(&self.trials))
-        })?;
+        if let Some(path) = &self.coverage {
+            let sets = read_text(path, limits::COVERAGE_BYTES)?;
+            coverage::attach(&sets.text, &mut trials, &name_of(&self.trials)).in_file(path)?;
+        }
         facts
             .order_and_check(&mut trials, &mut notices)
             .in_file(&self.trials)?;
@@ -112,12 +113,11 @@ pub(super) fn write(campaign: &str, archive: &Archive) -> Vec<ExportedFile> {
     files
 }
 
-fn read_optional<T>(
+fn read_json<T>(
     path: &Option<PathBuf>,
-    most_bytes: u64,
     parse: impl FnOnce(&str) -> Result<T, String>,
 ) -> Result<Option<T>, ImportError> {
-    let read = |path: &PathBuf| parse(&read_text(path, most_bytes)?).in_file(path);
+    let read = |path: &PathBuf| parse(&read_json_text(path, limits::JSON_BYTES)?).in_file(path);
     path.as_ref().map(read).transpose()
 }
 

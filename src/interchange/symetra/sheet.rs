@@ -4,7 +4,9 @@ use csv::StringRecord;
 
 use crate::interchange::error::{quoted, some_of};
 use crate::interchange::number::{Notation, Reading};
+use crate::interchange::text::NOT_UTF8;
 use crate::interchange::{limits, names};
+use crate::settings::TextFile;
 
 /// The names of the one field that every table has.
 pub(super) const COVERAGE: [&str; 3] = ["coverage", "branch-coverage", "cvrg"];
@@ -83,7 +85,8 @@ fn is_number(cell: &str) -> bool {
 }
 
 impl Sheet {
-    pub(super) fn parse(text: &str, notices: &mut Vec<String>) -> Result<Self, String> {
+    pub(super) fn parse(file: &TextFile, notices: &mut Vec<String>) -> Result<Self, String> {
+        let text = file.text.as_str();
         let mut best: Option<(usize, u8, Vec<Row>, usize)> = None;
         for delimiter in *b",;\t|" {
             if !text.as_bytes().contains(&delimiter) {
@@ -115,7 +118,25 @@ impl Sheet {
         let cells = sheet.rows.iter().flat_map(|row| &row.cells);
         sheet.notation = Notation::of(cells, delimiter == b',');
         sheet.check_size()?;
+        if file.malformed {
+            sheet.check_letters()?;
+        }
         Ok(sheet)
+    }
+
+    /// Refuses a cell of the table that could not be decoded.
+    fn check_letters(&self) -> Result<(), String> {
+        let is_lost = |cell: &str| cell.contains(char::REPLACEMENT_CHARACTER);
+        for row in &self.rows {
+            if let Some(column) = row.cells.iter().position(is_lost) {
+                return Err(format!(
+                    "line {}, column {}: {NOT_UTF8}",
+                    row.line,
+                    column + 1
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// Drops the lines that are not part of the table.

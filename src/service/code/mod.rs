@@ -15,6 +15,7 @@ use crate::analytics::code::{
     FileDifference, HotSpot, LineHits, hot_spots, line_hits, rank_files, trials_at_line,
 };
 use crate::campaign::unblock;
+use crate::coverage::SourceLocation;
 use crate::model::{ForkSite, TrialId};
 use crate::store::{CampaignId, StoredCampaign};
 
@@ -114,7 +115,15 @@ impl Service {
         (file, line): (String, u32),
     ) -> Result<CodeLine> {
         let (campaign, rule) = self.rule_of(name, group).await?;
-        let mut branches = self.reach(name, &file, line).await?;
+        let mut branches = self
+            .reach(
+                name,
+                &SourceLocation {
+                    file: file.clone(),
+                    line,
+                },
+            )
+            .await?;
         branches.retain(|branch| branch.file == file);
         let trials = move |trials: &Scoped| {
             trials_at_line(trials.population, &file, line, &trials.select(&rule))

@@ -1,14 +1,14 @@
 //! Reads a source file that a campaign's branch table names.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::interchange::Sources;
+use crate::settings::{TextFile, TextFileError};
 use crate::store::StoredCampaign;
 
 /// Enough for SQLite's amalgamation.
-const MOST_MEGABYTES: u64 = 16;
+const MOST_BYTES: u64 = 16 << 20;
 
 pub struct Source {
     pub text: String,
@@ -23,7 +23,9 @@ pub enum SourceError {
     #[error("{file} is not under the source folder {}", folder.display())]
     NotInFolder { file: String, folder: PathBuf },
     #[error("cannot read {}: {cause}", path.display())]
-    Unreadable { path: PathBuf, cause: io::Error },
+    Unreadable { path: PathBuf, cause: TextFileError },
+    #[error("cannot read {}: it is not a plain file", .0.display())]
+    NotAFile(PathBuf),
 }
 
 /// `last_line` is that of the file's last branch.
@@ -39,10 +41,14 @@ pub fn read(campaign: &StoredCampaign, file: &str, last_line: u32) -> Result<Sou
         (None, Some(_)) => PathBuf::from(file),
         (None, None) => return Err(SourceError::NoFolder),
     };
-    let text = read_text(&path).map_err(|cause| SourceError::Unreadable {
-        path: path.clone(),
-        cause,
-    })?;
+    // Opening a pipe would wait for ever.
+    if fs::metadata(&path).is_ok_and(|file| !file.is_file()) {
+        return Err(SourceError::NotAFile(path));
+    }
+    let text = match TextFile::read(&path, MOST_BYTES) {
+        Ok(file) => file.text,
+        Err(cause) => return Err(SourceError::Unreadable { path, cause }),
+    };
     let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
     let setup = campaign.setup.as_ref();
     let built = setup.and_then(|setup| modified(&setup.settings.target.binary));
@@ -55,23 +61,4 @@ pub fn read(campaign: &StoredCampaign, file: &str, last_line: u32) -> Result<Sou
     };
     let doubt = doubt.map(|doubt| format!("{} {doubt}", path.display()));
     Ok(Source { text, doubt })
-}
-
-/// Old C sources are often in Latin-1, which is what any bytes that are not UTF-8 are taken for.
-fn read_text(path: &Path) -> io::Result<String> {
-    // Opening a pipe would wait for ever.
-    if !fs::metadata(path)?.is_file() {
-        return Err(io::Error::other("it is not a plain file"));
-    }
-    let (mut bytes, most_bytes) = (Vec::new(), MOST_MEGABYTES << 20);
-    File::open(path)?
-        .take(most_bytes + 1)
-        .read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > most_bytes {
-        return Err(io::Error::other(format!(
-            "it is larger than {MOST_MEGABYTES} MB"
-        )));
-    }
-    Ok(String::from_utf8(bytes)
-        .unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect()))
 }

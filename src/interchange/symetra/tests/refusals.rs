@@ -16,7 +16,7 @@ fn a_bad_trials_file_is_refused_at_its_place() {
     let slip = format!("depth,Coverage\n{}1O,5\n", "10,5\n".repeat(9));
     for (trials, refusal) in [
         ("\n", "it is empty"),
-        ("PK\x03\x04", "it is a workbook"),
+        ("PK\x03\x04\x14\0", "it is a workbook"),
         ("a,b\n1,2\n", "no row or column is named Coverage"),
         ("a,Coverage\n", "it has a header but no trials"),
         (
@@ -139,6 +139,21 @@ fn a_bad_json_file_is_refused_with_its_cause() {
     ] {
         assert_refused(&[(TRIALS, TWO_TRIALS), (file, content)], refusal);
     }
+}
+
+#[test]
+fn a_value_that_is_not_utf8_is_refused_at_its_place() {
+    let trials = b"r\xe9sum\xe9\narg,Coverage\ncaf\xe9,3\n";
+    let places = b"{\n\"1\": \"File:caf\xe9.c Line:1\"}";
+
+    assert_eq!(
+        read(&[(TRIALS, trials)]).unwrap_err(),
+        "trials.csv: line 3, column 1: this is not UTF-8; save the file as UTF-8"
+    );
+    assert_eq!(
+        read(&[(TRIALS, TWO_TRIALS.as_bytes()), (BRANCHES, places)]).unwrap_err(),
+        "branches.json: line 2: this is not UTF-8; save the file as UTF-8"
+    );
 }
 
 #[test]
