@@ -121,7 +121,7 @@ impl Draft {
                 of_batches(chosen.batch..chosen.batch + 1),
             )
             .map(Some)
-            .map_err(CampaignError::Refused)
+            .map_err(|error| CampaignError::Refused(error.to_string()))
     }
 
     /// The edits that were made together with this one, or with the last. The draft must be sound

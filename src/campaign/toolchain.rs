@@ -57,7 +57,7 @@ pub enum RigError {
 
 impl RigError {
     /// The error at the line of the campaign file that names the thing at fault.
-    pub fn in_file(&self, places: &Places) -> SettingsError {
+    pub fn in_file(self, places: &Places) -> SettingsError {
         let place = match self {
             Self::Klee(_) | Self::NewKlee { .. } => &places.klee,
             Self::Bitcode(_) => &places.bitcode,

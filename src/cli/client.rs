@@ -34,7 +34,7 @@ pub enum Client {
 
 /// The path of a campaign's resource.
 pub fn campaign_path(name: &str, rest: &str) -> Result<String> {
-    check_name(name).map_err(ServiceError::Invalid)?;
+    check_name(name).map_err(|error| ServiceError::Invalid(error.to_string()))?;
     Ok(format!("/campaigns/{name}{rest}"))
 }
 

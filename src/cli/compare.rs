@@ -33,7 +33,7 @@ pub async fn run(Args { names, at, trials }: Args, context: &Context) -> Result 
     names
         .iter()
         .try_for_each(|name| check_name(name))
-        .map_err(ServiceError::Invalid)?;
+        .map_err(|error| ServiceError::Invalid(error.to_string()))?;
     let point = match (at, trials) {
         (Some(time), _) => format!("&unit=seconds&at={}", time.0.as_secs_f64()),
         (_, Some(Some(trials))) => format!("&unit=trials&at={trials}"),

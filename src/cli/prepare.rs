@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::output::{self, Output, nearby};
 use super::{Result, failed};
 use crate::service::ServiceError;
-use crate::toolchain::build::{Build, BuildError, Program, program_name};
+use crate::toolchain::build::{BuildError, BuiltProgram, TargetBuild, program_name};
 use crate::toolchain::compilers::Clang;
 use crate::toolchain::{Klee, shell_words};
 
@@ -37,7 +37,7 @@ pub struct Args {
 
 #[derive(Serialize)]
 struct Prepared {
-    programs: Vec<Program>,
+    programs: Vec<BuiltProgram>,
 }
 
 pub fn run(args: &Args, output: Output) -> Result {
@@ -56,14 +56,14 @@ pub fn run(args: &Args, output: Output) -> Result {
         nearby(out),
         clang.version
     ));
-    let build = Build {
+    let build = TargetBuild {
         source: &source,
         out,
         clang: Some(&clang),
         args: &args.args,
     };
     let programs = build.run().map_err(|error| match error {
-        BuildError::Unfit(cause) => ServiceError::Invalid(cause),
+        BuildError::Unfit(cause) => ServiceError::Invalid(cause.to_string()),
         error => failed(error),
     })?;
     output.show(&Prepared { programs }, |Prepared { programs }| {

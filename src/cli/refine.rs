@@ -298,7 +298,7 @@ impl NewParameter {
         }
         let definition = definition
             .into_parameter(&self.parameter)
-            .map_err(ServiceError::Invalid)?;
+            .map_err(|error| ServiceError::Invalid(error.to_string()))?;
         Ok(Edit::AddParameter { definition })
     }
 }

@@ -1,5 +1,6 @@
 //! What a branch is, sets of branches, and how they are read from a gcov build.
 
+mod branch;
 mod cover;
 mod format;
 mod gcov;
@@ -8,8 +9,9 @@ mod meter;
 mod set;
 mod table;
 
+pub use branch::{Branch, BranchId};
 pub use cover::{Pick, greedy_cover};
 pub use location::SourceLocation;
 pub use meter::{CounterError, Meter, MeterError};
 pub use set::BranchSet;
-pub use table::{Branch, BranchId, BranchTable, NoBranchError};
+pub use table::{BranchTable, NoBranchError};

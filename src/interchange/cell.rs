@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::number::Reading;
+use super::number::NumberReading;
 use crate::space::Value;
 
 /// One value as it was written, before its column has a type.
@@ -169,7 +169,7 @@ pub(super) fn write_text(text: &str) -> String {
     let reads_otherwise = word.is_missing()
         || word.is_spreadsheet_error()
         || word.truth().is_some()
-        || Reading::of(text) != Reading::NotANumber
+        || NumberReading::of(text) != NumberReading::NotANumber
         || Cell::parse(text) != Cell::One(word);
     if is_formula || reads_otherwise {
         format!("'{text}")

@@ -1,19 +1,19 @@
 //! Gives the cells of one parameter a type, and reads them as values of it.
 
 use super::cell::{Cell, Word};
-use super::error::quoted;
+use super::error::ImportFault;
 use super::names;
-use super::number::{Notation, Reading};
+use super::number::{Notation, NumberReading};
 use crate::space::{Domain, Kind, Parameter, Value};
 
 /// One parameter's cell in each trial.
-pub(super) struct Column<'a> {
+pub(super) struct ParameterColumn<'a> {
     pub name: String,
     pub cells: Vec<Cell<'a>>,
 }
 
 /// One parameter's value in each trial.
-pub(super) struct Observed {
+pub(super) struct ObservedValues {
     pub name: String,
     pub kind: Kind,
     pub values: Vec<Value>,
@@ -23,10 +23,10 @@ pub(super) struct Observed {
 pub(super) struct BadCell {
     /// The trial's position, from 0.
     pub trial: usize,
-    pub cause: String,
+    pub cause: ImportFault,
 }
 
-impl Column<'_> {
+impl ParameterColumn<'_> {
     pub(super) fn is_blank(&self) -> bool {
         self.words().next().is_none()
     }
@@ -35,7 +35,7 @@ impl Column<'_> {
         &self,
         declared: Option<&Parameter>,
         notation: Notation,
-    ) -> Result<Observed, BadCell> {
+    ) -> Result<ObservedValues, BadCell> {
         let kind = match declared {
             Some(parameter) => parameter.kind,
             None => self.infer_kind(notation),
@@ -56,7 +56,7 @@ impl Column<'_> {
                 .read_cell(cell, repeated)
                 .map_err(|cause| BadCell { trial, cause })
         });
-        Ok(Observed {
+        Ok(ObservedValues {
             name: self.name.clone(),
             kind,
             values: values.collect::<Result<_, _>>()?,
@@ -111,7 +111,7 @@ pub(super) struct ValueReader<'a> {
 }
 
 impl ValueReader<'_> {
-    pub(super) fn read_cell(&self, cell: &Cell, repeated: bool) -> Result<Value, String> {
+    pub(super) fn read_cell(&self, cell: &Cell, repeated: bool) -> Result<Value, ImportFault> {
         let words = cell.words().iter();
         if !repeated {
             return words
@@ -130,12 +130,13 @@ impl ValueReader<'_> {
         })
     }
 
-    pub(super) fn read(&self, word: &Word) -> Result<Value, String> {
+    pub(super) fn read(&self, word: &Word) -> Result<Value, ImportFault> {
         let (name, text) = (self.name, &*word.text);
         if word.is_spreadsheet_error() {
-            return Err(format!(
-                "a spreadsheet replaced the value of {name} with {text}; restore it, with an apostrophe before it"
-            ));
+            return Err(ImportFault::SpreadsheetError {
+                name: name.to_owned(),
+                text: text.to_owned(),
+            });
         }
         if self.kind == Kind::Categorical {
             return Ok(self.category(word));
@@ -150,17 +151,10 @@ impl ValueReader<'_> {
             (Kind::Duration, None) => seconds(text),
             _ => None,
         };
-        value.ok_or_else(|| {
-            let expected = match self.kind {
-                Kind::Boolean => "TRUE or FALSE",
-                Kind::Integer => "a whole number",
-                Kind::Duration => "a duration such as 4s",
-                _ => "a plain number",
-            };
-            format!(
-                "{name} takes {expected}, not {}; correct it, or declare another type in the parameters file",
-                quoted(text)
-            )
+        value.ok_or_else(|| ImportFault::WrongKind {
+            name: name.to_owned(),
+            kind: self.kind,
+            text: text.to_owned(),
         })
     }
 
@@ -170,8 +164,8 @@ impl ValueReader<'_> {
             return text;
         }
         let guess = Value::guess(&word.text);
-        let local_number = match Reading::of(&word.text) {
-            Reading::Certain(number, _) => Some(Value::Number(number)),
+        let local_number = match NumberReading::of(&word.text) {
+            NumberReading::Certain(number, _) => Some(Value::Number(number)),
             _ => None,
         };
         let readings = [Some(&guess), Some(&text), local_number.as_ref()];
@@ -204,5 +198,5 @@ fn has_foreign_unit(text: &str) -> bool {
     let number = ["%", "KB", "MB", "GB", "KiB", "MiB", "GiB"]
         .iter()
         .find_map(|unit| text.strip_suffix(unit));
-    number.is_some_and(|number| Reading::of(number.trim()) != Reading::NotANumber)
+    number.is_some_and(|number| NumberReading::of(number.trim()) != NumberReading::NotANumber)
 }

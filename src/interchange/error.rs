@@ -1,60 +1,286 @@
 //! Why an input was refused.
 
-use std::fmt::Display;
+use std::io;
 use std::path::{Path, PathBuf};
 
+use super::limits;
+use super::wording::quoted;
+use crate::model::{IterationNumber, TrialId};
+use crate::settings::TextFileError;
+use crate::space::{Kind, SpaceError};
+
 /// An input that cannot be read, is ambiguous, or contradicts another.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}: {cause}", file.display())]
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {fault}", file.display())]
 pub struct ImportError {
     file: PathBuf,
-    cause: String,
+    fault: Box<ImportFault>,
 }
 
 impl ImportError {
-    pub(super) fn new(file: &Path, cause: impl Display) -> Self {
+    pub(super) fn new(file: &Path, fault: ImportFault) -> Self {
         Self {
             file: file.to_owned(),
-            cause: cause.to_string(),
+            fault: Box::new(fault),
         }
     }
 }
 
 /// Names the file that a reader of text was given.
-pub(super) trait InFile<T> {
+pub(super) trait NameFile<T> {
     fn in_file(self, file: &Path) -> Result<T, ImportError>;
 }
 
-impl<T, Cause: Display> InFile<T> for Result<T, Cause> {
+impl<T, Fault: Into<ImportFault>> NameFile<T> for Result<T, Fault> {
     fn in_file(self, file: &Path) -> Result<T, ImportError> {
-        self.map_err(|cause| ImportError::new(file, cause))
+        self.map_err(|fault| ImportError::new(file, fault.into()))
     }
 }
 
-/// The user's text in quotes, cut short enough for a message of one line.
-pub(super) fn quoted(text: &str) -> String {
-    const MOST_CHARACTERS: usize = 40;
-    match text.char_indices().nth(MOST_CHARACTERS) {
-        Some((end, _)) => format!("{:?}...", &text[..end]),
-        None => format!("{text:?}"),
+/// Where a person finds something in a file. All count from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+pub(super) enum FilePosition {
+    #[display("line {_0}")]
+    Line(u64),
+    #[display("line {line}, column {column}")]
+    Cell { line: u64, column: usize },
+    #[display("trial {_0}")]
+    Trial(usize),
+}
+
+/// What is wrong with one imported file or folder.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum ImportFault {
+    #[error("{position}: {fault}")]
+    At {
+        position: FilePosition,
+        fault: Box<Self>,
+    },
+
+    // Any file.
+    #[error(transparent)]
+    Unreadable(#[from] io::Error),
+    #[error(
+        "it is larger than the limit of {} MiB; import the trials in several campaigns",
+        most_bytes >> 20
+    )]
+    TooLarge { most_bytes: u64 },
+    #[error(
+        "it is a workbook, an archive or some other file that is not UTF-8 text; \
+         unpack it, or save it as UTF-8 (a sheet as CSV)"
+    )]
+    NotText,
+    #[error("this is not UTF-8; save the file as UTF-8")]
+    NotUtf8,
+    #[error("it is empty")]
+    Empty,
+    /// serde_json's message for bad syntax is too terse to stand alone.
+    #[error("{}{}", if .0.is_data() { "" } else { "it is not valid JSON: " }, .0)]
+    Json(#[from] serde_json::Error),
+    #[error(transparent)]
+    Space(#[from] SpaceError),
+
+    // The table of the trials file.
+    #[error(transparent)]
+    Csv(#[from] csv::Error),
+    #[error(
+        "no row or column is named Coverage beside the parameters; \
+         give that name to the one with each trial's number of branches"
+    )]
+    NoCoverageField,
+    #[error(
+        "line {line} has {cells} cells, but line {coverage_line}, which names Coverage, has {expected}; \
+         look for a missing cell, or a delimiter inside a value without quotes"
+    )]
+    UnevenRow {
+        line: u64,
+        cells: usize,
+        coverage_line: u64,
+        expected: usize,
+    },
+    #[error("it has a header but no trials")]
+    NoTrials,
+    #[error("it has no parameters beside the coverage")]
+    NoParameters,
+    #[error(
+        "it has more than {} trials, which is the limit; import them in several campaigns",
+        limits::TRIALS
+    )]
+    TooManyTrials,
+    #[error("it has {} parameters, and the limit is {}", .0, limits::PARAMETERS)]
+    TooManyParameters(usize),
+    #[error(
+        "it has more than {} cells, which is the limit; import the trials in several campaigns",
+        limits::CELLS
+    )]
+    TooManyCells,
+    #[error("these values have no name; add it")]
+    UnnamedField,
+    #[error("{name} is also at {first}; delete or rename one")]
+    NamedTwice { name: String, first: FilePosition },
+
+    // A parameter's values.
+    #[error(
+        "{word} may mean {point} or {comma}, and no other number in the file tells which; \
+         write it without a thousands separator, or with a fourth decimal"
+    )]
+    AmbiguousNumber {
+        word: String,
+        point: f64,
+        comma: f64,
+    },
+    #[error(
+        "a spreadsheet replaced the value of {name} with {text}; restore it, with an apostrophe before it"
+    )]
+    SpreadsheetError { name: String, text: String },
+    #[error(
+        "{name} takes {}, not {}; correct it, or declare another type in the parameters file",
+        spelling_of(*kind), quoted(text)
+    )]
+    WrongKind {
+        name: String,
+        kind: Kind,
+        text: String,
+    },
+    #[error("sym-files takes a count and a size, as in \"2 16\", not {}", quoted(.0))]
+    BadSymbolicFiles(String),
+    #[error(
+        "{name} has {count} different values, and the limit is {}; delete it if it is not a parameter",
+        limits::CATEGORIES
+    )]
+    TooManyValues { name: String, count: usize },
+
+    // What the trials file says of a trial.
+    #[error("the trial has no coverage; write 0 if it failed, or delete it if it never ran")]
+    NoCoverage,
+    #[error("{field} takes a count, not {}", quoted(text))]
+    NotACount { field: &'static str, text: String },
+    #[error("{field} takes a number of seconds, not {}", quoted(text))]
+    NotSeconds { field: &'static str, text: String },
+    #[error("Baseline takes TRUE or FALSE")]
+    BadBaseline,
+    #[error("these are not an outcome's details ({0}); clear the cell")]
+    BadOutcome(serde_json::Error),
+    #[error("iterations count from 1 to {}, not {}", limits::ITERATIONS, .0)]
+    BadIteration(u32),
+    #[error(
+        "trial {trial} is in iteration {iteration}, after one in iteration {before}; \
+         number the trials in the order they ran"
+    )]
+    IterationsOutOfOrder {
+        trial: TrialId,
+        iteration: IterationNumber,
+        before: IterationNumber,
+    },
+    #[error(
+        "Accumulated Coverage is {stated}, but the trials up to number {trial} cover {} branches together; \
+         if trials were deleted or reordered, delete Accumulated Coverage too",
+        from_to(*least, *most)
+    )]
+    ImpossibleAcc {
+        stated: u32,
+        trial: TrialId,
+        least: u32,
+        most: u32,
+    },
+
+    // The parameters file.
+    #[error("the space of iteration {iteration}: {cause}")]
+    UnsoundSpace { iteration: u32, cause: SpaceError },
+    #[error("a parameter has an empty name")]
+    UnnamedParameter,
+    #[error("{0} is declared twice; delete one")]
+    DeclaredTwice(String),
+    #[error("{0} has a list among its values; give each value alone")]
+    NestedList(String),
+    #[error("{name} ranges from {from} down to {to}; put the smaller end first")]
+    FallingRange { name: String, from: f64, to: f64 },
+    #[error(
+        "{name} has the type {}; the types are boolean, numerical and categorical",
+        quoted(text)
+    )]
+    UnknownType { name: String, text: String },
+
+    // The coverage file.
+    #[error(
+        "it has {sets} sets, but {trials_file} has {trials} trials; \
+         each trial needs one line, with {{}} if it covered nothing"
+    )]
+    SetCount {
+        sets: usize,
+        trials_file: String,
+        trials: usize,
+    },
+    #[error(
+        "the set has {branches} branches, but {trials_file} gives trial {trial} a coverage of {coverage}; \
+         check that both files are of one run, in one order"
+    )]
+    SetSize {
+        branches: u32,
+        trials_file: String,
+        trial: TrialId,
+        coverage: u32,
+    },
+    #[error(
+        "{} is not a branch id from 0 to {}; a line looks like {{1, 2, 3}}",
+        quoted(.0), limits::BRANCH_ID
+    )]
+    BadBranchId(String),
+
+    // KLEE's output folders.
+    #[error(
+        "neither it nor a folder in it has KLEE's file `info`; give KLEE's or SymTuner's output folder"
+    )]
+    NoKleeFolder,
+    #[error(
+        "there are more than {} output folders, which is the limit",
+        limits::TRIALS
+    )]
+    TooManyFolders,
+    #[error("its first line is not KLEE's command line with a bitcode file")]
+    NoCommandLine,
+    #[error(
+        "it is a run of {program}, but {first} is a run of {first_program}; \
+         import one program in each campaign"
+    )]
+    AnotherProgram {
+        program: String,
+        first: PathBuf,
+        first_program: String,
+    },
+}
+
+impl ImportFault {
+    pub(super) fn at(self, position: FilePosition) -> Self {
+        Self::At {
+            position,
+            fault: Box::new(self),
+        }
     }
 }
 
-/// The first few of a list, and how many more there are.
-pub(super) fn some_of(items: &[impl Display]) -> String {
-    const MOST_ITEMS: usize = 8;
-    let shown = itertools::join(items.iter().take(MOST_ITEMS), ", ");
-    match items.len().saturating_sub(MOST_ITEMS) {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
+impl From<TextFileError> for ImportFault {
+    fn from(error: TextFileError) -> Self {
+        match error {
+            TextFileError::Unreadable(error) => Self::Unreadable(error),
+            TextFileError::TooLarge { most_bytes } => Self::TooLarge { most_bytes },
+        }
     }
 }
 
-/// serde_json's message, which for bad syntax is too terse to stand alone.
-pub(super) fn json_cause(error: serde_json::Error) -> String {
-    if error.is_data() {
-        error.to_string()
+fn spelling_of(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Boolean => "TRUE or FALSE",
+        Kind::Integer => "a whole number",
+        Kind::Duration => "a duration such as 4s",
+        Kind::Float | Kind::Categorical => "a plain number",
+    }
+}
+
+fn from_to(least: u32, most: u32) -> String {
+    if least == most {
+        least.to_string()
     } else {
-        format!("it is not valid JSON: {error}")
+        format!("{least} to {most}")
     }
 }

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::column::Observed;
-use super::error::some_of;
+use super::column::ObservedValues;
+use super::error::ImportFault;
+use super::wording::some_of;
 use super::{limits, names};
 use crate::space::{Domain, Kind, Parameter, Repeat, Scale, Value};
 
@@ -13,8 +14,8 @@ use crate::space::{Domain, Kind, Parameter, Repeat, Scale, Value};
 const MOST_LISTED_NUMBERS: usize = 12;
 
 /// The narrowest parameter that offers all the values.
-pub(super) fn infer(observed: &Observed) -> Result<Parameter, String> {
-    let Observed { name, kind, values } = observed;
+pub(super) fn infer(observed: &ObservedValues) -> Result<Parameter, ImportFault> {
+    let ObservedValues { name, kind, values } = observed;
     let items = || values.iter().flat_map(Value::items);
     let distinct = items().unique().filter(|item| can_take(name, item));
     let distinct: Vec<Value> = distinct.sorted().cloned().collect();
@@ -45,7 +46,7 @@ pub(super) fn infer(observed: &Observed) -> Result<Parameter, String> {
 pub(super) fn complete(
     parameter: &mut Parameter,
     values: &[Value],
-) -> Result<Option<String>, String> {
+) -> Result<Option<String>, ImportFault> {
     parameter.repeat = repeat_of(values.iter());
     if parameter.default == Value::Unset && names::is_symbolic_input(&parameter.name) {
         parameter.default = middle(parameter, values);
@@ -76,7 +77,7 @@ pub(super) fn complete(
 pub(super) fn widen(
     parameter: &mut Parameter,
     values: &[&Value],
-) -> Result<Option<String>, String> {
+) -> Result<Option<String>, ImportFault> {
     parameter.repeat = match (parameter.repeat, repeat_of(values.iter().copied())) {
         (Some(declared), Some(seen)) => Some(Repeat {
             min: declared.min.min(seen.min),
@@ -102,11 +103,10 @@ pub(super) fn widen(
                 listed.push(Value::Unset);
             }
             if listed.len() > limits::CATEGORIES {
-                return Err(format!(
-                    "{name} has {} different values, and the limit is {}; delete it if it is not a parameter",
-                    listed.len(),
-                    limits::CATEGORIES
-                ));
+                return Err(ImportFault::TooManyValues {
+                    name: name.clone(),
+                    count: listed.len(),
+                });
             }
             Ok((!added.is_empty()).then(|| format!("{name} by {}", some_of(&added))))
         }
@@ -143,7 +143,7 @@ pub(super) fn can_take(name: &str, item: &Value) -> bool {
 }
 
 /// Names the parameters and values that trials keep but the space cannot have.
-pub(super) fn unusable_notices(observed: &[Observed]) -> impl Iterator<Item = String> {
+pub(super) fn unusable_notices(observed: &[ObservedValues]) -> impl Iterator<Item = String> {
     let (usable, unusable): (Vec<_>, Vec<_>) = observed
         .iter()
         .partition(|column| can_take(&column.name, &Value::Unset));
@@ -151,12 +151,14 @@ pub(super) fn unusable_notices(observed: &[Observed]) -> impl Iterator<Item = St
         .iter()
         .map(|column| column.name.clone())
         .collect_vec();
-    let values = usable.iter().flat_map(|Observed { name, values, .. }| {
-        let items = values.iter().flat_map(Value::items).unique();
-        items
-            .filter(|item| !can_take(name, item))
-            .map(move |item| format!("{name}={item}"))
-    });
+    let values = usable
+        .iter()
+        .flat_map(|ObservedValues { name, values, .. }| {
+            let items = values.iter().flat_map(Value::items).unique();
+            items
+                .filter(|item| !can_take(name, item))
+                .map(move |item| format!("{name}={item}"))
+        });
     [(names, "options"), (values.collect(), "values")]
         .into_iter()
         .filter(|(items, _)| !items.is_empty())

@@ -13,7 +13,7 @@ pub struct BranchMatching(HashMap<BranchId, BranchId>);
 
 /// Why an import's branches cannot be taken for the target's.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Mismatch {
+pub enum BranchMismatch {
     #[error("some of its covered branches have no known place")]
     NoPlace,
     #[error("it covers {0}, and the target has no such source file")]
@@ -42,7 +42,7 @@ pub enum Mismatch {
     },
 }
 
-type Line<'a> = Vec<(BranchId, &'a Branch)>;
+type LineBranches<'a> = Vec<(BranchId, &'a Branch)>;
 
 impl BranchMatching {
     /// A line's branches pair up in their order, so it must have as many on both sides.
@@ -50,14 +50,14 @@ impl BranchMatching {
         imported: &BranchTable,
         covered: &BranchSet,
         target: &BranchTable,
-    ) -> Result<Self, Mismatch> {
+    ) -> Result<Self, BranchMismatch> {
         let is_placed = |id| {
             imported
                 .get(id)
                 .is_some_and(|branch| &*branch.file != Archive::UNKNOWN_FILE)
         };
         if !covered.iter().all(is_placed) {
-            return Err(Mismatch::NoPlace);
+            return Err(BranchMismatch::NoPlace);
         }
         let target_files = target
             .iter()
@@ -74,7 +74,7 @@ impl BranchMatching {
             let ((file, _), _) = lines[0];
             let target_file = closest_file(file, &target_files)?;
             if let Some(other) = claimed.insert(target_file, file) {
-                return Err(Mismatch::OneFile(other.to_owned(), file.to_owned()));
+                return Err(BranchMismatch::OneFile(other.to_owned(), file.to_owned()));
             }
             for ((_, number), line) in lines {
                 let built = target_lines
@@ -99,7 +99,7 @@ impl BranchMatching {
     }
 }
 
-fn lines(table: &BranchTable) -> Vec<((&str, u32), Line<'_>)> {
+fn lines(table: &BranchTable) -> Vec<((&str, u32), LineBranches<'_>)> {
     let lines = table
         .iter()
         .chunk_by(|(_, branch)| (&*branch.file, branch.line));
@@ -112,10 +112,10 @@ fn lines(table: &BranchTable) -> Vec<((&str, u32), Line<'_>)> {
 fn check_line(
     imported: &[(BranchId, &Branch)],
     built: &[(BranchId, &Branch)],
-) -> Result<(), Mismatch> {
+) -> Result<(), BranchMismatch> {
     let (file, line) = (imported[0].1.file.to_string(), imported[0].1.line);
     if imported.len() != built.len() {
-        return Err(Mismatch::Count {
+        return Err(BranchMismatch::Count {
             file,
             line,
             imported: imported.len(),
@@ -127,7 +127,7 @@ fn check_line(
         .zip(built)
         .map(|((_, old), (_, new))| (&old.function, &new.function));
     match functions.find(|(old, new)| !old.is_empty() && old != new) {
-        Some((old, new)) => Err(Mismatch::Function {
+        Some((old, new)) => Err(BranchMismatch::Function {
             file,
             line,
             imported: old.to_string(),
@@ -138,7 +138,7 @@ fn check_line(
 }
 
 /// The one file whose path ends most like this one's, since the two builds lie in different folders.
-fn closest_file<'a>(file: &str, candidates: &[&'a str]) -> Result<&'a str, Mismatch> {
+fn closest_file<'a>(file: &str, candidates: &[&'a str]) -> Result<&'a str, BranchMismatch> {
     let shared_parts = |candidate: &str| {
         let pairs = file.rsplit('/').zip(candidate.rsplit('/'));
         pairs.take_while(|(ours, theirs)| ours == theirs).count()
@@ -151,9 +151,9 @@ fn closest_file<'a>(file: &str, candidates: &[&'a str]) -> Result<&'a str, Misma
         .max_set_by_key(|candidate| shared_parts(candidate))
         .as_slice()
     {
-        [] => Err(Mismatch::NoFile(file.to_owned())),
+        [] => Err(BranchMismatch::NoFile(file.to_owned())),
         [only] => Ok(only),
-        [first, second, ..] => Err(Mismatch::TwoFiles {
+        [first, second, ..] => Err(BranchMismatch::TwoFiles {
             file: file.to_owned(),
             first: (*first).to_owned(),
             second: (*second).to_owned(),

@@ -1,5 +1,6 @@
 //! Numbers as spreadsheets write them: with a decimal comma, or with digits in groups.
 
+use super::error::ImportFault;
 use crate::space::Number;
 
 /// What separates a number's whole part from its fraction.
@@ -11,7 +12,7 @@ pub(super) enum DecimalMark {
 
 /// What a word is worth with each decimal mark.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Reading {
+pub(super) enum NumberReading {
     NotANumber,
     /// `12`, or `0,5`, which also shows the mark that its file uses.
     Certain(Number, Option<DecimalMark>),
@@ -22,7 +23,7 @@ pub(super) enum Reading {
     },
 }
 
-impl Reading {
+impl NumberReading {
     pub(super) fn of(word: &str) -> Self {
         if let Ok(whole) = word.parse::<i32>()
             && let Some(number) = Number::new(whole.into())
@@ -56,8 +57,8 @@ impl Notation {
     };
 
     pub(super) fn of<'a>(words: impl Iterator<Item = &'a str>, comma_separated: bool) -> Self {
-        let mut marks = words.filter_map(|word| match Reading::of(word.trim()) {
-            Reading::Certain(_, mark) => mark,
+        let mut marks = words.filter_map(|word| match NumberReading::of(word.trim()) {
+            NumberReading::Certain(_, mark) => mark,
             _ => None,
         });
         let mark = marks
@@ -70,11 +71,11 @@ impl Notation {
     }
 
     /// The word's number, if it is one. `whole` says that it cannot have a fraction.
-    pub(super) fn read(self, word: &str, whole: bool) -> Result<Option<Number>, String> {
-        let (point, comma) = match Reading::of(word) {
-            Reading::NotANumber => return Ok(None),
-            Reading::Certain(number, _) => return Ok(Some(number)),
-            Reading::Ambiguous { point, comma } => (point, comma),
+    pub(super) fn read(self, word: &str, whole: bool) -> Result<Option<Number>, ImportFault> {
+        let (point, comma) = match NumberReading::of(word) {
+            NumberReading::NotANumber => return Ok(None),
+            NumberReading::Certain(number, _) => return Ok(Some(number)),
+            NumberReading::Ambiguous { point, comma } => (point, comma),
         };
         match self.mark {
             Some(DecimalMark::Point) => Ok(Some(point)),
@@ -83,12 +84,11 @@ impl Notation {
             None if whole => Ok([point, comma]
                 .into_iter()
                 .max_by(|a, b| a.get().abs().total_cmp(&b.get().abs()))),
-            None => Err(format!(
-                "{word} may mean {} or {}, and no other number in the file tells which; \
-                 write it without a thousands separator, or with a fourth decimal",
-                point.get(),
-                comma.get()
-            )),
+            None => Err(ImportFault::AmbiguousNumber {
+                word: word.to_owned(),
+                point: point.get(),
+                comma: comma.get(),
+            }),
         }
     }
 }
@@ -126,7 +126,10 @@ mod tests {
 
     fn read(file: &[&str], whole: bool) -> Result<Option<f64>, String> {
         let notation = Notation::of(file.iter().copied(), false);
-        Ok(notation.read(file[0], whole)?.map(Number::get))
+        let number = notation
+            .read(file[0], whole)
+            .map_err(|fault| fault.to_string())?;
+        Ok(number.map(Number::get))
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use itertools::Itertools;
 
 use super::Archive;
-use super::error::some_of;
+use super::wording::some_of;
 use crate::coverage::BranchTable;
 
 /// A table's source files under one folder.

@@ -8,7 +8,7 @@ use super::submit::Checked;
 use super::{Result, Service, ServiceError};
 use crate::campaign::{CampaignError, Draft, unblock};
 use crate::coverage::BranchTable;
-use crate::interchange::{BranchMatching, Mismatch};
+use crate::interchange::{BranchMatching, BranchMismatch};
 use crate::settings::{CampaignFile, Origin};
 use crate::space::{Space, Value};
 use crate::store::{State, StoredCampaign};
@@ -42,7 +42,9 @@ impl Service {
         )];
         let mut space = complete_space(draft.space_with(&[])?, &checked.file, &mut notices);
         notices.extend(checked.toolchain.klee.drop_mismatches(&mut space));
-        space.validate().map_err(CampaignError::from)?;
+        space
+            .validate()
+            .map_err(|error| CampaignError::Edit(error.into()))?;
         notices.extend(checked.toolchain.meter.notice());
         if history.trials.iter().any(|trial| trial.branches.is_none()) {
             notices.push(
@@ -96,7 +98,7 @@ impl Service {
 fn match_branches(
     history: &History,
     table: &BranchTable,
-) -> std::result::Result<Option<BranchMatching>, Mismatch> {
+) -> std::result::Result<Option<BranchMatching>, BranchMismatch> {
     if *history.branches == *table {
         return Ok(None);
     }

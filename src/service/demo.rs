@@ -13,7 +13,7 @@ use crate::generator::recording::{PLAYER_VERB, Recording, UNHURRIED};
 use crate::sandbox::{self, own_executable, remove_folder};
 use crate::space::{Configuration, Domain, Space};
 use crate::toolchain::Klee;
-use crate::toolchain::build::Build;
+use crate::toolchain::build::TargetBuild;
 use crate::toolchain::compilers::Clang;
 
 const SOURCE: &str = include_str!("../../configs/demo/reckon.c");
@@ -50,7 +50,7 @@ impl Demo {
             .and_then(|()| fs::create_dir_all(&self.folder))
             .and_then(|()| fs::write(&source, SOURCE))
             .with_context(|| format!("cannot write in {}", self.folder.display()))?;
-        let build = Build {
+        let build = TargetBuild {
             source: &source,
             out: &out,
             clang,

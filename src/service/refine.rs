@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use super::{Result, Service};
 use crate::campaign::{Command, Draft};
 use crate::model::IterationNumber;
-use crate::space::{Change, Edit, Space};
+use crate::space::{Edit, Space, SpaceChange};
 use crate::store::{EditId, StoredEdit};
 
 /// The edits that wait for the next iteration, and what they come to.
@@ -20,7 +20,7 @@ pub struct DraftView {
     pub iteration: IterationNumber,
     pub edits: Vec<StoredEdit>,
     /// From the current iteration's space to `space`.
-    pub diff: Vec<Change>,
+    pub diff: Vec<SpaceChange>,
     pub space: Space,
     /// What the sender of a change should know.
     pub messages: Vec<String>,

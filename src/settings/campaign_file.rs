@@ -7,7 +7,9 @@ use std::time::Duration;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::error::SettingsFault;
 use super::executor::ExecutorTable;
+use super::name::{check_name, repeat_name};
 use super::schedule::ScheduleTable;
 use super::source::Source;
 use super::space_file::{Fixed, Forbid, Parameters, SpaceTables};
@@ -44,7 +46,7 @@ pub struct Places {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Tables {
+struct CampaignTables {
     name: Spanned<String>,
     #[serde(default, deserialize_with = "super::units::optional_count")]
     repeats: Option<u32>,
@@ -126,12 +128,12 @@ struct NotifyTable {
 impl CampaignFile {
     pub fn load(path: &Path) -> Result<Self, SettingsError> {
         let source = Source::read(path)?;
-        let tables: Tables = source.parse_toml()?;
+        let tables: CampaignTables = source.parse_toml()?;
         let name = tables.name.get_ref();
         if tables.repeats.is_some_and(|repeats| repeats > MOST_REPEATS) {
             return Err(source
                 .at(None)
-                .error(format!("`repeats` is at most {MOST_REPEATS}")));
+                .error(SettingsFault::TooManyRepeats { most: MOST_REPEATS }));
         }
         check_name(
             &tables
@@ -167,43 +169,17 @@ impl CampaignFile {
     }
 }
 
-/// A name serves in paths, addresses and commands, so it needs no quoting in any of them.
-pub fn check_name(name: &str) -> Result<(), String> {
-    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_.".contains(letter);
-    if name.len() <= 64
-        && name.starts_with(|first: char| first.is_ascii_alphanumeric())
-        && name.chars().all(is_plain)
-    {
-        Ok(())
-    } else {
-        Err(format!(
-            "{name:?} cannot name a campaign; use up to 64 letters, digits, '-', '_' and '.', \
-             starting with a letter or digit"
-        ))
-    }
-}
-
-/// The name of one of a campaign's repeats, from 1.
-pub fn repeat_name(series: &str, number: u32) -> String {
-    format!("{series}.{number}")
-}
-
-/// The campaign that this one is a repeat of, and its number, as far as the name tells.
-pub fn series_of(name: &str) -> Option<(&str, u32)> {
-    let (series, number) = name.rsplit_once('.')?;
-    Some((series, number.parse().ok()?))
-}
-
 fn existing_file(source: &Source, path: &Spanned<PathBuf>) -> Result<PathBuf, SettingsError> {
     let resolved = source.resolve(path.get_ref());
     let cause = match resolved.canonicalize() {
         Ok(real) if real.is_file() => return Ok(real),
-        Ok(_) => "it is not a file".to_owned(),
-        Err(error) => error.to_string(),
+        Ok(_) => SettingsFault::NotAFile(resolved),
+        Err(cause) => SettingsFault::MissingFile {
+            path: resolved,
+            cause,
+        },
     };
-    Err(source
-        .place_of(path)
-        .error(format!("cannot read {}: {cause}", resolved.display())))
+    Err(source.place_of(path).error(cause))
 }
 
 impl TargetTable {
@@ -286,9 +262,7 @@ impl NotifyTable {
                 && !text.contains(char::is_whitespace)
         };
         if let Some(webhook) = self.webhook.as_ref().filter(|it| !is_address(it.get_ref())) {
-            return Err(source
-                .place_of(webhook)
-                .error("a webhook is an address that starts with https:// or http://"));
+            return Err(source.place_of(webhook).error(SettingsFault::BadWebhook));
         }
         let words = self
             .command
@@ -316,9 +290,7 @@ fn read_command(source: &Source, value: &Spanned<Value>) -> Result<Vec<String>, 
         .map(Value::to_string)
         .collect();
     let Some(program) = words.first_mut().filter(|program| !program.is_empty()) else {
-        return Err(source
-            .place_of(value)
-            .error("a command is a path, or a list of a program and its arguments"));
+        return Err(source.place_of(value).error(SettingsFault::EmptyCommand));
     };
     if program.contains('/') {
         *program = source
@@ -336,9 +308,7 @@ impl SpaceTable {
             self.preset.is_some() || (self.file.is_none() && self.parameters.is_empty());
         let mut space = match (self.preset, &self.file) {
             (Some(_), Some(file)) => {
-                return Err(source
-                    .place_of(file)
-                    .error("the space has both a `preset` and a `file`; keep one"));
+                return Err(source.place_of(file).error(SettingsFault::PresetAndFile));
             }
             (Some(preset), None) => LoadedSpace::preset(preset),
             (None, Some(file)) => LoadedSpace::read(&existing_file(source, file)?)?,

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use super::error::SettingsFault;
 use super::source::Source;
 use super::{Memory, SettingsError, Span};
 
@@ -61,7 +62,7 @@ pub struct SlurmSettings {
 #[derive(Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct ExecutorTable {
-    kind: Kind,
+    kind: ExecutorKind,
     partition: Option<String>,
     account: Option<String>,
     qos: Option<String>,
@@ -76,7 +77,7 @@ pub(super) struct ExecutorTable {
 
 #[derive(Default, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Kind {
+enum ExecutorKind {
     #[default]
     Local,
     Slurm,
@@ -87,9 +88,9 @@ impl ExecutorTable {
         if self == Self::default() {
             return Ok(ExecutorSettings::Local);
         }
-        if self.kind == Kind::Local {
+        if self.kind == ExecutorKind::Local {
             let place = source.at(source.text.find("[executor]"));
-            return Err(place.error("the entries under [executor] need kind = \"slurm\""));
+            return Err(place.error(SettingsFault::SlurmEntriesWithoutSlurm));
         }
         for arg in &self.args {
             let word = arg.get_ref();
@@ -97,7 +98,7 @@ impl ExecutorTable {
             let short = word.get(..2).filter(|start| *start != "--");
             let name = short.or(word.split('=').next()).unwrap_or_default();
             if REFUSED_ARGS.contains(&name) {
-                let cause = format!("with {name} kleetune could not follow its jobs; remove it");
+                let cause = SettingsFault::RefusedSbatchOption(name.to_owned());
                 return Err(source.place_of(arg).error(cause));
             }
         }
@@ -105,7 +106,7 @@ impl ExecutorTable {
             let path = source.resolve(folder.get_ref());
             let real = path.canonicalize().ok().filter(|real| real.is_dir());
             real.ok_or_else(|| {
-                let cause = format!("{} is not a folder; make it first", path.display());
+                let cause = SettingsFault::NotAFolder(path);
                 source.place_of(&folder).error(cause)
             })
         });

@@ -1,13 +1,11 @@
 //! A space on its way in from files, which still knows where each entry was written.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use serde::Deserialize;
 
+use super::error::{Place, SettingsError, SettingsFault};
 use super::source::Source;
-use super::space_file::SpaceTables;
-use super::{Place, SettingsError, symtuner_file};
 use crate::space::{Definition, OWNED_OPTIONS, Space, Value};
 
 /// A space that ships with kleetune.
@@ -40,45 +38,13 @@ pub struct LoadedSpace {
 }
 
 impl LoadedSpace {
-    pub fn preset(preset: Preset) -> Self {
-        let text = match preset {
-            Preset::Frontier => include_str!("../../configs/spaces/frontier.toml"),
-            Preset::Symetra => include_str!("../../configs/spaces/symetra.toml"),
-            Preset::Symtuner => include_str!("../../configs/spaces/symtuner.toml"),
-        };
-        let source = Source {
-            path: "preset".into(),
-            text: text.to_owned(),
-        };
-        let mut loaded = Self::default();
-        source
-            .parse_toml()
-            .and_then(|tables: SpaceTables| tables.add_to(&mut loaded, &source, |_| Origin::Preset))
-            .expect("the tests load every preset");
-        loaded
-    }
-
-    /// Reads a space file of ours, or one of SymTuner's.
-    pub fn read(path: &Path) -> Result<Self, SettingsError> {
-        let source = Source::read(path)?;
-        let mut loaded = Self::default();
-        if source.text.trim_start().starts_with('{') {
-            symtuner_file::add_to(&mut loaded, &source)?;
-        } else {
-            source
-                .parse_toml::<SpaceTables>()?
-                .add_to(&mut loaded, &source, Origin::User)?;
-        }
-        Ok(loaded)
-    }
-
     /// Adds a parameter, in place of any entry of that name.
     pub(super) fn define(
         &mut self,
         name: &str,
         definition: Definition,
         origin: Origin,
-    ) -> Result<(), String> {
+    ) -> Result<(), SettingsFault> {
         if self.claim(name, origin) {
             let parameter = definition.into_parameter(name)?;
             self.space.fixed.remove(name);
@@ -96,7 +62,12 @@ impl LoadedSpace {
     }
 
     /// Adds a fixed option, in place of any entry of that name. An unset one only takes that away.
-    pub(super) fn fix(&mut self, name: &str, value: Value, origin: Origin) -> Result<(), String> {
+    pub(super) fn fix(
+        &mut self,
+        name: &str,
+        value: Value,
+        origin: Origin,
+    ) -> Result<(), SettingsFault> {
         if self.claim(name, origin) {
             let rules = self.space.forbidden.clone();
             self.space.drop_option(name);
@@ -106,10 +77,10 @@ impl LoadedSpace {
             // With this much of it always met, the rest of a forbidden combination is forbidden.
             let value = self.space.fixed.get(name).unwrap_or(&Value::Unset);
             for mut rule in rules {
-                let whole = rule.to_string();
+                let whole = rule.clone();
                 if rule.0.remove(name).is_some_and(|it| it.matches(value)) {
                     if rule.0.is_empty() {
-                        return Err(format!("the space forbids {whole}"));
+                        return Err(SettingsFault::FixedAtForbidden(whole));
                     }
                     self.space.forbidden.push(rule);
                 }

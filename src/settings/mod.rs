@@ -1,8 +1,10 @@
 //! The campaign file, parsed and validated.
 
 mod campaign_file;
+mod error;
 mod executor;
 mod loaded_space;
+mod name;
 mod schedule;
 mod source;
 mod space_file;
@@ -19,15 +21,16 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use campaign_file::{CampaignFile, Places, check_name, repeat_name, series_of};
+pub use campaign_file::{CampaignFile, Places};
+pub use error::{Place, SettingsError};
 pub use executor::{ExecutorSettings, SlurmSettings};
 pub use loaded_space::{LoadedSpace, Origin, Preset};
+pub use name::{NameError, check_name, repeat_name, series_of};
 pub use schedule::{Opening, Schedule};
 use serde::{Deserialize, Serialize};
-pub use source::{Place, SettingsError};
 pub use starter::starter_file;
 pub use text_file::{TextFile, TextFileError};
-pub use units::{Memory, Span};
+pub use units::{AmountError, Memory, Span};
 use utoipa::ToSchema;
 
 /// What a campaign keeps of its file, with every path absolute. The space is stored apart,

@@ -1,6 +1,7 @@
 //! The `[schedule]` table: when a campaign may run.
 
 use croner::Cron;
+use croner::errors::CronError;
 use croner::parser::{CronParser, Seconds, Year};
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
@@ -9,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 use utoipa::ToSchema;
 
-use super::SettingsError;
+use super::error::{SettingsError, SettingsFault};
 use super::source::Source;
 
 /// Windows that follow each other without a gap count as one, up to this many.
@@ -68,22 +69,29 @@ impl Opening {
 #[serde(try_from = "String", into = "String")]
 pub struct Crontab(String, Box<Cron>);
 
-impl TryFrom<String> for Crontab {
-    type Error = String;
+/// A text that cannot serve as a [`Crontab`].
+#[derive(Debug, thiserror::Error)]
+pub enum CrontabError {
+    #[error("{text:?} is not a cron expression of minute, hour, day, month and weekday: {cause}")]
+    Syntax { text: String, cause: CronError },
+    #[error("{0:?} names no date that exists")]
+    NoDate(String),
+}
 
-    fn try_from(text: String) -> Result<Self, String> {
+impl TryFrom<String> for Crontab {
+    type Error = CrontabError;
+
+    fn try_from(text: String) -> Result<Self, CrontabError> {
         let parser = CronParser::builder()
             .seconds(Seconds::Disallowed)
             .year(Year::Disallowed);
-        let cron = parser.build().parse(&text).map_err(|cause| {
-            format!(
-                "{text:?} is not a cron expression of minute, hour, day, month and weekday: {cause}"
-            )
-        })?;
-        let crontab = Self(text, Box::new(cron));
+        let crontab = match parser.build().parse(&text) {
+            Ok(cron) => Self(text, Box::new(cron)),
+            Err(cause) => return Err(CrontabError::Syntax { text, cause }),
+        };
         match crontab.after(&Timestamp::UNIX_EPOCH.to_zoned_datetime(TimeZone::UTC)) {
             Some(_) => Ok(crontab),
-            None => Err(format!("{:?} names no date that exists", crontab.0)),
+            None => Err(CrontabError::NoDate(crontab.0)),
         }
     }
 }
@@ -218,10 +226,7 @@ impl ScheduleTable {
         let zone = match &self.time_zone {
             None => TimeZone::system(),
             Some(name) => TimeZone::get(name.get_ref()).map_err(|_| {
-                let cause = format!(
-                    "this machine knows no time zone {:?}; write it like \"Asia/Seoul\"",
-                    name.get_ref()
-                );
+                let cause = SettingsFault::UnknownTimeZone(name.get_ref().clone());
                 source.place_of(name).error(cause)
             })?,
         };
@@ -233,12 +238,12 @@ impl ScheduleTable {
         };
         let (start, stop) = (read(&self.start)?, read(&self.stop)?);
         if let Some(value) = self.stop.as_ref().filter(|_| stop <= start) {
-            return Err(source.place_of(value).error("`stop` is not after `start`"));
+            return Err(source.place_of(value).error(SettingsFault::StopBeforeStart));
         }
         if let Some(every) = self.every.as_ref().filter(|_| !has_repeats) {
             return Err(source
                 .place_of(every)
-                .error("`every` needs `repeats`, at the top of the file, to say how often"));
+                .error(SettingsFault::EveryWithoutRepeats));
         }
         Ok(Schedule {
             time_zone: self.time_zone.map(Spanned::into_inner),
@@ -252,7 +257,7 @@ impl ScheduleTable {
 }
 
 /// Reads TOML's own dates, and texts like them. One without an offset is in `zone`.
-fn moment(value: &toml::Value, zone: &TimeZone) -> Result<Timestamp, String> {
+fn moment(value: &toml::Value, zone: &TimeZone) -> Result<Timestamp, SettingsFault> {
     let text = match value {
         toml::Value::String(text) => text.trim().to_owned(),
         toml::Value::Datetime(time) => time.to_string(),
@@ -260,7 +265,7 @@ fn moment(value: &toml::Value, zone: &TimeZone) -> Result<Timestamp, String> {
     };
     text.parse()
         .or_else(|_| zone.to_timestamp(text.parse::<DateTime>()?))
-        .map_err(|_| format!("{text:?} is not a date and time such as \"2031-01-31 20:00\""))
+        .map_err(|_| SettingsFault::BadMoment(text))
 }
 
 #[cfg(test)]

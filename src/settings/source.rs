@@ -1,6 +1,4 @@
-//! The text of a user's file, and errors that point into it.
-
-use std::fmt;
+//! The text of a user's file, and places in it.
 
 use std::path::{Path, PathBuf};
 
@@ -8,41 +6,11 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::error::{Place, SettingsError, SettingsFault};
 use super::text_file::{TextFile, TextFileError};
 
 /// A campaign or space file is a few kilobytes. One this large is some other file.
 const LARGEST_FILE: u64 = 4 << 20;
-
-/// A file and, where it is known, a line in it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
-    pub file: PathBuf,
-    pub line: Option<usize>,
-}
-
-impl Place {
-    pub fn error(&self, cause: impl fmt::Display) -> SettingsError {
-        SettingsError {
-            place: self.clone(),
-            cause: cause.to_string(),
-        }
-    }
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.file.display())?;
-        self.line.map_or(Ok(()), |line| write!(f, ":{line}"))
-    }
-}
-
-/// Something wrong in a user's file.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{place}: {cause}")]
-pub struct SettingsError {
-    pub place: Place,
-    pub cause: String,
-}
 
 pub(super) struct Source {
     pub path: PathBuf,
@@ -57,16 +25,14 @@ impl Source {
         };
         let TextFile { text, malformed } =
             TextFile::read(path, LARGEST_FILE).map_err(|error| match error {
-                TextFileError::Unreadable(error) => place.error(format!("cannot read it: {error}")),
-                TextFileError::TooLarge { .. } => {
-                    place.error("it is over 4 MiB, so it is no campaign or space file")
-                }
+                TextFileError::Unreadable(error) => place.error(SettingsFault::Unreadable(error)),
+                TextFileError::TooLarge { .. } => place.error(SettingsFault::TooLarge),
             })?;
         if text.trim().is_empty() {
-            return Err(place.error("it is empty"));
+            return Err(place.error(SettingsFault::Empty));
         }
         if text.contains('\0') {
-            return Err(place.error("it is not text; save it as UTF-8"));
+            return Err(place.error(SettingsFault::NotText));
         }
         let source = Self {
             path: place.file,
@@ -74,7 +40,7 @@ impl Source {
         };
         if malformed && let Some(offset) = source.first_lost_letter() {
             let place = source.at(Some(offset));
-            return Err(place.error("this line is not UTF-8; save the file as UTF-8"));
+            return Err(place.error(SettingsFault::NotUtf8));
         }
         Ok(source)
     }
@@ -90,7 +56,7 @@ impl Source {
     pub fn parse_toml<T: DeserializeOwned>(&self) -> Result<T, SettingsError> {
         toml::from_str(&self.text).map_err(|error| {
             self.at(error.span().map(|span| span.start))
-                .error(error.message().trim())
+                .error(SettingsFault::Toml(error))
         })
     }
 

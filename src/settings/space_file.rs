@@ -1,13 +1,15 @@
 //! Our own space format: the tables of a space file, which a campaign's `[space]` may hold too.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::error::SettingsFault;
 use super::source::Source;
-use super::{LoadedSpace, Origin, Place, SettingsError};
+use super::{LoadedSpace, Origin, Place, Preset, SettingsError, symtuner_file};
 use crate::space::{Combination, Condition, Definition, Edit, Value};
 
 pub(super) type Fixed = IndexMap<Spanned<String>, Value>;
@@ -37,9 +39,7 @@ impl SpaceTables {
                 .keys()
                 .any(|tuned| tuned.get_ref().trim_start_matches('-') == name)
             {
-                return Err(place.error(format!(
-                    "{name} is both a parameter and a fixed option; keep one"
-                )));
+                return Err(place.error(SettingsFault::TunedAndFixed(name.to_owned())));
             }
             loaded
                 .fix(name, value, origin(place.clone()))
@@ -67,5 +67,39 @@ impl SpaceTables {
                 .map_err(|cause| place.error(cause))?;
         }
         Ok(())
+    }
+}
+
+impl LoadedSpace {
+    pub fn preset(preset: Preset) -> Self {
+        let text = match preset {
+            Preset::Frontier => include_str!("../../configs/spaces/frontier.toml"),
+            Preset::Symetra => include_str!("../../configs/spaces/symetra.toml"),
+            Preset::Symtuner => include_str!("../../configs/spaces/symtuner.toml"),
+        };
+        let source = Source {
+            path: "preset".into(),
+            text: text.to_owned(),
+        };
+        let mut loaded = Self::default();
+        source
+            .parse_toml()
+            .and_then(|tables: SpaceTables| tables.add_to(&mut loaded, &source, |_| Origin::Preset))
+            .expect("the tests load every preset");
+        loaded
+    }
+
+    /// Reads a space file of ours, or one of SymTuner's.
+    pub fn read(path: &Path) -> Result<Self, SettingsError> {
+        let source = Source::read(path)?;
+        let mut loaded = Self::default();
+        if source.text.trim_start().starts_with('{') {
+            symtuner_file::add_to(&mut loaded, &source)?;
+        } else {
+            source
+                .parse_toml::<SpaceTables>()?
+                .add_to(&mut loaded, &source, Origin::User)?;
+        }
+        Ok(loaded)
     }
 }

@@ -6,6 +6,7 @@
 use indexmap::IndexMap;
 use serde::Deserialize;
 
+use super::error::SettingsFault;
 use super::source::Source;
 use super::{LoadedSpace, Origin, Place, SettingsError};
 use crate::space::{Definition, Input, SEED_FILE, Value, option_of};
@@ -27,7 +28,7 @@ pub(super) fn add_to(loaded: &mut LoadedSpace, source: &Source) -> Result<(), Se
             file: source.path.clone(),
             line: Some(error.line()),
         }
-        .error(format!("this is not a SymTuner space: {error}"))
+        .error(SettingsFault::Json(error))
     })?;
     let fixed = file
         .defaults
@@ -38,7 +39,7 @@ pub(super) fn add_to(loaded: &mut LoadedSpace, source: &Source) -> Result<(), Se
         .map(|(key, _)| key)
         .chain(file.space.keys())
         .collect();
-    let entry = |key: &str| Entry::new(key, &keys, source);
+    let entry = |key: &str| SymtunerEntry::new(key, &keys, source);
 
     for (key, value) in fixed {
         let entry = entry(key);
@@ -89,14 +90,14 @@ fn seeds(values: Vec<Value>) -> Definition {
     }
 }
 
-struct Entry {
+struct SymtunerEntry {
     name: String,
     /// The words between the option and its value.
     prefix: String,
     place: Place,
 }
 
-impl Entry {
+impl SymtunerEntry {
     fn new(key: &str, all_keys: &[&String], source: &Source) -> Self {
         let words = key.trim_start_matches('-');
         let option = option_of(words);

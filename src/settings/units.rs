@@ -10,6 +10,17 @@ use utoipa::ToSchema;
 
 use crate::space::Value;
 
+/// A text that is not the amount that was asked for.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum AmountError {
+    #[error("{0:?} is not a time above zero such as \"30s\", \"2m\" or \"4d\"")]
+    Time(String),
+    #[error("{0:?} is not an amount of memory from \"16MiB\" up, such as \"4GiB\"")]
+    Memory(String),
+    #[error("{0} is not a whole number from 1")]
+    Count(String),
+}
+
 /// A positive length of time. It is read from a text such as `2m` or `1h 30m` or from a number
 /// of seconds, and written as seconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ToSchema)]
@@ -22,9 +33,9 @@ impl Span {
 }
 
 impl FromStr for Span {
-    type Err = String;
+    type Err = AmountError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, AmountError> {
         // humantime reads `2M` as months, which nobody who writes it here means.
         let text = text.trim().to_ascii_lowercase();
         let duration = match text.parse() {
@@ -34,9 +45,7 @@ impl FromStr for Span {
         duration
             .filter(|duration| (Duration::from_millis(1)..=Self::LONGEST).contains(duration))
             .map(Self)
-            .ok_or_else(|| {
-                format!("{text:?} is not a time above zero such as \"30s\", \"2m\" or \"4d\"")
-            })
+            .ok_or(AmountError::Time(text))
     }
 }
 
@@ -65,16 +74,14 @@ impl<'de> Deserialize<'de> for Span {
 pub struct Memory(pub u64);
 
 impl FromStr for Memory {
-    type Err = String;
+    type Err = AmountError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, AmountError> {
         // Anything smaller is a number of megabytes without its unit.
         const LEAST: u64 = 16 << 20;
         match text.parse::<bytesize::ByteSize>() {
             Ok(size) if size.0 >= LEAST => Ok(Self(size.0)),
-            _ => Err(format!(
-                "{text:?} is not an amount of memory from \"16MiB\" up, such as \"4GiB\""
-            )),
+            _ => Err(AmountError::Memory(text.to_owned())),
         }
     }
 }
@@ -91,7 +98,7 @@ impl<'de> Deserialize<'de> for Memory {
     }
 }
 
-fn parse_scalar<'de, D: Deserializer<'de>, T: FromStr<Err = String>>(
+fn parse_scalar<'de, D: Deserializer<'de>, T: FromStr<Err = AmountError>>(
     deserializer: D,
 ) -> Result<T, D::Error> {
     Value::deserialize(deserializer)?
@@ -104,12 +111,12 @@ fn parse_scalar<'de, D: Deserializer<'de>, T: FromStr<Err = String>>(
 struct Count(u32);
 
 impl FromStr for Count {
-    type Err = String;
+    type Err = AmountError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, AmountError> {
         match text.parse() {
             Ok(count @ 1..) => Ok(Self(count)),
-            _ => Err(format!("{text} is not a whole number from 1")),
+            _ => Err(AmountError::Count(text.to_owned())),
         }
     }
 }

@@ -2,7 +2,10 @@
 
 use serde::Deserialize;
 
-use super::{Condition, Domain, Exclusion, Input, Kind, Parameter, Repeat, Scale, Value};
+use super::{
+    Condition, Domain, DomainFault, Exclusion, Input, Kind, Parameter, Repeat, Scale, SpaceError,
+    Value,
+};
 
 /// The keys of one `[parameters.NAME]` table. What is left out is inferred.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -26,7 +29,7 @@ pub struct Definition {
 }
 
 impl Definition {
-    pub fn into_parameter(self, name: &str) -> Result<Parameter, String> {
+    pub fn into_parameter(self, name: &str) -> Result<Parameter, SpaceError> {
         let name = name.trim_start_matches('-');
         let examples = self
             .values
@@ -37,12 +40,15 @@ impl Definition {
             .unwrap_or_else(|| Kind::of(examples.unwrap_or_default()));
         let domain = match (self.values, self.range) {
             (Some(_), Some(_)) => {
-                return Err(format!("{name} has both `values` and `range`; keep one"));
+                return Err(DomainFault::ListAndRange.of(name));
             }
             (None, Some(ends)) => {
                 let [min, max] = ends.map(|end| {
                     let number = kind.read(&end).and_then(|end| end.as_f64());
-                    number.ok_or_else(|| format!("the range of {name} cannot end with {end}"))
+                    number.ok_or_else(|| SpaceError::BadRangeEnd {
+                        name: name.to_owned(),
+                        end,
+                    })
                 });
                 Domain::Range {
                     min: min?,
@@ -52,9 +58,7 @@ impl Definition {
                 }
             }
             (None, None) if kind != Kind::Boolean => {
-                return Err(format!(
-                    "{name} needs `values`, a `range`, or `type = \"boolean\"`"
-                ));
+                return Err(DomainFault::Missing.of(name));
             }
             (values, None) => {
                 let mut values = values.unwrap_or_else(|| vec![false.into(), true.into()]);

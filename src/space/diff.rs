@@ -9,8 +9,8 @@ use super::{Parameter, Space};
 
 /// One line of a diff. A missing side means that the thing is new, or gone.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[schema(as = SpaceChange)]
-pub struct Change {
+
+pub struct SpaceChange {
     /// A parameter's or a fixed option's name, `forbidden` or `focus`.
     pub subject: String,
     pub before: Option<String>,
@@ -19,11 +19,11 @@ pub struct Change {
 
 impl Space {
     /// The lines that read differently in `newer`.
-    pub fn diff(&self, newer: &Self) -> Vec<Change> {
+    pub fn diff(&self, newer: &Self) -> Vec<SpaceChange> {
         let subjects: BTreeSet<&str> = self.names().chain(newer.names()).collect();
-        let mut changes: Vec<Change> = subjects
+        let mut changes: Vec<SpaceChange> = subjects
             .into_iter()
-            .map(|name| Change {
+            .map(|name| SpaceChange {
                 subject: name.to_owned(),
                 before: self.describe(name),
                 after: newer.describe(name),
@@ -31,7 +31,7 @@ impl Space {
             .collect();
         changes.extend(self.forbidden.iter().chain(&newer.forbidden).map(|rule| {
             let side = |space: &Self| space.forbidden.contains(rule).then(|| rule.to_string());
-            Change {
+            SpaceChange {
                 subject: "forbidden".to_owned(),
                 before: side(self),
                 after: side(newer),
@@ -39,7 +39,7 @@ impl Space {
         }));
         changes.extend(self.focus.iter().chain(&newer.focus).map(|place| {
             let side = |space: &Self| space.focus.contains(place).then(|| place.clone());
-            Change {
+            SpaceChange {
                 subject: "focus".to_owned(),
                 before: side(self),
                 after: side(newer),

@@ -1,6 +1,6 @@
 //! Reversing edits that have taken effect.
 
-use super::{Domain, Edit, Exclusion, Parameter, Space, Value};
+use super::{Domain, Edit, EditRefusal, Exclusion, Parameter, Space, Value};
 
 impl Space {
     /// The edits that take back `edits`, which were made after `earlier` ones on this space.
@@ -8,7 +8,7 @@ impl Space {
         &self,
         earlier: impl IntoIterator<Item = &'a Edit>,
         edits: impl IntoIterator<Item = &'a Edit>,
-    ) -> Result<Vec<Edit>, String> {
+    ) -> Result<Vec<Edit>, EditRefusal> {
         let mut space = self.clone();
         earlier.into_iter().try_for_each(|edit| space.apply(edit))?;
         let mut reversal = Vec::new();
@@ -19,8 +19,8 @@ impl Space {
         Ok(reversal)
     }
 
-    fn inverse_of(&self, edit: &Edit) -> Result<Vec<Edit>, String> {
-        let before = |name: &str| Ok::<_, String>(&self.parameters[self.position_of(name)?]);
+    fn inverse_of(&self, edit: &Edit) -> Result<Vec<Edit>, EditRefusal> {
+        let before = |name: &str| Ok::<_, EditRefusal>(&self.parameters[self.position_of(name)?]);
         Ok(vec![match edit.clone() {
             Edit::Exclude { parameter, .. } | Edit::Include { parameter } => {
                 match before(&parameter)?.excluded.clone() {

@@ -75,12 +75,30 @@ pub struct Repeat {
     pub max: u32,
 }
 
+impl Repeat {
+    /// More than this is a typing mistake, and KLEE's runtime takes at most 100 symbolic arguments.
+    pub const MOST: u32 = 100;
+}
+
 /// Where an excluded parameter is held.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "at", rename_all = "snake_case")]
 pub enum Exclusion {
     Default,
     Value { value: Value },
+}
+
+/// A value that is not of its parameter's type.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum ValueError {
+    #[error("{0} takes one value, not a list")]
+    List(String),
+    #[error("{name} takes {}, not {item}", kind.expectation())]
+    WrongKind {
+        name: String,
+        kind: Kind,
+        item: Value,
+    },
 }
 
 impl Parameter {
@@ -139,7 +157,7 @@ impl Parameter {
     }
 
     /// Brings a value as a person wrote it into the form that configurations hold.
-    pub fn normalise(&self, value: &Value) -> Result<Value, String> {
+    pub fn normalise(&self, value: &Value) -> Result<Value, ValueError> {
         let items = match value {
             Value::List(items) => items.clone(),
             Value::Text(text) if self.repeat.is_some() && self.listed(text).is_none() => {
@@ -156,13 +174,13 @@ impl Parameter {
             .map(|item| self.normalise_item(item))
             .collect::<Result<_, _>>()?;
         if items.len() > 1 && self.repeat.is_none() {
-            return Err(format!("{} takes one value, not a list", self.name));
+            return Err(ValueError::List(self.name.clone()));
         }
         Ok(self.assemble(items))
     }
 
     /// Like [`Self::normalise`], for one value of the domain.
-    pub fn normalise_item(&self, item: &Value) -> Result<Value, String> {
+    pub fn normalise_item(&self, item: &Value) -> Result<Value, ValueError> {
         if let Value::Text(text) = item
             && let Some(listed) = self.listed(text)
         {
@@ -172,12 +190,10 @@ impl Parameter {
         {
             return Ok(item.clone());
         }
-        self.kind.read(item).ok_or_else(|| {
-            format!(
-                "{} takes {}, not {item}",
-                self.name,
-                self.kind.expectation()
-            )
+        self.kind.read(item).ok_or_else(|| ValueError::WrongKind {
+            name: self.name.clone(),
+            kind: self.kind,
+            item: item.clone(),
         })
     }
 

@@ -7,8 +7,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use nix::sys::signal::{Signal, killpg};
-use nix::unistd::Pid;
+use rustix::process::{Pid, Signal, kill_process_group};
 
 /// KLEE's `--help-hidden` is a third of a megabyte.
 const MOST_OUTPUT_BYTES: u64 = 16 << 20;
@@ -25,13 +24,13 @@ pub enum CommandError {
 
 /// What a tool printed on both of its streams, and how it ended.
 #[derive(Debug)]
-pub(super) struct Answer {
+pub(super) struct ToolAnswer {
     pub status: ExitStatus,
     pub text: String,
 }
 
 /// Runs `command` to its end, or kills it with its children after `limit`.
-pub(super) fn ask(command: &mut Command, limit: Duration) -> Result<Answer, CommandError> {
+pub(super) fn ask(command: &mut Command, limit: Duration) -> Result<ToolAnswer, CommandError> {
     // A file, since a wrapper's background child could hold a pipe open for ever.
     let mut output: File = tempfile::tempfile()?;
     let mut child = command
@@ -46,8 +45,7 @@ pub(super) fn ask(command: &mut Command, limit: Duration) -> Result<Answer, Comm
             break status;
         }
         if started.elapsed() > limit {
-            killpg(Pid::from_raw(child.id().cast_signed()), Signal::SIGKILL)
-                .map_err(io::Error::from)?;
+            kill_process_group(Pid::from_child(&child), Signal::KILL).map_err(io::Error::from)?;
             child.wait()?;
             return Err(CommandError::TimedOut(limit));
         }
@@ -57,7 +55,7 @@ pub(super) fn ask(command: &mut Command, limit: Duration) -> Result<Answer, Comm
     output.rewind()?;
     output.take(MOST_OUTPUT_BYTES).read_to_end(&mut bytes)?;
     let text = String::from_utf8_lossy(&bytes).into_owned();
-    Ok(Answer { status, text })
+    Ok(ToolAnswer { status, text })
 }
 
 #[cfg(test)]

@@ -17,7 +17,7 @@ const FILE: &str = "A";
 
 /// One option, with all its spellings.
 #[derive(Debug, Default)]
-pub struct Entry {
+pub struct HelpEntry {
     names: Vec<String>,
     /// What stands for its value, as `FILE` does.
     placeholder: Option<String>,
@@ -26,11 +26,11 @@ pub struct Entry {
 }
 
 /// An entry begins on each line that begins with an option, and goes on until an empty one.
-pub fn entries(help: &str) -> Vec<Entry> {
-    let mut entries: Vec<Entry> = Vec::new();
+pub fn entries(help: &str) -> Vec<HelpEntry> {
+    let mut entries: Vec<HelpEntry> = Vec::new();
     let mut is_open = false;
     for line in help.lines().map(str::trim) {
-        if let Some(entry) = Entry::read(line) {
+        if let Some(entry) = HelpEntry::read(line) {
             entries.push(entry);
             is_open = true;
         } else if let Some(entry) = entries.last_mut().filter(|_| is_open) {
@@ -42,16 +42,16 @@ pub fn entries(help: &str) -> Vec<Entry> {
 }
 
 /// Each option once, in the order of the help.
-pub fn values(entries: &[Entry]) -> Vec<String> {
+pub fn values(entries: &[HelpEntry]) -> Vec<String> {
     let mut seen = std::collections::HashSet::new();
     let new = entries.iter().filter(|entry| {
         let unseen = entry.names.iter().filter(|name| seen.insert(*name)).count();
         unseen == entry.names.len() && !entry.is_named(&INFORMATIVE)
     });
-    new.flat_map(Entry::values).collect()
+    new.flat_map(HelpEntry::values).collect()
 }
 
-impl Entry {
+impl HelpEntry {
     fn read(mut line: &str) -> Option<Self> {
         let mut entry = Self::default();
         while let Some((name, rest)) = split_name(line) {
@@ -215,7 +215,7 @@ mod tests {
     #[test]
     fn a_short_help_names_the_longer_one() {
         let entries = entries("-h,  this\n-H, --help-all[=TOPIC]  more\n--fast  quick");
-        let further = entries.iter().filter_map(Entry::further_help);
+        let further = entries.iter().filter_map(HelpEntry::further_help);
         assert_eq!(further.collect_vec(), ["--help-all"]);
     }
 }

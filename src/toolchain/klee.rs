@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::bitcode::{self, BitcodeError};
-use super::command::{Answer, CommandError, ask};
+use super::command::{CommandError, ToolAnswer, ask};
 use super::file_hash;
 use crate::generator::recording::is_player;
 use crate::klee::KleeOptions;
@@ -67,7 +67,7 @@ impl Klee {
                 ProbeError::NoAnswer { command, cause }
             })
         };
-        let not_klee = |question, answer: &Answer| ProbeError::NotKlee {
+        let not_klee = |question, answer: &ToolAnswer| ProbeError::NotKlee {
             command: spelled(question),
             answer: match answer.text.lines().find(|line| !line.trim().is_empty()) {
                 Some(line) => format!("{}, {:.200}", answer.status, line.trim()),

@@ -7,7 +7,7 @@ use crate::space::{Input, Kind, Space, Value, did_you_mean, option_of};
 
 /// An entry of a space that KLEE would reject.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Mismatch {
+pub struct OptionMismatch {
     /// The parameter or fixed option.
     pub name: String,
     /// The value at fault, where KLEE has the option itself.
@@ -17,7 +17,7 @@ pub struct Mismatch {
 
 impl Klee {
     /// What KLEE would reject of the values that a trial can have.
-    pub fn mismatches(&self, space: &Space) -> Vec<Mismatch> {
+    pub fn mismatches(&self, space: &Space) -> Vec<OptionMismatch> {
         let tuned = space.parameters.iter().map(|parameter| {
             let values = match parameter.excluded {
                 Some(_) => parameter.baseline().items().to_vec(),
@@ -41,10 +41,10 @@ impl Klee {
         name: &str,
         kind: Option<Kind>,
         mut values: Vec<Value>,
-    ) -> Vec<Mismatch> {
+    ) -> Vec<OptionMismatch> {
         values.retain(|value| *value != Value::Unset);
         let (version, option_name) = (&self.version, option_of(name));
-        let mismatch = |value, message| Mismatch {
+        let mismatch = |value, message| OptionMismatch {
             name: name.to_owned(),
             value,
             message,
@@ -142,8 +142,8 @@ fn expectation(option: &OptionKind, kind: Option<Kind>, value: &Value) -> Option
 }
 
 /// Drops the value if the parameter is sound without it, and else the whole entry.
-fn drop_from(space: &mut Space, mismatch: Mismatch) -> String {
-    let Mismatch { name, value, .. } = mismatch;
+fn drop_from(space: &mut Space, mismatch: OptionMismatch) -> String {
+    let OptionMismatch { name, value, .. } = mismatch;
     let parameter = space
         .parameters
         .iter_mut()

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::help::{self, Entry};
+use super::help::{self, HelpEntry};
 use crate::coverage::{BranchSet, greedy_cover};
 use crate::model::ktest::KTest;
 use crate::replay::{Replay, ReplayError, ReplaySpec};
@@ -41,11 +41,11 @@ pub fn add_target_options(
     if entries.is_empty() {
         entries = ask("-h")?;
     }
-    let further = entries.iter().filter_map(Entry::further_help);
+    let further = entries.iter().filter_map(HelpEntry::further_help);
     let further = further
         .filter(|flag| *flag != "--help")
         .take(MOST_FURTHER_HELPS);
-    let more: Vec<Vec<Entry>> = further.map(ask).try_collect()?;
+    let more: Vec<Vec<HelpEntry>> = further.map(ask).try_collect()?;
     entries.extend(more.into_iter().flatten());
 
     let options = help::values(&entries).into_iter().take(MOST_OPTIONS);

@@ -74,7 +74,7 @@ pub enum RuleError {
     #[error("the space has no parameter {name}{hint}")]
     UnknownParameter { name: String, hint: String },
     #[error("{0}")]
-    Value(String),
+    Value(crate::space::ValueError),
     #[error("a cluster takes up to {MOST_CLUSTERS} exemplars, its own among them")]
     Exemplars,
     #[error(transparent)]

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::flow::{Flow, Workspace};
-use super::notes::Identity;
-use super::words::{FUNCTION_TAG, Words};
-use super::{Compiler, FormatError, Header, Listed, Notes};
+use super::flow::{Flow, FlowBuffers};
+use super::notes::FunctionIdentity;
+use super::words::{FUNCTION_TAG, WordReader};
+use super::{Compiler, FormatError, Header, ListedBranch, Notes};
 
 const EDGE_COUNTERS_TAG: u32 = 0x01a1_0000;
 /// Value profiles, conditions and paths have the tags from here to the last.
@@ -19,12 +19,12 @@ const PROGRAM_SUMMARY_TAG: u32 = 0xa300_0000;
 pub struct Solver<B> {
     header: Header,
     compiler: Compiler,
-    functions: Vec<Plan<B>>,
+    functions: Vec<FunctionPlan<B>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Plan<B> {
-    identity: Identity,
+struct FunctionPlan<B> {
+    identity: FunctionIdentity,
     flow: Flow,
     /// Each branch, after the position of its count in the solved flow.
     branches: Vec<(u32, B)>,
@@ -32,13 +32,13 @@ struct Plan<B> {
 
 impl<B: Copy> Solver<B> {
     /// `branches` must come from the listing of the same notes.
-    pub fn new(notes: &Notes, branches: impl IntoIterator<Item = (Listed, B)>) -> Self {
+    pub fn new(notes: &Notes, branches: impl IntoIterator<Item = (ListedBranch, B)>) -> Self {
         let (mut functions, slots): (Vec<_>, Vec<_>) = notes
             .functions
             .iter()
             .map(|function| {
                 let (flow, slots) = Flow::plan(function);
-                let plan = Plan {
+                let plan = FunctionPlan {
                     identity: function.identity,
                     flow,
                     branches: Vec::new(),
@@ -60,9 +60,9 @@ impl<B: Copy> Solver<B> {
 
     /// Adds the branches with a count above zero to `taken`, which means nothing after an error.
     pub fn add_taken(&self, bytes: &[u8], taken: &mut Vec<B>) -> Result<(), FormatError> {
-        let mut workspace = Workspace::default();
+        let mut workspace = FlowBuffers::default();
         self.for_each_function(bytes, |position, counters| {
-            let Plan { flow, branches, .. } = &self.functions[position];
+            let FunctionPlan { flow, branches, .. } = &self.functions[position];
             if counters.iter().any(|&byte| byte != 0) {
                 let counts = flow.solve(counters, self.compiler, &mut workspace)?;
                 let positive = branches
@@ -101,7 +101,7 @@ impl<B: Copy> Solver<B> {
                     if record.rest().is_empty() {
                         continue;
                     }
-                    let identity = Identity::read(&mut record)?;
+                    let identity = FunctionIdentity::read(&mut record)?;
                     if !record.rest().is_empty() || words.word()? != EDGE_COUNTERS_TAG {
                         return Err(FormatError::Corrupt("a function has no counters"));
                     }
@@ -133,7 +133,10 @@ impl<B: Copy> Solver<B> {
 
     /// The size of a record of counters, and its bytes. Since GCC 11 a negative length stands for
     /// that many zeros, which are left out.
-    fn read_counters<'a>(&self, words: &mut Words<'a>) -> Result<(usize, &'a [u8]), FormatError> {
+    fn read_counters<'a>(
+        &self,
+        words: &mut WordReader<'a>,
+    ) -> Result<(usize, &'a [u8]), FormatError> {
         let length = words.word()?.cast_signed();
         let version = self.header.version;
         let counters = if length < 0 && version.major() >= 11 {

@@ -6,19 +6,19 @@
 use serde::{Deserialize, Serialize};
 
 use super::FormatError;
-use super::notes::{Compiler, ENTRY_BLOCK, EXIT_BLOCK, Edge, Function};
+use super::notes::{Compiler, ENTRY_BLOCK, EXIT_BLOCK, FlowEdge, Function};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Flow {
     blocks: u32,
     /// The two ends of each counter's edge.
     counted: Vec<(u32, u32)>,
-    steps: Vec<Step>,
+    steps: Vec<FlowStep>,
 }
 
 /// Derives the count of the tree edge between a block and its parent.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Step {
+struct FlowStep {
     block: u32,
     parent: u32,
     leaves_block: bool,
@@ -26,7 +26,7 @@ struct Step {
 
 /// Buffers that one function after another is solved in.
 #[derive(Default)]
-pub struct Workspace {
+pub struct FlowBuffers {
     /// For each block, what is known to enter it less what is known to leave it.
     surplus: Vec<i64>,
     counts: Vec<i64>,
@@ -68,9 +68,9 @@ impl Flow {
         &self,
         counters: &[u8],
         compiler: Compiler,
-        workspace: &'a mut Workspace,
+        workspace: &'a mut FlowBuffers,
     ) -> Result<&'a [i64], FormatError> {
-        let Workspace { surplus, counts } = workspace;
+        let FlowBuffers { surplus, counts } = workspace;
         surplus.clear();
         surplus.resize(self.blocks as usize, 0);
         counts.clear();
@@ -108,8 +108,8 @@ fn counter([a, b, c, d, e, f, g, h]: [u8; 8]) -> u64 {
 
 /// The edges without counters, by position, each after all those further from the entry.
 /// One more, positioned past the function's own, joins the exit to the entry.
-fn tree_from_leaves(function: &Function) -> Vec<(usize, Step)> {
-    let closing = Edge {
+fn tree_from_leaves(function: &Function) -> Vec<(usize, FlowStep)> {
+    let closing = FlowEdge {
         from: EXIT_BLOCK,
         to: ENTRY_BLOCK,
         counted: false,
@@ -124,7 +124,7 @@ fn tree_from_leaves(function: &Function) -> Vec<(usize, Step)> {
     let leaving = tree.map(|(at, edge)| (at, edge.to, edge.from, false));
     let mut children = vec![Vec::new(); function.blocks as usize];
     for (edge, block, parent, leaves_block) in entering.chain(leaving) {
-        let step = Step {
+        let step = FlowStep {
             block,
             parent,
             leaves_block,
@@ -134,7 +134,7 @@ fn tree_from_leaves(function: &Function) -> Vec<(usize, Step)> {
 
     let mut order = Vec::new();
     let mut visited = vec![false; children.len()];
-    let mut pending: Vec<(usize, Step)> = Vec::new();
+    let mut pending: Vec<(usize, FlowStep)> = Vec::new();
     for root in 0..children.len() {
         if !std::mem::replace(&mut visited[root], true) {
             pending.extend(children[root].iter().rev());

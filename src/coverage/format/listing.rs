@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use super::FormatError;
-use super::notes::{Compiler, ENTRY_BLOCK, Function, Location, Notes};
+use super::notes::{BlockLines, Compiler, ENTRY_BLOCK, Function, Notes};
 
 /// One branch of an object. Its numbers are positions in the object's [`Notes`].
 #[derive(Clone, Copy, Debug)]
-pub struct Listed {
+pub struct ListedBranch {
     pub source: usize,
     pub line: u32,
     pub function: usize,
@@ -18,11 +18,11 @@ pub struct Listed {
 }
 
 /// A block, and a source file and line under which its branches are shown.
-type Place = (u32, usize, u32);
+type ListingPlace = (u32, usize, u32);
 
 impl Notes<'_> {
     /// The branches, with those of any one line in gcov's order.
-    pub fn listing(&self) -> Result<Vec<Listed>, FormatError> {
+    pub fn listing(&self) -> Result<Vec<ListedBranch>, FormatError> {
         let modern = matches!(self.compiler, Compiler::Gcc { major: 8.. });
         let shown = || {
             let functions = self.functions.iter().enumerate();
@@ -47,7 +47,7 @@ impl Notes<'_> {
                 if listing.len() + edges.len() > self.size {
                     return Err(FormatError::Corrupt("it claims too many branches"));
                 }
-                listing.extend(edges.iter().map(|&edge| Listed {
+                listing.extend(edges.iter().map(|&edge| ListedBranch {
                     source,
                     line,
                     function: position,
@@ -79,8 +79,8 @@ impl Function<'_> {
         exits
     }
 
-    fn places(&self, compiler: Compiler) -> Vec<Place> {
-        let mut locations: Vec<Vec<&Location>> = vec![Vec::new(); self.blocks as usize];
+    fn places(&self, compiler: Compiler) -> Vec<ListingPlace> {
+        let mut locations: Vec<Vec<&BlockLines>> = vec![Vec::new(); self.blocks as usize];
         for location in &self.locations {
             locations[location.block as usize].push(location);
         }

@@ -9,7 +9,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::FormatError;
-use super::words::{FUNCTION_TAG, Header, NOTES_MAGIC, Version, Words};
+use super::words::{FUNCTION_TAG, Header, NOTES_MAGIC, Version, WordReader};
 
 const BLOCKS_TAG: u32 = 0x0141_0000;
 const ARCS_TAG: u32 = 0x0143_0000;
@@ -46,27 +46,27 @@ pub struct Notes<'a> {
 #[derive(Debug)]
 pub struct Function<'a> {
     pub name: &'a [u8],
-    pub(super) identity: Identity,
+    pub(super) identity: FunctionIdentity,
     /// Made up by the compiler, as static initialisers are.
     pub(super) artificial: bool,
     pub(super) source: usize,
     pub(super) lines: RangeInclusive<u32>,
     pub(super) blocks: u32,
     /// Those that are counted come in the order of their counters.
-    pub(super) edges: Vec<Edge>,
-    pub(super) locations: Vec<Location>,
+    pub(super) edges: Vec<FlowEdge>,
+    pub(super) locations: Vec<BlockLines>,
 }
 
 /// What notes and counters both say of a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Identity {
+pub struct FunctionIdentity {
     pub number: u32,
     pub line_checksum: u32,
     pub graph_checksum: u32,
 }
 
-impl Identity {
-    pub fn read(record: &mut Words) -> Result<Self, FormatError> {
+impl FunctionIdentity {
+    pub fn read(record: &mut WordReader) -> Result<Self, FormatError> {
         Ok(Self {
             number: record.word()?,
             line_checksum: record.word()?,
@@ -77,7 +77,7 @@ impl Identity {
 
 /// What gcov calls an arc.
 #[derive(Clone, Copy, Debug)]
-pub struct Edge {
+pub struct FlowEdge {
     pub from: u32,
     pub to: u32,
     /// The other edges form a spanning tree, and their counts follow from these.
@@ -88,7 +88,7 @@ pub struct Edge {
 
 /// The lines of one source file that a block holds.
 #[derive(Debug)]
-pub struct Location {
+pub struct BlockLines {
     pub block: u32,
     pub source: usize,
     pub lines: Vec<u32>,
@@ -96,7 +96,7 @@ pub struct Location {
 
 impl<'a> Notes<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self, FormatError> {
-        let (header, mut words) = Words::open(bytes, NOTES_MAGIC)?;
+        let (header, mut words) = WordReader::open(bytes, NOTES_MAGIC)?;
         if !header.version.is_known() {
             return Err(FormatError::UnknownVersion);
         }
@@ -106,7 +106,7 @@ impl<'a> Notes<'a> {
             let _marks_unexecuted_blocks = words.word()?;
         }
 
-        let mut sources = Sources::default();
+        let mut sources = SourceNumbering::default();
         let mut functions: Vec<Function> = Vec::new();
         while !words.rest().is_empty() {
             let tag = words.word()?;
@@ -158,12 +158,12 @@ impl<'a> Notes<'a> {
 
 impl<'a> Function<'a> {
     fn read(
-        mut record: Words<'a>,
+        mut record: WordReader<'a>,
         version: Version,
-        sources: &mut Sources<'a>,
+        sources: &mut SourceNumbering<'a>,
     ) -> Result<Self, FormatError> {
         let detailed = version.major() >= 8;
-        let identity = Identity::read(&mut record)?;
+        let identity = FunctionIdentity::read(&mut record)?;
         let name = record.string()?;
         let artificial = detailed && record.word()? != 0;
         let source = sources.position(record.string()?);
@@ -196,7 +196,7 @@ impl<'a> Function<'a> {
         self.edges.is_empty() || (branches && self.locations.is_empty())
     }
 
-    fn read_blocks(&mut self, mut record: Words, version: Version) -> Result<(), FormatError> {
+    fn read_blocks(&mut self, mut record: WordReader, version: Version) -> Result<(), FormatError> {
         let blocks = if version.major() >= 8 {
             record.word()?
         } else {
@@ -209,12 +209,12 @@ impl<'a> Function<'a> {
         Ok(())
     }
 
-    fn read_edges(&mut self, mut record: Words) -> Result<(), FormatError> {
+    fn read_edges(&mut self, mut record: WordReader) -> Result<(), FormatError> {
         let from = self.read_block(&mut record)?;
         while !record.rest().is_empty() {
             let to = self.read_block(&mut record)?;
             let flags = record.word()?;
-            self.edges.push(Edge {
+            self.edges.push(FlowEdge {
                 from,
                 to,
                 counted: flags & ON_TREE_FLAG == 0,
@@ -227,15 +227,15 @@ impl<'a> Function<'a> {
     /// A line of zero announces a file's name, and an empty name ends the record.
     fn read_lines(
         &mut self,
-        mut record: Words<'a>,
-        sources: &mut Sources<'a>,
+        mut record: WordReader<'a>,
+        sources: &mut SourceNumbering<'a>,
     ) -> Result<(), FormatError> {
         let block = self.read_block(&mut record)?;
         loop {
             match record.word()? {
                 0 => match record.string()? {
                     [] => return Ok(()),
-                    name => self.locations.push(Location {
+                    name => self.locations.push(BlockLines {
                         block,
                         source: sources.position(name),
                         lines: Vec::new(),
@@ -252,7 +252,7 @@ impl<'a> Function<'a> {
         }
     }
 
-    fn read_block(&self, record: &mut Words) -> Result<u32, FormatError> {
+    fn read_block(&self, record: &mut WordReader) -> Result<u32, FormatError> {
         Some(record.word()?)
             .filter(|&block| block < self.blocks)
             .ok_or(FormatError::Corrupt("a block is not in its function"))
@@ -261,12 +261,12 @@ impl<'a> Function<'a> {
 
 /// Numbers the source files in the order they are met.
 #[derive(Default)]
-struct Sources<'a> {
+struct SourceNumbering<'a> {
     paths: Vec<&'a Path>,
     positions: HashMap<&'a [u8], usize>,
 }
 
-impl<'a> Sources<'a> {
+impl<'a> SourceNumbering<'a> {
     fn position(&mut self, name: &'a [u8]) -> usize {
         *self.positions.entry(name).or_insert_with(|| {
             self.paths.push(path(name));

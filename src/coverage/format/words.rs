@@ -52,7 +52,7 @@ pub struct Header {
 
 impl Header {
     pub fn of_notes(bytes: &[u8]) -> Result<Self, FormatError> {
-        Words::open(bytes, NOTES_MAGIC).map(|(header, _)| header)
+        WordReader::open(bytes, NOTES_MAGIC).map(|(header, _)| header)
     }
 
     /// Checks all that can be checked of counters in any format.
@@ -60,8 +60,8 @@ impl Header {
         self.open_counters(bytes).map(drop)
     }
 
-    pub(super) fn open_counters(self, bytes: &[u8]) -> Result<Words<'_>, FormatError> {
-        let (header, words) = Words::open(bytes, COUNTERS_MAGIC)?;
+    pub(super) fn open_counters(self, bytes: &[u8]) -> Result<WordReader<'_>, FormatError> {
+        let (header, words) = WordReader::open(bytes, COUNTERS_MAGIC)?;
         if header.version != self.version {
             Err(FormatError::OtherBuild("the compiler differs"))
         } else if header.stamp != self.stamp {
@@ -75,12 +75,12 @@ impl Header {
 }
 
 /// A cursor over a file or one of its records, in the byte order of this machine.
-pub struct Words<'a> {
+pub struct WordReader<'a> {
     rest: &'a [u8],
     version: Version,
 }
 
-impl<'a> Words<'a> {
+impl<'a> WordReader<'a> {
     pub fn open(bytes: &'a [u8], magic: u32) -> Result<(Header, Self), FormatError> {
         let mut words = Self {
             rest: bytes,

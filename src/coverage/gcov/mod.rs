@@ -15,7 +15,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::format::Compiler;
-pub use report::Report;
+pub use report::GcovReport;
 
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 
@@ -34,7 +34,7 @@ pub enum GcovError {
     #[error("{0} is not on PATH; install it, or name it with the `gcov` setting")]
     NotFound(String),
     #[error("`{command}` failed: {cause}; check that it matches the compiler of the target")]
-    Failed { command: String, cause: String },
+    Failed { command: String, cause: io::Error },
 }
 
 /// A gcov command that suits one compiler.
@@ -82,15 +82,20 @@ impl Gcov {
         compiler: Compiler,
         notes: &[u8],
         counters: Option<&[u8]>,
-    ) -> Result<Report, GcovError> {
+    ) -> Result<GcovReport, GcovError> {
         self.run(compiler, notes, counters)
             .map_err(|cause| GcovError::Failed {
                 command: self.to_string(),
-                cause: cause.to_string(),
+                cause,
             })
     }
 
-    fn run(&self, compiler: Compiler, notes: &[u8], counters: Option<&[u8]>) -> io::Result<Report> {
+    fn run(
+        &self,
+        compiler: Compiler,
+        notes: &[u8],
+        counters: Option<&[u8]>,
+    ) -> io::Result<GcovReport> {
         let folder = tempfile::tempdir()?;
         let file = |name| folder.path().join(name);
         fs::write(file("object.gcno"), notes)?;
@@ -125,7 +130,7 @@ impl Gcov {
             return Err(io::Error::other(complaint));
         }
         if has_json {
-            return Ok(Report::from_json(&read_text(&file("stdout"))?)?);
+            return Ok(GcovReport::from_json(&read_text(&file("stdout"))?)?);
         }
         let mut text = String::new();
         for entry in fs::read_dir(&folder)? {
@@ -134,7 +139,7 @@ impl Gcov {
                 text += &read_text(&path)?;
             }
         }
-        Report::from_text(&text, compiler)
+        GcovReport::from_text(&text, compiler)
     }
 }
 

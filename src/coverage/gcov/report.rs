@@ -9,42 +9,42 @@ use crate::coverage::format::Compiler;
 
 /// The fields that versions 1 and 2 (GCC 14) of the JSON share.
 #[derive(Debug, Default, Deserialize)]
-pub struct Report {
+pub struct GcovReport {
     #[serde(rename = "current_working_directory")]
     pub directory: Option<PathBuf>,
-    pub files: Vec<File>,
+    pub files: Vec<ReportedFile>,
 }
 
 #[derive(Debug, Deserialize)]
-pub struct File {
+pub struct ReportedFile {
     #[serde(rename = "file")]
     pub path: PathBuf,
-    pub lines: Vec<Line>,
+    pub lines: Vec<ReportedLine>,
 }
 
 #[derive(Debug, Deserialize)]
-pub struct Line {
+pub struct ReportedLine {
     #[serde(rename = "line_number")]
     pub number: u32,
     /// The function around the line, which for inlined code is not the one it was compiled into.
     #[serde(rename = "function_name", default)]
     pub function: String,
-    pub branches: Vec<Outcome>,
+    pub branches: Vec<ReportedBranch>,
 }
 
 #[derive(Debug, Deserialize)]
-pub struct Outcome {
+pub struct ReportedBranch {
     /// Not an integer, because GCC 9 prints large counts with an exponent.
     count: f64,
 }
 
-impl Outcome {
+impl ReportedBranch {
     pub fn is_taken(&self) -> bool {
         self.count > 0.0
     }
 }
 
-impl Report {
+impl GcovReport {
     pub fn from_json(json: &str) -> serde_json::Result<Self> {
         serde_json::from_str(json)
     }
@@ -72,7 +72,7 @@ impl Report {
         match kind {
             "file" => {
                 *instances = Instances::default();
-                self.files.push(File {
+                self.files.push(ReportedFile {
                     path: fields.into(),
                     lines: Vec::new(),
                 });
@@ -80,7 +80,7 @@ impl Report {
             "function" if compiler == (Compiler::Gcc { major: 8 }) => {
                 instances.waiting.push((number()?, last_field));
             }
-            "lcount" => self.files.last_mut()?.lines.push(Line {
+            "lcount" => self.files.last_mut()?.lines.push(ReportedLine {
                 number: number()?,
                 function: instances.function_at(number()?).to_owned(),
                 branches: Vec::new(),
@@ -88,7 +88,7 @@ impl Report {
             "branch" => {
                 let count = f64::from(last_field == "taken");
                 let line = self.files.last_mut()?.lines.last_mut()?;
-                line.branches.push(Outcome { count });
+                line.branches.push(ReportedBranch { count });
             }
             "version" | "function" => {}
             _ => return None,

@@ -16,12 +16,12 @@ use super::MeterError;
 use super::paths::{moved_along, normalise};
 use crate::coverage::format::{Compiler, Header, Notes};
 
-pub struct Build {
+pub struct InstrumentedBuild {
     /// Where each object would write its counters, exactly as the binary spells it.
     pub counters: Vec<PathBuf>,
     /// The notes of the same objects.
     pub notes: Vec<NotesFile>,
-    pub moved: Option<Move>,
+    pub moved: Option<BuildMove>,
 }
 
 pub struct NotesFile {
@@ -32,14 +32,14 @@ pub struct NotesFile {
 
 /// The folder that holds all the objects was built at `old`, and is now at `new`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Move {
+pub struct BuildMove {
     #[serde(with = "super::saved::any_path")]
     old: PathBuf,
     #[serde(with = "super::saved::any_path")]
     new: PathBuf,
 }
 
-impl Build {
+impl InstrumentedBuild {
     pub fn of(binary: &Path) -> Result<Self, MeterError> {
         let real = fs::canonicalize(binary).map_err(MeterError::io("find", binary))?;
         if !real.is_file() {
@@ -61,7 +61,7 @@ impl Build {
         let mut errors = Vec::new();
         for moved in [None].into_iter().chain(possible_moves(&recorded, &real)) {
             let paths = recorded.iter().map(|path| match &moved {
-                Some(Move { old, new }) => moved_along(&normalise(path), old, new),
+                Some(BuildMove { old, new }) => moved_along(&normalise(path), old, new),
                 None => existing(path).unwrap_or_else(|| path.clone()),
             });
             match read_notes(paths.collect(), binary, &image) {
@@ -99,14 +99,14 @@ impl NotesFile {
         &self,
         sources: &[&Path],
         directory: Option<&Path>,
-        moved: Option<&Move>,
+        moved: Option<&BuildMove>,
     ) -> Vec<Arc<str>> {
         let directory = directory.unwrap_or_else(|| self.guess_directory(sources));
         let resolve = |source: &&Path| {
             let recorded = directory.join(source);
             let normal = normalise(&recorded);
             let path = moved
-                .and_then(|Move { old, new }| existing(&moved_along(&normal, old, new)))
+                .and_then(|BuildMove { old, new }| existing(&moved_along(&normal, old, new)))
                 .or_else(|| existing(&recorded))
                 .unwrap_or(normal);
             Arc::from(path.to_string_lossy())
@@ -168,7 +168,7 @@ fn likely_path(string: &[u8]) -> Option<&Path> {
 }
 
 /// One move must explain all the objects: looking for each alone would confuse equal names.
-fn possible_moves(notes: &[PathBuf], binary: &Path) -> Vec<Option<Move>> {
+fn possible_moves(notes: &[PathBuf], binary: &Path) -> Vec<Option<BuildMove>> {
     let notes = notes.iter().map(|path| normalise(path)).collect_vec();
     let shared = notes[0]
         .ancestors()
@@ -176,7 +176,7 @@ fn possible_moves(notes: &[PathBuf], binary: &Path) -> Vec<Option<Move>> {
         .filter(|folder| notes.iter().all(|path| path.starts_with(folder)));
     iproduct!(binary.ancestors().skip(1), shared)
         .map(|(new, old)| {
-            Some(Move {
+            Some(BuildMove {
                 old: old.to_owned(),
                 new: new.to_owned(),
             })

@@ -20,16 +20,16 @@ const WARILY: OFlags = OFlags::NOFOLLOW
     .union(OFlags::NOCTTY)
     .union(OFlags::CLOEXEC);
 
-pub struct Folder(OwnedFd);
+pub struct CounterFolder(OwnedFd);
 
 /// What becomes of a file that has been read. To the target's runtime, empty is as good as absent.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Afterwards {
+pub enum AfterReading {
     Keep,
     Empty,
 }
 
-impl Folder {
+impl CounterFolder {
     /// `None` if there is no such folder: the target's runtime creates it when it must.
     pub fn open(path: &Path) -> io::Result<Option<Self>> {
         // A trailing slash would make the kernel follow a link.
@@ -66,7 +66,7 @@ impl Folder {
         &self,
         path: &Path,
         limit: u64,
-        afterwards: Afterwards,
+        afterwards: AfterReading,
         bytes: &mut Vec<u8>,
     ) -> io::Result<bool> {
         bytes.clear();
@@ -79,7 +79,7 @@ impl Folder {
             }
             bytes.resize(status.st_size as usize, 0);
             file.read_exact(bytes)?;
-            if afterwards == Afterwards::Empty {
+            if afterwards == AfterReading::Empty {
                 // Reusing the file is cheaper for us and for the target, but another link to it
                 // may be anybody's file, and the target must be able to open it again.
                 let mode = Mode::from_raw_mode(status.st_mode);

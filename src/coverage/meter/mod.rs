@@ -22,27 +22,27 @@ use serde::{Deserialize, Serialize};
 use super::format::{Compiler, FormatError, Header, Solver};
 use super::gcov::Gcov;
 use super::{Branch, BranchId, BranchSet, BranchTable};
-use build::{Build, Move, NotesFile};
+use build::{BuildMove, InstrumentedBuild, NotesFile};
 pub use error::{CounterError, MeterError};
-use folder::{Afterwards, Folder};
-use survey::{Reported, Survey};
+use folder::{AfterReading, CounterFolder};
+use survey::{ReportedObject, SurveyedObject};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Meter {
     #[serde(with = "saved::compact_table")]
     table: BranchTable,
     sources: Vec<Arc<str>>,
-    objects: Vec<Object>,
+    objects: Vec<ObjectFile>,
     /// How many leading folders the target drops from the paths of its counters.
     strip: usize,
-    moved: Option<Move>,
+    moved: Option<BuildMove>,
     /// The user's choice, or the one that an unknown format needs. Otherwise found when asked for.
     gcov: Option<Gcov>,
 }
 
 /// One object file linked into the target.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Object {
+struct ObjectFile {
     #[serde(with = "saved::any_path")]
     notes: PathBuf,
     /// Relative to the folder of counters.
@@ -59,11 +59,11 @@ impl Meter {
     /// Reads the notes of every object linked into `binary`. `gcov` is the command for the
     /// fallback and the cross-check; without it, one that matches the notes is sought on `PATH`.
     pub fn for_binary(binary: &Path, gcov: Option<&[String]>) -> Result<Self, MeterError> {
-        let Build {
+        let InstrumentedBuild {
             counters,
             notes,
             moved,
-        } = Build::of(binary)?;
+        } = InstrumentedBuild::of(binary)?;
         let (strip, counters) = paths::flattest_layout(&counters)
             .ok_or_else(|| MeterError::Inseparable(binary.to_owned()))?;
 
@@ -71,7 +71,7 @@ impl Meter {
         let (mut sources, mut branches, mut surveys) = (Vec::new(), Vec::new(), Vec::new());
         for file in &notes {
             if file.header.version.is_known() {
-                let survey = Survey::of(file, moved.as_ref())?;
+                let survey = SurveyedObject::of(file, moved.as_ref())?;
                 sources.extend_from_slice(&survey.sources);
                 branches.extend(survey.branches.iter().map(|(_, branch)| branch.clone()));
                 surveys.push(Some(survey));
@@ -84,13 +84,13 @@ impl Meter {
         }
 
         let table = BranchTable::from_iter(branches);
-        let solver = |survey: Survey| {
+        let solver = |survey: SurveyedObject| {
             let branches = survey.branches.iter();
             let ids = branches.filter_map(|(listed, branch)| Some((*listed, table.id_of(branch)?)));
             Solver::new(&survey.notes, ids)
         };
         let objects = izip!(&notes, counters, surveys)
-            .map(|(file, counters, survey)| Object {
+            .map(|(file, counters, survey)| ObjectFile {
                 notes: file.path.clone(),
                 counters,
                 size_limit: file.bytes.len() as u64 * 4 + (1 << 20),
@@ -142,12 +142,13 @@ impl Meter {
     /// The branches that the last test took, or `None` if it wrote no counters. Whatever the
     /// answer, the folder is left ready for the next test.
     pub fn collect(&self, counters_dir: &Path) -> Result<Option<BranchSet>, CounterError> {
-        let Some(folder) = Folder::open(counters_dir).map_err(io_error(counters_dir))? else {
+        let Some(folder) = CounterFolder::open(counters_dir).map_err(io_error(counters_dir))?
+        else {
             return Ok(None);
         };
         let taken = self.read(
             &folder,
-            Afterwards::Empty,
+            AfterReading::Empty,
             |object, counters, taken| match &object.solver {
                 Some(solver) => solver.add_taken(counters, taken).map_err(object.invalid()),
                 None => self.add_taken_by_gcov(object, counters, taken),
@@ -167,19 +168,20 @@ impl Meter {
         &self,
         counters_dir: &Path,
     ) -> Result<Option<BranchSet>, CounterError> {
-        let Some(folder) = Folder::open(counters_dir).map_err(io_error(counters_dir))? else {
+        let Some(folder) = CounterFolder::open(counters_dir).map_err(io_error(counters_dir))?
+        else {
             return Ok(None);
         };
-        self.read(&folder, Afterwards::Keep, |object, counters, taken| {
+        self.read(&folder, AfterReading::Keep, |object, counters, taken| {
             self.add_taken_by_gcov(object, counters, taken)
         })
     }
 
     fn read(
         &self,
-        folder: &Folder,
-        afterwards: Afterwards,
-        add_taken: impl Fn(&Object, &[u8], &mut Vec<BranchId>) -> Result<(), CounterError>,
+        folder: &CounterFolder,
+        afterwards: AfterReading,
+        add_taken: impl Fn(&ObjectFile, &[u8], &mut Vec<BranchId>) -> Result<(), CounterError>,
     ) -> Result<Option<BranchSet>, CounterError> {
         let (mut bytes, mut taken) = (Vec::new(), Vec::new());
         let (mut any_written, mut missing) = (false, None);
@@ -202,7 +204,7 @@ impl Meter {
 
     fn add_taken_by_gcov(
         &self,
-        object: &Object,
+        object: &ObjectFile,
         counters: &[u8],
         taken: &mut Vec<BranchId>,
     ) -> Result<(), CounterError> {
@@ -219,11 +221,11 @@ impl Meter {
         let ask_gcov = |compiler| -> Result<_, CounterError> {
             let gcov = self.gcov.clone().map_or_else(|| Gcov::find(compiler), Ok)?;
             let report = gcov.report(compiler, &file.bytes, Some(counters))?;
-            Ok(Reported::new(&report, &file, moved))
+            Ok(ReportedObject::new(&report, &file, moved))
         };
         let branches: Vec<Branch> = match &object.solver {
             Some(solver) => {
-                let survey = Survey::of(&file, moved)?;
+                let survey = SurveyedObject::of(&file, moved)?;
                 let linked = solver
                     .linked_functions(counters)
                     .map_err(object.invalid())?;
@@ -246,7 +248,7 @@ impl Meter {
     }
 }
 
-impl Object {
+impl ObjectFile {
     fn invalid(&self) -> impl FnOnce(FormatError) -> CounterError {
         |cause| CounterError::Invalid {
             path: self.counters.clone(),
@@ -273,8 +275,8 @@ fn presumed_compiler(header: Header) -> Compiler {
 fn ask_gcov_for_branches(
     file: &NotesFile,
     gcov: &mut Option<Gcov>,
-    moved: Option<&Move>,
-) -> Result<Reported, MeterError> {
+    moved: Option<&BuildMove>,
+) -> Result<ReportedObject, MeterError> {
     let compiler = presumed_compiler(file.header);
     let report = gcov
         .take()
@@ -284,5 +286,5 @@ fn ask_gcov_for_branches(
             notes: file.path.clone(),
             cause,
         })?;
-    Ok(Reported::new(&report, file, moved))
+    Ok(ReportedObject::new(&report, file, moved))
 }

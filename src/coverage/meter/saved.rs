@@ -47,10 +47,10 @@ pub mod compact_table {
     use crate::coverage::{Branch, BranchTable};
 
     /// A file and a function, then lines and indices.
-    type Run = ((Arc<str>, Arc<str>), Vec<(u32, u32)>);
+    type BranchRun = ((Arc<str>, Arc<str>), Vec<(u32, u32)>);
 
     pub fn serialize<S: Serializer>(table: &BranchTable, serializer: S) -> Result<S::Ok, S::Error> {
-        let runs: Vec<Run> = table
+        let runs: Vec<BranchRun> = table
             .iter()
             .map(|(_, branch)| branch)
             .chunk_by(|branch| (branch.file.clone(), branch.function.clone()))
@@ -61,7 +61,7 @@ pub mod compact_table {
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<BranchTable, D::Error> {
-        let branches = |((file, function), places): Run| {
+        let branches = |((file, function), places): BranchRun| {
             places.into_iter().map(move |(line, index)| Branch {
                 file: file.clone(),
                 line,
@@ -69,7 +69,7 @@ pub mod compact_table {
                 index,
             })
         };
-        let runs = Vec::<Run>::deserialize(input)?;
+        let runs = Vec::<BranchRun>::deserialize(input)?;
         Ok(runs.into_iter().flat_map(branches).collect())
     }
 }

@@ -6,21 +6,21 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::build::{Move, NotesFile};
+use super::build::{BuildMove, NotesFile};
 use super::{CounterError, MeterError};
 use crate::coverage::Branch;
-use crate::coverage::format::{Compiler, Listed, Notes};
-use crate::coverage::gcov::Report;
+use crate::coverage::format::{Compiler, ListedBranch, Notes};
+use crate::coverage::gcov::GcovReport;
 
 /// An object as its notes describe it.
-pub struct Survey<'a> {
+pub struct SurveyedObject<'a> {
     pub notes: Notes<'a>,
     pub sources: Vec<Arc<str>>,
-    pub branches: Vec<(Listed, Branch)>,
+    pub branches: Vec<(ListedBranch, Branch)>,
 }
 
-impl<'a> Survey<'a> {
-    pub fn of(file: &'a NotesFile, moved: Option<&Move>) -> Result<Self, MeterError> {
+impl<'a> SurveyedObject<'a> {
+    pub fn of(file: &'a NotesFile, moved: Option<&BuildMove>) -> Result<Self, MeterError> {
         let bad_notes = |cause| MeterError::BadNotes {
             notes: file.path.clone(),
             cause,
@@ -55,7 +55,7 @@ impl<'a> Survey<'a> {
     /// at all. `linked` holds the functions that have counters.
     pub fn taken_in(
         &self,
-        report: &Reported,
+        report: &ReportedObject,
         linked: &[usize],
     ) -> Result<Vec<Branch>, CounterError> {
         let omits_unlinked = matches!(self.notes.compiler, Compiler::Gcc { major: ..8 });
@@ -102,14 +102,14 @@ impl<'a> Survey<'a> {
 }
 
 /// An object as gcov describes it.
-pub struct Reported {
+pub struct ReportedObject {
     pub sources: Vec<Arc<str>>,
     /// For each line that has any, its branches and whether they were taken.
     lines: Vec<Vec<(Branch, bool)>>,
 }
 
-impl Reported {
-    pub fn new(report: &Report, file: &NotesFile, moved: Option<&Move>) -> Self {
+impl ReportedObject {
+    pub fn new(report: &GcovReport, file: &NotesFile, moved: Option<&BuildMove>) -> Self {
         let spelt: Vec<&Path> = report.files.iter().map(|file| &*file.path).collect();
         let directory = report.directory.as_deref();
         let sources = file.resolve(&spelt, directory.filter(|path| path.is_absolute()), moved);

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::{Unavailable, with_runtime};
+use super::Unavailable;
 use crate::interchange::Archive;
 use crate::klee::KleeArguments;
 use crate::model::{FinishedTrial, TestId, TrialId};
@@ -69,7 +69,7 @@ fn command(archive: &Archive, trial: &FinishedTrial, context: &CommandContext) -
     let KleeArguments {
         mut options,
         program,
-    } = KleeArguments::of(&with_runtime(space), &trial.configuration, target_args);
+    } = KleeArguments::of(&space.with_runtime(), &trial.configuration, target_args);
 
     let is_time = |word: &&String| word.starts_with("--max-time=");
     if !options.iter().any(|word| is_time(&word)) {

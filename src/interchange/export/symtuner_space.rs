@@ -6,9 +6,8 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::with_runtime;
-use crate::interchange::error::some_of;
 use crate::interchange::names::{SYM_FILES, SYM_FILES_COUNT, SYM_FILES_SIZE};
+use crate::interchange::wording::some_of;
 use crate::klee::KleeArguments;
 use crate::space::{
     Configuration, Domain, Input, Kind, Parameter, SEED_FILE, Space, Value, option_of,
@@ -18,7 +17,7 @@ use crate::space::{
 const RANGE_POSITIONS: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 
 #[derive(Default, Serialize)]
-struct File {
+struct SymtunerSpaces {
     /// The values, and how often at most the option is given.
     space: IndexMap<String, (Vec<Value>, u32)>,
     defaults: IndexMap<String, serde_json::Value>,
@@ -45,8 +44,8 @@ enum Loss {
 }
 
 pub fn symtuner_space(space: &Space, notices: &mut Vec<String>) -> String {
-    let space = &with_runtime(space);
-    let mut file = File::default();
+    let space = &space.with_runtime();
+    let mut file = SymtunerSpaces::default();
     let mut options: IndexMap<&str, (Vec<Value>, Option<u32>)> = IndexMap::new();
     for (name, value) in &space.fixed {
         options.insert(name, (value.items().to_vec(), None));
@@ -72,7 +71,7 @@ pub fn symtuner_space(space: &Space, notices: &mut Vec<String>) -> String {
     serde_json::to_string_pretty(&file).expect("every key is text") + "\n"
 }
 
-impl File {
+impl SymtunerSpaces {
     fn lose(&mut self, loss: Loss, what: impl ToString) {
         self.losses.entry(loss).or_default().push(what.to_string());
     }

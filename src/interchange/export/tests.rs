@@ -12,7 +12,7 @@ use crate::model::{
     FinishedTrial, IterationNumber, Outcome, SeedOrigin, TestId, TestRecord, TrialId,
 };
 use crate::settings::{LoadedSpace, Preset};
-use crate::space::{Edit, Value};
+use crate::space::{Edit, Space, Value};
 
 fn load(text: &str) -> Space {
     let file = tempfile::NamedTempFile::new().unwrap();

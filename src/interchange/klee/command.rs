@@ -3,16 +3,17 @@
 use indexmap::IndexMap;
 
 use crate::interchange::cell::Word;
+use crate::interchange::error::ImportFault;
 use crate::interchange::names;
 use crate::space::Input;
 
 /// Each option and input by its parameter's name, with a word for each time it was given.
-pub(super) type Given = IndexMap<String, Vec<Word<'static>>>;
+pub(super) type GivenOptions = IndexMap<String, Vec<Word<'static>>>;
 
 pub(super) struct CommandLine {
     /// The bitcode's file name.
     pub program: String,
-    pub given: Given,
+    pub given: GivenOptions,
 }
 
 impl CommandLine {
@@ -21,7 +22,7 @@ impl CommandLine {
     pub(super) fn parse(
         words: &[String],
         exact_arguments: Option<Vec<String>>,
-    ) -> Result<Self, &'static str> {
+    ) -> Result<Self, ImportFault> {
         let is_operand = |word: &String| !word.starts_with('-');
         let is_bitcode =
             |word: &String| is_operand(word) && (word.ends_with(".bc") || word.ends_with(".ll"));
@@ -30,8 +31,8 @@ impl CommandLine {
             .iter()
             .position(is_bitcode)
             .or_else(|| words.iter().position(is_operand))
-            .ok_or("its first line is not KLEE's command line with a bitcode file")?;
-        let mut given = Given::new();
+            .ok_or(ImportFault::NoCommandLine)?;
+        let mut given = GivenOptions::new();
         add_options(&mut given, &words[..bitcode]);
         add_inputs(
             &mut given,
@@ -45,7 +46,7 @@ impl CommandLine {
     }
 }
 
-fn add_options(given: &mut Given, words: &[String]) {
+fn add_options(given: &mut GivenOptions, words: &[String]) {
     // Any other word between options is the rest of a path with a space in it.
     let is_option = |word: &String| word.starts_with('-') && word.parse::<f64>().is_err();
     for group in words
@@ -69,7 +70,7 @@ fn add_options(given: &mut Given, words: &[String]) {
     }
 }
 
-fn add_inputs(given: &mut Given, mut words: &[String]) {
+fn add_inputs(given: &mut GivenOptions, mut words: &[String]) {
     while let [word, rest @ ..] = words {
         let name = word.trim_start_matches('-');
         let count =

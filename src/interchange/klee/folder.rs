@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use super::command::CommandLine;
-use crate::interchange::error::{ImportError, InFile, some_of};
+use crate::interchange::error::{ImportError, ImportFault, NameFile};
 use crate::interchange::limits;
 use crate::interchange::text::read_text;
+use crate::interchange::wording::some_of;
 use crate::model::Outcome;
 use crate::model::ktest::{self, KTest};
 
@@ -17,7 +18,7 @@ const INFO: &str = "info";
 /// Far more than KLEE writes to `info` or `messages.txt`, or SymTuner to `coverage.csv`.
 const MOST_BYTES: u64 = 16 << 20;
 
-pub(super) struct Folder {
+pub(super) struct KleeFolder {
     pub path: PathBuf,
     pub command: Vec<String>,
     pub command_line: CommandLine,
@@ -32,7 +33,7 @@ pub(super) struct Folder {
 pub(super) fn read_all(
     paths: &[PathBuf],
     notices: &mut Vec<String>,
-) -> Result<Vec<Folder>, ImportError> {
+) -> Result<Vec<KleeFolder>, ImportError> {
     let mut found = Vec::new();
     for path in paths {
         let path = path.canonicalize().in_file(path)?;
@@ -42,17 +43,13 @@ pub(super) fn read_all(
             found.extend(inside(&path, notices)?);
         }
         if found.len() > limits::TRIALS {
-            let cause = format!(
-                "there are more than {} output folders, which is the limit",
-                limits::TRIALS
-            );
-            return Err(ImportError::new(&found[0].0, cause));
+            return Err(ImportError::new(&found[0].0, ImportFault::TooManyFolders));
         }
     }
     // `klee-last` links to a folder that is there under its own name too.
     let found = found.into_iter().unique_by(|(path, _)| path.clone());
-    let mut folders: Vec<Folder> = found
-        .map(|(path, clock)| Folder::read(path, clock))
+    let mut folders: Vec<KleeFolder> = found
+        .map(|(path, clock)| KleeFolder::read(path, clock))
         .try_collect()?;
     if folders.iter().all(|folder| folder.started.is_some()) {
         folders.sort_by(|a, b| a.started.cmp(&b.started));
@@ -76,8 +73,7 @@ fn inside(
         .into_iter()
         .partition(|child| child.join(INFO).is_file());
     if outputs.is_empty() {
-        let cause = "neither it nor a folder in it has KLEE's file `info`; give KLEE's or SymTuner's output folder";
-        return Err(ImportError::new(parent, cause));
+        return Err(ImportError::new(parent, ImportFault::NoKleeFolder));
     }
     if !others.is_empty() {
         let others = others.iter().map(|other| other.display()).collect_vec();
@@ -106,7 +102,7 @@ fn inside(
     outputs.into_iter().map(with_clock).collect()
 }
 
-impl Folder {
+impl KleeFolder {
     fn read(path: PathBuf, finished_after: Option<f64>) -> Result<Self, ImportError> {
         let info_path = path.join(INFO);
         let info = read_text(&info_path, MOST_BYTES)?.text;

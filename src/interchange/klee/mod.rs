@@ -9,10 +9,10 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 
-use self::folder::Folder;
+use self::folder::KleeFolder;
 use super::cell::{Cell, Word};
-use super::column::{BadCell, Column, Observed};
-use super::error::InFile;
+use super::column::{BadCell, ObservedValues, ParameterColumn};
+use super::error::{ImportFault, NameFile};
 use super::number::Notation;
 use super::{ImportError, fit, names};
 use crate::model::Outcome;
@@ -48,12 +48,11 @@ impl KleeRuns {
             .iter()
             .unique_by(|folder| &folder.command_line.program);
         if let Some((first, other)) = programs.next_tuple() {
-            let cause = format!(
-                "it is a run of {}, but {} is a run of {}; import one program in each campaign",
-                other.command_line.program,
-                first.path.display(),
-                first.command_line.program
-            );
+            let cause = ImportFault::AnotherProgram {
+                program: other.command_line.program.clone(),
+                first: first.path.clone(),
+                first_program: first.command_line.program.clone(),
+            };
             return Err(ImportError::new(&other.path, cause));
         }
 
@@ -115,15 +114,15 @@ impl KleeRuns {
     }
 }
 
-fn observe(name: &str, folders: &[Folder]) -> Result<Observed, ImportError> {
-    let cell = |folder: &Folder| match folder.command_line.given.get(name).map(Vec::as_slice) {
+fn observe(name: &str, folders: &[KleeFolder]) -> Result<ObservedValues, ImportError> {
+    let cell = |folder: &KleeFolder| match folder.command_line.given.get(name).map(Vec::as_slice) {
         None if Input::named(name).is_some_and(Input::is_flag) => Cell::One(Word::plain("false")),
         None => Cell::Empty,
         Some(_) if name == SEED_FILE => Cell::One(Word::plain("random")),
         Some([word]) => Cell::One(word.clone()),
         Some(words) => Cell::List(words.to_vec()),
     };
-    let column = Column {
+    let column = ParameterColumn {
         name: name.to_owned(),
         cells: folders.iter().map(cell).collect(),
     };

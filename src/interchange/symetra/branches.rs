@@ -10,20 +10,21 @@ use serde::de::{Error, MapAccess, Visitor};
 
 use super::coverage::parse_id;
 use crate::coverage::{Branch, BranchId, BranchSet, BranchTable};
-use crate::interchange::error::{json_cause, quoted};
+use crate::interchange::error::ImportFault;
+use crate::interchange::wording::quoted;
 use crate::interchange::{Archive, limits};
 use crate::model::FinishedTrial;
 
 /// The branches by the ids that the other files use. Their indices are not yet set.
-pub(super) struct Places(BTreeMap<BranchId, Branch>);
+pub(super) struct BranchPlaces(BTreeMap<BranchId, Branch>);
 
-impl Places {
-    pub(super) fn parse(text: &str) -> Result<Self, String> {
+impl BranchPlaces {
+    pub(super) fn parse(text: &str) -> Result<Self, ImportFault> {
         let mut json = serde_json::Deserializer::from_str(text);
         let places = json.deserialize_map(PlacesVisitor);
         places
             .and_then(|places| json.end().map(|()| places))
-            .map_err(json_cause)
+            .map_err(ImportFault::Json)
     }
 
     /// Builds the table, and gives the trials' branches their ids in it.
@@ -89,13 +90,13 @@ impl Places {
 struct PlacesVisitor;
 
 impl<'de> Visitor<'de> for PlacesVisitor {
-    type Value = Places;
+    type Value = BranchPlaces;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(r#"an object such as {"1": "File:src/main.c Line:12"}"#)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Places, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<BranchPlaces, A::Error> {
         let mut places = BTreeMap::new();
         while let Some(key) = entries.next_key::<String>()? {
             let id = parse_id(key.trim().as_bytes()).ok_or_else(|| {
@@ -121,7 +122,7 @@ impl<'de> Visitor<'de> for PlacesVisitor {
                 return Err(A::Error::custom(format!("branch {key} has a second place")));
             }
         }
-        Ok(Places(places))
+        Ok(BranchPlaces(places))
     }
 }
 

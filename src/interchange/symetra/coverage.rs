@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::coverage::{BranchId, BranchSet};
-use crate::interchange::error::quoted;
+use crate::interchange::error::{FilePosition, ImportFault};
 use crate::interchange::limits;
 use crate::model::FinishedTrial;
 
@@ -16,28 +16,28 @@ pub(super) fn attach(
     text: &str,
     trials: &mut [FinishedTrial],
     trials_file: &str,
-) -> Result<(), String> {
-    let lines: Vec<(usize, &str)> = set_lines(text).take(limits::TRIALS + 1).collect();
+) -> Result<(), ImportFault> {
+    let lines: Vec<(u64, &str)> = set_lines(text).take(limits::TRIALS + 1).collect();
     if lines.len() != trials.len() {
-        return Err(format!(
-            "it has {} sets, but {trials_file} has {} trials; each trial needs one line, with {{}} if it covered nothing",
-            set_lines(text).count(),
-            trials.len()
-        ));
+        return Err(ImportFault::SetCount {
+            sets: set_lines(text).count(),
+            trials_file: trials_file.to_owned(),
+            trials: trials.len(),
+        });
     }
-    let attach_one = |(trial, (number, line)): (&mut FinishedTrial, (usize, &str))| {
+    let attach_one = |(trial, (number, line)): (&mut FinishedTrial, (u64, &str))| {
         if line == UNKNOWN {
             return Ok(());
         }
-        let set = parse_set(line).map_err(|cause| format!("line {number}: {cause}"))?;
+        let set = parse_set(line).map_err(|cause| cause.at(FilePosition::Line(number)))?;
         if set.len() != trial.coverage {
-            return Err(format!(
-                "line {number}: the set has {} branches, but {trials_file} gives trial {} a coverage of {}; \
-                 check that both files are of one run, in one order",
-                set.len(),
-                trial.id,
-                trial.coverage
-            ));
+            let fault = ImportFault::SetSize {
+                branches: set.len(),
+                trials_file: trials_file.to_owned(),
+                trial: trial.id,
+                coverage: trial.coverage,
+            };
+            return Err(fault.at(FilePosition::Line(number)));
         }
         trial.branches = Some(set);
         Ok(())
@@ -47,7 +47,7 @@ pub(super) fn attach(
 }
 
 /// The lines that should hold a set, by number, less what a spreadsheet puts around them.
-fn set_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+fn set_lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
     let line_end = if text.contains('\n') { '\n' } else { '\r' };
     let is_padding =
         |letter: char| letter.is_whitespace() || matches!(letter, '"' | ',' | ';' | '\u{1a}');
@@ -64,7 +64,7 @@ fn set_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
         .skip_while(move |(_, line)| is_title(line))
 }
 
-fn parse_set(line: &str) -> Result<BranchSet, String> {
+fn parse_set(line: &str) -> Result<BranchSet, ImportFault> {
     let mut calls = ["set(", "frozenset("].into_iter();
     let argument = calls.find_map(|call| line.strip_prefix(call)?.strip_suffix(')'));
     let set = argument.unwrap_or(line);
@@ -76,15 +76,10 @@ fn parse_set(line: &str) -> Result<BranchSet, String> {
         .split(|byte| matches!(byte, b',' | b' ' | b';' | b'\t' | b'\'' | b'"'))
         .filter(|word| !word.is_empty())
         .map(|word| {
-            parse_id(word).ok_or_else(|| {
-                format!(
-                    "{} is not a branch id from 0 to {}; a line looks like {{1, 2, 3}}",
-                    quoted(&String::from_utf8_lossy(word)),
-                    limits::BRANCH_ID
-                )
-            })
+            parse_id(word)
+                .ok_or_else(|| ImportFault::BadBranchId(String::from_utf8_lossy(word).into_owned()))
         })
-        .collect::<Result<Vec<BranchId>, String>>()?;
+        .collect::<Result<Vec<BranchId>, ImportFault>>()?;
     ids.sort_unstable();
     Ok(ids.into_iter().collect())
 }

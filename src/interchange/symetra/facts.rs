@@ -8,7 +8,8 @@ use super::parameters::Declaration;
 use super::sheet::{self, Field, Sheet};
 use crate::coverage::BranchSet;
 use crate::interchange::cell::{Cell, Word};
-use crate::interchange::error::quoted;
+use crate::interchange::error::{FilePosition, ImportFault};
+use crate::interchange::wording::quoted;
 use crate::interchange::{limits, names};
 use crate::model::{FinishedTrial, IterationNumber, Outcome, SeedOrigin, TestId, TrialId};
 use crate::space::Configuration;
@@ -90,7 +91,7 @@ impl<'a> Facts<'a> {
     pub(super) fn find(
         sheet: &'a Sheet,
         declaration: Option<&Declaration>,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, ImportFault> {
         let mut parameters = Vec::new();
         let mut fields = BTreeMap::new();
         for field in sheet.fields() {
@@ -105,10 +106,7 @@ impl<'a> Facts<'a> {
             match fact.filter(|fact| !is_declared || *fact == Fact::Coverage) {
                 None => parameters.push(field),
                 Some(Fact::Trial) if name.is_empty() && fields.contains_key(&Fact::Trial) => {
-                    return Err(format!(
-                        "{}: these values have no name; add it",
-                        sheet.place_of_name(field)
-                    ));
+                    return Err(ImportFault::UnnamedField.at(sheet.place_of_name(field)));
                 }
                 // pandas writes its own index ahead of the table's numbers.
                 Some(Fact::Trial) => drop(fields.insert(Fact::Trial, field)),
@@ -134,7 +132,10 @@ impl<'a> Facts<'a> {
     }
 
     /// The trials in the file's order, with no configurations or branch sets yet.
-    pub(super) fn read(&self, notices: &mut Vec<String>) -> Result<Vec<FinishedTrial>, String> {
+    pub(super) fn read(
+        &self,
+        notices: &mut Vec<String>,
+    ) -> Result<Vec<FinishedTrial>, ImportFault> {
         let ids = self.ids(notices);
         let trials: Vec<FinishedTrial> = ids
             .into_iter()
@@ -178,21 +179,17 @@ impl<'a> Facts<'a> {
         (1..).map(TrialId).take(count).collect()
     }
 
-    fn read_trial(&self, trial: usize, id: TrialId) -> Result<FinishedTrial, String> {
-        let refuse = |fact, cause: &str| format!("{}: {cause}", self.place(fact, trial));
-        let coverage = self.count(Fact::Coverage, trial)?.ok_or_else(|| {
-            refuse(
-                Fact::Coverage,
-                "the trial has no coverage; write 0 if it failed, or delete it if it never ran",
-            )
-        })?;
+    fn read_trial(&self, trial: usize, id: TrialId) -> Result<FinishedTrial, ImportFault> {
+        let refuse = |fact, fault: ImportFault| fault.at(self.place(fact, trial));
+        let coverage = self
+            .count(Fact::Coverage, trial)?
+            .ok_or_else(|| refuse(Fact::Coverage, ImportFault::NoCoverage))?;
         let iteration = self.count(Fact::Iteration, trial)?.unwrap_or(1);
         if !(1..=limits::ITERATIONS).contains(&iteration) {
-            let cause = format!(
-                "iterations count from 1 to {}, not {iteration}",
-                limits::ITERATIONS
-            );
-            return Err(refuse(Fact::Iteration, &cause));
+            return Err(refuse(
+                Fact::Iteration,
+                ImportFault::BadIteration(iteration),
+            ));
         }
         let baseline = self
             .word(Fact::Baseline, trial)
@@ -203,8 +200,7 @@ impl<'a> Facts<'a> {
         Ok(FinishedTrial {
             id,
             iteration: IterationNumber(iteration),
-            baseline: baseline
-                .ok_or_else(|| refuse(Fact::Baseline, "Baseline takes TRUE or FALSE"))?,
+            baseline: baseline.ok_or_else(|| refuse(Fact::Baseline, ImportFault::BadBaseline))?,
             configuration: Configuration::default(),
             outcome: self.outcome(trial)?,
             coverage,
@@ -220,11 +216,11 @@ impl<'a> Facts<'a> {
         })
     }
 
-    fn outcome(&self, trial: usize) -> Result<Outcome, String> {
+    fn outcome(&self, trial: usize) -> Result<Outcome, ImportFault> {
         if let Some(details) = self.word(Fact::OutcomeDetails, trial) {
             return serde_json::from_str(&details.text).map_err(|error| {
                 let place = self.place(Fact::OutcomeDetails, trial);
-                format!("{place}: these are not an outcome's details ({error}); clear the cell")
+                ImportFault::BadOutcome(error).at(place)
             });
         }
         let kind = self
@@ -240,7 +236,7 @@ impl<'a> Facts<'a> {
         &self,
         trials: &mut [FinishedTrial],
         notices: &mut Vec<String>,
-    ) -> Result<(), String> {
+    ) -> Result<(), ImportFault> {
         let positions: HashMap<TrialId, usize> =
             trials.iter().map(|trial| trial.id).zip(0..).collect();
         if !trials.is_sorted_by_key(|trial| trial.id) {
@@ -251,13 +247,12 @@ impl<'a> Facts<'a> {
         if let Some((before, trial)) =
             neighbours.find(|(before, trial)| trial.iteration < before.iteration)
         {
-            return Err(format!(
-                "{}: trial {} is in iteration {}, after one in iteration {}; number the trials in the order they ran",
-                self.place(Fact::Iteration, positions[&trial.id]),
-                trial.id,
-                trial.iteration,
-                before.iteration
-            ));
+            let fault = ImportFault::IterationsOutOfOrder {
+                trial: trial.id,
+                iteration: trial.iteration,
+                before: before.iteration,
+            };
+            return Err(fault.at(self.place(Fact::Iteration, positions[&trial.id])));
         }
         if let Some(last) = trials.last()
             && last.branches.is_none()
@@ -288,17 +283,13 @@ impl<'a> Facts<'a> {
                 continue;
             };
             if !(least..=most).contains(&stated) {
-                let possible = if least == most {
-                    least.to_string()
-                } else {
-                    format!("{least} to {most}")
+                let fault = ImportFault::ImpossibleAcc {
+                    stated,
+                    trial: trial.id,
+                    least,
+                    most,
                 };
-                return Err(format!(
-                    "{}: Accumulated Coverage is {stated}, but the trials up to number {} cover {possible} branches together; \
-                     if trials were deleted or reordered, delete Accumulated Coverage too",
-                    self.place(Fact::Accumulated, positions[&trial.id]),
-                    trial.id
-                ));
+                return Err(fault.at(self.place(Fact::Accumulated, positions[&trial.id])));
             }
             (least, most) = (stated, stated);
             if trial.branches.is_some() {
@@ -308,10 +299,10 @@ impl<'a> Facts<'a> {
         Ok(())
     }
 
-    fn place(&self, fact: Fact, trial: usize) -> String {
+    fn place(&self, fact: Fact, trial: usize) -> FilePosition {
         match self.fields.get(&fact) {
             Some(field) => self.sheet.place(*field, trial),
-            None => format!("trial {}", trial + 1),
+            None => FilePosition::Trial(trial + 1),
         }
     }
 
@@ -324,15 +315,15 @@ impl<'a> Facts<'a> {
         }
     }
 
-    fn count(&self, fact: Fact, trial: usize) -> Result<Option<u32>, String> {
+    fn count(&self, fact: Fact, trial: usize) -> Result<Option<u32>, ImportFault> {
         Ok(self.number(fact, trial, true)?.map(|number| number as u32))
     }
 
-    fn number(&self, fact: Fact, trial: usize, whole: bool) -> Result<Option<f64>, String> {
+    fn number(&self, fact: Fact, trial: usize, whole: bool) -> Result<Option<f64>, ImportFault> {
         let Some(word) = self.word(fact, trial) else {
             return Ok(None);
         };
-        let refuse = |cause: String| format!("{}: {cause}", self.place(fact, trial));
+        let refuse = |fault: ImportFault| fault.at(self.place(fact, trial));
         let fits = |number: &f64| {
             (0.0..=f64::from(i32::MAX)).contains(number) && (!whole || number.fract() == 0.0)
         };
@@ -345,25 +336,21 @@ impl<'a> Facts<'a> {
             .map(|number| number.get())
             .filter(fits)
             .ok_or_else(|| {
-                let expected = if whole {
-                    "a count"
+                let (field, text) = (fact.title(), word.text.to_string());
+                refuse(if whole {
+                    ImportFault::NotACount { field, text }
                 } else {
-                    "a number of seconds"
-                };
-                refuse(format!(
-                    "{} takes {expected}, not {}",
-                    fact.title(),
-                    quoted(&word.text)
-                ))
+                    ImportFault::NotSeconds { field, text }
+                })
             })?;
         Ok(Some(number))
     }
 }
 
-pub(super) fn named_twice(sheet: &Sheet, name: &str, first: Field, second: Field) -> String {
-    format!(
-        "{}: {name} is also at {}; delete or rename one",
-        sheet.place_of_name(second),
-        sheet.place_of_name(first)
-    )
+pub(super) fn named_twice(sheet: &Sheet, name: &str, first: Field, second: Field) -> ImportFault {
+    let fault = ImportFault::NamedTwice {
+        name: name.to_owned(),
+        first: sheet.place_of_name(first),
+    };
+    fault.at(sheet.place_of_name(second))
 }

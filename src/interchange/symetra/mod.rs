@@ -17,13 +17,13 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use self::branches::Places;
+use self::branches::BranchPlaces;
 use self::facts::Facts;
 use self::parameters::Declaration;
 use self::sheet::Sheet;
-pub(super) use self::trials::{Layout, write as write_trials};
-use super::error::InFile;
-use super::export::ExportedFile;
+pub(super) use self::trials::{TrialsLayout, write as write_trials};
+use super::error::{ImportFault, NameFile};
+use super::exported_file::ExportedFile;
 use super::text::{read_json_text, read_text};
 use super::{Archive, ImportError, Imported, limits};
 use crate::coverage::BranchTable;
@@ -53,7 +53,7 @@ impl SymetraFiles {
         let declaration = read_json(&self.parameters, |text| {
             Declaration::parse(text, &mut notices)
         })?;
-        let places = read_json(&self.branches, Places::parse)?;
+        let places = read_json(&self.branches, BranchPlaces::parse)?;
         let csv = read_text(&self.trials, limits::CSV_BYTES)?;
         let sheet = Sheet::parse(&csv, &mut notices).in_file(&self.trials)?;
 
@@ -99,7 +99,10 @@ pub(super) fn write(campaign: &str, archive: &Archive) -> Vec<ExportedFile> {
     // Symetra counts branches from 1. Ids with no table are the user's own, and stay.
     let first_id = u32::from(!archive.branches.is_empty());
     let mut files = vec![
-        ExportedFile::new("trials.csv", write_trials(archive, Layout::TrialsInColumns)),
+        ExportedFile::new(
+            "trials.csv",
+            write_trials(archive, TrialsLayout::TrialsInColumns),
+        ),
         ExportedFile::new("parameters.json", parameters::write(campaign, archive)),
     ];
     if archive.trials.iter().any(|trial| trial.branches.is_some()) {
@@ -115,7 +118,7 @@ pub(super) fn write(campaign: &str, archive: &Archive) -> Vec<ExportedFile> {
 
 fn read_json<T>(
     path: &Option<PathBuf>,
-    parse: impl FnOnce(&str) -> Result<T, String>,
+    parse: impl FnOnce(&str) -> Result<T, ImportFault>,
 ) -> Result<Option<T>, ImportError> {
     let read = |path: &PathBuf| parse(&read_json_text(path, limits::JSON_BYTES)?).in_file(path);
     path.as_ref().map(read).transpose()

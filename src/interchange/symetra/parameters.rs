@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::interchange::archive::newest_parameters;
 use crate::interchange::cell::{Cell, Word};
 use crate::interchange::column::ValueReader;
-use crate::interchange::error::{json_cause, quoted};
+use crate::interchange::error::ImportFault;
 use crate::interchange::number::Notation;
 use crate::interchange::{Archive, limits, names};
 use crate::space::{Domain, Edit, Kind, Parameter, Scale, Space, Value};
@@ -16,12 +16,12 @@ pub(super) enum Declaration {
     /// Symetra's fields, which say nothing of lists, scales or edits.
     Parameters(Vec<Parameter>),
     /// An export of kleetune's.
-    Exact(Exact),
+    ExportedSpaces(ExportedSpaces),
 }
 
 /// The field that Symetra passes over.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Exact {
+pub(super) struct ExportedSpaces {
     /// One for each iteration.
     pub spaces: Vec<Space>,
     #[serde(default)]
@@ -32,10 +32,10 @@ pub(super) struct Exact {
 
 #[derive(Deserialize)]
 #[serde(expecting = "an object with a list named hyperparameters")]
-struct File {
+struct ParametersFile {
     #[serde(alias = "parameters")]
-    hyperparameters: Vec<Entry>,
-    kleetune: Option<Exact>,
+    hyperparameters: Vec<DeclaredParameter>,
+    kleetune: Option<ExportedSpaces>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -43,7 +43,7 @@ struct File {
     rename_all = "camelCase",
     expecting = "a parameter with a name, a type and a value"
 )]
-struct Entry {
+struct DeclaredParameter {
     name: String,
     display_name: Option<String>,
     /// `boolean`, `numerical` or `categorical`.
@@ -62,34 +62,30 @@ struct Entry {
 }
 
 impl Declaration {
-    pub(super) fn parse(text: &str, notices: &mut Vec<String>) -> Result<Self, String> {
+    pub(super) fn parse(text: &str, notices: &mut Vec<String>) -> Result<Self, ImportFault> {
         let file = if text.trim_start().starts_with('[') {
-            serde_json::from_str(text).map(|hyperparameters| File {
+            serde_json::from_str(text).map(|hyperparameters| ParametersFile {
                 hyperparameters,
                 kleetune: None,
             })
         } else {
             serde_json::from_str(text)
         };
-        let File {
+        let ParametersFile {
             hyperparameters: entries,
             kleetune,
-        } = file.map_err(json_cause)?;
+        } = file?;
         if entries.len() > limits::PARAMETERS {
-            return Err(format!(
-                "it has {} parameters, and the limit is {}",
-                entries.len(),
-                limits::PARAMETERS
-            ));
+            return Err(ImportFault::TooManyParameters(entries.len()));
         }
         if let Some(exact) = kleetune {
             if !exact.spaces.is_empty() && entries == entries_of(exact.spaces.iter()) {
-                for (number, space) in (1..).zip(&exact.spaces) {
+                for (iteration, space) in (1..).zip(&exact.spaces) {
                     space
                         .validate()
-                        .map_err(|error| format!("the space of iteration {number}: {error}"))?;
+                        .map_err(|cause| ImportFault::UnsoundSpace { iteration, cause })?;
                 }
-                return Ok(Self::Exact(exact));
+                return Ok(Self::ExportedSpaces(exact));
             }
             notices.push(
                 "the parameters were edited after the export, so the field \"kleetune\", with its \
@@ -97,13 +93,16 @@ impl Declaration {
                     .to_owned(),
             );
         }
-        let parameters: Vec<Parameter> = entries.iter().map(Entry::parameter).try_collect()?;
+        let parameters: Vec<Parameter> = entries
+            .iter()
+            .map(DeclaredParameter::parameter)
+            .try_collect()?;
         match parameters
             .iter()
             .duplicates_by(|parameter| names::key(&parameter.name))
             .next()
         {
-            Some(twice) => Err(format!("{} is declared twice; delete one", twice.name)),
+            Some(twice) => Err(ImportFault::DeclaredTwice(twice.name.clone())),
             None => Ok(Self::Parameters(parameters)),
         }
     }
@@ -112,7 +111,7 @@ impl Declaration {
     pub(super) fn parameters(&self) -> impl Iterator<Item = &Parameter> {
         let (plain, spaces) = match self {
             Self::Parameters(parameters) => (&parameters[..], &[][..]),
-            Self::Exact(exact) => (&[][..], &exact.spaces[..]),
+            Self::ExportedSpaces(exact) => (&[][..], &exact.spaces[..]),
         };
         plain
             .iter()
@@ -126,14 +125,14 @@ impl Declaration {
     pub(super) fn draft(&self) -> Vec<Edit> {
         match self {
             Self::Parameters(_) => Vec::new(),
-            Self::Exact(exact) => exact.draft.clone(),
+            Self::ExportedSpaces(exact) => exact.draft.clone(),
         }
     }
 
     pub(super) fn seed(&self) -> Option<u64> {
         match self {
             Self::Parameters(_) => None,
-            Self::Exact(exact) => exact.seed.parse().ok(),
+            Self::ExportedSpaces(exact) => exact.seed.parse().ok(),
         }
     }
 }
@@ -147,7 +146,7 @@ pub(super) fn write(campaign: &str, archive: &Archive) -> String {
             "displayName": "CVRG",
             "totalBranch": (!archive.branches.is_empty()).then(|| archive.branches.len()),
         },
-        "kleetune": Exact {
+        "kleetune": ExportedSpaces {
             spaces: archive.spaces().cloned().collect(),
             draft: archive.draft.clone(),
             seed: archive.seed.to_string(),
@@ -156,11 +155,13 @@ pub(super) fn write(campaign: &str, archive: &Archive) -> String {
     format!("{file:#}\n")
 }
 
-fn entries_of<'a>(spaces: impl DoubleEndedIterator<Item = &'a Space>) -> Vec<Entry> {
-    newest_parameters(spaces).map(Entry::of).collect()
+fn entries_of<'a>(spaces: impl DoubleEndedIterator<Item = &'a Space>) -> Vec<DeclaredParameter> {
+    newest_parameters(spaces)
+        .map(DeclaredParameter::of)
+        .collect()
 }
 
-impl Entry {
+impl DeclaredParameter {
     fn of(parameter: &Parameter) -> Self {
         let (form, value) = match &parameter.domain {
             Domain::Range { min, max, .. } => {
@@ -212,10 +213,10 @@ impl Entry {
         }
     }
 
-    fn parameter(&self) -> Result<Parameter, String> {
+    fn parameter(&self) -> Result<Parameter, ImportFault> {
         let name = self.name.trim().trim_start_matches('-');
         if name.is_empty() {
-            return Err("a parameter has an empty name".to_owned());
+            return Err(ImportFault::UnnamedParameter);
         }
         let (kind, is_range) = self.kind(name)?;
         let listed = self.value.as_deref().unwrap_or_default();
@@ -233,15 +234,14 @@ impl Entry {
         let values: Vec<Value> = listed.iter().map(read).try_collect()?;
         let domain = match values.as_slice() {
             _ if values.iter().any(|value| matches!(value, Value::List(_))) => {
-                return Err(format!(
-                    "{name} has a list among its values; give each value alone"
-                ));
+                return Err(ImportFault::NestedList(name.to_owned()));
             }
             [Value::Number(min), Value::Number(max)] if is_range && min > max => {
-                let (min, max) = (min.get(), max.get());
-                return Err(format!(
-                    "{name} ranges from {min} down to {max}; put the smaller end first"
-                ));
+                return Err(ImportFault::FallingRange {
+                    name: name.to_owned(),
+                    from: min.get(),
+                    to: max.get(),
+                });
             }
             [Value::Number(min), Value::Number(max)] if is_range => Domain::Range {
                 min: min.get(),
@@ -271,7 +271,7 @@ impl Entry {
     }
 
     /// The kind, and whether two values are the ends of a range.
-    fn kind(&self, name: &str) -> Result<(Kind, bool), String> {
+    fn kind(&self, name: &str) -> Result<(Kind, bool), ImportFault> {
         let [form, value_type] = [&self.form, &self.value_type]
             .map(|word| names::key(word.as_deref().unwrap_or_default()));
         let has_unit = |value: &Value| {
@@ -296,10 +296,10 @@ impl Entry {
                 names::conventional_kind(name).unwrap_or(Kind::Categorical),
                 false,
             )),
-            _ => Err(format!(
-                "{name} has the type {}; the types are boolean, numerical and categorical",
-                quoted(&form)
-            )),
+            _ => Err(ImportFault::UnknownType {
+                name: name.to_owned(),
+                text: form,
+            }),
         }
     }
 }

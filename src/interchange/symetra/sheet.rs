@@ -2,9 +2,10 @@
 
 use csv::StringRecord;
 
-use crate::interchange::error::{quoted, some_of};
-use crate::interchange::number::{Notation, Reading};
-use crate::interchange::text::NOT_UTF8;
+use crate::interchange::error::{FilePosition, ImportFault};
+use crate::interchange::number::{Notation, NumberReading};
+use crate::interchange::wording::{quoted, some_of};
+
 use crate::interchange::{limits, names};
 use crate::settings::TextFile;
 
@@ -52,6 +53,13 @@ impl Row {
         self.cells.get(column).unwrap_or_default()
     }
 
+    fn position(&self, column: usize) -> FilePosition {
+        FilePosition::Cell {
+            line: self.line,
+            column: column + 1,
+        }
+    }
+
     /// The cells that are not blank, with their columns.
     fn filled(&self) -> impl Iterator<Item = (usize, &str)> {
         let cells = self.cells.iter().map(str::trim).enumerate();
@@ -81,11 +89,11 @@ fn is_coverage(cell: &str) -> bool {
 }
 
 fn is_number(cell: &str) -> bool {
-    Reading::of(cell.trim()) != Reading::NotANumber
+    NumberReading::of(cell.trim()) != NumberReading::NotANumber
 }
 
 impl Sheet {
-    pub(super) fn parse(file: &TextFile, notices: &mut Vec<String>) -> Result<Self, String> {
+    pub(super) fn parse(file: &TextFile, notices: &mut Vec<String>) -> Result<Self, ImportFault> {
         let text = file.text.as_str();
         let mut best: Option<(usize, u8, Vec<Row>, usize)> = None;
         for delimiter in *b",;\t|" {
@@ -110,10 +118,7 @@ impl Sheet {
                 best = Some((width, delimiter, rows, position));
             }
         }
-        let (_, delimiter, rows, coverage_row) = best.ok_or(
-            "no row or column is named Coverage beside the parameters; \
-             give that name to the one with each trial's number of branches",
-        )?;
+        let (_, delimiter, rows, coverage_row) = best.ok_or(ImportFault::NoCoverageField)?;
         let mut sheet = Self::frame(rows, coverage_row, notices)?;
         let cells = sheet.rows.iter().flat_map(|row| &row.cells);
         sheet.notation = Notation::of(cells, delimiter == b',');
@@ -125,15 +130,11 @@ impl Sheet {
     }
 
     /// Refuses a cell of the table that could not be decoded.
-    fn check_letters(&self) -> Result<(), String> {
+    fn check_letters(&self) -> Result<(), ImportFault> {
         let is_lost = |cell: &str| cell.contains(char::REPLACEMENT_CHARACTER);
         for row in &self.rows {
             if let Some(column) = row.cells.iter().position(is_lost) {
-                return Err(format!(
-                    "line {}, column {}: {NOT_UTF8}",
-                    row.line,
-                    column + 1
-                ));
+                return Err(ImportFault::NotUtf8.at(row.position(column)));
             }
         }
         Ok(())
@@ -144,7 +145,7 @@ impl Sheet {
         mut rows: Vec<Row>,
         coverage_row: usize,
         notices: &mut Vec<String>,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, ImportFault> {
         let anchor = &rows[coverage_row];
         let (anchor_line, end) = (anchor.line, anchor.end());
         let trials_in_rows = !anchor.is_coverage_of_trials();
@@ -184,11 +185,12 @@ impl Sheet {
                 row.end().max(end)
             };
             if cells != end {
-                return Err(format!(
-                    "line {} has {cells} cells, but line {anchor_line}, which names Coverage, has {end}; \
-                     look for a missing cell, or a delimiter inside a value without quotes",
-                    row.line
-                ));
+                return Err(ImportFault::UnevenRow {
+                    line: row.line,
+                    cells,
+                    coverage_line: anchor_line,
+                    expected: end,
+                });
             }
         }
         let start = rows
@@ -204,17 +206,14 @@ impl Sheet {
         })
     }
 
-    fn check_size(&self) -> Result<(), String> {
+    fn check_size(&self) -> Result<(), ImportFault> {
         let (trials, fields) = (self.trial_count(), self.fields().count());
         if trials == 0 {
-            Err("it has a header but no trials".to_owned())
+            Err(ImportFault::NoTrials)
         } else if trials > limits::TRIALS {
-            Err(too_many_trials())
+            Err(ImportFault::TooManyTrials)
         } else if fields > limits::PARAMETERS {
-            Err(format!(
-                "it has {fields} parameters, and the limit is {}",
-                limits::PARAMETERS
-            ))
+            Err(ImportFault::TooManyParameters(fields))
         } else {
             Ok(())
         }
@@ -264,15 +263,15 @@ impl Sheet {
     }
 
     /// Where a person finds the field's name.
-    pub(super) fn place_of_name(&self, field: Field) -> String {
+    pub(super) fn place_of_name(&self, field: Field) -> FilePosition {
         let (row, column) = self.locate(field, 0);
-        format!("line {}, column {}", row.line, column + 1)
+        row.position(column)
     }
 
     /// Where a person finds a cell.
-    pub(super) fn place(&self, field: Field, trial: usize) -> String {
+    pub(super) fn place(&self, field: Field, trial: usize) -> FilePosition {
         let (row, column) = self.locate(field, trial + 1);
-        format!("line {}, column {}", row.line, column + 1)
+        row.position(column)
     }
 
     fn locate(&self, Field(field): Field, along: usize) -> (&Row, usize) {
@@ -285,20 +284,10 @@ impl Sheet {
     }
 }
 
-fn too_many_trials() -> String {
-    format!(
-        "it has more than {} trials, which is the limit; import them in several campaigns",
-        limits::TRIALS
-    )
-}
-
 /// The rows that are not blank.
-fn split(text: &str, delimiter: u8) -> Result<Vec<Row>, String> {
+fn split(text: &str, delimiter: u8) -> Result<Vec<Row>, ImportFault> {
     if text.bytes().filter(|byte| *byte == delimiter).count() > limits::CELLS {
-        return Err(format!(
-            "it has more than {} cells, which is the limit; import the trials in several campaigns",
-            limits::CELLS
-        ));
+        return Err(ImportFault::TooManyCells);
     }
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(delimiter)
@@ -312,7 +301,7 @@ fn split(text: &str, delimiter: u8) -> Result<Vec<Row>, String> {
     };
     let mut rows = Vec::new();
     for cells in reader.records() {
-        let cells = cells.map_err(|error| error.to_string())?;
+        let cells = cells?;
         let line = lines.line_at(
             cells
                 .position()
@@ -323,7 +312,7 @@ fn split(text: &str, delimiter: u8) -> Result<Vec<Row>, String> {
             rows.push(row);
         }
         if rows.len() > limits::TRIALS + MOST_OTHER_LINES {
-            return Err(too_many_trials());
+            return Err(ImportFault::TooManyTrials);
         }
     }
     Ok(rows)

@@ -8,10 +8,11 @@ use super::facts::{Facts, named_twice};
 use super::parameters::Declaration;
 use super::sheet::{Field, Sheet};
 use crate::interchange::cell::{Cell, Word};
-use crate::interchange::column::{BadCell, Column, Observed};
-use crate::interchange::error::{quoted, some_of};
+use crate::interchange::column::{BadCell, ObservedValues, ParameterColumn};
+use crate::interchange::error::ImportFault;
 use crate::interchange::fit;
 use crate::interchange::names::{self, SYM_FILES, SYM_FILES_COUNT, SYM_FILES_SIZE};
+use crate::interchange::wording::some_of;
 use crate::model::FinishedTrial;
 use crate::space::{Space, Value, did_you_mean};
 
@@ -22,11 +23,11 @@ pub(super) fn configure(
     facts: &Facts,
     declaration: Option<&Declaration>,
     notices: &mut Vec<String>,
-) -> Result<(Vec<Space>, Space), String> {
+) -> Result<(Vec<Space>, Space), ImportFault> {
     let observed = observe(facts, declaration, notices)?;
     let iterations = trials.iter().map(|trial| trial.iteration.0 as usize).max();
     let mut spaces = match declaration {
-        Some(Declaration::Exact(exact)) => exact.spaces.clone(),
+        Some(Declaration::ExportedSpaces(exact)) => exact.spaces.clone(),
         _ => vec![Space::default()],
     };
     let mut widened = Vec::new();
@@ -35,7 +36,7 @@ pub(super) fn configure(
             declaration,
             declaration.and_then(|all| all.parameter(&column.name)),
         ) {
-            (Some(Declaration::Exact(_)), Some(_)) => continue,
+            (Some(Declaration::ExportedSpaces(_)), Some(_)) => continue,
             _ if !fit::can_take(&column.name, &Value::Unset) => continue,
             (_, Some(declared)) => {
                 let mut parameter = declared.clone();
@@ -75,7 +76,7 @@ pub(super) fn configure(
                     .set(&column.name, column.values[trial].clone());
             }
         }
-        space.validate().map_err(|error| error.to_string())?;
+        space.validate()?;
     }
     notices.extend(fit::widening_notice(&widened));
     notices.extend(fit::unusable_notices(&observed));
@@ -88,7 +89,7 @@ fn observe(
     facts: &Facts,
     declaration: Option<&Declaration>,
     notices: &mut Vec<String>,
-) -> Result<Vec<Observed>, String> {
+) -> Result<Vec<ObservedValues>, ImportFault> {
     let sheet = facts.sheet;
     let declared = |name: &str| declaration.and_then(|all| all.parameter(name));
     let declared_names = declaration.into_iter().flat_map(Declaration::parameters);
@@ -109,7 +110,7 @@ fn observe(
         .into_iter()
         .partition(|(_, column)| column.is_blank() && declared(&column.name).is_none());
     if columns.is_empty() && declared_names.is_empty() && declaration.is_none() {
-        return Err("it has no parameters beside the coverage".to_owned());
+        return Err(ImportFault::NoParameters);
     }
 
     let mut notice = |names: Vec<String>, text: &str| {
@@ -158,16 +159,19 @@ fn observe(
         "without a value in any trial, and left out",
     );
 
-    let read = |(field, column): &(Field, Column)| {
+    let read = |(field, column): &(Field, ParameterColumn)| {
         column
             .read(declared(&column.name), sheet.notation)
-            .map_err(|BadCell { trial, cause }| format!("{}: {cause}", sheet.place(*field, trial)))
+            .map_err(|BadCell { trial, cause }| cause.at(sheet.place(*field, trial)))
     };
     columns.iter().map(read).collect()
 }
 
 /// The parameters' cells, under their known names where only the typing differs.
-fn columns<'a>(facts: &Facts<'a>, known: &[&str]) -> Result<Vec<(Field, Column<'a>)>, String> {
+fn columns<'a>(
+    facts: &Facts<'a>,
+    known: &[&str],
+) -> Result<Vec<(Field, ParameterColumn<'a>)>, ImportFault> {
     let sheet = facts.sheet;
     let by_key: HashMap<String, &str> = known
         .iter()
@@ -192,7 +196,7 @@ fn columns<'a>(facts: &Facts<'a>, known: &[&str]) -> Result<Vec<(Field, Column<'
         let cells = sheet.cells(field).map(Cell::parse).collect();
         columns.push((
             field,
-            Column {
+            ParameterColumn {
                 name: name.to_owned(),
                 cells,
             },
@@ -203,13 +207,13 @@ fn columns<'a>(facts: &Facts<'a>, known: &[&str]) -> Result<Vec<(Field, Column<'
 
 /// Splits `sym-files` into its count and size, or joins them, to be as it is declared.
 fn match_sym_files(
-    columns: &mut Vec<(Field, Column)>,
+    columns: &mut Vec<(Field, ParameterColumn)>,
     sheet: &Sheet,
     is_declared: impl Fn(&str) -> bool,
-) -> Result<(), String> {
+) -> Result<(), ImportFault> {
     let names = [SYM_FILES, SYM_FILES_COUNT, SYM_FILES_SIZE];
     let positions = names.map(|name| columns.iter().position(|(_, column)| column.name == name));
-    let column = |name: &str, cells| Column {
+    let column = |name: &str, cells| ParameterColumn {
         name: name.to_owned(),
         cells,
     };
@@ -226,15 +230,12 @@ fn match_sym_files(
             ));
         }
         ([Some(whole), None, None], [false, true, true]) => {
-            let (field, Column { cells, .. }) = &columns[whole];
+            let (field, ParameterColumn { cells, .. }) = &columns[whole];
             let field = *field;
             let halves = cells.iter().enumerate().map(|(trial, cell)| {
                 halves(cell).ok_or_else(|| {
-                    format!(
-                        "{}: {SYM_FILES} takes a count and a size, as in \"2 16\", not {}",
-                        sheet.place(field, trial),
-                        quoted(sheet.cell(field, trial))
-                    )
+                    ImportFault::BadSymbolicFiles(sheet.cell(field, trial).to_owned())
+                        .at(sheet.place(field, trial))
                 })
             });
             let (counts, sizes) = halves.collect::<Result<_, _>>()?;

@@ -7,14 +7,14 @@ use crate::interchange::cell::{write_text, write_value};
 use crate::model::{FinishedTrial, Outcome};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::interchange) enum Layout {
+pub(in crate::interchange) enum TrialsLayout {
     /// As Symetra's own files are.
     TrialsInColumns,
     /// As spreadsheets, R and pandas like it.
     TrialsInRows,
 }
 
-pub(in crate::interchange) fn write(archive: &Archive, layout: Layout) -> Vec<u8> {
+pub(in crate::interchange) fn write(archive: &Archive, layout: TrialsLayout) -> Vec<u8> {
     let trials = &archive.trials;
     let accumulated = accumulated(trials);
     let field = |name: String, cells: Vec<String>| [vec![name], cells].concat();
@@ -42,10 +42,10 @@ pub(in crate::interchange) fn write(archive: &Archive, layout: Layout) -> Vec<u8
 
     let mut writer = csv::Writer::from_writer(Vec::new());
     let written = match layout {
-        Layout::TrialsInColumns => fields
+        TrialsLayout::TrialsInColumns => fields
             .iter()
             .try_for_each(|field| writer.write_record(field)),
-        Layout::TrialsInRows => (0..=trials.len())
+        TrialsLayout::TrialsInRows => (0..=trials.len())
             .try_for_each(|row| writer.write_record(fields.iter().map(|field| &field[row]))),
     };
     written.expect("the records are of one length, and go to memory");

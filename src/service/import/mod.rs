@@ -45,7 +45,7 @@ impl Service {
     /// Reads and checks everything, and then stores it in one transaction.
     pub async fn import(&self, request: ImportRequest) -> Result<CampaignReply> {
         let ImportRequest { name, from, source } = request;
-        check_name(&name).map_err(ServiceError::Invalid)?;
+        check_name(&name).map_err(|error| ServiceError::Invalid(error.to_string()))?;
         // The store refuses too, but only after the files were read.
         if self.store().campaign_named(&name).await?.is_some() {
             return Err(StoreError::NameTaken(name).into());

@@ -5,53 +5,52 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::side::Side;
-use super::source::Workshop;
-use super::{BITCODE_FLAGS, BuildError, COVERAGE_FLAGS, Program, Result, files_under};
+use super::error::{Result, UnfitInput};
+use super::folder::BuildFolder;
+use super::program::{BITCODE_FLAGS, BuiltProgram, COVERAGE_FLAGS};
+use super::source::{BuildTree, files_under};
 use crate::toolchain::compilers::{Clang, native_compiler};
 
 pub(super) fn build(
     name: &str,
-    Workshop {
+    BuildTree {
         out,
         source,
         llvm,
         gcov,
-    }: &Workshop,
+    }: &BuildTree,
     clang: Option<&Clang>,
     args: &[String],
-) -> Result<Program> {
+) -> Result<BuiltProgram> {
     let files = files_under(source)?;
     let ending_in = |ending| {
         let has_it = move |file: &&PathBuf| file.extension().is_some_and(|it| it == ending);
         files.iter().filter(has_it)
     };
     if ending_in("c").next().is_none() {
-        return Err(BuildError::Unfit(
-            "the source has no configure, CMakeLists.txt, Makefile or C file".to_owned(),
-        ));
+        return Err(UnfitInput::NothingToBuild.into());
     }
     let from_side = Path::new("..").join(source.strip_prefix(out).unwrap_or(source));
     let headers = ending_in("h").filter_map(|header| header.parent()).unique();
     let includes = headers.flat_map(|folder| ["-iquote".into(), from_side.join(folder).into()]);
     let includes: Vec<OsString> = includes.collect();
-    let compile = |side: &Side, compiler: &Path, flags: &[&str]| -> Result<Vec<String>> {
+    let compile = |folder: &BuildFolder, compiler: &Path, flags: &[&str]| -> Result<Vec<String>> {
         let objects = ending_in("c").enumerate().map(|(number, file)| {
             let object = format!(
                 "{number}-{}.o",
                 file.file_stem().unwrap_or_default().display()
             );
-            let mut command = side.command(compiler);
+            let mut command = folder.command(compiler);
             command.args(flags).args(&includes).args(args).arg("-c");
-            side.run(command.arg(from_side.join(file)).args(["-o", &object]))?;
+            folder.run(command.arg(from_side.join(file)).args(["-o", &object]))?;
             Ok(object)
         });
         objects.collect()
     };
 
-    let program = Program {
-        bitcode: llvm.folder.join(format!("{name}.bc")),
-        binary: gcov.folder.join(name),
+    let program = BuiltProgram {
+        bitcode: llvm.path.join(format!("{name}.bc")),
+        binary: gcov.path.join(name),
     };
     let compiler = native_compiler()?;
     let objects = compile(gcov, &compiler, &COVERAGE_FLAGS)?;

@@ -8,9 +8,10 @@ use std::thread;
 
 use itertools::Itertools;
 
-use super::side::Side;
-use super::source::Workshop;
-use super::{BITCODE_FLAGS, BuildError, COVERAGE_FLAGS, Program, Result, disk, files_under};
+use super::error::{Result, UnfitInput, disk};
+use super::folder::BuildFolder;
+use super::program::{BITCODE_FLAGS, BuiltProgram, COVERAGE_FLAGS};
+use super::source::{BuildTree, files_under};
 use crate::toolchain::compilers::{BitcodeWrapper, Clang, native_compiler};
 use crate::toolchain::{shell_word, shell_words};
 
@@ -24,13 +25,13 @@ const CONFIGURE_ARGS: [&str; 4] = [
 ];
 
 #[derive(Clone, Copy)]
-pub(super) enum System {
+pub(super) enum BuildSystem {
     Autotools,
     CMake,
     Make,
 }
 
-impl System {
+impl BuildSystem {
     pub fn of(source: &Path) -> Option<Self> {
         let markers = [
             ("configure", Self::Autotools),
@@ -47,7 +48,7 @@ impl System {
     }
 
     /// Brings the copy of the source to the state of a fresh release.
-    fn tidy(self, Workshop { source, gcov, .. }: &Workshop) -> Result {
+    fn tidy(self, BuildTree { source, gcov, .. }: &BuildTree) -> Result {
         let run =
             |words: &[&str]| gcov.run(gcov.command(words[0]).args(&words[1..]).current_dir(source));
         match self {
@@ -59,52 +60,54 @@ impl System {
         }
     }
 
-    fn build(self, workshop: &Workshop, side: &Side, compiler: &Path, args: &[String]) -> Result {
+    fn build(
+        self,
+        tree: &BuildTree,
+        folder: &BuildFolder,
+        compiler: &Path,
+        args: &[String],
+    ) -> Result {
         let jobs = thread::available_parallelism()
             .map_or(1, usize::from)
             .to_string();
         let setting = |name| format!("{name}={}", compiler.display());
-        let mut make = side.command("make");
+        let mut make = folder.command("make");
         make.args(["-j", &jobs]);
         match self {
             Self::Autotools => {
                 // A relative path keeps the file names that KLEE reports short.
-                let source = workshop
-                    .source
-                    .strip_prefix(&workshop.out)
-                    .unwrap_or(&workshop.source);
-                let mut configure = side.command("sh");
+                let source = tree.source.strip_prefix(&tree.out).unwrap_or(&tree.source);
+                let mut configure = folder.command("sh");
                 configure.arg(Path::new("..").join(source).join("configure"));
-                side.run(configure.args(CONFIGURE_ARGS).arg(setting("CC")).args(args))?;
-                side.run(&mut make)
+                folder.run(configure.args(CONFIGURE_ARGS).arg(setting("CC")).args(args))?;
+                folder.run(&mut make)
             }
             Self::CMake => {
-                let mut cmake = side.command("cmake");
-                cmake.arg(&workshop.source).arg("-DBUILD_SHARED_LIBS=OFF");
-                side.run(cmake.arg(setting("-DCMAKE_C_COMPILER")).args(args))?;
-                side.run(side.command("cmake").args(["--build", ".", "-j", &jobs]))
+                let mut cmake = folder.command("cmake");
+                cmake.arg(&tree.source).arg("-DBUILD_SHARED_LIBS=OFF");
+                folder.run(cmake.arg(setting("-DCMAKE_C_COMPILER")).args(args))?;
+                folder.run(folder.command("cmake").args(["--build", ".", "-j", &jobs]))
             }
             Self::Make => {
-                workshop.copy(&workshop.source, &side.folder)?;
+                tree.copy(&tree.source, &folder.path)?;
                 // The copy may hold objects of the user's own build.
-                side.run(make.arg("--always-make").arg(setting("CC")).args(args))
+                folder.run(make.arg("--always-make").arg(setting("CC")).args(args))
             }
         }
     }
 }
 
 pub(super) fn build(
-    system: System,
-    workshop: &Workshop,
+    system: BuildSystem,
+    tree: &BuildTree,
     clang: &Clang,
     args: &[String],
-) -> Result<Vec<Program>> {
-    let Workshop {
+) -> Result<Vec<BuiltProgram>> {
+    let BuildTree {
         out, llvm, gcov, ..
-    } = workshop;
+    } = tree;
     if out.to_string_lossy().contains(char::is_whitespace) {
-        let cause = "has a space in it, which make cannot bear; name another folder with --out";
-        return Err(BuildError::Unfit(format!("{} {cause}", out.display())));
+        return Err(UnfitInput::OutHasSpace(out.clone()).into());
     }
     let wrapper = BitcodeWrapper::find()?;
     let (variables, linker) = (wrapper_variables(clang), clang.linker()?);
@@ -113,18 +116,18 @@ pub(super) fn build(
     let for_coverage = out.join("cc-gcov");
     write_compiler(&for_coverage, &[], &native_compiler()?, &COVERAGE_FLAGS)?;
 
-    system.tidy(workshop)?;
+    system.tidy(tree)?;
     thread::scope(|scope| {
-        let other = scope.spawn(|| system.build(workshop, llvm, &for_bitcode, args));
-        system.build(workshop, gcov, &for_coverage, args)?;
+        let other = scope.spawn(|| system.build(tree, llvm, &for_bitcode, args));
+        system.build(tree, gcov, &for_coverage, args)?;
         other
             .join()
             .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })?;
 
     let mut programs = Vec::new();
-    for file in files_under(&gcov.folder)? {
-        let (twin, binary) = (llvm.folder.join(&file), gcov.folder.join(&file));
+    for file in files_under(&gcov.path)? {
+        let (twin, binary) = (llvm.path.join(&file), gcov.path.join(&file));
         if !file.starts_with("CMakeFiles") && is_program(&twin) && is_instrumented(&binary) {
             let bitcode = twin.with_added_extension("bc");
             let mut extract = llvm.command(&wrapper.extractor);
@@ -134,15 +137,11 @@ pub(super) fn build(
                     .arg("-o")
                     .args([&bitcode, &twin]),
             )?;
-            programs.push(Program { bitcode, binary });
+            programs.push(BuiltProgram { bitcode, binary });
         }
     }
     if programs.is_empty() {
-        return Err(BuildError::Unfit(format!(
-            "the build in {} made no executable with the compiler in CC; \
-             name the right target after `--`, or write a harness for a library",
-            gcov.folder.display()
-        )));
+        return Err(UnfitInput::NoExecutable(gcov.path.clone()).into());
     }
     Ok(programs)
 }

@@ -5,70 +5,63 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::side::Side;
-use super::{BuildError, Result, disk};
+use super::error::{Result, UnfitInput, disk};
+use super::folder::BuildFolder;
 use crate::sandbox::remove_folder;
 
 /// Marks a folder as what a failed build left, which the next may replace.
 const UNFINISHED: &str = "unfinished-build";
 const ARCHIVES: [&str; 6] = [".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".tar.zst"];
 
-pub(super) struct Workshop {
+pub(super) struct BuildTree {
     pub out: PathBuf,
     pub source: PathBuf,
-    pub llvm: Side,
-    pub gcov: Side,
+    pub llvm: BuildFolder,
+    pub gcov: BuildFolder,
 }
 
-impl Workshop {
+impl BuildTree {
     pub fn open(origin: &Path, out: &Path) -> Result<Self> {
-        let unfit = |path: &Path, cause| BuildError::Unfit(format!("{}: {cause}", path.display()));
         let origin = origin
             .canonicalize()
-            .map_err(|error| unfit(origin, error.to_string()))?;
+            .map_err(|cause| UnfitInput::MissingSource {
+                path: origin.to_owned(),
+                cause,
+            })?;
         let is_c_file = origin.extension().is_some_and(|it| it == "c");
         if !origin.is_dir() && !is_c_file && archive_stem(&origin).is_none() {
-            return Err(unfit(
-                &origin,
-                "it is no folder, tar archive or C file".to_owned(),
-            ));
+            return Err(UnfitInput::UnknownSource(origin).into());
         }
         if out.canonicalize().is_ok_and(|out| origin.starts_with(out)) {
-            return Err(unfit(
-                out,
-                "the source is in it; name another folder with --out".to_owned(),
-            ));
+            return Err(UnfitInput::OutHoldsSource(out.to_owned()).into());
         }
         let above = std::path::absolute(out).map_err(disk(out))?;
         let above = above.parent().unwrap_or(&above);
         let nearest = above.ancestors().find_map(|it| it.canonicalize().ok());
         if nearest.is_some_and(|it| it.starts_with(&origin) && it != origin) {
-            let cause = "it is within one of the source's folders; name another with --out";
-            return Err(unfit(out, cause.to_owned()));
+            return Err(UnfitInput::OutWithinSource(out.to_owned()).into());
         }
         if out.join(UNFINISHED).exists() {
             remove_folder(out).map_err(disk(out))?;
         } else if fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_some()) {
-            let cause =
-                "it is not empty, and a campaign may use it; delete it, or name another with --out";
-            return Err(unfit(out, cause.to_owned()));
+            return Err(UnfitInput::OutNotEmpty(out.to_owned()).into());
         }
         let copy = out.join("source");
         fs::create_dir_all(&copy).map_err(disk(&copy))?;
         fs::write(out.join(UNFINISHED), "").map_err(disk(out))?;
         let out = out.canonicalize().map_err(disk(out))?;
-        let mut workshop = Self {
+        let mut tree = Self {
             source: out.join("source"),
-            llvm: Side::new(&out, "obj-llvm")?,
-            gcov: Side::new(&out, "obj-gcov")?,
+            llvm: BuildFolder::new(&out, "obj-llvm")?,
+            gcov: BuildFolder::new(&out, "obj-gcov")?,
             out,
         };
         if origin.is_dir() || is_c_file {
-            workshop.copy(&origin, &workshop.source)?;
+            tree.copy(&origin, &tree.source)?;
         } else {
-            workshop.unpack(&origin)?;
+            tree.unpack(&origin)?;
         }
-        Ok(workshop)
+        Ok(tree)
     }
 
     /// Times are kept, or `make` would generate again what a release ships ready made.
@@ -85,7 +78,7 @@ impl Workshop {
         };
         let entries = entries.iter().filter(is_wanted).collect_vec();
         if entries.is_empty() {
-            return Err(BuildError::Unfit(format!("{} is empty", from.display())));
+            return Err(UnfitInput::EmptySource(from.to_owned()).into());
         }
         self.gcov
             .run(self.gcov.command("cp").arg("-RPp").args(entries).arg(into))?;
@@ -130,4 +123,18 @@ pub fn program_name(source: &Path) -> String {
 fn archive_stem(path: &Path) -> Option<&str> {
     let name = path.file_name()?.to_str()?;
     ARCHIVES.iter().find_map(|ending| name.strip_suffix(ending))
+}
+
+/// The plain files under `folder`, relative to it and sorted, less those in hidden folders.
+pub(super) fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = walkdir::WalkDir::new(folder)
+        .min_depth(1)
+        .sort_by_file_name();
+    entries
+        .into_iter()
+        .filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
+        .filter_ok(|entry| entry.file_type().is_file())
+        .filter_map_ok(|entry| Some(entry.path().strip_prefix(folder).ok()?.to_owned()))
+        .map(|file| file.map_err(|error| disk(folder)(error.into())))
+        .collect()
 }

@@ -147,7 +147,7 @@ impl Answer {
             let value = space
                 .parameter(name)
                 .map_or_else(|| Ok(value.clone()), |parameter| parameter.normalise(value));
-            configuration.set(name, value?);
+            configuration.set(name, value.map_err(|error| error.to_string())?);
         }
         space
             .check(&configuration)

@@ -12,7 +12,7 @@ use rand_pcg::Pcg64;
 use super::{PARAMETERS, TRIALS, read};
 use crate::coverage::{Branch, BranchSet, BranchTable};
 use crate::interchange::Archive;
-use crate::interchange::symetra::{self, Layout};
+use crate::interchange::symetra::{self, TrialsLayout};
 use crate::model::{FinishedTrial, IterationNumber, Outcome, SeedOrigin, TestId, TrialId};
 use crate::space::{
     Combination, Condition, Domain, Edit, Kind, Parameter, Repeat, Scale, Space, Value,
@@ -242,7 +242,7 @@ fn campaign(texts: &[String], seed: u64, trials: u32, without_sets: u32) -> Arch
     }
 }
 
-fn export(archive: &Archive, layout: Layout) -> BTreeMap<String, Vec<u8>> {
+fn export(archive: &Archive, layout: TrialsLayout) -> BTreeMap<String, Vec<u8>> {
     let files = symetra::write("name", archive).into_iter();
     let mut files: BTreeMap<_, _> = files
         .map(|file| (file.path.display().to_string(), file.bytes))
@@ -273,7 +273,7 @@ proptest! {
         seed: u64,
         trials in 1..8_u32,
         without_sets in prop_oneof![Just(0), 0..8_u32],
-        layout in prop_oneof![Just(Layout::TrialsInColumns), Just(Layout::TrialsInRows)],
+        layout in prop_oneof![Just(TrialsLayout::TrialsInColumns), Just(TrialsLayout::TrialsInRows)],
     ) {
         let archive = campaign(&texts, seed, trials, without_sets);
 
@@ -290,7 +290,10 @@ proptest! {
 
 #[test]
 fn an_edit_of_the_exported_parameters_wins_over_the_exact_spaces() {
-    let mut files = export(&campaign(&["a".into()], 1, 3, 0), Layout::TrialsInColumns);
+    let mut files = export(
+        &campaign(&["a".into()], 1, 3, 0),
+        TrialsLayout::TrialsInColumns,
+    );
     let mut parameters: serde_json::Value = serde_json::from_slice(&files[PARAMETERS]).unwrap();
     parameters["hyperparameters"][1]["defaultValue"] = "bfs".into();
     files.insert(PARAMETERS.to_owned(), parameters.to_string().into());

@@ -8,27 +8,27 @@ use std::process::{Command, Stdio};
 
 use itertools::Itertools;
 
-use super::{BuildError, Result, disk};
+use super::error::{BuildError, Result, StepFailure, disk};
 use crate::toolchain::shell_words;
 
 const LOG_LINES_SHOWN: usize = 15;
 
-pub(super) struct Side {
-    pub folder: PathBuf,
+pub(super) struct BuildFolder {
+    pub path: PathBuf,
     log: PathBuf,
 }
 
-impl Side {
+impl BuildFolder {
     pub fn new(out: &Path, name: &str) -> Result<Self> {
         let folder = out.join(name);
         fs::create_dir_all(&folder).map_err(disk(&folder))?;
         let log = folder.with_extension("log");
-        Ok(Self { folder, log })
+        Ok(Self { path: folder, log })
     }
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.folder);
+        command.current_dir(&self.path);
         command
     }
 
@@ -53,8 +53,8 @@ impl Side {
             });
         let cause = match status {
             Ok(status) if status.success() => return Ok(()),
-            Ok(status) => status.to_string(),
-            Err(error) => format!("{error}; is it installed?"),
+            Ok(status) => StepFailure::Status(status),
+            Err(error) => StepFailure::NotStarted(error),
         };
         let printed = fs::read(&self.log).unwrap_or_default();
         Err(BuildError::Step {

@@ -1,0 +1,142 @@
+//! Why a space is not sound, and why an edit does not apply to it.
+
+use super::combination::{Combination, Condition};
+use super::parameter::{Domain, Repeat, ValueError};
+use super::value::Value;
+
+/// What is wrong with a parameter, a fixed option or a whole space.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum SpaceError {
+    #[error(transparent)]
+    Value(#[from] ValueError),
+    #[error("{0:?} is not the name of an option")]
+    BadName(String),
+    #[error("kleetune sets {0} itself")]
+    OwnedOption(String),
+    #[error("{name} takes {expected}, not {item}")]
+    BadInput {
+        name: String,
+        expected: &'static str,
+        item: Value,
+    },
+    #[error(
+        "seed-file takes a rank from 1, \"bug\" or \"random\", not {0}; seed-dir takes seeds of your own"
+    )]
+    BadSeed(Value),
+    #[error("{name} {fault}")]
+    Domain { name: String, fault: DomainFault },
+    #[error("the range of {name} cannot end with {end}")]
+    BadRangeEnd { name: String, end: Value },
+    #[error(
+        "{name} cannot repeat {} to {} times; the most is 1 to {}",
+        repeat.min, repeat.max, Repeat::MOST
+    )]
+    BadRepeat { name: String, repeat: Repeat },
+    #[error(
+        "{name} would be held at {value}, which is not among its values ({domain}); hold it at one of them"
+    )]
+    HeldOutside {
+        name: String,
+        value: Value,
+        domain: Domain,
+    },
+    #[error(
+        "the default of {name}, {default}, would not be among its values ({domain}); set one of them as the default first"
+    )]
+    DefaultOutside {
+        name: String,
+        default: Value,
+        domain: Domain,
+    },
+    #[error("{0} is defined twice")]
+    DefinedTwice(String),
+    #[error("{0} is both a parameter and a fixed option")]
+    TunedAndFixed(String),
+    #[error(
+        "KLEE takes one --sym-files; give either sym-files, or both sym-files-1 and sym-files-2"
+    )]
+    SeveralSymbolicFiles,
+    #[error(
+        "{0} is forbidden, but the baseline trial would run it; change one of those defaults first"
+    )]
+    ForbiddenBaseline(Combination),
+}
+
+/// What is wrong with a parameter's list or range. Each message follows the parameter's name.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum DomainFault {
+    #[error("needs `values`, a `range`, or `type = \"boolean\"`")]
+    Missing,
+    #[error("has both `values` and `range`; keep one")]
+    ListAndRange,
+    #[error("would have no value left; exclude it instead")]
+    NoValueLeft,
+    #[error("is not a number, so it needs a list of values and not a range")]
+    RangeOfWords,
+    #[error("has the empty range {min}..{max}")]
+    EmptyRange { min: f64, max: f64 },
+    #[error("has a log range, which must start above 0 and not at {min}")]
+    LogRangeFromZero { min: f64 },
+    #[error("cannot take the value {end} that its range ends with")]
+    EndOfAnotherKind { end: f64 },
+}
+
+impl DomainFault {
+    pub(super) fn of(self, name: &str) -> SpaceError {
+        SpaceError::Domain {
+            name: name.to_owned(),
+            fault: self,
+        }
+    }
+}
+
+/// Why one edit does not apply to a space.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum EditRefusal {
+    #[error(transparent)]
+    Value(#[from] ValueError),
+    #[error(transparent)]
+    Unsound(#[from] SpaceError),
+    #[error("the space has no parameter {name}{hint}")]
+    UnknownParameter { name: String, hint: String },
+    #[error("{name} has no value {value}; its values are {domain}")]
+    UnknownValue {
+        name: String,
+        value: Value,
+        domain: Domain,
+    },
+    #[error("the space has that parameter already")]
+    ParameterExists,
+    #[error("the parameter has that value already")]
+    ValueExists,
+    #[error("it lies outside the range {0}; widen that with `range`")]
+    OutsideRange(Domain),
+    #[error("it is removed already")]
+    RemovedAlready,
+    #[error("it is excluded already")]
+    ExcludedAlready,
+    #[error("it is not excluded")]
+    NotExcluded,
+    #[error("it is not a number; use `add` and `remove`")]
+    NotNumeric,
+    #[error("it is a list of values, all within that range; use `add` for more")]
+    RangeCutsNothing,
+    #[error("it is forbidden already")]
+    ForbiddenAlready,
+    #[error("it is not forbidden")]
+    NotForbidden,
+    #[error("a combination needs at least one condition")]
+    EmptyCombination,
+    #[error("{0} is not a number, so it has no ranges")]
+    RangeOfWords(String),
+    #[error("the range {0} is empty")]
+    EmptyRange(Condition),
+    #[error("{0} is a parameter; exclude it to hold it at one value")]
+    FixesParameter(String),
+    #[error("{0} is not a fixed option")]
+    NotFixed(String),
+    #[error("it is in focus already")]
+    InFocusAlready,
+    #[error("it is not in focus")]
+    NotInFocus,
+}

@@ -1,0 +1,115 @@
+//! A search space, and the configurations that lie within it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Combination, Configuration, Input, Parameter, Value};
+
+/// One immutable version of what a campaign may try.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Space {
+    pub parameters: Vec<Parameter>,
+    /// Options given to every trial.
+    pub fixed: BTreeMap<String, Value>,
+    /// Combinations of values that no trial may use.
+    pub forbidden: Vec<Combination>,
+    /// The code that the user cares about most: each a `FILE`, a `FILE:LINE` or a function.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub focus: Vec<String>,
+}
+
+/// Why a configuration lies outside a space.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Violation {
+    #[error("the space has no parameter {0}")]
+    UnknownParameter(String),
+    #[error("the space does not allow {parameter}={value}")]
+    Value { parameter: String, value: Value },
+    #[error("{0} is forbidden")]
+    Forbidden(Combination),
+}
+
+impl Space {
+    pub fn parameter(&self, name: &str) -> Option<&Parameter> {
+        self.parameters
+            .iter()
+            .find(|parameter| parameter.name == name)
+    }
+
+    /// The names of the parameters and of the fixed options.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let parameters = self.parameters.iter().map(|parameter| &parameter.name);
+        parameters.chain(self.fixed.keys()).map(String::as_str)
+    }
+
+    /// Forgets a parameter or fixed option, and the forbidden combinations that name it.
+    pub fn drop_option(&mut self, name: &str) {
+        self.parameters.retain(|parameter| parameter.name != name);
+        self.fixed.remove(name);
+        self.forbidden.retain(|rule| !rule.0.contains_key(name));
+    }
+
+    /// Adds the runtime that symbolic inputs need, unless the space says whether to have it, and
+    /// returns the options added. Without it, KLEE would hand `--sym-arg` to the target as it is.
+    pub fn add_runtime(&mut self) -> Option<&'static str> {
+        let has = |name| self.names().any(|known| known == name);
+        let is_symbolic = self
+            .names()
+            .filter_map(Input::named)
+            .any(Input::is_symbolic);
+        if !is_symbolic || has("posix-runtime") {
+            return None;
+        }
+        let has_libc = has("libc");
+        self.fixed.insert("posix-runtime".to_owned(), true.into());
+        if has_libc {
+            return Some("--posix-runtime");
+        }
+        self.fixed.insert("libc".to_owned(), "uclibc".into());
+        Some("--posix-runtime --libc=uclibc")
+    }
+
+    /// A copy [with the runtime](Self::add_runtime), which imported spaces may not name.
+    pub fn with_runtime(&self) -> Self {
+        let mut space = self.clone();
+        space.add_runtime();
+        space
+    }
+
+    /// The configuration that opens an iteration: defaults, and excluded parameters as held.
+    pub fn baseline(&self) -> Configuration {
+        self.parameters
+            .iter()
+            .map(|parameter| (parameter.name.clone(), parameter.baseline().clone()))
+            .collect()
+    }
+
+    /// Checks that a trial may run this configuration.
+    pub fn check(&self, configuration: &Configuration) -> Result<(), Violation> {
+        if let Some((name, _)) = configuration
+            .iter()
+            .find(|(name, _)| self.parameter(name).is_none())
+        {
+            return Err(Violation::UnknownParameter(name.to_owned()));
+        }
+        for parameter in &self.parameters {
+            let value = configuration.get(&parameter.name);
+            if !parameter.admits(value) {
+                return Err(Violation::Value {
+                    parameter: parameter.name.clone(),
+                    value: value.clone(),
+                });
+            }
+        }
+        match self
+            .forbidden
+            .iter()
+            .find(|rule| rule.matches(configuration))
+        {
+            Some(rule) => Err(Violation::Forbidden(rule.clone())),
+            None => Ok(()),
+        }
+    }
+}
