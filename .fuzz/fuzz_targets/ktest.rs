@@ -1,14 +1,23 @@
-//! Any bytes as a test: an error, or a test that survives being written and read again.
+//! Any bytes as a test: an error, or a test and an input that survive being written and read again.
 
 #![no_main]
 
-#[path = "../../src/trial/ktest.rs"]
-mod ktest;
+#[path = "../../src/model"]
+mod model {
+    pub mod ktest;
+    mod test_input;
 
-use ktest::KTest;
+    pub use test_input::*;
+}
+
+use model::ktest::KTest;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if let Ok(test) = KTest::parse(bytes) {
-        assert_eq!(KTest::parse(&test.to_bytes()).ok(), Some(test));
+    let Ok(test) = KTest::parse(bytes) else {
+        return;
+    };
+    assert_eq!(KTest::parse(&test.to_bytes()).ok().as_ref(), Some(&test));
+    if let Ok(input) = test.decode() {
+        assert_eq!(KTest::encode(&input).unwrap().decode(), Ok(input));
     }
 });

@@ -10,7 +10,7 @@ use super::output;
 use crate::coverage::{BranchId, BranchSet, Meter, MeterError, SourceLocation};
 use crate::klee;
 use crate::model::{ReplayMode, SandboxChoice};
-use crate::replay::{self, ReplayError, ReplaySpec};
+use crate::replay::{self, ReplayError, ReplaySpec, ReplaySpecError};
 use crate::run::measure::{measure_tests, tests_in};
 use crate::sandbox::{self, SandboxError, SandboxSpec};
 use report::Report;
@@ -60,6 +60,8 @@ pub enum Error {
     BadInput(String),
     #[error(transparent)]
     Build(#[from] MeterError),
+    #[error(transparent)]
+    Spec(#[from] ReplaySpecError),
     #[error("{0} (for this verb, pass --sandbox)")]
     Sandbox(#[from] SandboxError),
     #[error(transparent)]
@@ -72,7 +74,7 @@ pub enum Error {
 
 impl Error {
     pub fn is_bad_input(&self) -> bool {
-        matches!(self, Self::BadInput(_) | Self::Build(_))
+        matches!(self, Self::BadInput(_) | Self::Build(_) | Self::Spec(_))
     }
 }
 
@@ -146,37 +148,29 @@ fn tests_of(output: &Path) -> Result<Vec<PathBuf>, Error> {
 impl Args {
     fn replay_spec(&self, meter: PathBuf) -> Result<ReplaySpec, Error> {
         let bad = |path: &Path, what| Error::BadInput(format!("{} {what}", path.display()));
-        let mode = self.replay;
-        let name = self
-            .klee_replay
-            .as_deref()
-            .unwrap_or("klee-replay".as_ref());
-        let klee_replay = sandbox::find_program(name);
-        if klee_replay.is_none() && (self.klee_replay.is_some() || mode == ReplayMode::KleeReplay) {
+        let environment = self.environment.iter().cloned().collect();
+        let mut spec = ReplaySpec::new(&self.binary, meter, self.files.clone(), environment)?;
+        spec.mode = self.replay;
+        spec.timeout = self.timeout;
+        if let Some(name) = &self.klee_replay {
+            spec.klee_replay =
+                sandbox::find_program(name).map(|path| vec![path.display().to_string()]);
+        }
+        let is_needed = self.klee_replay.is_some() || spec.mode == ReplayMode::KleeReplay;
+        if is_needed && spec.klee_replay.is_none() {
+            let name = self
+                .klee_replay
+                .as_deref()
+                .unwrap_or("klee-replay".as_ref());
             return Err(bad(
                 name,
                 "is not installed; give its path with --klee-replay",
             ));
         }
-        if let Some(file) = self
-            .files
-            .iter()
-            .chain(&self.hidden)
-            .find(|it| !it.exists())
-        {
-            return Err(bad(file, "does not exist"));
+        match self.hidden.iter().find(|path| !path.exists()) {
+            Some(missing) => Err(bad(missing, "does not exist")),
+            None => Ok(spec),
         }
-        let binary = sandbox::find_program(std::path::absolute(&self.binary)?);
-        Ok(ReplaySpec {
-            binary: binary.ok_or_else(|| bad(&self.binary, "is not executable"))?,
-            meter,
-            mode,
-            hurried: false,
-            klee_replay: klee_replay.map(|path| vec![path.display().to_string()]),
-            timeout: self.timeout,
-            files: self.files.clone(),
-            environment: self.environment.iter().cloned().collect(),
-        })
     }
 }
 

@@ -5,6 +5,7 @@ pub mod ktest;
 mod modes;
 mod outcome;
 mod result;
+mod test_input;
 mod trial;
 
 pub use ids::{IterationNumber, TestId, TrialId};
@@ -14,4 +15,5 @@ pub use result::{
     BugReport, EngineStats, ForkSite, KeptTest, Measurement, ReplayCounts, RunEnd, RunResult,
     TimeSplit,
 };
+pub use test_input::{InputFile, InputFileKind, SymbolicObject, TestInput};
 pub use trial::{FinishedTrial, SeedOrigin, TestRecord};

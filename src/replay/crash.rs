@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Ending, Replay, signal_name};
+use super::outcome::{Replay, ReplayEnding, signal_name};
 use crate::model::BugReport;
 
 /// Turns stacks into places with `addr2line`, which comes with every C toolchain.
@@ -16,12 +16,12 @@ pub struct CrashLocator<'a> {
     /// The target's source files as the branch table spells them, by their real paths.
     sources: HashMap<PathBuf, String>,
     /// Many tests share a crash, and `addr2line` costs more than ten replays.
-    known: HashMap<u64, Option<Place>>,
-    reported: HashSet<(i32, Place)>,
+    known: HashMap<u64, Option<CrashPlace>>,
+    reported: HashSet<(i32, CrashPlace)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-struct Place {
+struct CrashPlace {
     file: String,
     line: u32,
     function: String,
@@ -40,7 +40,7 @@ impl<'a> CrashLocator<'a> {
 
     /// The bug that `replay` shows, if it crashed in a way that no earlier one did.
     pub fn report_if_new(&mut self, replay: &Replay) -> Option<BugReport> {
-        let Ending::Crashed(signal) = replay.ending else {
+        let ReplayEnding::Crashed(signal) = replay.ending else {
             return None;
         };
         let place = replay.stack.iter().find_map(|&frame| self.locate(frame));
@@ -57,7 +57,7 @@ impl<'a> CrashLocator<'a> {
             })
     }
 
-    fn locate(&mut self, frame: u64) -> Option<Place> {
+    fn locate(&mut self, frame: u64) -> Option<CrashPlace> {
         let place = self.known.entry(frame).or_insert_with(|| {
             let answer = Command::new("addr2line")
                 .args(["--functions", "--inlines", "--demangle", "--exe"])
@@ -75,10 +75,10 @@ impl<'a> CrashLocator<'a> {
 }
 
 /// `answer` has two lines for each inlined call, innermost first: the function, then `file:line`.
-fn first_own_place(answer: &str, sources: &HashMap<PathBuf, String>) -> Option<Place> {
+fn first_own_place(answer: &str, sources: &HashMap<PathBuf, String>) -> Option<CrashPlace> {
     answer.lines().tuples().find_map(|(function, position)| {
         let (file, line) = position.rsplit_once(':')?;
-        Some(Place {
+        Some(CrashPlace {
             file: sources.get(&real_path(Path::new(file)))?.clone(),
             // It may go on with " (discriminator 2)".
             line: line.split(' ').next()?.parse().ok()?,

@@ -1,60 +1,58 @@
 //! A test's files, made under the names that klee-replay gives them.
 
-use std::ffi::OsStr;
 use std::fs::{self, DirBuilder, File};
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt, symlink};
 use std::path::Path;
 
 use nix::sys::stat::futimens;
 use nix::sys::time::TimeSpec;
 
-use super::inputs::{FileKind, Inputs, SymbolicFile};
+use crate::model::{InputFile, InputFileKind, TestInput};
 
 /// The files that stand for symbolic standard streams, open at their start.
 #[derive(Default)]
-pub(super) struct Streams {
+pub(super) struct StandardStreams {
     pub stdin: Option<File>,
     pub stdout: Option<File>,
 }
 
-/// Makes every file of `inputs` in `folder`. A terminal or a pipe becomes a regular file.
-pub(super) fn create(inputs: &Inputs, folder: &Path) -> io::Result<Streams> {
-    for (name, file) in (b'A'..=u8::MAX).zip(&inputs.files) {
-        let path = folder.join(OsStr::from_bytes(&[name]));
+/// Makes every file of `input` in `folder`. A terminal or a pipe becomes a regular file.
+pub(super) fn create(input: &TestInput, folder: &Path) -> io::Result<StandardStreams> {
+    for (name, file) in &input.files {
+        let path = folder.join(name);
         if create_one(file, &path)?.is_some() && file.has_second_link {
-            fs::hard_link(&path, path.with_extension("link2"))?;
+            fs::hard_link(&path, path.with_added_extension("link2"))?;
         }
     }
-    let stream = |file: &Option<SymbolicFile>, name| match file {
+    let stream = |file: &Option<InputFile>, name| match file {
         Some(file) => create_one(file, &folder.join(name)),
         None => Ok(None),
     };
-    Ok(Streams {
-        stdin: stream(&inputs.stdin, "fd0")?,
-        stdout: stream(&inputs.stdout, "fd1")?,
+    Ok(StandardStreams {
+        stdin: stream(&input.stdin, "fd0")?,
+        stdout: stream(&input.stdout, "fd1")?,
     })
 }
 
-fn create_one(file: &SymbolicFile, path: &Path) -> io::Result<Option<File>> {
+fn create_one(file: &InputFile, path: &Path) -> io::Result<Option<File>> {
     match file.kind {
-        FileKind::Regular | FileKind::Terminal | FileKind::Pipe => {
+        InputFileKind::Regular | InputFileKind::Terminal | InputFileKind::Pipe => {
             create_regular(file, path).map(Some)
         }
-        FileKind::Link => {
-            let end = path.with_extension("lnk");
+        InputFileKind::Link => {
+            let end = path.with_added_extension("lnk");
             symlink(&end, path)?;
             create_regular(file, &end).map(Some)
         }
-        FileKind::Directory => {
+        InputFileKind::Directory => {
             DirBuilder::new().mode(file.permissions).create(path)?;
             Ok(None)
         }
     }
 }
 
-fn create_regular(file: &SymbolicFile, path: &Path) -> io::Result<File> {
+fn create_regular(file: &InputFile, path: &Path) -> io::Result<File> {
     let created = File::options()
         .read(true)
         .write(true)

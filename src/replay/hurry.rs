@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cap, Ending};
+use super::{ReplayCap, ReplayEnding};
 
 const HAND_OVER_ALLOWANCE: Duration = Duration::from_secs(1);
 const SHORTEST_CAP: Duration = Duration::from_millis(150);
@@ -41,9 +41,9 @@ impl Hurry {
         }
     }
 
-    pub fn after_direct(self, took: Duration, ending: &Ending) -> Self {
+    pub fn after_direct(self, took: Duration, ending: &ReplayEnding) -> Self {
         match ending {
-            Ending::Stopped(Cap::Time) => Self {
+            ReplayEnding::Stopped(ReplayCap::Time) => Self {
                 has_timed_out: true,
                 ..self
             },
@@ -62,11 +62,12 @@ mod tests {
     #[test]
     fn only_a_time_out_lowers_the_cap_and_never_to_what_the_target_needs() {
         let millis = Duration::from_millis;
-        let slow = Hurry::default().after_direct(millis(400), &Ending::Exited(0));
+        let slow = Hurry::default().after_direct(millis(400), &ReplayEnding::Exited(0));
         assert_eq!(slow.cap(millis(3000)), millis(3000));
-        let hurried = slow.after_direct(millis(3000), &Ending::Stopped(Cap::Time));
+        let hurried = slow.after_direct(millis(3000), &ReplayEnding::Stopped(ReplayCap::Time));
         assert_eq!(hurried.cap(millis(3000)), millis(1200));
-        let unknown = Hurry::default().after_direct(millis(3000), &Ending::Stopped(Cap::Time));
+        let unknown =
+            Hurry::default().after_direct(millis(3000), &ReplayEnding::Stopped(ReplayCap::Time));
         assert_eq!(unknown.cap(millis(3000)), millis(3000));
     }
 }

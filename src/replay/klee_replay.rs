@@ -17,8 +17,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Ending;
-use super::run::Run;
+use super::ReplayEnding;
+use super::run::TargetRun;
 use crate::sandbox::{copy_into, remove_folder, target_environment};
 
 /// The hidden verb that runs [`run_launcher`].
@@ -26,14 +26,14 @@ pub const LAUNCHER_VERB: &str = "replay-launcher";
 
 /// The target, ready for a test's arguments.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Target {
+pub(super) struct TargetCommand {
     pub binary: PathBuf,
     pub environment: BTreeMap<String, String>,
     /// To be copied into its working folder.
     pub files: Vec<PathBuf>,
 }
 
-impl Target {
+impl TargetCommand {
     /// Copies the user's files to `folder`. A test's file of the same name wins, as under KLEE.
     pub fn add_files(&self, folder: &Path) -> io::Result<()> {
         let is_free = |file: &&PathBuf| !folder.join(file.file_name().unwrap_or_default()).exists();
@@ -57,7 +57,7 @@ impl Target {
 /// The command that has klee-replay run `test`, through a launcher that it writes in `scratch`.
 pub(super) fn command(
     klee_replay: &[String],
-    target: &Target,
+    target: &TargetCommand,
     test: &Path,
     timeout: Duration,
     scratch: &Path,
@@ -90,18 +90,20 @@ pub(super) fn command(
 pub fn run_launcher(words: &[OsString]) -> io::Result<Infallible> {
     let (launcher, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     let script = fs::read_to_string(launcher)?;
-    let target: Target = serde_json::from_str(script.lines().nth(1).unwrap_or_default())?;
+    let target: TargetCommand = serde_json::from_str(script.lines().nth(1).unwrap_or_default())?;
     target.add_files(Path::new("."))?;
     Err(target.command(arguments).exec())
 }
 
 /// How the target ended. klee-replay says so only in words.
-pub(super) fn ending_of(run: &Run) -> io::Result<Ending> {
-    if let Ending::Stopped(_) = run.ending {
+pub(super) fn ending_of(run: &TargetRun) -> io::Result<ReplayEnding> {
+    if let ReplayEnding::Stopped(_) = run.ending {
         return Ok(run.ending.clone());
     }
     let output = String::from_utf8_lossy(&run.output);
-    let status = (output.lines().rev())
+    let status = output
+        .lines()
+        .rev()
         // The helpers behind a pipe or a terminal report their own status in the same words.
         .filter(|line| !line.contains("MASTER: "))
         .find_map(|line| Some(line.rsplit_once("EXIT STATUS: ")?.1));
@@ -114,7 +116,7 @@ pub(super) fn ending_of(run: &Run) -> io::Result<Ending> {
 
     let failure = match words[..] {
         ["ABNORMAL", "66", ..] => complaint(&["execv: ", "chdir: "]),
-        [""] if matches!(run.ending, Ending::Exited(126 | 127)) => Some(last_line),
+        [""] if matches!(run.ending, ReplayEnding::Exited(126 | 127)) => Some(last_line),
         [""] => complaint(&["mkdtemp: ", "openpty: ", "fork: "]),
         _ => None,
     };
@@ -122,21 +124,21 @@ pub(super) fn ending_of(run: &Run) -> io::Result<Ending> {
         return Err(io::Error::other(format!("klee-replay failed: {failure}")));
     }
     let ending = match words[..] {
-        ["NORMAL", ..] => Some(Ending::Exited(0)),
-        ["ABNORMAL", code, ..] => code.parse().ok().map(Ending::Exited),
-        ["CRASHED", "signal", signal, ..] => signal.parse().ok().map(Ending::by_signal),
+        ["NORMAL", ..] => Some(ReplayEnding::Exited(0)),
+        ["ABNORMAL", code, ..] => code.parse().ok().map(ReplayEnding::Exited),
+        ["CRASHED", "signal", signal, ..] => signal.parse().ok().map(ReplayEnding::by_signal),
         _ => None,
     };
-    Ok(ending.unwrap_or_else(|| Ending::NotRun(format!("klee-replay gave up: {last_line}"))))
+    Ok(ending.unwrap_or_else(|| ReplayEnding::NotRun(format!("klee-replay gave up: {last_line}"))))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn ending(code: i32, output: &str) -> io::Result<Ending> {
-        ending_of(&Run {
-            ending: Ending::Exited(code),
+    fn ending(code: i32, output: &str) -> io::Result<ReplayEnding> {
+        ending_of(&TargetRun {
+            ending: ReplayEnding::Exited(code),
             output: output.into(),
         })
     }
@@ -146,7 +148,7 @@ mod tests {
         let output = "no newlineKLEE-REPLAY: NOTE: EXIT STATUS: CRASHED signal 11 (0 seconds)\n\
             KLEE-REPLAY: NOTE: PTY MASTER: KLEE-REPLAY: NOTE: EXIT STATUS: NORMAL (0 seconds)\n";
 
-        assert_eq!(ending(0, output).unwrap(), Ending::Crashed(11));
+        assert_eq!(ending(0, output).unwrap(), ReplayEnding::Crashed(11));
     }
 
     #[test]
@@ -156,7 +158,7 @@ mod tests {
         let no_exec = "execv: Permission denied\n\
             KLEE-REPLAY: NOTE: EXIT STATUS: ABNORMAL 66 (0 seconds)\n";
 
-        assert!(matches!(ending(1, refused), Ok(Ending::NotRun(_))));
+        assert!(matches!(ending(1, refused), Ok(ReplayEnding::NotRun(_))));
         assert!(ending(127, no_library).is_err());
         assert!(ending(0, no_exec).is_err());
     }

@@ -12,9 +12,9 @@ use nix::fcntl::{FcntlArg, SealFlag, fcntl};
 use nix::sys::memfd::{MFdFlags, memfd_create};
 
 /// A library that lasts as long as this value.
-pub(super) struct Library(File);
+pub(super) struct PreloadLibrary(File);
 
-impl Library {
+impl PreloadLibrary {
     /// Makes the date and the temporary files the same in every replay.
     pub fn fixtures() -> io::Result<Self> {
         Self::holding(include_bytes!(concat!(env!("OUT_DIR"), "/fixtures.so")))

@@ -9,20 +9,20 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
-use super::files::{self, Streams};
+use super::files::{self, StandardStreams};
 use super::hurry::Hurry;
-use super::inputs::{FileKind, Inputs};
-use super::klee_replay::{self, Target};
-use super::preload::Library;
-use super::run::{self, Run, Runner};
-use super::session::{Job, Message, Purpose, write_line};
-use super::{Counters, Ending, Replay};
+use super::klee_replay::{self, TargetCommand};
+use super::preload::PreloadLibrary;
+use super::protocol::{ReplayJob, ReplayPurpose, ReplayerMessage, read_test, write_line};
+use super::run::{self, TargetRun, TargetRunner};
+use super::test_file::{TestFileError, input_of};
+use super::{Replay, ReplayCounters, ReplayEnding};
 use crate::coverage::{CounterError, Meter};
-use crate::model::ReplayMode;
-use crate::model::ktest::{self, KTest};
+use crate::model::ktest::KTest;
+use crate::model::{InputFileKind, ReplayMode, TestInput};
 use crate::sandbox::{free_disk_bytes, remove_folder, target_environment};
 
 /// The hidden verb that runs [`run_replayer`].
@@ -35,42 +35,46 @@ const ASAN_OPTIONS: &str = "verify_asan_link_order=0:detect_leaks=0:abort_on_err
 
 /// Does the job that arrives on standard output, which is a socket.
 pub fn run_replayer() -> io::Result<()> {
-    let mut socket = UnixStream::from(io::stdout().as_fd().try_clone_to_owned()?);
-    serve(&mut socket).or_else(|error| write_line(&mut socket, &Message::Failed(error.to_string())))
+    let socket = UnixStream::from(io::stdout().as_fd().try_clone_to_owned()?);
+    serve(&socket).or_else(|error| write_line(&socket, &ReplayerMessage::Failed(error.to_string())))
 }
 
-fn serve(socket: &mut UnixStream) -> io::Result<()> {
+fn serve(socket: &UnixStream) -> io::Result<()> {
     let mut line = String::new();
-    BufReader::new(&*socket).read_line(&mut line)?;
-    let job: Job = serde_json::from_str(&line)?;
+    let mut requests = BufReader::new(socket);
+    requests.read_line(&mut line)?;
+    let job: ReplayJob = serde_json::from_str(&line)?;
     let replayer = Replayer::new(&job)?;
-    write_line(socket, &Message::Ready)?;
-    for test in &job.tests {
-        let replay = replayer.replay(test)?.into();
-        write_line(socket, &Message::Replayed(replay, replayer.hurry.get()))?;
+    write_line(socket, &ReplayerMessage::Ready)?;
+    while let Some(ktest) = read_test(&mut requests)? {
+        let replay = replayer.replay(&ktest)?.into();
+        write_line(
+            socket,
+            &ReplayerMessage::Replayed(replay, replayer.hurry.get()),
+        )?;
     }
     Ok(())
 }
 
 struct Replayer<'a> {
-    job: &'a Job,
+    job: &'a ReplayJob,
     meter: Meter,
-    runner: Runner,
-    target: Target,
+    runner: TargetRunner,
+    target: TargetCommand,
     /// Emptied before each run, but for `counters`.
     private: PathBuf,
     counters: PathBuf,
     hurry: Cell<Hurry>,
-    backtrace: Library,
-    _fixtures: Library,
+    backtrace: PreloadLibrary,
+    _fixtures: PreloadLibrary,
 }
 
 impl<'a> Replayer<'a> {
-    fn new(job: &'a Job) -> io::Result<Self> {
+    fn new(job: &'a ReplayJob) -> io::Result<Self> {
         let meter = Meter::load(&job.spec.meter).map_err(io::Error::other)?;
         let private = env::temp_dir();
         let counters = private.join("counters");
-        let fixtures = Library::fixtures()?;
+        let fixtures = PreloadLibrary::fixtures()?;
 
         let mut environment = target_environment(&job.spec.environment);
         environment
@@ -86,30 +90,27 @@ impl<'a> Replayer<'a> {
         Ok(Self {
             job,
             meter,
-            runner: Runner::new(&private)?,
+            runner: TargetRunner::new(&private)?,
             hurry: Cell::new(job.hurry),
-            target: Target {
+            target: TargetCommand {
                 binary: job.spec.binary.clone(),
                 environment,
                 files: job.spec.files.clone(),
             },
             private,
             counters,
-            backtrace: Library::backtrace()?,
+            backtrace: PreloadLibrary::backtrace()?,
             _fixtures: fixtures,
         })
     }
 
-    fn replay(&self, test: &Path) -> io::Result<Replay> {
-        let inputs = ktest::read(test)
-            .and_then(|bytes| KTest::parse(&bytes))
-            .map_err(|error| error.to_string())
-            .and_then(|test| Inputs::of(test).map_err(|error| error.to_string()));
-        let (run, approximated) = self.run(test, &inputs, self.target.clone())?;
+    fn replay(&self, ktest: &[u8]) -> io::Result<Replay> {
+        let input = input_of(ktest);
+        let (run, approximated) = self.run(ktest, &input, self.target.clone())?;
 
         let mut replay = Replay::ended(run.ending);
         replay.approximated = approximated;
-        if self.job.purpose == Purpose::CrossCheck {
+        if self.job.purpose == ReplayPurpose::CrossCheck {
             replay.by_gcov = self
                 .meter
                 .collect_with_gcov(&self.counters)
@@ -117,12 +118,12 @@ impl<'a> Replayer<'a> {
         }
         replay.counters = self.collect()?;
         match (self.job.purpose, &replay.ending) {
-            (Purpose::Show, _) => replay.output = run.output,
-            (Purpose::Measure, &Ending::Crashed(signal)) => {
-                match self.trace(test, &inputs)?.split_first() {
+            (ReplayPurpose::Show, _) => replay.output = run.output,
+            (ReplayPurpose::Measure, &ReplayEnding::Crashed(signal)) => {
+                match self.trace(ktest, &input)?.split_first() {
                     Some((0, stack)) => replay.stack = stack.to_vec(),
                     // `kill -SEGV 0` is doing its job.
-                    Some(_) => replay.ending = Ending::Signalled(signal),
+                    Some(_) => replay.ending = ReplayEnding::Signalled(signal),
                     None => {}
                 }
             }
@@ -134,38 +135,38 @@ impl<'a> Replayer<'a> {
     /// The run, and whether it was only an approximation of the test.
     fn run(
         &self,
-        test: &Path,
-        inputs: &Result<Inputs, String>,
-        target: Target,
-    ) -> io::Result<(Run, bool)> {
-        use FileKind::{Directory, Pipe, Terminal};
+        ktest: &[u8],
+        input: &Result<TestInput, TestFileError>,
+        target: TargetCommand,
+    ) -> io::Result<(TargetRun, bool)> {
+        use InputFileKind::{Directory, Pipe, Terminal};
         let always = self.job.spec.mode == ReplayMode::KleeReplay;
-        let special = inputs
+        let special = input
             .as_ref()
-            .is_ok_and(|it| it.has_any(&[Terminal, Pipe, Directory]));
+            .is_ok_and(|it| has_any(it, &[Terminal, Pipe, Directory]));
         if let Some(klee_replay) = &self.job.spec.klee_replay
             && (always || special)
         {
             if !always && !self.hurry.get().may_hand_over() {
-                let run = Run {
-                    ending: Ending::PassedOver,
+                let run = TargetRun {
+                    ending: ReplayEnding::PassedOver,
                     output: Vec::new(),
                 };
                 return Ok((run, false));
             }
             let began = Instant::now();
-            let run = self.hand_over(klee_replay, test, inputs, target.clone())?;
+            let run = self.hand_over(klee_replay, ktest, input, target.clone())?;
             self.note(|hurry| hurry.after_hand_over(began.elapsed()));
-            if always || !matches!(run.ending, Ending::NotRun(_)) {
+            if always || !matches!(run.ending, ReplayEnding::NotRun(_)) {
                 return Ok((run, false));
             }
         }
-        Ok(match inputs {
-            Ok(inputs) => (
-                self.run_directly(inputs, target)?,
-                inputs.has_any(&[Terminal, Pipe]),
+        Ok(match input {
+            Ok(input) => (
+                self.run_directly(input, target)?,
+                has_any(input, &[Terminal, Pipe]),
             ),
-            Err(reason) => (Run::refused(reason), false),
+            Err(reason) => (TargetRun::refused(reason), false),
         })
     }
 
@@ -175,18 +176,18 @@ impl<'a> Replayer<'a> {
         }
     }
 
-    fn run_directly(&self, inputs: &Inputs, mut target: Target) -> io::Result<Run> {
+    fn run_directly(&self, input: &TestInput, mut target: TargetCommand) -> io::Result<TargetRun> {
         let folder = self.fresh_folder()?;
-        self.offer_harness_objects(inputs, &mut target)?;
-        let streams = files::create(inputs, &folder)?;
+        self.offer_harness_objects(input, &mut target)?;
+        let streams = files::create(input, &folder)?;
         target.add_files(&folder)?;
         let shown = streams
             .stdout
             .as_ref()
-            .filter(|_| self.job.purpose == Purpose::Show);
+            .filter(|_| self.job.purpose == ReplayPurpose::Show);
         let shown = shown.map(File::try_clone).transpose()?;
 
-        let mut command = target.command(&inputs.arguments);
+        let mut command = target.command(&input.arguments);
         command.current_dir(folder);
         let (began, cap) = (Instant::now(), self.hurry.get().cap(self.job.spec.timeout));
         let mut run = self.runner.run(command, streams, cap)?;
@@ -205,31 +206,39 @@ impl<'a> Replayer<'a> {
     fn hand_over(
         &self,
         words: &[String],
-        test: &Path,
-        inputs: &Result<Inputs, String>,
-        mut target: Target,
-    ) -> io::Result<Run> {
+        ktest: &[u8],
+        input: &Result<TestInput, TestFileError>,
+        mut target: TargetCommand,
+    ) -> io::Result<TargetRun> {
         let folder = self.fresh_folder()?;
-        if let Ok(inputs) = inputs {
-            self.offer_harness_objects(inputs, &mut target)?;
+        if let Ok(input) = input {
+            self.offer_harness_objects(input, &mut target)?;
         }
-        let Job { spec, scratch, .. } = self.job;
-        let mut command = klee_replay::command(words, &target, test, spec.timeout, scratch)?;
+        let test = self.private.join("test.ktest");
+        fs::write(&test, ktest)?;
+        let ReplayJob { spec, scratch, .. } = self.job;
+        let mut command = klee_replay::command(words, &target, &test, spec.timeout, scratch)?;
         command.current_dir(folder);
-        let mut run = self.runner.run(command, Streams::default(), spec.timeout)?;
+        let mut run = self
+            .runner
+            .run(command, StandardStreams::default(), spec.timeout)?;
         run.ending = klee_replay::ending_of(&run)?;
         Ok(run)
     }
 
     /// libkleeRuntest starts at the first object, so it gets a test without the POSIX runtime's.
-    fn offer_harness_objects(&self, inputs: &Inputs, target: &mut Target) -> io::Result<()> {
-        if inputs.harness.is_empty() {
+    fn offer_harness_objects(
+        &self,
+        input: &TestInput,
+        target: &mut TargetCommand,
+    ) -> io::Result<()> {
+        if input.objects.is_empty() {
             return Ok(());
         }
         let path = self.private.join("harness.ktest");
         let test = KTest {
             arguments: vec![b"harness".into()],
-            objects: inputs.harness.clone(),
+            objects: input.objects.clone(),
         };
         target
             .environment
@@ -238,7 +247,11 @@ impl<'a> Replayer<'a> {
     }
 
     /// Runs a crashing test again, and returns the words that `preload/backtrace.c` wrote.
-    fn trace(&self, test: &Path, inputs: &Result<Inputs, String>) -> io::Result<Vec<u64>> {
+    fn trace(
+        &self,
+        ktest: &[u8],
+        input: &Result<TestInput, TestFileError>,
+    ) -> io::Result<Vec<u64>> {
         let path = self.private.join("backtrace");
         let mut target = self.target.clone();
         target
@@ -247,7 +260,7 @@ impl<'a> Replayer<'a> {
         let preloaded = target.environment.entry("LD_PRELOAD".into()).or_default();
         *preloaded = format!("{} {preloaded}", self.backtrace.path());
 
-        self.run(test, inputs, target)?;
+        self.run(ktest, input, target)?;
         // If it did not crash this time, its counters must not pass for the next test's.
         remove_folder(&self.counters)?;
         let bytes = fs::read(path).unwrap_or_default();
@@ -255,14 +268,14 @@ impl<'a> Replayer<'a> {
         Ok(words.iter().copied().map(u64::from_ne_bytes).collect())
     }
 
-    fn collect(&self) -> io::Result<Counters> {
+    fn collect(&self) -> io::Result<ReplayCounters> {
         let counters = match self.meter.collect(&self.counters) {
-            Ok(Some(branches)) => return Ok(Counters::Read(branches)),
-            Ok(None) => Counters::Missing,
+            Ok(Some(branches)) => return Ok(ReplayCounters::Read(branches)),
+            Ok(None) => ReplayCounters::Missing,
             Err(error) => {
                 let reason = error.to_string();
                 blame_test::<()>(error)?;
-                Counters::Corrupt(reason)
+                ReplayCounters::Corrupt(reason)
             }
         };
         // The test may have locked the folder, or filled the disk itself.
@@ -287,6 +300,10 @@ impl<'a> Replayer<'a> {
         fs::create_dir(&folder)?;
         Ok(folder)
     }
+}
+
+fn has_any(input: &TestInput, kinds: &[InputFileKind]) -> bool {
+    input.all_files().any(|file| kinds.contains(&file.kind))
 }
 
 /// Nothing, if a test could have caused `error`. A gcov that will not run is the machine's fault.

@@ -17,8 +17,8 @@ use nix::sys::signalfd::{SfdFlags, SignalFd};
 use nix::sys::stat::{Mode, umask};
 use nix::unistd::Pid;
 
-use super::files::Streams;
-use super::{Cap, Ending};
+use super::files::StandardStreams;
+use super::{ReplayCap, ReplayEnding};
 use crate::sandbox::processes;
 
 const MOST_MEMORY_BYTES: u64 = 1 << 30;
@@ -31,28 +31,28 @@ pub(super) const KEPT_OUTPUT_BYTES: usize = 64 << 10;
 const INSPECTION_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Runs targets, one at a time, as children of this process.
-pub(super) struct Runner {
+pub(super) struct TargetRunner {
     /// The folder whose size is capped.
     folder: PathBuf,
     child_ended: SignalFd,
 }
 
 /// How a run ended, and the end of what it printed.
-pub(super) struct Run {
-    pub ending: Ending,
+pub(super) struct TargetRun {
+    pub ending: ReplayEnding,
     pub output: Vec<u8>,
 }
 
-impl Run {
-    pub fn refused(reason: &str) -> Self {
+impl TargetRun {
+    pub fn refused(reason: impl ToString) -> Self {
         Self {
-            ending: Ending::NotRun(reason.to_owned()),
+            ending: ReplayEnding::NotRun(reason.to_string()),
             output: Vec::new(),
         }
     }
 }
 
-impl Runner {
+impl TargetRunner {
     /// Also fixes the state that a target inherits. Setting it here, once, lets each run start
     /// with `posix_spawn`, which copies no memory.
     pub fn new(folder: &Path) -> io::Result<Self> {
@@ -78,9 +78,9 @@ impl Runner {
     pub fn run(
         &self,
         mut command: Command,
-        streams: Streams,
+        streams: StandardStreams,
         timeout: Duration,
-    ) -> io::Result<Run> {
+    ) -> io::Result<TargetRun> {
         // Not /dev/null: grep, for one, notices that and takes a short cut.
         let (reader, writer) = io::pipe()?;
         let stdout = match streams.stdout {
@@ -96,7 +96,7 @@ impl Runner {
         let target = match spawned {
             Ok(child) => Pid::from_raw(child.id().cast_signed()),
             Err(error) if error.kind() == io::ErrorKind::ArgumentListTooLong => {
-                return Ok(Run::refused("its arguments are too long for Linux"));
+                return Ok(TargetRun::refused("its arguments are too long for Linux"));
             }
             Err(error) => {
                 let program = command.get_program().display();
@@ -108,7 +108,7 @@ impl Runner {
         // Blocked only now, since the target would inherit the mask.
         let sigchld = SigSet::from(Signal::SIGCHLD);
         sigchld.thread_block()?;
-        let mut output = Output::of(reader);
+        let mut output = CapturedOutput::of(reader);
         let ending = self.watch(target, &mut output, timeout);
         processes::kill_descendants();
         sigchld.thread_unblock()?;
@@ -117,32 +117,37 @@ impl Runner {
         while output.pipe.is_some() {
             output.read_some()?;
         }
-        Ok(Run {
+        Ok(TargetRun {
             ending,
             output: output.tail.into(),
         })
     }
 
-    fn watch(&self, target: Pid, output: &mut Output, timeout: Duration) -> io::Result<Ending> {
+    fn watch(
+        &self,
+        target: Pid,
+        output: &mut CapturedOutput,
+        timeout: Duration,
+    ) -> io::Result<ReplayEnding> {
         let start = Instant::now();
         let mut next_inspection = INSPECTION_INTERVAL;
         loop {
             if let Some(status) = processes::status_of(target)? {
                 return Ok(match status.signal() {
-                    Some(signal) => Ending::by_signal(signal),
-                    None => Ending::Exited(status.code().unwrap_or_default()),
+                    Some(signal) => ReplayEnding::by_signal(signal),
+                    None => ReplayEnding::Exited(status.code().unwrap_or_default()),
                 });
             }
             let elapsed = start.elapsed();
             if elapsed >= timeout {
-                return Ok(Ending::Stopped(Cap::Time));
+                return Ok(ReplayEnding::Stopped(ReplayCap::Time));
             }
             if output.bytes > MOST_OUTPUT_BYTES {
-                return Ok(Ending::Stopped(Cap::Output));
+                return Ok(ReplayEnding::Stopped(ReplayCap::Output));
             }
             if elapsed >= next_inspection {
                 if let Some(cap) = self.exceeded_cap() {
-                    return Ok(Ending::Stopped(cap));
+                    return Ok(ReplayEnding::Stopped(cap));
                 }
                 next_inspection = start.elapsed() + INSPECTION_INTERVAL;
             }
@@ -162,14 +167,14 @@ impl Runner {
 
     /// Resource limits cannot do this: sanitizers reserve terabytes of addresses, and the limit on
     /// processes counts all of the user's.
-    fn exceeded_cap(&self) -> Option<Cap> {
+    fn exceeded_cap(&self) -> Option<ReplayCap> {
         let tree = processes::descendants(Pid::this());
         if tree.len() > MOST_PROCESSES {
-            Some(Cap::Processes)
+            Some(ReplayCap::Processes)
         } else if processes::resident_bytes(&tree) > MOST_MEMORY_BYTES {
-            Some(Cap::Memory)
+            Some(ReplayCap::Memory)
         } else {
-            hold_more_than(vec![self.folder.clone()], MOST_FOLDER_BYTES).then_some(Cap::Files)
+            hold_more_than(vec![self.folder.clone()], MOST_FOLDER_BYTES).then_some(ReplayCap::Files)
         }
     }
 }
@@ -212,14 +217,14 @@ fn hold_more_than(mut paths: Vec<PathBuf>, most_bytes: u64) -> bool {
 }
 
 /// What a run prints: counted in full, kept only at its end.
-struct Output {
+struct CapturedOutput {
     /// `None` once every writer has closed it.
     pipe: Option<PipeReader>,
     bytes: usize,
     tail: VecDeque<u8>,
 }
 
-impl Output {
+impl CapturedOutput {
     fn of(pipe: PipeReader) -> Self {
         Self {
             pipe: Some(pipe),

@@ -2,71 +2,48 @@
 
 use std::collections::BTreeMap;
 use std::env;
-use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::io::{BufRead, BufReader, ErrorKind};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use itertools::Itertools;
-use serde::{Deserialize, Serialize};
-
 use super::hurry::Hurry;
-use super::{Ending, REPLAYER_VERB, Replay, ReplayError, ReplaySpec};
+use super::protocol::{ReplayJob, ReplayPurpose, ReplayerMessage, write_line, write_test};
+use super::{REPLAYER_VERB, Replay, ReplayEnding, ReplayError, ReplaySpec, read_ktest};
 use crate::model::ReplayMode;
 use crate::sandbox::{self, Launch, SandboxError, SandboxSpec, Sandboxed};
 
 /// What a replayer may take for one test, beyond running it, before it counts as frozen.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// What the caller wants to know besides the branches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Purpose {
-    /// Where a crash was.
-    Measure,
-    /// What the target printed.
-    Show,
-    /// What gcov makes of the counters.
-    CrossCheck,
+/// Replays one test file, and keeps what the target printed. `scratch` is a folder to work under.
+pub fn replay_one(
+    spec: &ReplaySpec,
+    sandbox: &SandboxSpec,
+    test: &Path,
+    scratch: &Path,
+) -> Result<Replay, ReplayError> {
+    ReplaySession::new(spec, sandbox, ReplayPurpose::Show, scratch)?.replay(test)
 }
 
-/// The line that a replayer is sent.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Job {
-    pub spec: ReplaySpec,
-    pub purpose: Purpose,
-    pub hurry: Hurry,
-    pub scratch: PathBuf,
-    pub tests: Vec<PathBuf>,
-}
-
-/// A line that it sends back: `Ready`, then one for each test.
-#[derive(Debug, Serialize, Deserialize)]
-pub enum Message {
-    Ready,
-    Replayed(Box<Replay>, Hurry),
-    Failed(String),
-}
-
-/// The replays of a list of tests, in order.
-pub struct Session<'a> {
+/// Replays tests one after another, in one sandbox.
+pub struct ReplaySession<'a> {
     spec: &'a ReplaySpec,
     sandbox: &'a SandboxSpec,
-    purpose: Purpose,
-    pending: &'a [PathBuf],
+    purpose: ReplayPurpose,
     scratch: PathBuf,
-    replayer: Option<Replayer>,
+    replayer: Option<ReplayerProcess>,
     /// Handed from each replayer to the next.
     hurry: Hurry,
 }
 
-impl<'a> Session<'a> {
+impl<'a> ReplaySession<'a> {
     /// It works in a folder of its own under `scratch`, and removes that when dropped.
     pub fn new(
         spec: &'a ReplaySpec,
         sandbox: &'a SandboxSpec,
-        purpose: Purpose,
-        tests: &'a [PathBuf],
+        purpose: ReplayPurpose,
         scratch: &Path,
     ) -> Result<Self, ReplayError> {
         if spec.mode == ReplayMode::KleeReplay && spec.klee_replay.is_none() {
@@ -79,53 +56,55 @@ impl<'a> Session<'a> {
             spec,
             sandbox,
             purpose,
-            pending: tests,
             scratch: own.map_err(ReplayError::at(scratch))?,
             replayer: None,
             hurry: Hurry::default(),
         })
     }
 
-    /// The replay of the next test. Call it once for each.
-    pub fn replay_next(&mut self) -> Result<Replay, ReplayError> {
+    /// Replays the test in a `.ktest` file.
+    pub fn replay(&mut self, test: &Path) -> Result<Replay, ReplayError> {
+        let ktest = match read_ktest(test) {
+            Ok(ktest) => ktest,
+            Err(error) => return Ok(Replay::ended(ReplayEnding::NotRun(error.to_string()))),
+        };
         // A first failure may be the doing of an earlier test, or of someone outside. In a fresh
         // sandbox it can only be this test or the machine.
-        let replay = match self.attempt() {
-            Ok(Some(replay)) => replay,
-            Ok(None) | Err(_) => self
-                .attempt()?
-                .unwrap_or(Replay::ended(Ending::KilledItsParent)),
+        let replay = match self.attempt(&ktest) {
+            Ok(None) | Err(_) => self.attempt(&ktest)?,
+            Ok(replay) => replay,
         };
-        self.pending = self.pending.get(1..).unwrap_or_default();
-        Ok(replay)
+        Ok(replay.unwrap_or(Replay::ended(ReplayEnding::KilledItsParent)))
     }
 
     /// `None` if the replayer was killed or frozen.
-    fn attempt(&mut self) -> Result<Option<Replay>, ReplayError> {
+    fn attempt(&mut self, ktest: &[u8]) -> Result<Option<Replay>, ReplayError> {
         let mut replayer = match self.replayer.take() {
             Some(replayer) => replayer,
             None => self.start()?,
         };
+        // If the replayer is gone or frozen, the answer says so.
+        let _ = write_test(replayer.socket.get_ref(), ktest);
         match replayer.next_message()? {
-            Some(Message::Replayed(replay, hurry)) => {
+            Some(ReplayerMessage::Replayed(replay, hurry)) => {
                 self.hurry = hurry;
                 // A runaway may have filled the sandbox's /tmp.
-                if !matches!(replay.ending, Ending::Stopped(_)) {
+                if !matches!(replay.ending, ReplayEnding::Stopped(_)) {
                     self.replayer = Some(replayer);
                 }
                 Ok(Some(*replay))
             }
-            Some(Message::Failed(reason)) => Err(ReplayError::Replayer(reason)),
-            Some(Message::Ready) | None => Ok(None),
+            Some(ReplayerMessage::Failed(reason)) => Err(ReplayError::ReplayerComplained(reason)),
+            Some(ReplayerMessage::Ready) | None => Ok(None),
         }
     }
 
-    fn start(&self) -> Result<Replayer, ReplayError> {
+    fn start(&self) -> Result<ReplayerProcess, ReplayError> {
         sandbox::remove_folder(&self.scratch)
             .and_then(|()| std::fs::create_dir(&self.scratch))
             .map_err(ReplayError::at(&self.scratch))?;
         let job = self.job()?;
-        let (mut ours, theirs) = UnixStream::pair().map_err(SandboxError::from)?;
+        let (ours, theirs) = UnixStream::pair().map_err(SandboxError::from)?;
         let mut environment = sandbox::target_environment(&BTreeMap::new());
         // The replayer is to get the sandbox's private folder.
         environment.remove("TMPDIR");
@@ -135,7 +114,7 @@ impl<'a> Session<'a> {
             environment,
             directory: self.scratch.clone(),
             writable: self.scratch.clone(),
-            readable: job.readable(),
+            readable: readable_paths(&job.spec),
             output: theirs.into(),
         };
         let process = sandbox::spawn(self.sandbox, launch)?;
@@ -143,21 +122,22 @@ impl<'a> Session<'a> {
         // A crash is run twice.
         let patience = self.spec.timeout.saturating_mul(2).saturating_add(PATIENCE);
         ours.set_read_timeout(Some(patience))
-            .and_then(|()| write_line(&mut ours, &job))
+            .and_then(|()| ours.set_write_timeout(Some(patience)))
+            .and_then(|()| write_line(&ours, &job))
             .map_err(SandboxError::from)?;
-        let mut replayer = Replayer {
+        let mut replayer = ReplayerProcess {
             process,
             socket: BufReader::new(ours),
         };
         match replayer.next_message()? {
-            Some(Message::Ready) => Ok(replayer),
-            Some(Message::Failed(reason)) => Err(ReplayError::Replayer(reason)),
-            _ => Err(ReplayError::Replayer("the replayer was killed".to_owned())),
+            Some(ReplayerMessage::Ready) => Ok(replayer),
+            Some(ReplayerMessage::Failed(reason)) => Err(ReplayError::ReplayerComplained(reason)),
+            _ => Err(ReplayError::ReplayerKilled),
         }
     }
 
     /// The links on a path may not exist inside the sandbox, so the job has none.
-    fn job(&self) -> Result<Job, ReplayError> {
+    fn job(&self) -> Result<ReplayJob, ReplayError> {
         let mut spec = self.spec.clone();
         for path in [&mut spec.binary, &mut spec.meter]
             .into_iter()
@@ -171,18 +151,16 @@ impl<'a> Session<'a> {
                 .ok_or_else(|| SandboxError::NoSuchProgram(PathBuf::from(&*program)))?;
             *program = in_real_folder(&found).to_string_lossy().into_owned();
         }
-        let real = |test: &PathBuf| test.canonicalize().unwrap_or_else(|_| test.clone());
-        Ok(Job {
+        Ok(ReplayJob {
             spec,
             purpose: self.purpose,
             hurry: self.hurry,
             scratch: self.scratch.clone(),
-            tests: self.pending.iter().map(real).collect(),
         })
     }
 }
 
-impl Drop for Session<'_> {
+impl Drop for ReplaySession<'_> {
     fn drop(&mut self) {
         self.replayer = None;
         let _ = sandbox::remove_folder(&self.scratch);
@@ -199,59 +177,38 @@ fn in_real_folder(path: &Path) -> PathBuf {
         .unwrap_or(absolute)
 }
 
-impl Job {
-    fn readable(&self) -> Vec<PathBuf> {
-        let spec = &self.spec;
-        let klee_replay = spec.klee_replay.iter().flatten().map(PathBuf::from);
-        let libraries = spec.environment.get("LD_LIBRARY_PATH");
-        // A whole folder of tests is one mount, but a lone test may have secrets for neighbours.
-        let tests = match &self.tests[..] {
-            [test] => vec![test.as_path()],
-            tests => tests
-                .iter()
-                .filter_map(|test| test.parent())
-                .unique()
-                .collect(),
-        };
-        [&spec.binary, &spec.meter]
-            .into_iter()
-            .chain(&spec.files)
-            .cloned()
-            .chain(klee_replay.filter(|word| word.is_absolute()))
-            .chain(libraries.into_iter().flat_map(env::split_paths))
-            .chain(tests.into_iter().map(PathBuf::from))
-            .collect()
-    }
+fn readable_paths(spec: &ReplaySpec) -> Vec<PathBuf> {
+    let klee_replay = spec.klee_replay.iter().flatten().map(PathBuf::from);
+    let libraries = spec.environment.get("LD_LIBRARY_PATH");
+    [&spec.binary, &spec.meter]
+        .into_iter()
+        .chain(&spec.files)
+        .cloned()
+        .chain(klee_replay.filter(|word| word.is_absolute()))
+        .chain(libraries.into_iter().flat_map(env::split_paths))
+        .collect()
 }
 
-pub fn write_line(socket: &mut UnixStream, value: &impl Serialize) -> io::Result<()> {
-    let mut line = serde_json::to_vec(value)?;
-    line.push(b'\n');
-    socket.write_all(&line)
-}
-
-struct Replayer {
+struct ReplayerProcess {
     process: Sandboxed,
     socket: BufReader<UnixStream>,
 }
 
-impl Replayer {
+impl ReplayerProcess {
     /// `None` if it was killed or frozen.
-    fn next_message(&mut self) -> Result<Option<Message>, ReplayError> {
+    fn next_message(&mut self) -> Result<Option<ReplayerMessage>, ReplayError> {
         let mut line = String::new();
         match self.socket.read_line(&mut line) {
             Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(None),
             Err(error) => Err(SandboxError::from(error).into()),
             Ok(_) if !line.ends_with('\n') => match self.process.kill()? {
                 status if status.signal().is_some() => Ok(None),
-                status => Err(ReplayError::Replayer(format!(
-                    "the replayer ended with {status}"
-                ))),
+                status => Err(ReplayError::ReplayerEnded(status)),
             },
             Ok(_) => serde_json::from_str(&line).map(Some).map_err(|_| {
                 // Its standard error comes this way too, and a panic opens with an empty line.
                 let _ = self.socket.read_line(&mut line);
-                ReplayError::Replayer(line.trim().to_owned())
+                ReplayError::ReplayerComplained(line.trim().to_owned())
             }),
         }
     }

@@ -1,12 +1,14 @@
 //! How a campaign's tests are replayed.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::model::ReplayMode;
+use crate::sandbox::find_program;
+use crate::settings::Engine;
 
 /// How tests are replayed and measured.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,4 +28,39 @@ pub struct ReplaySpec {
     pub files: Vec<PathBuf>,
     /// Variables added to the target's fixed environment, under KLEE and in every replay.
     pub environment: BTreeMap<String, String>,
+}
+
+/// Why tests cannot be replayed on what the user named.
+#[derive(Debug, thiserror::Error)]
+pub enum ReplaySpecError {
+    #[error("{} does not exist", .0.display())]
+    MissingFile(PathBuf),
+    #[error("{} is not executable", .0.display())]
+    NotExecutable(PathBuf),
+}
+
+impl ReplaySpec {
+    /// The replays of a target that belongs to no campaign, with a campaign's default settings.
+    pub fn new(
+        binary: &Path,
+        meter: PathBuf,
+        files: Vec<PathBuf>,
+        environment: BTreeMap<String, String>,
+    ) -> Result<Self, ReplaySpecError> {
+        if let Some(missing) = files.iter().find(|file| !file.exists()) {
+            return Err(ReplaySpecError::MissingFile(missing.clone()));
+        }
+        // A bare name is a file here, and not a program on `PATH`.
+        let executable = std::path::absolute(binary).ok().and_then(find_program);
+        Ok(Self {
+            binary: executable.ok_or_else(|| ReplaySpecError::NotExecutable(binary.to_owned()))?,
+            meter,
+            mode: ReplayMode::default(),
+            klee_replay: find_program("klee-replay").map(|path| vec![path.display().to_string()]),
+            timeout: Engine::DEFAULT_REPLAY_TIMEOUT.0,
+            hurried: false,
+            files,
+            environment,
+        })
+    }
 }

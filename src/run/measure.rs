@@ -5,9 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::coverage::{BranchSet, Meter, greedy_cover};
-use crate::model::{BugReport, KeptTest, Measurement, ReplayCounts, ktest};
+use crate::model::{BugReport, KeptTest, Measurement, ReplayCounts};
 use crate::replay::{
-    Counters, CrashLocator, Ending, Purpose, Replay, ReplayError, ReplaySpec, Session,
+    CrashLocator, Replay, ReplayCounters, ReplayEnding, ReplayError, ReplayPurpose, ReplaySession,
+    ReplaySpec, read_ktest,
 };
 use crate::sandbox::SandboxSpec;
 
@@ -38,27 +39,27 @@ pub fn measure_tests(
     mut klee_reports: BTreeMap<String, BugReport>,
     mut observe: impl FnMut(&Path, &Replay),
 ) -> Result<Measurement, ReplayError> {
-    let meter = Meter::load(&spec.meter).map_err(|it| ReplayError::Replayer(it.to_string()))?;
+    let meter = Meter::load(&spec.meter)?;
     let mut crashes = CrashLocator::new(&spec.binary, meter.sources());
-    let mut session = Session::new(spec, sandbox, Purpose::Measure, tests, scratch)?;
+    let mut session = ReplaySession::new(spec, sandbox, ReplayPurpose::Measure, scratch)?;
     let mut replays = ReplayCounts::default();
-    let mut selection = Selection::default();
+    let mut selection = TestSelection::default();
 
     for test in tests {
-        let replay = session.replay_next()?;
+        let replay = session.replay(test)?;
         observe(test, &replay);
         replays.count(&replay);
         let bug = match klee_reports.remove(&name_of(test)) {
             Some(report) => Some(BugReport {
-                reproduces: matches!(replay.ending, Ending::Crashed(_)),
+                reproduces: matches!(replay.ending, ReplayEnding::Crashed(_)),
                 ..report
             }),
             None => crashes.report_if_new(&replay),
         };
         let branches = replay.counters.into_branches();
         // A test that cannot be run shows nothing, and must not become a seed.
-        if !matches!(replay.ending, Ending::NotRun(_)) {
-            selection.offer(Candidate {
+        if !matches!(replay.ending, ReplayEnding::NotRun(_)) {
+            selection.offer(CandidateTest {
                 test,
                 branches,
                 bug,
@@ -69,7 +70,7 @@ pub fn measure_tests(
     let kept = selection
         .finish()
         .into_iter()
-        .map(Candidate::into_kept)
+        .map(CandidateTest::into_kept)
         .collect::<Result<Vec<_>, _>>()?;
     Ok(Measurement {
         coverage: BranchSet::union_of(kept.iter().map(|test| &test.branches)),
@@ -101,24 +102,24 @@ impl ReplayCounts {
         self.tests += 1;
         self.approximated += u32::from(replay.approximated);
         match (&replay.ending, &replay.counters) {
-            (Ending::Crashed(_) | Ending::Signalled(_), _) => self.crashed += 1,
-            (Ending::Stopped(_) | Ending::PassedOver, _) => self.timed_out += 1,
-            (Ending::NotRun(_), _) | (_, Counters::Corrupt(_)) => self.unreadable += 1,
-            (_, Counters::Missing) => self.no_counters += 1,
-            (_, Counters::Read(_)) => {}
+            (ReplayEnding::Crashed(_) | ReplayEnding::Signalled(_), _) => self.crashed += 1,
+            (ReplayEnding::Stopped(_) | ReplayEnding::PassedOver, _) => self.timed_out += 1,
+            (ReplayEnding::NotRun(_), _) | (_, ReplayCounters::Corrupt(_)) => self.unreadable += 1,
+            (_, ReplayCounters::Missing) => self.no_counters += 1,
+            (_, ReplayCounters::Read(_)) => {}
         }
     }
 }
 
-struct Candidate<'a> {
+struct CandidateTest<'a> {
     test: &'a Path,
     branches: BranchSet,
     bug: Option<BugReport>,
 }
 
-impl Candidate<'_> {
+impl CandidateTest<'_> {
     fn into_kept(self) -> Result<KeptTest, ReplayError> {
-        let bytes = ktest::read(self.test).map_err(io::Error::other);
+        let bytes = read_ktest(self.test).map_err(io::Error::other);
         Ok(KeptTest {
             name: name_of(self.test),
             ktest: bytes.map_err(ReplayError::at(self.test))?,
@@ -130,13 +131,13 @@ impl Candidate<'_> {
 
 /// The tests that may yet be kept.
 #[derive(Default)]
-struct Selection<'a> {
-    candidates: Vec<Candidate<'a>>,
+struct TestSelection<'a> {
+    candidates: Vec<CandidateTest<'a>>,
     offered: usize,
 }
 
-impl<'a> Selection<'a> {
-    fn offer(&mut self, candidate: Candidate<'a>) {
+impl<'a> TestSelection<'a> {
+    fn offer(&mut self, candidate: CandidateTest<'a>) {
         self.candidates.push(candidate);
         self.offered += 1;
         if self.offered.is_multiple_of(BATCH) {
@@ -144,12 +145,12 @@ impl<'a> Selection<'a> {
         }
     }
 
-    fn finish(self) -> Vec<Candidate<'a>> {
+    fn finish(self) -> Vec<CandidateTest<'a>> {
         cover_then_bugs(self.candidates)
     }
 }
 
-fn cover_then_bugs(candidates: Vec<Candidate>) -> Vec<Candidate> {
+fn cover_then_bugs(candidates: Vec<CandidateTest>) -> Vec<CandidateTest> {
     let picks = greedy_cover(candidates.iter().map(|candidate| &candidate.branches));
     let mut rest: Vec<_> = candidates.into_iter().map(Some).collect();
     let mut kept: Vec<_> = picks
@@ -175,9 +176,9 @@ mod tests {
             message: String::new(),
             reproduces: false,
         };
-        let mut selection = Selection::default();
+        let mut selection = TestSelection::default();
         for number in 0..3 * BATCH as u32 {
-            selection.offer(Candidate {
+            selection.offer(CandidateTest {
                 test: Path::new(""),
                 branches: BranchSet::from_iter([BranchId(number / 1024)]),
                 bug: (number == 7).then(|| bug.clone()),

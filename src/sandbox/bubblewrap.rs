@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
-use super::reaper::Access;
+use super::access::FileAccess;
 use super::{SandboxError, find_program};
 
 /// The most that each private folder in memory holds.
 const TMPFS_BYTES: u64 = 1 << 30;
 
 /// bubblewrap with every argument but the command to run.
-pub(super) fn command(access: &Access) -> Result<Command, SandboxError> {
+pub(super) fn command(access: &FileAccess) -> Result<Command, SandboxError> {
     let program = find_program("bwrap").ok_or(SandboxError::NoSuchProgram("bwrap".into()))?;
     let mut bwrap = Command::new(&program);
     // As process 1 the reaper cannot be killed from inside, and its end is the end of all others.

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::env;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{self, Path, PathBuf};
 
 const FIXED: [(&str, &str); 6] = [
@@ -32,17 +31,5 @@ pub fn target_environment(additions: &BTreeMap<String, String>) -> BTreeMap<Stri
 
 /// The absolute path of the executable that a shell would run for `name`.
 pub fn find_program(name: impl AsRef<Path>) -> Option<PathBuf> {
-    let name = name.as_ref();
-    let is_executable = |path: &PathBuf| {
-        path.metadata()
-            .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-    };
-    let found = if name.components().count() > 1 {
-        Some(name.to_owned()).filter(is_executable)
-    } else {
-        env::split_paths(&env::var_os("PATH")?)
-            .map(|folder| folder.join(name))
-            .find(is_executable)
-    };
-    path::absolute(found?).ok()
+    path::absolute(which::which(name.as_ref()).ok()?).ok()
 }

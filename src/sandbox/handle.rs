@@ -10,8 +10,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use super::reaper::{Access, INTERRUPT, Orders, REAPER_VERB, Report};
-use super::{Launch, SandboxError, SandboxSpec, bubblewrap, find_program};
+use super::access::FileAccess;
+use super::reaper::{INTERRUPT, REAPER_VERB, ReaperOrders, ReaperReport};
+use super::{Launch, SandboxError, SandboxFault, SandboxSpec, bubblewrap, find_program};
 use crate::model::Protection;
 
 /// Starts a program under `spec`. It is running when this returns.
@@ -26,9 +27,9 @@ pub fn spawn(spec: &SandboxSpec, launch: Launch) -> Result<Sandboxed, SandboxErr
         .into_iter()
         .chain([kleetune.clone(), program.clone()])
         .chain(libraries.into_iter().flat_map(env::split_paths));
-    let orders = Orders {
+    let orders = ReaperOrders {
         protection: spec.protection,
-        access: Access {
+        access: FileAccess {
             writable: resolve(&launch.writable)?,
             readable: readable.flat_map(|path| both_ends(&path)).collect(),
             hidden: spec.hidden.iter().flat_map(|path| resolve(path)).collect(),
@@ -143,33 +144,33 @@ impl Sandboxed {
         }
         self.reaper.get_ref().set_read_timeout(None)?;
         match self.next_report() {
-            Some(Report::Ended { wait_status }) => {
+            Some(ReaperReport::Ended { wait_status }) => {
                 Ok(*self.status.insert(ExitStatus::from_raw(wait_status)))
             }
             report => Err(SandboxError::Lost(self.explain(report))),
         }
     }
 
-    fn start(&mut self, orders: &Orders) -> Result<(), SandboxError> {
+    fn start(&mut self, orders: &ReaperOrders) -> Result<(), SandboxError> {
         let mut line = serde_json::to_vec(orders).map_err(io::Error::from)?;
         line.push(b'\n');
         // If bubblewrap has already given up, its own words say more than a broken pipe.
         let _ = self.reaper.get_ref().write_all(&line);
         match self.next_report() {
-            Some(Report::Started) => Ok(()),
+            Some(ReaperReport::Started) => Ok(()),
             report => Err(SandboxError::DidNotStart(self.explain(report))),
         }
     }
 
-    fn next_report(&mut self) -> Option<Report> {
+    fn next_report(&mut self) -> Option<ReaperReport> {
         let mut line = String::new();
         self.reaper.read_line(&mut line).ok()?;
         serde_json::from_str(&line).ok()
     }
 
-    fn explain(&mut self, report: Option<Report>) -> String {
-        if let Some(Report::Failed { reason }) = report {
-            return reason;
+    fn explain(&mut self, report: Option<ReaperReport>) -> SandboxFault {
+        if let Some(ReaperReport::Failed { reason }) = report {
+            return SandboxFault::Complaint(reason);
         }
         self.hang_up();
         let mut complaint = String::new();
@@ -177,8 +178,8 @@ impl Sandboxed {
             let _ = stderr.read_to_string(&mut complaint);
         }
         match (complaint.trim(), self.wrapper.wait()) {
-            ("", Ok(status)) => status.to_string(),
-            (complaint, _) => complaint.to_owned(),
+            ("", Ok(status)) => SandboxFault::EndedInSilence(status),
+            (complaint, _) => SandboxFault::Complaint(complaint.to_owned()),
         }
     }
 

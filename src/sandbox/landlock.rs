@@ -8,8 +8,9 @@ use landlock::{
     ABI, Access as _, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError,
     RulesetStatus, Scope, path_beneath_rules,
 };
+use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities};
 
-use super::reaper::Access;
+use super::access::FileAccess;
 
 /// The newest set of rights that we ask for. An older kernel enforces those it knows.
 const RIGHTS: ABI = ABI::V6;
@@ -23,7 +24,7 @@ const DEVICES: [&str; 5] = [
 ];
 
 /// Confines this thread and every process that it starts.
-pub(super) fn confine(access: &Access, private: &Path) -> io::Result<()> {
+pub(super) fn confine(access: &FileAccess, private: &Path) -> io::Result<()> {
     match restrict(access, private).map_err(io::Error::other)? {
         RulesetStatus::NotEnforced => Err(io::Error::other(
             "this kernel has no Landlock, which came with Linux 5.13",
@@ -32,7 +33,7 @@ pub(super) fn confine(access: &Access, private: &Path) -> io::Result<()> {
     }
 }
 
-fn restrict(access: &Access, private: &Path) -> Result<RulesetStatus, RulesetError> {
+fn restrict(access: &FileAccess, private: &Path) -> Result<RulesetStatus, RulesetError> {
     let (all, read) = (AccessFs::from_all(RIGHTS), AccessFs::from_read(RIGHTS));
     let device = AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::IoctlDev;
     // A rule follows a link, and would open whatever lies at its end.
@@ -54,7 +55,7 @@ fn restrict(access: &Access, private: &Path) -> Result<RulesetStatus, RulesetErr
 }
 
 /// Landlock can only allow, so a path is hidden by allowing all that lies beside the way to it.
-fn all_but_hidden(access: &Access) -> Vec<PathBuf> {
+fn all_but_hidden(access: &FileAccess) -> Vec<PathBuf> {
     if access.hidden.is_empty() {
         return vec!["/".into()];
     }
@@ -75,10 +76,10 @@ fn all_but_hidden(access: &Access) -> Vec<PathBuf> {
 /// Makes root like any other user, who cannot set the clock or read a file of mode 000. Landlock
 /// has set `no_new_privs`, so running a program does not bring the capabilities back.
 fn drop_capabilities() -> io::Result<()> {
-    const VERSION_3: u32 = 0x2008_0522;
-    let (header, empty_sets) = ([VERSION_3, 0], [0_u32; 6]);
-    // SAFETY: both arrays have the layout that `capset` documents, and outlive the call.
-    let result = unsafe { libc::syscall(libc::SYS_capset, &header, &empty_sets) };
-    nix::errno::Errno::result(result)?;
-    Ok(())
+    let none = CapabilitySets {
+        effective: CapabilitySet::empty(),
+        permitted: CapabilitySet::empty(),
+        inheritable: CapabilitySet::empty(),
+    };
+    Ok(set_capabilities(None, none)?)
 }

@@ -1,13 +1,13 @@
 //! What to confine, and how.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::os::fd::OwnedFd;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use crate::model::Protection;
-use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::os::fd::OwnedFd;
 
 /// The protection around KLEE and the replays.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

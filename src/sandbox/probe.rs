@@ -5,7 +5,7 @@ use std::fs::File;
 use std::time::Duration;
 
 use super::handle::own_executable;
-use super::{Launch, SandboxError, SandboxSpec, spawn};
+use super::{Launch, SandboxError, SandboxFault, SandboxSpec, spawn};
 use crate::model::{Protection, SandboxChoice};
 
 /// Generous, because a loaded machine is not a broken one.
@@ -31,8 +31,8 @@ pub fn detect() -> Result<Protection, SandboxError> {
         return Ok(Protection::Landlock);
     };
     Err(SandboxError::NoneWorks {
-        bubblewrap: bubblewrap.to_string(),
-        landlock: landlock.to_string(),
+        bubblewrap: bubblewrap.into(),
+        landlock: landlock.into(),
     })
 }
 
@@ -54,8 +54,8 @@ fn check(protection: Protection) -> Result<(), SandboxError> {
     };
     let failure = match spawn(&spec, launch)?.wait_timeout(PATIENCE)? {
         Some(status) if status.success() => return Ok(()),
-        Some(status) => format!("a program inside it ended with {status}"),
-        None => "a program inside it hung".to_owned(),
+        Some(status) => SandboxFault::ProbeFailed(status),
+        None => SandboxFault::ProbeHung,
     };
     Err(SandboxError::DidNotStart(failure))
 }

@@ -1,7 +1,6 @@
 //! The tree of processes below one process, as `/proc` shows it: listing, awaiting and killing it.
 
 use std::collections::HashMap;
-use std::fs;
 use std::io;
 use std::os::fd::BorrowedFd;
 use std::os::unix::process::ExitStatusExt;
@@ -13,42 +12,46 @@ use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::{Pid, getpgrp};
+use procfs::FromRead;
+use procfs::process::Stat;
+use rustix::process::{WaitOptions, wait};
 
 /// One line of the process table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Process {
+pub struct ProcessEntry {
     pub id: Pid,
     pub parent: Pid,
     pub group: Pid,
     resident_pages: u64,
 }
 
-impl Process {
+impl ProcessEntry {
     pub fn with_id(id: Pid) -> Option<Self> {
-        Self::parse(id, &fs::read(format!("/proc/{id}/stat")).ok()?)
+        Stat::from_file(format!("/proc/{id}/stat"))
+            .ok()
+            .map(Self::from)
     }
+}
 
-    fn parse(id: Pid, stat: &[u8]) -> Option<Self> {
-        // The name comes before, in parentheses, and may hold anything.
-        let after_name = stat.rsplit(|&byte| byte == b')').next()?;
-        let mut fields = str::from_utf8(after_name).ok()?.split_whitespace();
-        Some(Self {
-            id,
-            parent: Pid::from_raw(fields.nth(1)?.parse().ok()?),
-            group: Pid::from_raw(fields.next()?.parse().ok()?),
-            resident_pages: fields.nth(18)?.parse().ok()?,
-        })
+impl From<Stat> for ProcessEntry {
+    fn from(stat: Stat) -> Self {
+        Self {
+            id: Pid::from_raw(stat.pid),
+            parent: Pid::from_raw(stat.ppid),
+            group: Pid::from_raw(stat.pgrp),
+            resident_pages: stat.rss,
+        }
     }
 }
 
 /// Every process below `root`, parents first.
-pub fn descendants(root: Pid) -> Vec<Process> {
-    let mut children: HashMap<Pid, Vec<Process>> = HashMap::new();
-    let table = fs::read_dir("/proc")
+pub fn descendants(root: Pid) -> Vec<ProcessEntry> {
+    let mut children: HashMap<Pid, Vec<ProcessEntry>> = HashMap::new();
+    let table = procfs::process::all_processes()
         .into_iter()
         .flatten()
-        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
-        .filter_map(|id| Process::with_id(Pid::from_raw(id)));
+        .filter_map(|process| process.ok()?.stat().ok())
+        .map(ProcessEntry::from);
     for process in table {
         children.entry(process.parent).or_default().push(process);
     }
@@ -62,24 +65,25 @@ pub fn descendants(root: Pid) -> Vec<Process> {
 }
 
 /// The sum of resident memory. A page that two of the processes share counts twice.
-pub fn resident_bytes(processes: &[Process]) -> u64 {
-    // SAFETY: `sysconf` only reads a constant of the system.
-    let page_bytes = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64;
+pub fn resident_bytes(processes: &[ProcessEntry]) -> u64 {
     let pages: u64 = processes.iter().map(|each| each.resident_pages).sum();
-    pages * page_bytes
+    pages * procfs::page_size()
 }
 
 /// Reaps one child that has ended, if there is one. `ECHILD` says that none is left at all.
-fn reap(flags: libc::c_int) -> nix::Result<Option<(Pid, ExitStatus)>> {
-    let mut status = 0;
-    // SAFETY: `status` outlives the call. nix's wrapper would fail on a real-time signal.
-    let id = Errno::result(unsafe { libc::waitpid(-1, &mut status, flags) })?;
-    Ok((id != 0).then(|| (Pid::from_raw(id), ExitStatus::from_raw(status))))
+fn reap(options: WaitOptions) -> io::Result<Option<(Pid, ExitStatus)>> {
+    // nix's `waitpid` would fail on a real-time signal.
+    Ok(wait(options)?.map(|(id, status)| {
+        (
+            Pid::from_raw(id.as_raw_pid()),
+            ExitStatus::from_raw(status.as_raw()),
+        )
+    }))
 }
 
 /// The status of `child` if it has ended. Orphans that ended before it are reaped on the way.
 pub fn status_of(child: Pid) -> io::Result<Option<ExitStatus>> {
-    while let Some((id, status)) = reap(libc::WNOHANG)? {
+    while let Some((id, status)) = reap(WaitOptions::NOHANG)? {
         if id == child {
             return Ok(Some(status));
         }
@@ -91,7 +95,7 @@ pub fn status_of(child: Pid) -> io::Result<Option<ExitStatus>> {
 /// below it, whatever session it moves to. With nothing there, this is one system call.
 pub fn kill_descendants() {
     loop {
-        match reap(libc::WNOHANG) {
+        match reap(WaitOptions::NOHANG) {
             Ok(Some(_)) => {}
             Ok(None) => {
                 let tree = descendants(Pid::this());
@@ -105,7 +109,7 @@ pub fn kill_descendants() {
                     // It may have ended since the table was read.
                     let _ = kill(process.id, Signal::SIGKILL);
                 }
-                let _ = reap(0);
+                let _ = reap(WaitOptions::empty());
             }
             Err(_) => return,
         }
@@ -137,9 +141,10 @@ mod tests {
 
     #[test]
     fn a_name_with_spaces_and_parentheses_does_not_shift_the_fields() {
-        let stat = b"9 (a) R 1 \xff) S 7 8 8 0 -1 4194304 90 0 0 0 1 2 0 0 20 0 1 0 55 8192 321 0";
+        let stat = b"9 (a) R 1 \xff) S 7 8 8 0 -1 4194304 90 0 0 0 1 2 0 0 20 0 1 0 55 8192 321 \
+            0 0 0 0 0 0 0 0 0 0 0 0 0";
 
-        let process = Process::parse(Pid::from_raw(9), stat).unwrap();
+        let process = ProcessEntry::from(Stat::from_read(&stat[..]).unwrap());
 
         assert_eq!((process.parent.as_raw(), process.group.as_raw()), (7, 8));
         assert_eq!(process.resident_pages, 321);

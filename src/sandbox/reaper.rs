@@ -1,4 +1,4 @@
-//! The reaper: the parent of a sandboxed program, and the reaper of all that it leaves behind.
+//! The reaper: the parent of a sandboxed program, which kills all that the program leaves behind.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -15,12 +15,12 @@ use nix::sys::prctl;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::signal::{SigHandler, SigSet, Signal, kill, signal};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
-use nix::sys::statvfs::statvfs;
 use nix::unistd::{Pid, setsid};
 use serde::{Deserialize, Serialize};
 
-use super::syscall_policy::Referee;
-use super::{landlock, processes, remove_folder, seccomp};
+use super::access::FileAccess;
+use super::syscall_policy::SyscallPolicy;
+use super::{free_disk_bytes, landlock, processes, remove_folder, seccomp};
 use crate::model::Protection;
 
 /// The hidden verb that runs [`run_reaper`].
@@ -34,32 +34,18 @@ const ROOMY_BYTES: u64 = 512 << 20;
 
 /// The first line on the reaper's socket.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Orders {
+pub(super) struct ReaperOrders {
     pub protection: Protection,
-    pub access: Access,
+    pub access: FileAccess,
     pub program: PathBuf,
     pub arguments: Vec<OsString>,
     pub environment: BTreeMap<String, String>,
     pub directory: PathBuf,
 }
 
-/// What a program may touch. The paths exist, and lead through no link.
-#[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Access {
-    pub writable: PathBuf,
-    pub readable: Vec<PathBuf>,
-    pub hidden: Vec<PathBuf>,
-}
-
-impl Access {
-    pub fn hides(&self, path: &Path) -> bool {
-        self.hidden.iter().any(|hidden| path.starts_with(hidden))
-    }
-}
-
 /// A line from the reaper.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) enum Report {
+pub(super) enum ReaperReport {
     Started,
     Ended { wait_status: i32 },
     Failed { reason: String },
@@ -68,26 +54,26 @@ pub(super) enum Report {
 /// Serves the socket on standard input until the program has ended.
 pub fn run_reaper() -> io::Result<()> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let report = match guard(&socket) {
-        Ok(status) => Report::Ended {
+    let report = match supervise(&socket) {
+        Ok(status) => ReaperReport::Ended {
             wait_status: status.into_raw(),
         },
-        Err(error) => Report::Failed {
+        Err(error) => ReaperReport::Failed {
             reason: error.to_string(),
         },
     };
     send(&socket, &report)
 }
 
-fn send(mut socket: &UnixStream, report: &Report) -> io::Result<()> {
+fn send(mut socket: &UnixStream, report: &ReaperReport) -> io::Result<()> {
     socket.write_all((serde_json::to_string(report)? + "\n").as_bytes())
 }
 
-fn guard(socket: &UnixStream) -> io::Result<ExitStatus> {
+fn supervise(socket: &UnixStream) -> io::Result<ExitStatus> {
     let mut line = String::new();
     // Nothing follows the orders until we have answered, so the buffer swallows nothing.
     BufReader::new(socket).read_line(&mut line)?;
-    let orders: Orders = serde_json::from_str(&line)?;
+    let orders: ReaperOrders = serde_json::from_str(&line)?;
 
     withhold_inherited_files()?;
     prctl::set_child_subreaper(true)?;
@@ -97,7 +83,7 @@ fn guard(socket: &UnixStream) -> io::Result<ExitStatus> {
 
     let private = private_folder(&orders.access.writable)?;
     let status = start(orders, private.clone()).and_then(|(program, syscall_policy)| {
-        send(socket, &Report::Started)?;
+        send(socket, &ReaperReport::Started)?;
         watch(program, syscall_policy, socket, &child_ended)
     });
     processes::kill_descendants();
@@ -108,9 +94,10 @@ fn guard(socket: &UnixStream) -> io::Result<ExitStatus> {
 
 /// A file that kleetune's own parent left open would be writable whatever the protection.
 fn withhold_inherited_files() -> io::Result<()> {
+    // Not through procfs, which passes over a descriptor whose kind it cannot parse.
     for entry in std::fs::read_dir("/proc/self/fd")? {
         if let Some(Ok(fd @ 3..)) = entry?.file_name().to_str().map(str::parse) {
-            // SAFETY: it only sets a flag, on a descriptor that is open.
+            // SAFETY: it only sets a flag. The safe wrappers take no descriptor by its number.
             unsafe { libc::fcntl(fd, libc::F_SETFD, libc::FD_CLOEXEC) };
         }
     }
@@ -126,16 +113,15 @@ fn private_folder(writable: &Path) -> io::Result<PathBuf> {
         folder.keep().canonicalize()
     };
     let memory = Path::new("/dev/shm");
-    statvfs(memory)
-        .ok()
-        .filter(|room| room.blocks_available() * room.fragment_size() >= ROOMY_BYTES)
+    free_disk_bytes(memory)
+        .filter(|&free| free >= ROOMY_BYTES)
         .and_then(|_| create_in(memory).ok())
         .map_or_else(|| create_in(writable), Ok)
 }
 
 /// Landlock and seccomp bind a thread and its offspring. So a second thread starts the program, and
-/// the first stays free to judge its calls and to clean up.
-fn start(orders: Orders, private: PathBuf) -> io::Result<(Pid, Option<Referee>)> {
+/// the first stays free to apply the syscall policy and to clean up.
+fn start(orders: ReaperOrders, private: PathBuf) -> io::Result<(Pid, Option<SyscallPolicy>)> {
     let (sender, started) = mpsc::channel();
     thread::Builder::new().spawn(move || {
         let syscall_policy = confine(&orders, &private);
@@ -148,18 +134,18 @@ fn start(orders: Orders, private: PathBuf) -> io::Result<(Pid, Option<Referee>)>
     started.recv().map_err(io::Error::other)?
 }
 
-fn confine(orders: &Orders, private: &Path) -> io::Result<Option<Referee>> {
+fn confine(orders: &ReaperOrders, private: &Path) -> io::Result<Option<SyscallPolicy>> {
     match orders.protection {
         Protection::Bubblewrap => seccomp::filter().map(|()| None),
         Protection::Landlock => {
             landlock::confine(&orders.access, private)?;
-            Referee::install(&orders.access.writable, private).map(Some)
+            SyscallPolicy::install(&orders.access.writable, private).map(Some)
         }
         Protection::None => Ok(None),
     }
 }
 
-fn run(orders: &Orders, private: &Path) -> io::Result<Pid> {
+fn run(orders: &ReaperOrders, private: &Path) -> io::Result<Pid> {
     // A limit of one byte, unlike zero, also stops dumps that are piped to a crash reporter.
     let core_bytes = getrlimit(Resource::RLIMIT_CORE)?.1.min(1);
     setrlimit(Resource::RLIMIT_CORE, core_bytes, core_bytes)?;
@@ -194,7 +180,7 @@ fn detach() -> io::Result<()> {
 
 fn watch(
     program: Pid,
-    mut syscall_policy: Option<Referee>,
+    mut syscall_policy: Option<SyscallPolicy>,
     mut socket: &UnixStream,
     child_ended: &SignalFd,
 ) -> io::Result<ExitStatus> {

@@ -39,11 +39,13 @@ pub(super) fn filter() -> io::Result<()> {
 }
 
 /// Like [`filter`], and each of `calls` waits for the listener's verdict.
-pub(super) fn filter_and_refer(calls: impl IntoIterator<Item = c_long>) -> io::Result<Listener> {
+pub(super) fn filter_and_refer(
+    calls: impl IntoIterator<Item = c_long>,
+) -> io::Result<SeccompListener> {
     let fd = install(&program(calls), libc::SECCOMP_FILTER_FLAG_NEW_LISTENER)?;
     // SAFETY: with that flag, the call returns a new descriptor that nothing else owns.
     let fd = unsafe { OwnedFd::from_raw_fd(fd as RawFd) };
-    // Caller and judge take turns on one core, which is far quicker. Before Linux 6.6 this fails.
+    // Caller and reaper take turns on one core, which is far quicker. Before Linux 6.6 this fails.
     const SYNC_WAKE_UP: c_ulong = 1;
     // SAFETY: this `ioctl` takes its flags by value.
     unsafe {
@@ -53,7 +55,7 @@ pub(super) fn filter_and_refer(calls: impl IntoIterator<Item = c_long>) -> io::R
             SYNC_WAKE_UP,
         )
     };
-    Ok(Listener(fd))
+    Ok(SeccompListener(fd))
 }
 
 fn program(referred: impl IntoIterator<Item = c_long>) -> Vec<sock_filter> {
@@ -110,25 +112,25 @@ fn install(program: &[sock_filter], flags: c_ulong) -> io::Result<c_long> {
 }
 
 /// Where referred calls arrive.
-pub(super) struct Listener(OwnedFd);
+pub(super) struct SeccompListener(OwnedFd);
 
 /// A system call that waits for its verdict.
-pub(super) struct Call {
+pub(super) struct SystemCall {
     pub thread: Pid,
     pub number: c_long,
     pub arguments: [u64; 6],
 }
 
-pub(super) enum Verdict {
+pub(super) enum CallVerdict {
     Proceed,
     /// It has been done on the caller's behalf.
     Done,
     Fail(Errno),
 }
 
-impl Listener {
+impl SeccompListener {
     /// Answers one waiting call. Its caller may die at any moment, and then there is nothing to do.
-    pub fn answer(&self, judge: impl FnOnce(&Call) -> Verdict) {
+    pub fn answer(&self, judge: impl FnOnce(&SystemCall) -> CallVerdict) {
         // SAFETY: it holds only integers, and the kernel demands that they be zero.
         let mut request: seccomp_notif = unsafe { std::mem::zeroed() };
         let fd = self.0.as_raw_fd();
@@ -136,15 +138,15 @@ impl Listener {
         if unsafe { libc::ioctl(fd, libc::SECCOMP_IOCTL_NOTIF_RECV, &mut request) } != 0 {
             return;
         }
-        let verdict = judge(&Call {
+        let verdict = judge(&SystemCall {
             thread: Pid::from_raw(request.pid.cast_signed()),
             number: request.data.nr.into(),
             arguments: request.data.args,
         });
         let (error, flags) = match verdict {
-            Verdict::Proceed => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
-            Verdict::Done => (0, 0),
-            Verdict::Fail(errno) => (-(errno as i32), 0),
+            CallVerdict::Proceed => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
+            CallVerdict::Done => (0, 0),
+            CallVerdict::Fail(errno) => (-(errno as i32), 0),
         };
         let response = seccomp_notif_resp {
             id: request.id,
@@ -157,7 +159,7 @@ impl Listener {
     }
 }
 
-impl AsFd for Listener {
+impl AsFd for SeccompListener {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.0.as_fd()
     }

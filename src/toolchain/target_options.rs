@@ -11,6 +11,7 @@ use itertools::Itertools;
 
 use super::help::{self, HelpEntry};
 use crate::coverage::{BranchSet, greedy_cover};
+use crate::model::TestInput;
 use crate::model::ktest::KTest;
 use crate::replay::{Replay, ReplayError, ReplaySpec};
 use crate::run::measure::measure_tests;
@@ -87,22 +88,30 @@ fn most_telling_first(
     sandbox: &SandboxSpec,
 ) -> Result<Vec<Value>, ReplayError> {
     let scratch = tempfile::tempdir().map_err(SandboxError::from)?;
-    let mut tests = Vec::new();
-    for (option, operand) in options.iter().cartesian_product([None, Some(ANY_VALUE)]) {
+    let (mut tests, mut tested_options) = (Vec::new(), Vec::new());
+    let numbered = options.iter().enumerate();
+    for ((index, option), operand) in numbered.cartesian_product([None, Some(ANY_VALUE)]) {
         let words = option
             .split(' ')
             .map(|word| symbolic_length(word).map_or(word, |_| ANY_VALUE));
-        let words = once("target")
-            .chain(target.args.iter().map(String::as_str))
+        let words = target
+            .args
+            .iter()
+            .map(String::as_str)
             .chain(words)
             .chain(operand);
-        let test = KTest {
-            arguments: words.map(Vec::from).collect(),
-            objects: Vec::new(),
+        let input = TestInput {
+            arguments: words.map(Into::into).collect(),
+            ..TestInput::default()
+        };
+        // An option that no test can carry covers nothing, and comes last.
+        let Ok(test) = KTest::encode(&input) else {
+            continue;
         };
         let path = scratch.path().join(format!("{}.ktest", tests.len()));
         fs::write(&path, test.to_bytes()).map_err(SandboxError::from)?;
         tests.push(path);
+        tested_options.push(index);
     }
     let mut covered = Vec::new();
     let observe = |_: &_, replay: &Replay| covered.push(replay.counters.clone().into_branches());
@@ -118,7 +127,10 @@ fn most_telling_first(
         BTreeMap::new(),
         observe,
     )?;
-    let by_option = covered.chunks(2).map(BranchSet::union_of).collect_vec();
+    let mut by_option = vec![BranchSet::new(); options.len()];
+    for (index, branches) in tested_options.into_iter().zip(&covered) {
+        by_option[index] |= branches;
+    }
     let order = greedy_cover(&by_option).into_iter().map(|pick| pick.index);
     let order = order.chain(0..options.len()).unique();
     Ok(order.map(|index| options[index].as_str().into()).collect())

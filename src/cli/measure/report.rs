@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::coverage::{Branch, BranchId, BranchSet, BranchTable};
 use crate::model::{BugReport, Measurement, Protection, ReplayCounts};
-use crate::replay::{Counters, Ending, Replay};
+use crate::replay::{Replay, ReplayCounters, ReplayEnding};
 
 /// How many troubled tests the text lists, unless every test is asked for.
 const MOST_LISTED: usize = 20;
@@ -90,17 +90,19 @@ impl<'a> Report<'a> {
         let test = test.display();
         let none = BranchSet::new();
         let (branches, trouble) = match (&replay.counters, &replay.ending) {
-            (Counters::Read(branches), _) => (branches, String::new()),
-            (Counters::Missing, Ending::Exited(_)) => (&none, ", but wrote no counters".to_owned()),
-            (Counters::Missing, _) => (&none, String::new()),
-            (Counters::Corrupt(reason), _) => (&none, format!("; {reason}")),
+            (ReplayCounters::Read(branches), _) => (branches, String::new()),
+            (ReplayCounters::Missing, ReplayEnding::Exited(_)) => {
+                (&none, ", but wrote no counters".to_owned())
+            }
+            (ReplayCounters::Missing, _) => (&none, String::new()),
+            (ReplayCounters::Corrupt(reason), _) => (&none, format!("; {reason}")),
         };
         for reach in &mut self.reach {
             if reach.test.is_none() && branches.contains(reach.id) {
                 reach.test = Some(test.to_string());
             }
         }
-        let is_plain = matches!(replay.ending, Ending::Exited(_)) && trouble.is_empty();
+        let is_plain = matches!(replay.ending, ReplayEnding::Exited(_)) && trouble.is_empty();
         if self.branches.is_some() || !is_plain {
             self.listed.push(Listed {
                 test: test.to_string(),

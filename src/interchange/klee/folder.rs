@@ -12,7 +12,8 @@ use crate::interchange::limits;
 use crate::interchange::text::read_text;
 use crate::interchange::wording::some_of;
 use crate::model::Outcome;
-use crate::model::ktest::{self, KTest};
+use crate::model::ktest::KTest;
+use crate::replay::read_ktest;
 
 const INFO: &str = "info";
 /// Far more than KLEE writes to `info` or `messages.txt`, or SymTuner to `coverage.csv`.
@@ -148,7 +149,7 @@ fn first_test(folder: &Path) -> Option<PathBuf> {
 }
 
 fn arguments_of(test: &Path) -> Option<Vec<String>> {
-    let test = KTest::parse(&ktest::read(test).ok()?).ok()?;
+    let test = KTest::parse(&read_ktest(test).ok()?).ok()?;
     let arguments = test.arguments.iter().skip(1);
     Some(
         arguments

@@ -12,14 +12,11 @@ use crate::campaign::{Claim, unblock};
 use crate::coverage::Meter;
 use crate::interchange::{Archive, Imported, KleeRuns};
 use crate::klee::reports::error_reports;
-use crate::model::{
-    FinishedTrial, IterationNumber, KeptTest, Measurement, ReplayMode, SandboxChoice, TrialId,
-};
+use crate::model::{FinishedTrial, IterationNumber, KeptTest, Measurement, SandboxChoice, TrialId};
 use crate::replay::ReplaySpec;
 use crate::run::measure::measure;
-use crate::sandbox::{self, SandboxSpec, find_program};
+use crate::sandbox::{self, SandboxSpec};
 use crate::service::{Result, Service, ServiceError};
-use crate::settings::Engine;
 
 /// Runs of KLEE, and how to replay their tests.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -45,7 +42,7 @@ pub struct KleeOutputs {
 }
 
 /// A target that is ready to replay tests.
-struct Replayer {
+struct ImportedTarget {
     meter: Meter,
     replay: ReplaySpec,
     sandbox: SandboxSpec,
@@ -70,7 +67,7 @@ impl Service {
             mut notices,
         } = unblock(move || KleeRuns::read(&folders)).await?;
         let hidden = self.host.data_dir.clone();
-        let replayer = Arc::new(unblock(move || Replayer::new(outputs, hidden)).await?);
+        let replayer = Arc::new(unblock(move || ImportedTarget::new(outputs, hidden)).await?);
         notices.extend(replayer.meter.notice());
 
         let (mut trials, mut tests) = (Vec::new(), Vec::new());
@@ -124,27 +121,14 @@ impl Service {
     }
 }
 
-impl Replayer {
+impl ImportedTarget {
     fn new(outputs: KleeOutputs, hidden: PathBuf) -> Result<Self> {
-        let invalid =
-            |path: &Path, what| ServiceError::Invalid(format!("{} {what}", path.display()));
         let meter = Meter::for_binary(&outputs.binary, None)
             .map_err(|error| ServiceError::Invalid(error.to_string()))?;
-        if let Some(missing) = outputs.files.iter().find(|file| !file.exists()) {
-            return Err(invalid(missing, "does not exist"));
-        }
         let scratch = TempDir::with_prefix("kleetune-import-").map_err(failed)?;
-        let replay = ReplaySpec {
-            binary: find_program(&outputs.binary)
-                .ok_or_else(|| invalid(&outputs.binary, "is not executable"))?,
-            meter: scratch.path().join("meter"),
-            mode: ReplayMode::Direct,
-            hurried: false,
-            klee_replay: find_program("klee-replay").map(|path| vec![path.display().to_string()]),
-            timeout: Engine::DEFAULT_REPLAY_TIMEOUT.0,
-            files: outputs.files,
-            environment: outputs.env,
-        };
+        let saved_meter = scratch.path().join("meter");
+        let replay = ReplaySpec::new(&outputs.binary, saved_meter, outputs.files, outputs.env)
+            .map_err(|error| ServiceError::Invalid(error.to_string()))?;
         meter.save(&replay.meter).map_err(failed)?;
         let sandbox = SandboxSpec {
             protection: sandbox::choose(outputs.sandbox).map_err(failed)?,

@@ -2,39 +2,26 @@
 //!
 //! Every length is checked against the bytes that remain, so a corrupt one allocates nothing.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
+use crate::model::SymbolicObject;
 
 const MAGIC: &[u8] = b"KTEST";
 /// What the format was called before version 3.
 const OLD_MAGIC: &[u8] = b"BOUT\n";
 const NEWEST_VERSION: u32 = 3;
-/// Far beyond any input that a solver can handle.
-const MOST_BYTES: u64 = 16 << 20;
 const MOST_ITEMS: u32 = 1 << 16;
 
-/// One test.
+/// One test, as KLEE writes it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct KTest {
     /// The bitcode's path and the words after it, with `--sym-*` options unexpanded.
     pub arguments: Vec<Vec<u8>>,
     /// In the order they were made symbolic.
-    pub objects: Vec<Object>,
-}
-
-/// The value that the solver chose for one symbolic object.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Object {
-    pub name: Vec<u8>,
-    pub bytes: Vec<u8>,
+    pub objects: Vec<SymbolicObject>,
 }
 
 /// Why a file is not a test.
 #[derive(Debug, thiserror::Error)]
 pub enum KTestError {
-    #[error("it cannot be read: {0}")]
-    Unreadable(#[from] io::Error),
     #[error("it is not a .ktest file")]
     NotAKTest,
     #[error("its format, version {0}, is newer than KLEE 3's; set replay = \"klee-replay\"")]
@@ -45,27 +32,12 @@ pub enum KTestError {
     TooLarge,
 }
 
-/// The bytes of a test file, unless it is too large or no regular file.
-pub fn read(path: &Path) -> Result<Vec<u8>, KTestError> {
-    // Opening a pipe would wait for ever.
-    let metadata = path.metadata()?;
-    if !metadata.is_file() {
-        return Err(KTestError::NotAKTest);
-    }
-    if metadata.len() > MOST_BYTES {
-        return Err(KTestError::TooLarge);
-    }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    File::open(path)?.take(MOST_BYTES).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
 impl KTest {
     pub fn parse(bytes: &[u8]) -> Result<Self, KTestError> {
         let mut fields = bytes
             .strip_prefix(MAGIC)
             .or_else(|| bytes.strip_prefix(OLD_MAGIC))
-            .map(Fields)
+            .map(UnreadFields)
             .ok_or(KTestError::NotAKTest)?;
         let version = fields.number("the header")?;
         if version > NEWEST_VERSION {
@@ -78,7 +50,7 @@ impl KTest {
             fields.number("the header")?;
         }
         let objects = fields.list("the objects", |fields| {
-            Ok(Object {
+            Ok(SymbolicObject {
                 name: fields.bytes("an object's name")?,
                 bytes: fields.bytes("an object")?,
             })
@@ -110,9 +82,9 @@ impl KTest {
 }
 
 /// The unread rest of a file.
-struct Fields<'a>(&'a [u8]);
+struct UnreadFields<'a>(&'a [u8]);
 
-impl Fields<'_> {
+impl UnreadFields<'_> {
     fn number(&mut self, what: &'static str) -> Result<u32, KTestError> {
         let (number, rest) = self
             .0
@@ -153,7 +125,7 @@ mod tests {
     fn expected() -> KTest {
         KTest {
             arguments: vec![b"a.bc".into()],
-            objects: vec![Object {
+            objects: vec![SymbolicObject {
                 name: b"x".into(),
                 bytes: vec![7, 255],
             }],

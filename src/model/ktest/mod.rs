@@ -1,0 +1,12 @@
+//! KLEE's `.ktest` format, which is one encoding of a [`TestInput`](super::TestInput).
+
+mod decode;
+mod encode;
+mod file;
+mod runtime;
+#[cfg(test)]
+mod tests;
+
+pub use decode::KTestDecodeError;
+pub use encode::KTestEncodeError;
+pub use file::{KTest, KTestError};

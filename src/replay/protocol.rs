@@ -1,0 +1,63 @@
+//! What passes over the socket between a session and its replayer.
+//!
+//! The session sends a job, and then one test at a time. A test travels as its bytes, so the
+//! sandbox need not show the folder that it came from.
+
+use std::io::{self, Read, Write};
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::hurry::Hurry;
+use super::{Replay, ReplaySpec};
+
+/// What the caller wants to know besides the branches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ReplayPurpose {
+    /// Where a crash was.
+    Measure,
+    /// What the target printed.
+    Show,
+    /// What gcov makes of the counters.
+    CrossCheck,
+}
+
+/// The first line that a replayer is sent.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ReplayJob {
+    pub spec: ReplaySpec,
+    pub purpose: ReplayPurpose,
+    pub hurry: Hurry,
+    pub scratch: PathBuf,
+}
+
+/// A line that it sends back: `Ready`, then one for each test.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum ReplayerMessage {
+    Ready,
+    Replayed(Box<Replay>, Hurry),
+    Failed(String),
+}
+
+pub fn write_line(mut socket: &UnixStream, value: &impl Serialize) -> io::Result<()> {
+    let mut line = serde_json::to_vec(value)?;
+    line.push(b'\n');
+    socket.write_all(&line)
+}
+
+pub fn write_test(mut socket: &UnixStream, ktest: &[u8]) -> io::Result<()> {
+    socket.write_all(&[&ktest.len().to_ne_bytes(), ktest].concat())
+}
+
+/// `None` once the session has no more.
+pub fn read_test(socket: &mut impl Read) -> io::Result<Option<Vec<u8>>> {
+    let mut length = [0; size_of::<usize>()];
+    match socket.read_exact(&mut length) {
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => return Ok(None),
+        read => read?,
+    }
+    let mut ktest = vec![0; usize::from_ne_bytes(length)];
+    socket.read_exact(&mut ktest)?;
+    Ok(Some(ktest))
+}

@@ -1,0 +1,41 @@
+//! Reading a test from its file.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::model::TestInput;
+use crate::model::ktest::{KTest, KTestDecodeError, KTestError};
+
+/// Far beyond any input that a solver can handle.
+const MOST_BYTES: u64 = 16 << 20;
+
+/// Why a file gives no test input.
+#[derive(Debug, thiserror::Error)]
+pub enum TestFileError {
+    #[error("it cannot be read: {0}")]
+    Unreadable(#[from] io::Error),
+    #[error(transparent)]
+    Malformed(#[from] KTestError),
+    #[error(transparent)]
+    Incomplete(#[from] KTestDecodeError),
+}
+
+/// The bytes of a test file, unless it is too large or no regular file.
+pub fn read_ktest(path: &Path) -> Result<Vec<u8>, TestFileError> {
+    // Opening a pipe would wait for ever.
+    let metadata = path.metadata()?;
+    if !metadata.is_file() {
+        return Err(KTestError::NotAKTest.into());
+    }
+    if metadata.len() > MOST_BYTES {
+        return Err(KTestError::TooLarge.into());
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    File::open(path)?.take(MOST_BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+pub(super) fn input_of(ktest: &[u8]) -> Result<TestInput, TestFileError> {
+    Ok(KTest::parse(ktest)?.decode()?)
+}
