@@ -18,16 +18,14 @@ const TESTS_OF_A_TRIAL: u32 = 4;
 fn main() -> anyhow::Result<()> {
     let snapshot = derived::derive(&derived::real_campaign()?, (TRIALS + TIMED) as u32, 6)?;
     let space = Arc::new(LoadedSpace::preset(Preset::Symetra).space);
-    let symtuner = TunerChoice::Symtuner {
-        growing_time: false,
-    };
-    for choice in [TunerChoice::Frontier, symtuner, TunerChoice::Random] {
+    let symtuner = serde_json::from_str(r#"{"kind": "symtuner", "growing_time": false}"#)?;
+    for choice in [TunerChoice::named("frontier"), symtuner, TunerChoice::named("random")] {
         let settings = TunerSettings {
             choice,
             seed: 1,
             fresh_iterations: false,
         };
-        let mut planner = Planner::new(&settings, Arc::clone(&space), &snapshot.branches);
+        let mut planner = Planner::new(&settings, Arc::clone(&space), &snapshot.branches)?;
         let (mut corpus, mut times) = (Corpus::default(), Vec::new());
         for (position, trial) in snapshot.trials.iter().enumerate() {
             let mut configuration = space.sample(&mut seeded(trial.id));

@@ -8,7 +8,8 @@ use utoipa::ToSchema;
 use super::orchestrator::Orchestrator;
 use super::toolchain::check_continuity;
 use super::{CampaignError, Draft, RigError, unblock};
-use crate::settings::{Budget, Memory, Span, TunerKind};
+use crate::settings::{Budget, Memory, Span};
+use crate::tuner::{TunerKind, can_continue};
 use crate::space::{Edit, Space};
 use crate::store::{Author, EditId, Setup, State};
 use crate::toolchain::Klee;
@@ -156,7 +157,7 @@ impl Orchestrator {
         }
         let (was, is) = (&old.settings, &new.settings);
         let changed = [
-            ("[tuner]", !was.tuner.continues_as(&is.tuner)),
+            ("[tuner]", !can_continue(&was.tuner, &is.tuner)),
             (
                 "the target's args or env",
                 (&was.target.args, &was.target.env) != (&is.target.args, &is.target.env),
@@ -274,8 +275,8 @@ impl Orchestrator {
             .campaign
             .setup
             .as_ref()
-            .map(|setup| setup.settings.tuner.kind());
-        if let Some(tuner @ (TunerKind::Random | TunerKind::Symtuner)) = tuner
+            .map(|setup| TunerKind::of(&setup.settings.tuner));
+        if let Some(tuner) = tuner.filter(|tuner| !tuner.heeds_focus())
             && edits.iter().any(|edit| matches!(edit, Edit::Focus { .. }))
         {
             notices.push(format!(

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::RigError;
 use crate::space::EditError;
 use crate::store::StoreError;
+use crate::tuner::TunerError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CampaignError {
@@ -22,6 +23,8 @@ pub enum CampaignError {
     /// Trials cannot go on until the user has had a look.
     #[error("{0}")]
     Stuck(String),
+    #[error(transparent)]
+    Tuner(#[from] TunerError),
     #[error(transparent)]
     Store(#[from] StoreError),
     #[error("cannot use {}: {cause}", path.display())]

@@ -129,7 +129,7 @@ fn every_campaign_file_and_every_part_of_one_loads() {
         let file = folder.path().join("campaign.toml");
         fs::write(&file, whole.to_string()).unwrap();
 
-        if let Err(error) = CampaignFile::load(&file) {
+        if let Err(error) = CampaignFile::load(&file, crate::tuner::read_tuner) {
             panic!("{error}\n{text}");
         }
     }

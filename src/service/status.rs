@@ -14,8 +14,9 @@ use crate::analytics::Figures;
 use crate::campaign::{Handle, Live, RunningTrial};
 use crate::generator::recording::is_player;
 use crate::model::{IterationNumber, Protection};
-use crate::settings::{Budget, Opening, Span, TunerKind};
+use crate::settings::{Budget, Opening, Span};
 use crate::store::{Iteration, State, StateName, StoredCampaign, StoredEdit};
+use crate::tuner::TunerKind;
 
 /// How many of the latest trials give the pace for the time left.
 const PACE_TRIALS: usize = 50;
@@ -228,7 +229,7 @@ impl Service {
             klee: setup.fingerprint.klee.clone(),
             playback: is_player(&setup.settings.engine.klee),
             protection: setup.fingerprint.protection,
-            tuner: setup.settings.tuner.kind(),
+            tuner: TunerKind::of(&setup.settings.tuner),
             budget,
             workers,
             trials_left,

@@ -42,7 +42,7 @@ impl Checked {
     pub async fn load(path: &Path, data_dir: &Path) -> std::result::Result<Self, SettingsError> {
         let (path, hidden) = (path.to_owned(), vec![data_dir.to_owned()]);
         unblock(move || {
-            let mut file = CampaignFile::load(&path)?;
+            let mut file = CampaignFile::load(&path, crate::tuner::read_tuner)?;
             let toolchain =
                 Toolchain::check(&file.settings).map_err(|error| error.in_file(&file.places))?;
             toolchain.klee.fit(&mut file.space)?;

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use serde::Deserialize;
 use toml::Spanned;
@@ -13,9 +12,10 @@ use super::name::{check_name, repeat_name};
 use super::schedule::ScheduleTable;
 use super::source::Source;
 use super::space_file::{Fixed, Forbid, Parameters, SpaceTables};
+use super::tuner::{DefaultSpace, TunerReader, TunerTable};
 use super::{
-    Budget, Engine, ExternalTuner, Hook, LoadedSpace, Notify, Occasion, Origin, Place, Preset,
-    Review, Settings, SettingsError, Span, Target, TunerChoice, TunerKind, TunerSettings,
+    Budget, Engine, Hook, LoadedSpace, Notify, Occasion, Origin, Place, Preset,
+    Review, Settings, SettingsError, Span, Target,
 };
 use crate::model::{ReplayMode, SandboxChoice};
 use crate::space::{TARGET_OPTION, Value};
@@ -108,17 +108,6 @@ struct SpaceTable {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct TunerTable {
-    kind: Option<Spanned<TunerKind>>,
-    seed: Option<u64>,
-    fresh_iterations: bool,
-    growing_time: bool,
-    command: Option<Spanned<Value>>,
-    timeout: Option<Span>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
 struct NotifyTable {
     webhook: Option<Spanned<String>>,
     command: Option<Spanned<Value>>,
@@ -126,7 +115,7 @@ struct NotifyTable {
 }
 
 impl CampaignFile {
-    pub fn load(path: &Path) -> Result<Self, SettingsError> {
+    pub fn load(path: &Path, read_tuner: TunerReader) -> Result<Self, SettingsError> {
         let source = Source::read(path)?;
         let tables: CampaignTables = source.parse_toml()?;
         let name = tables.name.get_ref();
@@ -148,17 +137,18 @@ impl CampaignFile {
             klee: source.at(tables.engine.klee.as_ref().map(|klee| klee.span().start)),
             executor: source.at(source.text.find("[executor]")),
         };
+        let (tuner, default_space) = tables.tuner.resolve(&source, read_tuner)?;
         let settings = Settings {
             target: tables.target.resolve(&source)?,
             engine: tables.engine.resolve(&source)?,
-            tuner: tables.tuner.resolve(&source)?,
+            tuner,
             budget: tables.budget,
             review: tables.review,
             schedule: tables.schedule.resolve(&source, tables.repeats.is_some())?,
             notify: tables.notify.resolve(&source)?,
             executor: tables.executor.resolve(&source)?,
         };
-        let space = tables.space.load(&source, settings.tuner.kind())?;
+        let space = tables.space.load(&source, default_space)?;
         Ok(Self {
             name: tables.name.into_inner(),
             repeats: tables.repeats,
@@ -202,7 +192,7 @@ impl TargetTable {
 impl EngineTable {
     fn resolve(self, source: &Source) -> Result<Engine, SettingsError> {
         let command = |value: Option<Spanned<Value>>| {
-            value.map(|value| read_command(source, &value)).transpose()
+            value.map(|value| source.command(&value)).transpose()
         };
         Ok(Engine {
             klee: command(self.klee)?.unwrap_or_else(|| vec!["klee".to_owned()]),
@@ -213,43 +203,6 @@ impl EngineTable {
                 .replay_timeout
                 .unwrap_or(Engine::DEFAULT_REPLAY_TIMEOUT),
             sandbox: self.sandbox,
-        })
-    }
-}
-
-impl TunerTable {
-    fn resolve(self, source: &Source) -> Result<TunerSettings, SettingsError> {
-        let place = source.at(self.kind.as_ref().map(|kind| kind.span().start));
-        let kind = self.kind.map_or(TunerKind::Frontier, Spanned::into_inner);
-        if self.growing_time && kind != TunerKind::Symtuner {
-            return Err(place.error(format!(
-                "`growing_time` is for the tuner symtuner, not {kind}"
-            )));
-        }
-        let choice = match (kind, &self.command) {
-            (TunerKind::Frontier, None) => TunerChoice::Frontier,
-            (TunerKind::Random, None) => TunerChoice::Random,
-            (TunerKind::Symtuner, None) => TunerChoice::Symtuner {
-                growing_time: self.growing_time,
-            },
-            (TunerKind::External, Some(command)) => TunerChoice::External(ExternalTuner {
-                command: read_command(source, command)?,
-                directory: source.resolve(Path::new(".")),
-                timeout: self.timeout.unwrap_or(Span(Duration::from_mins(1))),
-            }),
-            (TunerKind::External, None) => {
-                return Err(place.error("an external tuner needs a `command`"));
-            }
-            (_, Some(command)) => {
-                return Err(source
-                    .place_of(command)
-                    .error("a `command` needs kind = \"external\""));
-            }
-        };
-        Ok(TunerSettings {
-            choice,
-            seed: self.seed.unwrap_or(1),
-            fresh_iterations: self.fresh_iterations,
         })
     }
 }
@@ -266,7 +219,7 @@ impl NotifyTable {
         }
         let words = self
             .command
-            .map(|it| read_command(source, &it))
+            .map(|it| source.command(&it))
             .transpose()?;
         Ok(Notify {
             webhook: self.webhook.map(Spanned::into_inner),
@@ -281,29 +234,8 @@ impl NotifyTable {
     }
 }
 
-/// A bare program name is left for `PATH`; one with a slash is relative to the file.
-fn read_command(source: &Source, value: &Spanned<Value>) -> Result<Vec<String>, SettingsError> {
-    let mut words: Vec<String> = value
-        .get_ref()
-        .items()
-        .iter()
-        .map(Value::to_string)
-        .collect();
-    let Some(program) = words.first_mut().filter(|program| !program.is_empty()) else {
-        return Err(source.place_of(value).error(SettingsFault::EmptyCommand));
-    };
-    if program.contains('/') {
-        *program = source
-            .resolve(Path::new(program))
-            .to_string_lossy()
-            .into_owned();
-    }
-    Ok(words)
-}
-
 impl SpaceTable {
-    fn load(self, source: &Source, tuner: TunerKind) -> Result<LoadedSpace, SettingsError> {
-        let is_frontier = tuner == TunerKind::Frontier;
+    fn load(self, source: &Source, default: DefaultSpace) -> Result<LoadedSpace, SettingsError> {
         let from_preset =
             self.preset.is_some() || (self.file.is_none() && self.parameters.is_empty());
         let mut space = match (self.preset, &self.file) {
@@ -312,8 +244,7 @@ impl SpaceTable {
             }
             (Some(preset), None) => LoadedSpace::preset(preset),
             (None, Some(file)) => LoadedSpace::read(&existing_file(source, file)?)?,
-            (None, None) if from_preset && is_frontier => LoadedSpace::preset(Preset::Frontier),
-            (None, None) if from_preset => LoadedSpace::preset(Preset::Symtuner),
+            (None, None) if from_preset => LoadedSpace::preset(default.preset),
             (None, None) => LoadedSpace::default(),
         };
         let additions = SpaceTables {
@@ -324,7 +255,7 @@ impl SpaceTable {
         };
         additions.add_to(&mut space, source, Origin::User)?;
         space.drop_unknown_options = self.drop_unknown_options;
-        space.wants_target_options = self.target_options.unwrap_or(is_frontier && from_preset)
+        space.wants_target_options = self.target_options.unwrap_or(default.has_target_options && from_preset)
             && !space.origins.contains_key(TARGET_OPTION);
         space.finish(source)
     }

@@ -10,6 +10,7 @@ mod source;
 mod space_file;
 mod starter;
 mod symtuner_file;
+mod tuner;
 
 use crate::model::{ReplayMode, SandboxChoice};
 #[cfg(test)]
@@ -30,6 +31,7 @@ pub use schedule::{Opening, Schedule};
 use serde::{Deserialize, Serialize};
 pub use starter::starter_file;
 pub use text_file::{TextFile, TextFileError};
+pub use tuner::{DefaultSpace, TunerChoice, TunerEntries, TunerReader, TunerSettings};
 pub use units::{AmountError, Memory, Span};
 use utoipa::ToSchema;
 
@@ -72,68 +74,6 @@ pub struct Engine {
 
 impl Engine {
     pub const DEFAULT_REPLAY_TIMEOUT: Span = Span(Duration::from_secs(3));
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TunerSettings {
-    pub choice: TunerChoice,
-    pub seed: u64,
-    /// Whether each iteration starts with nothing learned and no seeds.
-    pub fresh_iterations: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "kebab-case")]
-pub enum TunerChoice {
-    Frontier,
-    Random,
-    Symtuner {
-        /// Whether the trial time doubles every 20 trials.
-        growing_time: bool,
-    },
-    External(ExternalTuner),
-}
-
-/// A program that speaks the tuner protocol.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ExternalTuner {
-    pub command: Vec<String>,
-    /// Where it runs: the folder of the campaign file.
-    pub directory: PathBuf,
-    /// How long it may take to read a message or to answer.
-    pub timeout: Span,
-}
-
-impl TunerSettings {
-    pub fn kind(&self) -> TunerKind {
-        match self.choice {
-            TunerChoice::Frontier => TunerKind::Frontier,
-            TunerChoice::Random => TunerKind::Random,
-            TunerChoice::Symtuner { .. } => TunerKind::Symtuner,
-            TunerChoice::External(_) => TunerKind::External,
-        }
-    }
-
-    /// Whether a campaign can go on with `newer`. An external tuner may be mended or moved.
-    pub fn continues_as(&self, newer: &Self) -> bool {
-        let both_external = [self, newer]
-            .iter()
-            .all(|tuner| tuner.kind() == TunerKind::External);
-        (self.seed, self.fresh_iterations) == (newer.seed, newer.fresh_iterations)
-            && (both_external || self.choice == newer.choice)
-    }
-}
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, derive_more::Display,
-)]
-#[serde(rename_all = "kebab-case")]
-#[display(rename_all = "lowercase")]
-pub enum TunerKind {
-    Frontier,
-    Random,
-    Symtuner,
-    External,
 }
 
 /// The `[budget]` table.

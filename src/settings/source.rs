@@ -8,6 +8,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::error::{Place, SettingsError, SettingsFault};
 use super::text_file::{TextFile, TextFileError};
+use crate::space::Value;
 
 /// A campaign or space file is a few kilobytes. One this large is some other file.
 const LARGEST_FILE: u64 = 4 << 20;
@@ -54,11 +55,35 @@ impl Source {
     }
 
     pub fn parse_toml<T: DeserializeOwned>(&self) -> Result<T, SettingsError> {
-        toml::from_str(&self.text).map_err(|error| {
-            self.at(error.span().map(|span| span.start))
-                .error(SettingsFault::Toml(error))
-        })
+        toml::from_str(&self.text).map_err(|error| self.toml_error(error))
     }
+
+    pub fn toml_error(&self, error: toml::de::Error) -> SettingsError {
+        self.at(error.span().map(|span| span.start))
+            .error(SettingsFault::Toml(error))
+    }
+
+/// A bare program name is left for `PATH`; one with a slash is relative to the file.
+pub fn command(&self, value: &Spanned<Value>) -> Result<Vec<String>, SettingsError> {
+    let mut words: Vec<String> = value
+        .get_ref()
+        .items()
+        .iter()
+        .map(Value::to_string)
+        .collect();
+    let Some(program) = words.first_mut().filter(|program| !program.is_empty()) else {
+        return Err(self
+            .place_of(value)
+            .error(SettingsFault::EmptyCommand));
+    };
+    if program.contains('/') {
+        *program = self
+            .resolve(Path::new(program))
+            .to_string_lossy()
+            .into_owned();
+    }
+    Ok(words)
+}
 
     pub fn place_of<T>(&self, value: &Spanned<T>) -> Place {
         self.at(Some(value.span().start))

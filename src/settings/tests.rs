@@ -17,7 +17,7 @@ fn load_with(text: impl AsRef<[u8]>, space: &str) -> Result<CampaignFile, String
         fs::write(folder.path().join(name), content).unwrap();
     }
     let prefix = format!("{}/", folder.path().display());
-    CampaignFile::load(&folder.path().join("c.toml"))
+    CampaignFile::load(&folder.path().join("c.toml"), crate::tuner::read_tuner)
         .map_err(|error| error.to_string().replace(&prefix, ""))
 }
 

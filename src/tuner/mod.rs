@@ -4,8 +4,11 @@
 //! that the store and the campaign's seed would not give again.
 
 mod corpus;
+mod definition;
 mod external;
 mod frontier;
+mod interface;
+mod kind;
 mod planner;
 mod random;
 mod slots;
@@ -13,54 +16,24 @@ mod symtuner;
 #[cfg(test)]
 mod tests;
 
-use std::future::ready;
-use std::pin::Pin;
-use std::sync::Arc;
 use std::time::Duration;
 
 pub use corpus::Corpus;
-use futures_util::future::BoxFuture;
+use definition::Registration;
+pub use interface::{Proposing, TunerError};
+pub use kind::{TunerKind, can_continue, read_tuner};
 pub use planner::Planner;
-use rand_pcg::Pcg64;
 
-use crate::model::{FinishedTrial, TestId, TrialId};
-use crate::space::{Configuration, Space};
+use crate::model::TestId;
+use crate::space::Configuration;
 
-trait Tuner: Send + Sync {
-    /// Learns from a trial, which may be of an earlier iteration and lie outside the space.
-    fn observe(&mut self, trial: &Arc<FinishedTrial>);
-
-    /// Chooses a trial, without waiting for those that still run.
-    fn propose(&mut self, request: &Request<'_>, rng: &mut Pcg64) -> Proposing;
-
-    /// How long the baseline explores, if the tuner times its trials from their first fork.
-    fn baseline_exploring(&self, _trial_time: Duration) -> Option<Duration> {
-        None
-    }
-
-    /// Lets go of whatever it holds outside this process.
-    fn close(self: Box<Self>) -> BoxFuture<'static, ()> {
-        Box::pin(ready(()))
-    }
-}
-
-/// A proposal under way. The campaign goes on meanwhile, and drops it if it is no longer wanted.
-pub type Proposing = Pin<Box<dyn Future<Output = Result<Proposal, TunerError>> + Send + Sync>>;
-
-/// Why a tuner cannot propose until the user has had a look.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct TunerError(String);
-
-/// What a tuner may look at when it proposes.
-struct Request<'a> {
-    id: TrialId,
-    space: &'a Space,
-    corpus: &'a Corpus,
-    /// The trials that were proposed and have not finished.
-    unfinished: &'a [&'a Proposal],
-    trial_time: Duration,
-}
+/// Every kind of tuner. The first is the default.
+const TUNERS: &[Registration] = &[
+    Registration::of::<frontier::FrontierOptions>(),
+    Registration::of::<random::RandomSearch>(),
+    Registration::of::<symtuner::SymtunerOptions>(),
+    Registration::of::<external::TunerProgram>(),
+];
 
 /// A trial to run.
 #[derive(Clone, Debug, PartialEq)]
@@ -72,12 +45,6 @@ pub struct Proposal {
     pub time: Option<Duration>,
     /// Its time from the first fork on, where the tuner would have it halt sooner.
     pub exploring: Option<Duration>,
-}
-
-impl Proposal {
-    fn at_once(self) -> Proposing {
-        Box::pin(ready(Ok(self)))
-    }
 }
 
 impl From<Configuration> for Proposal {

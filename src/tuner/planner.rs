@@ -7,14 +7,12 @@ use std::time::Duration;
 use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64;
 
-use super::external::External;
-use super::frontier::Frontier;
-use super::random::Random;
-use super::symtuner::Symtuner;
-use super::{Corpus, Proposal, Proposing, Request, Tuner};
+use super::definition::TunerContext;
+use super::interface::{ProposalRequest, Proposing, Tuner, TunerError};
+use super::{Corpus, Proposal, kind};
 use crate::coverage::BranchTable;
 use crate::model::{FinishedTrial, TrialId};
-use crate::settings::{TunerChoice, TunerSettings};
+use crate::settings::TunerSettings;
 use crate::space::{SEED_FILE, SeedChoice, Space, Value};
 
 /// The source of one iteration's trials.
@@ -24,31 +22,25 @@ pub struct Planner {
     seed: u64,
 }
 
-enum Stream {
+enum RandomStream {
     Tuner,
     Planner,
 }
 
 impl Planner {
-    pub fn new(settings: &TunerSettings, space: Arc<Space>, branches: &BranchTable) -> Self {
-        let tuner: Box<dyn Tuner> = match &settings.choice {
-            TunerChoice::Frontier => Box::new(Frontier::new(&space, branches)),
-            TunerChoice::Random => Box::new(Random),
-            TunerChoice::Symtuner { growing_time } => {
-                Box::new(Symtuner::new(&space, *growing_time))
-            }
-            TunerChoice::External(external) => Box::new(External::new(
-                external.clone(),
-                Arc::clone(&space),
-                branches.at_any(&space.focus),
-                settings.seed,
-            )),
+    pub fn new(
+        settings: &TunerSettings,
+        space: Arc<Space>,
+        branches: &BranchTable,
+    ) -> Result<Self, TunerError> {
+        let seed = settings.seed;
+        let context = TunerContext {
+            space: &space,
+            branches,
+            seed,
         };
-        Self {
-            space,
-            tuner,
-            seed: settings.seed,
-        }
+        let tuner = kind::build(&settings.choice, &context)?;
+        Ok(Self { space, tuner, seed })
     }
 
     pub fn observe(&mut self, trial: &Arc<FinishedTrial>) {
@@ -72,9 +64,9 @@ impl Planner {
         unfinished: &[&Proposal],
         trial_time: Duration,
     ) -> Proposing {
-        let mut rng = self.rng(id, Stream::Tuner);
+        let mut rng = self.rng(id, RandomStream::Tuner);
         self.tuner.propose(
-            &Request {
+            &ProposalRequest {
                 id,
                 space: &self.space,
                 corpus,
@@ -90,7 +82,7 @@ impl Planner {
     }
 
     /// Each trial has streams of its own, so a resumed campaign draws what it would have drawn.
-    fn rng(&self, id: TrialId, stream: Stream) -> Pcg64 {
+    fn rng(&self, id: TrialId, stream: RandomStream) -> Pcg64 {
         rand::SeedableRng::seed_from_u64(
             self.seed.rotate_left(33) ^ (u64::from(id.0) << 1) ^ stream as u64,
         )
@@ -98,7 +90,7 @@ impl Planner {
 
     /// Draws again whatever the space does not allow, and finds the test behind `seed-file`.
     pub fn enforce(&self, id: TrialId, proposal: Proposal, corpus: &Corpus) -> Proposal {
-        let rng = &mut self.rng(id, Stream::Planner);
+        let rng = &mut self.rng(id, RandomStream::Planner);
         let mut configuration = self.space.conform(&proposal.configuration, rng);
         let choice = SeedChoice::of(
             self.space

@@ -3,16 +3,32 @@
 use std::sync::Arc;
 
 use rand_pcg::Pcg64;
+use serde::{Deserialize, Serialize};
 
-use super::{Proposal, Proposing, Request, Tuner};
+use super::definition::{TunerContext, TunerDefinition};
+use super::interface::{ProposalRequest, Proposing, Tuner, at_once};
 use crate::model::FinishedTrial;
+use crate::settings::{SettingsError, TunerEntries};
 
-pub(super) struct Random;
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(super) struct RandomSearch {}
 
-impl Tuner for Random {
+impl TunerDefinition for RandomSearch {
+    const NAME: &str = "random";
+
+    fn read(_entries: &TunerEntries<'_>) -> Result<Self, SettingsError> {
+        Ok(Self {})
+    }
+
+    fn build(self, _context: &TunerContext<'_>) -> Box<dyn Tuner> {
+        Box::new(self)
+    }
+}
+
+impl Tuner for RandomSearch {
     fn observe(&mut self, _trial: &Arc<FinishedTrial>) {}
 
-    fn propose(&mut self, request: &Request<'_>, rng: &mut Pcg64) -> Proposing {
-        Proposal::from(request.space.sample(rng)).at_once()
+    fn propose(&mut self, request: &ProposalRequest<'_>, rng: &mut Pcg64) -> Proposing {
+        at_once(request.space.sample(rng).into())
     }
 }

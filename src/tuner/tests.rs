@@ -1,6 +1,9 @@
 mod frontier;
+mod kinds;
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::FutureExt;
 use proptest::prelude::*;
@@ -9,15 +12,15 @@ use serde_json::json;
 
 use super::*;
 use crate::coverage::{Branch, BranchId, BranchSet};
-use crate::model::{IterationNumber, Outcome, SeedOrigin, TestRecord, TrialId};
+use crate::model::{FinishedTrial, IterationNumber, Outcome, SeedOrigin, TestId, TestRecord, TrialId};
 use crate::settings::{LoadedSpace, Preset, TunerChoice, TunerSettings};
-use crate::space::{Edit, Value};
+use crate::space::{Configuration, Edit, Space, Value};
 
 const TRIAL_TIME: Duration = Duration::from_secs(30);
 
-const SYMTUNER: TunerChoice = TunerChoice::Symtuner {
-    growing_time: false,
-};
+fn symtuner(growing_time: bool) -> TunerChoice {
+    serde_json::from_value(json!({"kind": "symtuner", "growing_time": growing_time})).unwrap()
+}
 
 /// On a target with one branch on each of the lines 0 to 999 of `a.c`.
 fn planner(settings: &TunerSettings, space: &Space) -> Planner {
@@ -32,6 +35,7 @@ fn planner(settings: &TunerSettings, space: &Space) -> Planner {
         Arc::new(space.clone()),
         &(0..1000).map(branch).collect(),
     )
+    .unwrap()
 }
 
 fn propose(
@@ -149,7 +153,7 @@ proptest! {
                 || c.get("sym-arg").items().contains(&length.into())
                 || (*c.get("optimize") == true.into() && *c.get("switch-type") == "simple".into())
         };
-        for kind in [TunerChoice::Frontier, TunerChoice::Random, SYMTUNER] {
+        for kind in [TunerChoice::named("frontier"), TunerChoice::named("random"), symtuner(false)] {
             let mut simulation = Simulation::new(kind, seed);
             simulation.iteration(&preset(), 30, |id, c| if breaks_an_edit(c) { vec![id] } else { vec![] });
 
@@ -187,13 +191,13 @@ fn symtuner_learns_the_value_that_finds_branches_and_random_does_not() {
             / 200.0
     };
     // Exploiting, which is 70% of trials, can only draw bfs; by chance it is one value in ten.
-    assert!((0.6..0.8).contains(&share_of_bfs(SYMTUNER)));
-    assert!((0.04..0.16).contains(&share_of_bfs(TunerChoice::Random)));
+    assert!((0.6..0.8).contains(&share_of_bfs(symtuner(false))));
+    assert!((0.04..0.16).contains(&share_of_bfs(TunerChoice::named("random"))));
 }
 
 #[test]
 fn symtuner_spreads_parallel_proposals_over_untried_values() {
-    let mut planner = planner(&Simulation::new(SYMTUNER, 1).settings, &preset());
+    let mut planner = planner(&Simulation::new(symtuner(false), 1).settings, &preset());
     let mut running: Vec<Proposal> = Vec::new();
     for id in 1..=20 {
         let unfinished: Vec<&Proposal> = running.iter().collect();
@@ -214,7 +218,7 @@ fn symtuner_spreads_parallel_proposals_over_untried_values() {
 #[test]
 fn with_hundreds_of_trials_in_flight_no_tuner_repeats_itself() {
     let space = LoadedSpace::preset(Preset::Frontier).space;
-    for choice in [TunerChoice::Frontier, SYMTUNER, TunerChoice::Random] {
+    for choice in [TunerChoice::named("frontier"), symtuner(false), TunerChoice::named("random")] {
         let mut planner = planner(&Simulation::new(choice.clone(), 1).settings, &space);
         let mut proposals = Vec::new();
         for id in 1..=500 {
@@ -240,7 +244,7 @@ fn a_seed_is_the_test_at_that_rank_of_the_greedy_cover() {
         3 => vec![5, 6],
         _ => vec![],
     };
-    for kind in [TunerChoice::Random, SYMTUNER] {
+    for kind in [TunerChoice::named("random"), symtuner(false)] {
         let proposals = Simulation::new(kind, 1).iteration(&preset(), 60, reach);
         let seeds: BTreeSet<_> = proposals[3..]
             .iter()
@@ -257,7 +261,7 @@ fn a_seed_is_the_test_at_that_rank_of_the_greedy_cover() {
 
 #[test]
 fn a_growing_time_doubles_every_twenty_trials() {
-    let mut simulation = Simulation::new(TunerChoice::Symtuner { growing_time: true }, 1);
+    let mut simulation = Simulation::new(symtuner(true), 1);
     let proposals = simulation.iteration(&preset(), 41, own_branch);
     let seconds = [19, 20, 39, 40].map(|index| proposals[index].time.unwrap().as_secs());
     assert_eq!(seconds, [30, 60, 60, 120]);
@@ -265,7 +269,7 @@ fn a_growing_time_doubles_every_twenty_trials() {
 
 #[test]
 fn a_tuner_rebuilt_from_stored_trials_proposes_what_it_would_have() {
-    for kind in [TunerChoice::Frontier, SYMTUNER] {
+    for kind in [TunerChoice::named("frontier"), symtuner(false)] {
         let unbroken = Simulation::new(kind.clone(), 7).iteration(&preset(), 31, own_branch);
         let mut stored = Simulation::new(kind, 7);
         stored.iteration(&preset(), 30, own_branch);

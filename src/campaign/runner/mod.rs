@@ -98,7 +98,7 @@ impl Runner {
             !tuner.fresh_iterations || trial.iteration == iteration.number
         };
         let mut planner =
-            Planner::new(tuner, Arc::clone(&iteration.space), toolchain.meter.table());
+            Planner::new(tuner, Arc::clone(&iteration.space), toolchain.meter.table())?;
         // In the order they finished, as the tuner saw them then.
         finished
             .iter()

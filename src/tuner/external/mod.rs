@@ -4,20 +4,25 @@
 //! is the cure for any fault.
 
 mod process;
+mod program;
 mod protocol;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use process::{Fault, Process};
-use protocol::Message;
+use process::{ProtocolFault, TunerProcess};
+pub(super) use program::TunerProgram;
+use protocol::TunerMessage;
 use rand_pcg::Pcg64;
 use tokio::sync::Mutex;
 
-use super::{Proposal, Proposing, Request, Tuner, TunerError};
+use super::Proposal;
+use super::definition::{TunerContext, TunerDefinition};
+use super::interface::{ProposalRequest, Proposing, Tuner, TunerError};
 use crate::coverage::BranchSet;
 use crate::model::{FinishedTrial, TrialId};
-use crate::settings::{ExternalTuner, Span};
+use crate::settings::{SettingsError, Span, TunerEntries};
 use crate::space::Space;
 
 /// The faults in a row after which the user has to look.
@@ -26,52 +31,105 @@ const MOST_FAULTS: u32 = 3;
 /// A tuner that ignores `forbidden` hits one by chance, but not this often in a row.
 const MOST_REJECTIONS: u32 = 50;
 
-pub(super) struct External {
+const DEFAULT_TIMEOUT: Span = Span(Duration::from_mins(1));
+
+impl TunerDefinition for TunerProgram {
+    const NAME: &str = "external";
+    const KEYS: &[&str] = &["command", "timeout"];
+    const HEEDS_FOCUS: bool = true;
+
+    fn read(entries: &TunerEntries<'_>) -> Result<Self, SettingsError> {
+        let Some(command) = entries.command("command")? else {
+            let place = entries.place_of("kind");
+            return Err(place.error(CommandEntryError::Missing));
+        };
+        Ok(Self {
+            command,
+            directory: entries.folder(),
+            timeout: entries.get("timeout")?.unwrap_or(DEFAULT_TIMEOUT),
+        })
+    }
+
+    fn build(self, context: &TunerContext<'_>) -> Box<dyn Tuner> {
+        let session = TunerSession {
+            program: self,
+            space: Arc::clone(context.space),
+            focus: context.branches.at_any(&context.space.focus),
+            seed: context.seed,
+            history: Vec::new(),
+            idle: None,
+        };
+        Box::new(ExternalTuner {
+            session: Arc::new(Mutex::new(session)),
+            news: Vec::new(),
+        })
+    }
+
+    /// A `timeout` that is left over does no harm.
+    fn refuse_entries(entries: &TunerEntries<'_>, _chosen: &str) -> Result<(), SettingsError> {
+        entries.get::<Span>("timeout")?;
+        if entries.has("command") {
+            let place = entries.place_of("command");
+            return Err(place.error(CommandEntryError::NotExternal));
+        }
+        Ok(())
+    }
+
+    /// The program may be mended or moved.
+    fn continues_as(&self, _newer: &Self) -> bool {
+        true
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+enum CommandEntryError {
+    #[error("an external tuner needs a `command`")]
+    Missing,
+    #[error("a `command` needs kind = \"external\"")]
+    NotExternal,
+}
+
+/// A fault, with the program that had it and the end of its standard error.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the tuner `{command}` {fault}{}{stderr}",
+    if stderr.is_empty() { "" } else { "; its standard error ends:\n" }
+)]
+struct ProgramError {
+    command: String,
+    fault: ProtocolFault,
+    stderr: String,
+}
+
+struct ExternalTuner {
     /// Shared with the proposal that is under way.
-    session: Arc<Mutex<Session>>,
+    session: Arc<Mutex<TunerSession>>,
     /// The trials that the session has not been handed yet.
     news: Vec<Arc<FinishedTrial>>,
 }
 
-struct Session {
-    settings: ExternalTuner,
+struct TunerSession {
+    program: TunerProgram,
     space: Arc<Space>,
     focus: BranchSet,
     seed: u64,
     history: Vec<Arc<FinishedTrial>>,
     /// Taken out for an exchange, so that one that is abandoned halfway takes the process with it.
-    idle: Option<Running>,
+    idle: Option<StartedTuner>,
 }
 
-struct Running {
-    process: Process,
+struct StartedTuner {
+    process: TunerProcess,
     /// How much of the history it has been told, or `None` before it has the space.
     told: Option<usize>,
 }
 
-impl External {
-    pub fn new(settings: ExternalTuner, space: Arc<Space>, focus: BranchSet, seed: u64) -> Self {
-        let session = Session {
-            settings,
-            space,
-            focus,
-            seed,
-            history: Vec::new(),
-            idle: None,
-        };
-        Self {
-            session: Arc::new(Mutex::new(session)),
-            news: Vec::new(),
-        }
-    }
-}
-
-impl Tuner for External {
+impl Tuner for ExternalTuner {
     fn observe(&mut self, trial: &Arc<FinishedTrial>) {
         self.news.push(Arc::clone(trial));
     }
 
-    fn propose(&mut self, request: &Request<'_>, _rng: &mut Pcg64) -> Proposing {
+    fn propose(&mut self, request: &ProposalRequest<'_>, _rng: &mut Pcg64) -> Proposing {
         let (session, news) = (Arc::clone(&self.session), std::mem::take(&mut self.news));
         let (id, trial_time) = (request.id, Span(request.trial_time));
         // Before the future, which may be dropped unpolled. No other proposal is under way.
@@ -96,7 +154,7 @@ impl Tuner for External {
     }
 }
 
-impl Session {
+impl TunerSession {
     async fn propose(&mut self, id: TrialId, trial_time: Span) -> Result<Proposal, TunerError> {
         let mut faults = 0;
         loop {
@@ -104,8 +162,8 @@ impl Session {
                 Some(running) => running,
                 None => {
                     let process =
-                        Process::start(&self.settings).map_err(|fault| self.error(&fault, ""))?;
-                    Running {
+                        TunerProcess::start(&self.program).map_err(|fault| self.error(fault, String::new()))?;
+                    StartedTuner {
                         process,
                         told: None,
                     }
@@ -118,7 +176,7 @@ impl Session {
                 }
                 Err(fault) => fault,
             };
-            let error = self.error(&fault, &running.process.end().await);
+            let error = self.error(fault, running.process.end().await);
             faults += 1;
             if faults == MOST_FAULTS {
                 return Err(error);
@@ -127,15 +185,15 @@ impl Session {
         }
     }
 
-    async fn catch_up(&self, running: &mut Running) -> Result<(), Fault> {
+    async fn catch_up(&self, running: &mut StartedTuner) -> Result<(), ProtocolFault> {
         if running.told.is_none() {
             running
                 .process
-                .send(&Message::space(&self.space, &self.focus, self.seed))
+                .send(&TunerMessage::space(&self.space, &self.focus, self.seed))
                 .await?;
         }
         for trial in &self.history[running.told.unwrap_or(0)..] {
-            running.process.send(&Message::tell(trial)).await?;
+            running.process.send(&TunerMessage::tell(trial)).await?;
         }
         running.told = Some(self.history.len());
         Ok(())
@@ -143,16 +201,16 @@ impl Session {
 
     async fn ask(
         &self,
-        running: &mut Running,
+        running: &mut StartedTuner,
         id: TrialId,
         trial_time: Span,
-    ) -> Result<Proposal, Fault> {
+    ) -> Result<Proposal, ProtocolFault> {
         self.catch_up(running).await?;
         let mut rejections = 0;
         loop {
             running
                 .process
-                .send(&Message::Ask { id, trial_time })
+                .send(&TunerMessage::Ask { id, trial_time })
                 .await?;
             let answer = running.process.receive().await?;
             if answer.id != id {
@@ -160,7 +218,7 @@ impl Session {
                     format!("id {}", answer.id),
                     format!("the question had id {id}"),
                 );
-                return Err(Fault::Noise { line, cause });
+                return Err(ProtocolFault::Noise { line, cause });
             }
             let reason = match answer.into_proposal(&self.space) {
                 Ok(proposal) => return Ok(proposal),
@@ -168,27 +226,23 @@ impl Session {
             };
             rejections += 1;
             if rejections == MOST_REJECTIONS {
-                return Err(Fault::OutsideSpace(reason));
+                return Err(ProtocolFault::OutsideSpace(reason));
             }
             running
                 .process
-                .send(&Message::Reject {
+                .send(&TunerMessage::Reject {
                     id,
-                    reason: &reason,
+                    reason: &reason.to_string(),
                 })
                 .await?;
         }
     }
 
-    fn error(&self, fault: &Fault, stderr: &str) -> TunerError {
-        let stderr = if stderr.is_empty() {
-            String::new()
-        } else {
-            format!("; its standard error ends:\n{stderr}")
-        };
-        TunerError(format!(
-            "the tuner `{}` {fault}{stderr}",
-            self.settings.command.join(" ")
-        ))
+    fn error(&self, fault: ProtocolFault, stderr: String) -> TunerError {
+        TunerError::Failed(Box::new(ProgramError {
+            command: self.program.command.join(" "),
+            fault,
+            stderr,
+        }))
     }
 }

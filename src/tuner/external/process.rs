@@ -5,16 +5,15 @@ use std::io;
 use std::process::Stdio;
 use std::time::Duration;
 
-use nix::sys::prctl::set_pdeathsig;
-use nix::sys::signal::{Signal, killpg};
-use nix::unistd::Pid;
+use rustix::process::{Pid, Signal, kill_process_group, set_parent_process_death_signal};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use super::protocol::{Answer, Message};
-use crate::settings::{ExternalTuner, Span};
+use super::program::TunerProgram;
+use super::protocol::{TunerAnswer, TunerMessage, Rejection};
+use crate::settings::Span;
 
 const LONGEST_ANSWER: u64 = 1 << 20;
 /// How much of a line that is no answer is quoted.
@@ -26,7 +25,7 @@ const EXIT_GRACE: Duration = Duration::from_secs(5);
 
 /// How a tuner broke the protocol.
 #[derive(Debug, thiserror::Error)]
-pub enum Fault {
+pub enum ProtocolFault {
     #[error("cannot be started: {0}")]
     NotStarted(io::Error),
     #[error("ended")]
@@ -40,31 +39,31 @@ pub enum Fault {
     )]
     Noise { line: String, cause: String },
     #[error("kept proposing what the space does not allow: {0}")]
-    OutsideSpace(String),
+    OutsideSpace(Rejection),
 }
 
 /// Dropping it kills the tuner and its children.
-pub struct Process {
-    group: Group,
+pub struct TunerProcess {
+    group: ProcessGroupGuard,
     stdin: ChildStdin,
     stdout: BufReader<ChildStdout>,
     stderr: watch::Receiver<VecDeque<u8>>,
     patience: Span,
 }
 
-struct Group(Child);
+struct ProcessGroupGuard(Child);
 
-impl Drop for Group {
+impl Drop for ProcessGroupGuard {
     fn drop(&mut self) {
         // The leader is never waited for before this, so its number is still the group's.
-        if let Some(id) = self.0.id() {
-            let _ = killpg(Pid::from_raw(id.cast_signed()), Signal::SIGKILL);
+        if let Some(leader) = self.0.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
+            let _ = kill_process_group(leader, Signal::KILL);
         }
     }
 }
 
-impl Process {
-    pub fn start(tuner: &ExternalTuner) -> Result<Self, Fault> {
+impl TunerProcess {
+    pub fn start(tuner: &TunerProgram) -> Result<Self, ProtocolFault> {
         let mut command = Command::new(&tuner.command[0]);
         command
             .args(&tuner.command[1..])
@@ -77,8 +76,8 @@ impl Process {
         // A Python tuner that forgets to flush would otherwise seem to hang.
         command.env("PYTHONUNBUFFERED", "1");
         // SAFETY: `prctl` is async-signal-safe, and the closure allocates nothing.
-        unsafe { command.pre_exec(|| Ok(set_pdeathsig(Signal::SIGKILL)?)) };
-        let mut child = command.spawn().map_err(Fault::NotStarted)?;
+        unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::KILL))?)) };
+        let mut child = command.spawn().map_err(ProtocolFault::NotStarted)?;
         let (Some(stdin), Some(stdout), Some(stderr)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
@@ -86,7 +85,7 @@ impl Process {
         };
         let stdout = BufReader::new(stdout);
         Ok(Self {
-            group: Group(child),
+            group: ProcessGroupGuard(child),
             stdin,
             stdout,
             stderr: keep_the_end(stderr),
@@ -94,22 +93,22 @@ impl Process {
         })
     }
 
-    pub async fn send(&mut self, message: &Message<'_>) -> Result<(), Fault> {
+    pub async fn send(&mut self, message: &TunerMessage<'_>) -> Result<(), ProtocolFault> {
         let mut line = serde_json::to_vec(message).expect("a message has only text keys");
         line.push(b'\n');
         let written = timeout(self.patience.0, self.stdin.write_all(&line)).await;
         written
-            .map_err(|_| Fault::Silent(self.patience))?
-            .map_err(|_| Fault::Ended)
+            .map_err(|_| ProtocolFault::Silent(self.patience))?
+            .map_err(|_| ProtocolFault::Ended)
     }
 
-    pub async fn receive(&mut self) -> Result<Answer, Fault> {
+    pub async fn receive(&mut self) -> Result<TunerAnswer, ProtocolFault> {
         let mut line = Vec::new();
         let mut bounded = (&mut self.stdout).take(LONGEST_ANSWER);
         match timeout(self.patience.0, bounded.read_until(b'\n', &mut line)).await {
-            Err(_) => Err(Fault::Silent(self.patience)),
-            Ok(Err(_) | Ok(0)) => Err(Fault::Ended),
-            Ok(Ok(_)) => serde_json::from_slice(&line).map_err(|cause| Fault::Noise {
+            Err(_) => Err(ProtocolFault::Silent(self.patience)),
+            Ok(Err(_) | Ok(0)) => Err(ProtocolFault::Ended),
+            Ok(Ok(_)) => serde_json::from_slice(&line).map_err(|cause| ProtocolFault::Noise {
                 line: String::from_utf8_lossy(&line)
                     .trim_end()
                     .chars()

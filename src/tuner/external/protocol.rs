@@ -9,18 +9,18 @@ use serde::{Deserialize, Serialize};
 use crate::coverage::BranchSet;
 use crate::model::{FinishedTrial, OutcomeKind, TrialId};
 use crate::settings::Span;
-use crate::space::{Combination, Configuration, Domain, Kind, Parameter, Scale, Space, Value};
+use crate::space::{Combination, Configuration, Domain, Kind, Parameter, Scale, Space, Value, ValueError, Violation};
 use crate::tuner::Proposal;
 
 const VERSION: u32 = 1;
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub enum Message<'a> {
+pub enum TunerMessage<'a> {
     Space {
         protocol: u32,
         seed: u64,
-        parameters: Vec<Tuned<'a>>,
+        parameters: Vec<TunedParameter<'a>>,
         held: BTreeMap<&'a str, &'a Value>,
         forbidden: &'a [Combination],
         focus: &'a BranchSet,
@@ -45,12 +45,12 @@ pub enum Message<'a> {
 }
 
 #[derive(Serialize)]
-pub struct Tuned<'a> {
+pub struct TunedParameter<'a> {
     name: &'a str,
     #[serde(rename = "type")]
     kind: Kind,
     #[serde(flatten)]
-    choices: Choices<'a>,
+    choices: AllowedValues<'a>,
     repeat: Option<[u32; 2]>,
     default: &'a Value,
     description: &'a str,
@@ -58,7 +58,7 @@ pub struct Tuned<'a> {
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Choices<'a> {
+enum AllowedValues<'a> {
     Values {
         values: &'a [Value],
     },
@@ -71,7 +71,7 @@ enum Choices<'a> {
     },
 }
 
-impl<'a> Message<'a> {
+impl<'a> TunerMessage<'a> {
     pub fn space(space: &'a Space, focus: &'a BranchSet, seed: u64) -> Self {
         let (held, tuned): (Vec<_>, Vec<_>) = space
             .parameters
@@ -80,7 +80,7 @@ impl<'a> Message<'a> {
         Self::Space {
             protocol: VERSION,
             seed,
-            parameters: tuned.into_iter().map(Tuned::of).collect(),
+            parameters: tuned.into_iter().map(TunedParameter::of).collect(),
             held: held
                 .into_iter()
                 .map(|parameter| (parameter.name.as_str(), parameter.baseline()))
@@ -103,19 +103,19 @@ impl<'a> Message<'a> {
     }
 }
 
-impl<'a> Tuned<'a> {
+impl<'a> TunedParameter<'a> {
     fn of(parameter: &'a Parameter) -> Self {
         Self {
             name: &parameter.name,
             kind: parameter.kind,
             choices: match parameter.domain {
-                Domain::Values { ref values } => Choices::Values { values },
+                Domain::Values { ref values } => AllowedValues::Values { values },
                 Domain::Range {
                     min,
                     max,
                     scale,
                     optional,
-                } => Choices::Range {
+                } => AllowedValues::Range {
                     min: Value::number(min),
                     max: Value::number(max),
                     log: scale == Scale::Log,
@@ -132,26 +132,33 @@ impl<'a> Tuned<'a> {
 
 /// A tuner's answer to `ask`.
 #[derive(Deserialize)]
-pub struct Answer {
+pub struct TunerAnswer {
     /// That of the question, so that a stray extra answer cannot pass for the next one.
     pub id: TrialId,
     configuration: Configuration,
     trial_time: Option<Span>,
 }
 
-impl Answer {
+/// Why an answer cannot run.
+#[derive(Debug, thiserror::Error)]
+pub enum Rejection {
+    #[error(transparent)]
+    Unreadable(#[from] ValueError),
+    #[error(transparent)]
+    OutsideSpace(#[from] Violation),
+}
+
+impl TunerAnswer {
     /// The trial that it asks for, with the parameters that it does not name as in the baseline.
-    pub fn into_proposal(self, space: &Space) -> Result<Proposal, String> {
+    pub fn into_proposal(self, space: &Space) -> Result<Proposal, Rejection> {
         let mut configuration = space.baseline();
         for (name, value) in self.configuration.iter() {
             let value = space
                 .parameter(name)
                 .map_or_else(|| Ok(value.clone()), |parameter| parameter.normalise(value));
-            configuration.set(name, value.map_err(|error| error.to_string())?);
+            configuration.set(name, value?);
         }
-        space
-            .check(&configuration)
-            .map_err(|violation| violation.to_string())?;
+        space.check(&configuration)?;
         Ok(Proposal {
             time: self.trial_time.map(|time| time.0),
             ..configuration.into()

@@ -5,7 +5,7 @@
 //! so far. `docs/tuners.md` has the reasons and the measurements.
 
 mod choices;
-mod drought;
+mod stagnation;
 mod hazards;
 mod rarity;
 mod vary;
@@ -18,19 +18,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use choices::{Choice, LENGTHS, Menus};
-use drought::Drought;
+use stagnation::Stagnation;
 use hazards::Hazards;
 use itertools::Itertools;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64;
 use rarity::Rarity;
-use vary::Kinship;
+use serde::{Deserialize, Serialize};
+use vary::{ParentKind, Variation};
 use yields::Yields;
 
-use super::{Proposal, Proposing, Request, Tuner};
+use super::Proposal;
+use super::definition::{TunerContext, TunerDefinition};
+use super::interface::{ProposalRequest, Proposing, Tuner, at_once};
 use crate::coverage::BranchTable;
 use crate::model::{FinishedTrial, TestId, TestRecord, TrialId};
+use crate::settings::{DefaultSpace, Preset, SettingsError, TunerEntries};
 use crate::space::{Configuration, Input, SEED_FILE, SeedChoice, Space, Value};
 
 /// How many tests are candidates for a seed, and how many of them one trial may have written.
@@ -46,17 +50,37 @@ const ACCEPTABLE_RISK: f64 = 0.5;
 const RECENT_TRIALS: usize = 15;
 /// The seconds that starting and halting are taken to cost, until trials have shown.
 const ASSUMED_OVERHEAD: f64 = 4.0;
-/// How often a drought doubles the time that a trial should explore.
+/// How often stagnation doubles the time that a trial should explore.
 const DOUBLINGS: RangeInclusive<f64> = 0.0..=3.0;
 /// A slow start may stretch KLEE's time to this many trial times.
 const LONGEST_STRETCH: f64 = 4.0;
 
-pub(super) struct Frontier {
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(super) struct FrontierOptions {}
+
+impl TunerDefinition for FrontierOptions {
+    const NAME: &str = "frontier";
+    const DEFAULT_SPACE: DefaultSpace = DefaultSpace {
+        preset: Preset::Frontier,
+        has_target_options: true,
+    };
+    const HEEDS_FOCUS: bool = true;
+
+    fn read(_entries: &TunerEntries<'_>) -> Result<Self, SettingsError> {
+        Ok(Self {})
+    }
+
+    fn build(self, context: &TunerContext<'_>) -> Box<dyn Tuner> {
+        Box::new(Frontier::new(context.space, context.branches))
+    }
+}
+
+struct Frontier {
     menus: Menus,
     rarity: Rarity,
     yields: Yields,
     hazards: Hazards,
-    drought: Drought,
+    stagnation: Stagnation,
     trials: HashMap<TrialId, Arc<FinishedTrial>>,
     recent: VecDeque<Arc<FinishedTrial>>,
     seed_uses: HashMap<TestId, u32>,
@@ -66,13 +90,13 @@ pub(super) struct Frontier {
 }
 
 impl Frontier {
-    pub fn new(space: &Space, branches: &BranchTable) -> Self {
+    fn new(space: &Space, branches: &BranchTable) -> Self {
         let menus = Menus::of(space);
         Self {
             rarity: Rarity::new(space, branches),
             yields: Yields::new(menus.choice_count()),
             hazards: Hazards::new(menus.choice_count()),
-            drought: Drought::default(),
+            stagnation: Stagnation::default(),
             menus,
             trials: HashMap::new(),
             recent: VecDeque::new(),
@@ -106,7 +130,7 @@ impl Frontier {
     }
 
     /// The tests with the rarest branches, the best first. Each use of one counts against it.
-    fn ranked_tests<'a>(&self, request: &Request<'a>) -> Vec<(&'a TestRecord, &Configuration)> {
+    fn ranked_tests<'a>(&self, request: &ProposalRequest<'a>) -> Vec<(&'a TestRecord, &Configuration)> {
         let running = request
             .unfinished
             .iter()
@@ -137,7 +161,7 @@ impl Frontier {
 
     fn draw(
         &self,
-        request: &Request<'_>,
+        request: &ProposalRequest<'_>,
         ranked: &[(&TestRecord, &Configuration)],
         rng: &mut Pcg64,
     ) -> Proposal {
@@ -162,16 +186,23 @@ impl Frontier {
                 .filter(|_| rng.random_bool(INHERITING_SHARE)),
         };
         let baseline = request.space.baseline();
-        let (parent, kinship) = match (parent, seed) {
-            (None, _) => (&baseline, Kinship::Defaults),
-            (Some(rank), None) => (ranked[rank - 1].1, Kinship::Relative),
-            (Some(rank), Some(_)) => (ranked[rank - 1].1, Kinship::Seeded),
+        let (parent, parent_kind) = match (parent, seed) {
+            (None, _) => (&baseline, ParentKind::Defaults),
+            (Some(rank), None) => (ranked[rank - 1].1, ParentKind::EarlierTrial),
+            (Some(rank), Some(_)) => (ranked[rank - 1].1, ParentKind::Seed),
         };
 
+        let variation = Variation {
+            parameters: self.menus.0.len(),
+            yields: &self.yields,
+            hazards: &self.hazards,
+            stagnation: &self.stagnation,
+            resizes_seeds: self.resizes_seeds,
+        };
         let mut configuration = baseline.clone();
         for menu in &self.menus.0 {
             let name = &menu.slots.parameter.name;
-            configuration.set(name, self.vary(menu, parent.get(name), kinship, rng));
+            configuration.set(name, variation.vary(menu, parent.get(name), parent_kind, rng));
         }
         if let Some((_, value)) = seed {
             configuration.set(SEED_FILE, value.clone());
@@ -190,10 +221,10 @@ impl Frontier {
     }
 
     /// Shares the time out among the lengths by their yields. Before there are any, a trial should
-    /// explore for about half as long as it takes to start and halt, and longer in a drought.
+    /// explore for about half as long as it takes to start and halt, and longer as progress stagnates.
     fn draw_length(&self, trial_time: Duration, rng: &mut Pcg64) -> Duration {
         let overhead = self.overhead();
-        let ideal = overhead / 2.0 * self.drought.within(DOUBLINGS).exp2();
+        let ideal = overhead / 2.0 * self.stagnation.within(DOUBLINGS).exp2();
         let lengths = (0..LENGTHS).map(|power| Duration::from_secs(1 << power).min(trial_time));
         let lengths = lengths.dedup().collect_vec();
         let weight = |length: &Duration| {
@@ -223,7 +254,7 @@ impl Tuner for Frontier {
             .zip(seconds)
             .map(|(gain, seconds)| self.yields.add(&chosen, gain, seconds));
         if let Some(gain) = gain {
-            self.drought.add(gain, self.rarity.covered());
+            self.stagnation.add(gain, self.rarity.covered());
         }
         let has_paid = score.is_some_and(|score| score >= 1.0);
         self.hazards
@@ -239,7 +270,7 @@ impl Tuner for Frontier {
         self.recent.push_back(Arc::clone(trial));
     }
 
-    fn propose(&mut self, request: &Request<'_>, rng: &mut Pcg64) -> Proposing {
+    fn propose(&mut self, request: &ProposalRequest<'_>, rng: &mut Pcg64) -> Proposing {
         let ranked = self.ranked_tests(request);
         let is_repeat = |candidate: &Proposal| {
             let Proposal {
@@ -270,7 +301,7 @@ impl Tuner for Frontier {
                 break;
             }
         }
-        best.expect("there is at least one draw").1.at_once()
+        at_once(best.expect("there is at least one draw").1)
     }
 
     fn baseline_exploring(&self, trial_time: Duration) -> Option<Duration> {

@@ -19,7 +19,6 @@ pub struct Rarity {
     /// By branch: how many trials covered it.
     hits: Vec<u32>,
     weights: Vec<f64>,
-    covered: u32,
 }
 
 impl Rarity {
@@ -41,13 +40,12 @@ impl Rarity {
         Self {
             hits: vec![0; branches.len()],
             weights,
-            covered: 0,
         }
     }
 
     /// How many branches any trial has covered.
     pub fn covered(&self) -> u32 {
-        self.covered
+        self.hits.iter().filter(|hits| **hits > 0).count() as u32
     }
 
     /// Counts a trial's branches, and returns what they were worth.
@@ -62,7 +60,6 @@ impl Rarity {
                 hits => SECOND_VISIT / f64::from(hits).powi(2),
             };
             gain += novelty * self.weights[id as usize];
-            self.covered += u32::from(*hits == 0);
             *hits += 1;
         }
         gain

@@ -7,8 +7,10 @@ use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
 use rand_pcg::Pcg64;
 
-use super::Frontier;
 use super::choices::Menu;
+use super::hazards::Hazards;
+use super::stagnation::Stagnation;
+use super::yields::Yields;
 use crate::space::{Input, Kind, Value, symbolic_length};
 
 /// The chance of a new draw for what steers a trial elsewhere: an input, or one of many strategies.
@@ -35,20 +37,31 @@ const CROWDING: RangeInclusive<f64> = 2.0..=0.0;
 
 /// What a proposal starts from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kinship {
+pub enum ParentKind {
     Defaults,
     /// An earlier trial's configuration.
-    Relative,
+    EarlierTrial,
     /// That, and one of its tests.
-    Seeded,
+    Seed,
 }
 
-impl Frontier {
-    pub(super) fn vary(
+/// What the tuner has learned that bears on a change.
+pub struct Variation<'a> {
+    /// How many are tuned.
+    pub parameters: usize,
+    pub yields: &'a Yields,
+    pub hazards: &'a Hazards,
+    pub stagnation: &'a Stagnation,
+    /// Whether KLEE takes a seed whose inputs have other sizes than the trial's.
+    pub resizes_seeds: bool,
+}
+
+impl Variation<'_> {
+    pub fn vary(
         &self,
         menu: &Menu,
         inherited: &Value,
-        kinship: Kinship,
+        parent_kind: ParentKind,
         rng: &mut Pcg64,
     ) -> Value {
         let parameter = &menu.slots.parameter;
@@ -57,7 +70,7 @@ impl Frontier {
         } else {
             parameter.baseline()
         };
-        let is_seeded = kinship == Kinship::Seeded;
+        let is_seeded = parent_kind == ParentKind::Seed;
         let chance = match Input::named(&parameter.name) {
             Some(Input::Option) if parameter.repeat.is_some() => {
                 return self.vary_options(menu, inherited, is_seeded, rng);
@@ -68,7 +81,7 @@ impl Frontier {
             // KLEE matches a seed's bytes to the inputs by position.
             Some(_) if is_seeded => 0.0,
             Some(Input::SymStdout | Input::SaveAllWrites | Input::FdFail) => self.other_change(),
-            Some(_) if kinship == Kinship::Defaults => 1.0,
+            Some(_) if parent_kind == ParentKind::Defaults => 1.0,
             Some(_) => STEERING_CHANGE,
             None if parameter.kind == Kind::Categorical
                 && menu.slots.all().len() > MOST_STRATEGIES_OF_A_SWITCH =>
@@ -113,7 +126,7 @@ impl Frontier {
     /// Lengthens some of a seed's arguments, and may add one. The seed's own keep their places and
     /// are padded with zeros, so KLEE tries the new bytes together with what the seed had.
     fn grow_arguments(&self, menu: &Menu, inherited: &Value, rng: &mut Pcg64) -> Value {
-        let chance = self.drought.within(GROWTH);
+        let chance = self.stagnation.within(GROWTH);
         let allowed = menu
             .slots
             .all()
@@ -138,13 +151,13 @@ impl Frontier {
     }
 
     fn other_change(&self) -> f64 {
-        (OTHER_CHANGES / self.menus.0.len() as f64).min(STEERING_CHANGE)
+        (OTHER_CHANGES / self.parameters as f64).min(STEERING_CHANGE)
     }
 
     fn draw_count(&self, menu: &Menu, rng: &mut Pcg64) -> usize {
         let repeat = menu.slots.parameter.repeat;
         let counts = repeat.map_or(1..=1, |repeat| repeat.min as usize..=repeat.max as usize);
-        let crowding = self.drought.within(CROWDING);
+        let crowding = self.stagnation.within(CROWDING);
         let weight = |&count: &usize| {
             self.yields.of(menu.count(count)).powi(2) / (count.max(1) as f64).powf(crowding)
         };

@@ -15,13 +15,13 @@ const HIGHEST_SCORE: f64 = 4.0;
 const PRIOR_TRIALS: f64 = 3.0;
 
 #[derive(Clone, Copy, Default)]
-struct Account {
+struct YieldAccount {
     seconds: f64,
     /// Scores or gains, weighted so that dividing by `seconds` gives their mean.
     earned: f64,
 }
 
-impl Account {
+impl YieldAccount {
     fn fade(&mut self, memory: f64) {
         self.seconds *= memory;
         self.earned *= memory;
@@ -34,20 +34,20 @@ impl Account {
 }
 
 pub struct Yields {
-    going: Account,
+    going: YieldAccount,
     /// The trials in `going`, faded like it.
     going_trials: f64,
-    all: Account,
-    choices: Vec<Account>,
+    all: YieldAccount,
+    choices: Vec<YieldAccount>,
 }
 
 impl Yields {
     pub fn new(choices: usize) -> Self {
         Self {
-            going: Account::default(),
+            going: YieldAccount::default(),
             going_trials: 0.0,
-            all: Account::default(),
-            choices: vec![Account::default(); choices],
+            all: YieldAccount::default(),
+            choices: vec![YieldAccount::default(); choices],
         }
     }
 
@@ -87,7 +87,7 @@ impl Yields {
         if self.going_trials == 0.0 || self.all.earned == 0.0 {
             return 1.0;
         }
-        let Account { seconds, earned } = self.choices[choice.0];
+        let YieldAccount { seconds, earned } = self.choices[choice.0];
         let average = self.all.earned / self.all.seconds;
         let prior = PRIOR_TRIALS * self.going.seconds / self.going_trials;
         (earned / average + prior) / (seconds + prior)

@@ -4,7 +4,7 @@
 //! favours the values that most often gave a core test: one in the greedy cover of all tests, or
 //! the first to show a bug. Seeds are scored like values, by the test and not by its rank.
 
-mod tally;
+mod counts;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -12,10 +12,14 @@ use std::sync::Arc;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64;
-use tally::{Choice, Tally};
+use serde::{Deserialize, Serialize};
+use counts::{CountedChoice, UseCounts};
 
-use super::{Proposal, Proposing, Request, Tuner};
+use super::Proposal;
+use super::definition::{TunerContext, TunerDefinition, misplaced_entry};
+use super::interface::{ProposalRequest, Proposing, Tuner, at_once};
 use crate::model::{FinishedTrial, TestId, TrialId};
+use crate::settings::{SettingsError, TunerEntries};
 use crate::space::{Configuration, Parameter, SEED_FILE, SeedChoice, Space, Value};
 
 /// The first trials only explore.
@@ -29,23 +33,51 @@ const TRIALS_PER_ROUND: usize = 20;
 /// Ten doublings make half a minute over eight hours, which is as far as doubling makes sense.
 const MOST_DOUBLINGS: usize = 10;
 
-pub(super) struct Symtuner {
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(super) struct SymtunerOptions {
+    /// Whether the trial time doubles every 20 trials.
+    growing_time: bool,
+}
+
+impl TunerDefinition for SymtunerOptions {
+    const NAME: &str = "symtuner";
+    const KEYS: &[&str] = &["growing_time"];
+
+    fn read(entries: &TunerEntries<'_>) -> Result<Self, SettingsError> {
+        let growing_time = entries.get("growing_time")?.unwrap_or(false);
+        Ok(Self { growing_time })
+    }
+
+    fn build(self, context: &TunerContext<'_>) -> Box<dyn Tuner> {
+        Box::new(Symtuner::new(context.space, self.growing_time))
+    }
+
+    /// `growing_time = false` is true of every tuner.
+    fn refuse_entries(entries: &TunerEntries<'_>, chosen: &str) -> Result<(), SettingsError> {
+        if Self::read(entries)?.growing_time {
+            return Err(misplaced_entry::<Self>(entries, "growing_time", chosen));
+        }
+        Ok(())
+    }
+}
+
+struct Symtuner {
     trials: HashMap<TrialId, Arc<FinishedTrial>>,
-    used: Tally,
+    used: UseCounts,
     growing_time: bool,
 }
 
 impl Symtuner {
-    pub fn new(space: &Space, growing_time: bool) -> Self {
+    fn new(space: &Space, growing_time: bool) -> Self {
         Self {
             trials: HashMap::new(),
-            used: Tally::new(space),
+            used: UseCounts::new(space),
             growing_time,
         }
     }
 
     /// Counts a trial once for each of its core tests.
-    fn core_tally(&self, request: &Request<'_>) -> Tally {
+    fn core_counts(&self, request: &ProposalRequest<'_>) -> UseCounts {
         let mut core = self.used.emptied();
         for trial in request
             .corpus
@@ -65,7 +97,7 @@ impl Tuner for Symtuner {
         self.trials.insert(trial.id, Arc::clone(trial));
     }
 
-    fn propose(&mut self, request: &Request<'_>, rng: &mut Pcg64) -> Proposing {
+    fn propose(&mut self, request: &ProposalRequest<'_>, rng: &mut Pcg64) -> Proposing {
         // Running trials count as uses, or parallel workers would all try the same untried values.
         let mut used = self.used.clone();
         for proposal in request.unfinished {
@@ -73,9 +105,9 @@ impl Tuner for Symtuner {
         }
         let proposed = self.trials.len() + request.unfinished.len();
         let exploit = proposed >= EXPLORING_TRIALS && rng.random_bool(EXPLOITING_SHARE);
-        let weights = Weights {
+        let weights = DrawWeights {
             used,
-            core: exploit.then(|| self.core_tally(request)),
+            core: exploit.then(|| self.core_counts(request)),
         };
 
         let mut proposal = Proposal::from(Configuration::default());
@@ -95,18 +127,18 @@ impl Tuner for Symtuner {
         proposal.time = self
             .growing_time
             .then(|| request.trial_time * (1 << doublings));
-        proposal.at_once()
+        at_once(proposal)
     }
 }
 
-struct Weights {
-    used: Tally,
+struct DrawWeights {
+    used: UseCounts,
     /// Present when exploiting.
-    core: Option<Tally>,
+    core: Option<UseCounts>,
 }
 
-impl Weights {
-    fn of(&self, choice: Choice) -> f64 {
+impl DrawWeights {
+    fn of(&self, choice: CountedChoice) -> f64 {
         match self.used.count(choice) {
             0 => UNTRIED_WEIGHT,
             uses => {
@@ -118,7 +150,7 @@ impl Weights {
     fn draw<T: Clone>(
         &self,
         options: &[T],
-        choice: impl Fn(&T) -> Choice,
+        choice: impl Fn(&T) -> CountedChoice,
         rng: &mut Pcg64,
     ) -> Option<T> {
         let weighted = options.choose_weighted(rng, |option| self.of(choice(option)));
@@ -132,7 +164,7 @@ impl Weights {
             .collect();
         let count = self.draw(
             &repeats,
-            |&count| Choice::Repeats {
+            |&count| CountedChoice::Repeats {
                 parameter: index,
                 count,
             },
@@ -142,7 +174,7 @@ impl Weights {
         parameter.assemble((0..count.unwrap_or(1)).filter_map(|_| {
             let slot = self.draw(
                 &slots,
-                |&slot| Choice::Slot {
+                |&slot| CountedChoice::Slot {
                     parameter: index,
                     slot,
                 },
@@ -155,7 +187,7 @@ impl Weights {
     fn draw_seed(
         &self,
         index: usize,
-        request: &Request<'_>,
+        request: &ProposalRequest<'_>,
         rng: &mut Pcg64,
     ) -> (Value, Option<TestId>) {
         let mut options = Vec::new();
@@ -174,7 +206,7 @@ impl Weights {
                 None => options.push((value, None)),
             }
         }
-        self.draw(&options, |(_, seed)| Choice::Seed(*seed), rng)
+        self.draw(&options, |(_, seed)| CountedChoice::Seed(*seed), rng)
             .unwrap_or_default()
     }
 }

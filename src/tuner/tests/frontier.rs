@@ -4,7 +4,7 @@ use super::*;
 use crate::space::Definition;
 
 fn frontier() -> Simulation {
-    Simulation::new(TunerChoice::Frontier, 1)
+    Simulation::new(TunerChoice::named("frontier"), 1)
 }
 
 fn share(proposals: &[Proposal], holds: impl Fn(&Configuration) -> bool) -> f64 {
@@ -17,7 +17,7 @@ fn is(configuration: &Configuration, parameter: &str, value: &str) -> bool {
 }
 
 #[test]
-fn it_prefers_the_value_that_finds_new_branches_to_the_one_that_covers_most() {
+fn frontier_prefers_the_value_that_finds_new_branches_to_the_one_that_covers_most() {
     let reach = |id, c: &Configuration| match is(c, "search", "bfs") {
         true => vec![0, 500 + id],
         false => (0..400).collect(),
@@ -28,7 +28,7 @@ fn it_prefers_the_value_that_finds_new_branches_to_the_one_that_covers_most() {
 }
 
 #[test]
-fn it_stops_paying_for_a_failing_pair_and_keeps_both_of_its_values() {
+fn frontier_stops_paying_for_a_failing_pair_and_keeps_both_of_its_values() {
     let fails = |c: &Configuration| is(c, "sym-stdin", "4") && is(c, "search", "dfs");
     let mut space = preset();
     let edits = [
@@ -50,7 +50,7 @@ fn it_stops_paying_for_a_failing_pair_and_keeps_both_of_its_values() {
     let reach = |id, c: &Configuration| if fails(c) { vec![] } else { vec![id] };
     let mut later = Vec::new();
     for seed in 1..=5 {
-        let proposals = Simulation::new(TunerChoice::Frontier, seed).iteration(&space, 400, reach);
+        let proposals = Simulation::new(TunerChoice::named("frontier"), seed).iteration(&space, 400, reach);
         assert!(share(&proposals, fails) * 400.0 <= 3.0);
         later.extend(proposals.into_iter().skip(200));
     }
@@ -143,9 +143,9 @@ fn trials_get_longer_once_they_stop_finding_branches() {
     };
 
     let gaining = mean_length(|id, _| (id * 9..id * 9 + 9).collect());
-    let dry = mean_length(|_, _| (0..9).collect());
+    let stagnant = mean_length(|_, _| (0..9).collect());
 
-    assert!(dry > gaining.mul_f64(1.5), "{dry:?} against {gaining:?}");
+    assert!(stagnant > gaining.mul_f64(1.5), "{stagnant:?} against {gaining:?}");
 }
 
 #[test]

@@ -9,19 +9,19 @@ use crate::tuner::slots::Slots;
 
 /// One thing that a trial chose. `parameter` is a position in the space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Choice {
+pub enum CountedChoice {
     Slot { parameter: usize, slot: usize },
     Repeats { parameter: usize, count: u32 },
     Seed(Option<TestId>),
 }
 
 #[derive(Clone)]
-pub struct Tally {
+pub struct UseCounts {
     slots: Arc<[Slots]>,
-    counts: HashMap<Choice, u32>,
+    counts: HashMap<CountedChoice, u32>,
 }
 
-impl Tally {
+impl UseCounts {
     pub fn new(space: &Space) -> Self {
         Self {
             slots: space.parameters.iter().map(Slots::of).collect(),
@@ -40,23 +40,23 @@ impl Tally {
         &self.slots[parameter]
     }
 
-    pub fn count(&self, choice: Choice) -> u32 {
+    pub fn count(&self, choice: CountedChoice) -> u32 {
         self.counts.get(&choice).copied().unwrap_or(0)
     }
 
     pub fn add(&mut self, configuration: &Configuration, seed: Option<TestId>) {
         let mut count = |choice| *self.counts.entry(choice).or_default() += 1;
-        count(Choice::Seed(seed));
+        count(CountedChoice::Seed(seed));
         for (parameter, slots) in self.slots.iter().enumerate() {
             let value = configuration.get(&slots.parameter.name);
             if slots.parameter.repeat.is_some() {
-                count(Choice::Repeats {
+                count(CountedChoice::Repeats {
                     parameter,
                     count: value.items().len() as u32,
                 });
             }
             for slot in slots.used_by(value) {
-                count(Choice::Slot { parameter, slot });
+                count(CountedChoice::Slot { parameter, slot });
             }
         }
     }
