@@ -19,7 +19,11 @@ fn main() -> anyhow::Result<()> {
     let snapshot = derived::derive(&derived::real_campaign()?, (TRIALS + TIMED) as u32, 6)?;
     let space = Arc::new(LoadedSpace::preset(Preset::Symetra).space);
     let symtuner = serde_json::from_str(r#"{"kind": "symtuner", "growing_time": false}"#)?;
-    for choice in [TunerChoice::named("frontier"), symtuner, TunerChoice::named("random")] {
+    for choice in [
+        TunerChoice::named("frontier"),
+        symtuner,
+        TunerChoice::named("random"),
+    ] {
         let settings = TunerSettings {
             choice,
             seed: 1,
@@ -47,7 +51,7 @@ fn main() -> anyhow::Result<()> {
         times.sort();
         println!(
             "{}: median {:.1?}, worst {:.1?}",
-            settings.kind(),
+            settings.choice.kind,
             times[TIMED / 2],
             times[TIMED - 1]
         );

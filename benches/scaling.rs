@@ -11,7 +11,7 @@ use itertools::Itertools;
 use kleetune::analytics::effects::{Objective, effects};
 use kleetune::analytics::failures::failures;
 use kleetune::analytics::groups::{GroupRule, Population};
-use kleetune::analytics::map::{Layout, MapStyle};
+use kleetune::analytics::map::{MapLayout, MapStyle};
 use kleetune::analytics::progress::progress;
 use kleetune::analytics::suggestions::suggestions;
 use kleetune::analytics::{Snapshot, code, comparison};
@@ -64,7 +64,7 @@ fn analyse(snapshot: &Snapshot) -> anyhow::Result<Vec<(&'static str, f64)>> {
         suggestions(snapshot, &effects, &failures, &snapshot.space)
     });
 
-    let layout = watch.time("map: fit", || Layout::fit(snapshot, MapStyle::default()))?;
+    let layout = watch.time("map: fit", || MapLayout::fit(snapshot, MapStyle::default()))?;
     let map = watch.time("map: place every trial", || layout.draw(snapshot, None))?;
 
     let population = watch.time("index for groups", || Population::new(snapshot));

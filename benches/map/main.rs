@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use anyhow::{Context, ensure};
 use kleetune::analytics::Snapshot;
-use kleetune::analytics::map::{Layout, MapStyle, Method, TrialMap};
+use kleetune::analytics::map::{MapLayout, MapStyle, Method, TrialMap};
 use serde::Serialize;
 use serde_json::json;
 
@@ -69,7 +69,7 @@ fn timed(
     let mut early = snapshot.clone();
     early.trials.truncate(fitted);
     let start = Instant::now();
-    let map = Layout::fit(&early, style)?.draw(snapshot, None)?;
+    let map = MapLayout::fit(&early, style)?.draw(snapshot, None)?;
     let seconds = start.elapsed().as_secs_f64();
     eprintln!("{name}: {seconds:.3} s");
     Ok(TimedMap { name, seconds, map })

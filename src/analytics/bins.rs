@@ -19,7 +19,7 @@ const MOST_CATEGORIES: usize = 64;
 
 /// What each trial set one parameter to, whether or not the space still allows it.
 #[derive(Debug)]
-pub(super) struct Column<'a> {
+pub(super) struct ObservedValues<'a> {
     pub parameter: &'a Parameter,
     /// In the order of the snapshot's trials.
     pub values: Vec<&'a Value>,
@@ -38,10 +38,10 @@ pub(super) struct Bin {
 }
 
 /// One column for each parameter of the snapshot's space.
-pub(super) fn columns(snapshot: &Snapshot) -> Vec<Column<'_>> {
+pub(super) fn columns(snapshot: &Snapshot) -> Vec<ObservedValues<'_>> {
     let parameters = snapshot.space.parameters.par_iter();
     parameters
-        .map(|parameter| Column::of(snapshot, parameter))
+        .map(|parameter| ObservedValues::of(snapshot, parameter))
         .collect()
 }
 
@@ -52,7 +52,7 @@ pub(super) fn positions<T>(items: &[T], test: impl FnMut(&T) -> bool) -> FixedBi
     chosen
 }
 
-impl<'a> Column<'a> {
+impl<'a> ObservedValues<'a> {
     pub fn of(snapshot: &'a Snapshot, parameter: &'a Parameter) -> Self {
         let trials = snapshot.trials.iter();
         let values = trials.map(|trial| trial.configuration.get(&parameter.name));
@@ -234,9 +234,9 @@ mod tests {
             .collect()
     }
 
-    fn column<'a>(parameter: &'a Parameter, values: &'a [Value]) -> Column<'a> {
+    fn column<'a>(parameter: &'a Parameter, values: &'a [Value]) -> ObservedValues<'a> {
         let values = values.iter().collect();
-        Column { parameter, values }
+        ObservedValues { parameter, values }
     }
 
     #[test]

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::incidence::{Columns, Incidence};
+use super::incidence::{BranchColumns, Incidence};
 use crate::coverage::BranchSet;
 use crate::model::{FinishedTrial, TrialId};
 
@@ -54,7 +54,7 @@ impl Distance {
 pub(super) struct Ruler {
     distance: Distance,
     sizes: Vec<f32>,
-    columns: Columns,
+    columns: BranchColumns,
     /// For each word of a row, that word of every set. A trial misses whole files, so most of its
     /// words are zero, and laid out this way they cost nothing.
     words: Vec<Vec<usize>>,

@@ -16,13 +16,13 @@ const SETS_PER_TASK: usize = 512;
 /// One row of bits for each set.
 #[derive(Debug)]
 pub(super) struct Incidence {
-    pub columns: Columns,
+    pub columns: BranchColumns,
     pub rows: Vec<FixedBitSet>,
 }
 
 /// The branches that have a column. New ones go at the end, so that old rows stay valid.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Columns {
+pub(super) struct BranchColumns {
     branches: Vec<BranchId>,
     by_small_id: Vec<Option<u32>>,
     /// An import may number its branches as it likes, and a huge id must not make a huge table.
@@ -31,13 +31,13 @@ pub(super) struct Columns {
 
 impl Incidence {
     pub fn of(sets: &[&BranchSet]) -> Self {
-        Self::reusing(sets, Columns::default(), |_| None)
+        Self::reusing(sets, BranchColumns::default(), |_| None)
     }
 
     /// Like [`Self::of`], given the columns of an earlier matrix and its rows for some of the sets.
     pub fn reusing<'a>(
         sets: &[&BranchSet],
-        mut columns: Columns,
+        mut columns: BranchColumns,
         known_row: impl Fn(usize) -> Option<&'a FixedBitSet> + Sync,
     ) -> Self {
         let unknown = (0..sets.len())
@@ -86,7 +86,7 @@ impl Incidence {
     }
 }
 
-impl Columns {
+impl BranchColumns {
     const SMALL_IDS: usize = 1 << 20;
 
     fn add(&mut self, branch: BranchId) {

@@ -13,6 +13,7 @@ pub mod groups;
 mod incidence;
 pub mod map;
 mod model;
+mod novelty;
 pub mod progress;
 #[cfg(test)]
 mod simulation;

@@ -3,7 +3,6 @@
 //! A trial's figures change as others finish and its values never do, so they come apart: a live
 //! table asks again for the figures, and for the values of the newest trials alone.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 
 use indexmap::IndexSet;
@@ -14,7 +13,7 @@ use utoipa::ToSchema;
 
 use super::Snapshot;
 use super::groups::{Members, Population};
-use crate::model::{FinishedTrial, IterationNumber, OutcomeKind, TrialId};
+use crate::model::{IterationNumber, OutcomeKind, TrialId};
 use crate::space::{Kind, Value};
 
 /// Columns with one entry for each finished trial, in the order of their ids.
@@ -59,13 +58,10 @@ impl TrialTable {
     /// Branches are new or unique among the trials of `scope`, whatever other trials covered.
     pub fn new(population: &Population, scope: &Members) -> Self {
         let trials = population.trials(scope).collect_vec();
-        let column = |tally: HashMap<TrialId, u32>| {
-            let count = |trial: &&FinishedTrial| tally.get(&trial.id).copied().unwrap_or(0);
-            trials.iter().map(count).collect()
-        };
-        let has_sets = population.require_sets(scope).is_ok();
-        let (new_branches, unique_branches) = has_sets
-            .then(|| new_and_unique(population, scope).map(column).into())
+        let (new_branches, unique_branches) = population
+            .novelty(scope)
+            .ok()
+            .map(|novelty| (novelty.new_branches, novelty.unique_branches))
             .unzip();
         let (outcomes, outcome) = dictionary(trials.iter().map(|trial| trial.outcome.kind()));
         let baselines = trials.iter().filter(|trial| trial.baseline);
@@ -103,20 +99,6 @@ impl ValueTable {
     }
 }
 
-/// For each trial that has any, how many branches it covered first, and how many alone.
-fn new_and_unique(population: &Population, scope: &Members) -> [HashMap<TrialId, u32>; 2] {
-    let (mut new, mut unique) = (HashMap::new(), HashMap::new());
-    for branch in population.covered_branches() {
-        let holders = population.covering([branch]).intersection(scope);
-        let mut holders = population.trials(&holders);
-        if let Some(first) = holders.next() {
-            *new.entry(first.id).or_default() += 1;
-            *unique.entry(first.id).or_default() += u32::from(holders.next().is_none());
-        }
-    }
-    [new, unique]
-}
-
 /// The different items, and each item's position among them.
 fn dictionary<T: Eq + Hash>(items: impl Iterator<Item = T>) -> (Vec<T>, Vec<u32>) {
     let mut distinct = IndexSet::new();
@@ -129,6 +111,7 @@ fn dictionary<T: Eq + Hash>(items: impl Iterator<Item = T>) -> (Vec<T>, Vec<u32>
 mod tests {
     use super::*;
     use crate::analytics::fixtures::{configured, parameter, snapshot, trials_covering};
+    use crate::model::FinishedTrial;
 
     fn table(trials: Vec<FinishedTrial>, iteration: Option<u32>) -> TrialTable {
         let population = Population::new(&snapshot(trials));

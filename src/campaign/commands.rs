@@ -9,10 +9,10 @@ use super::orchestrator::Orchestrator;
 use super::toolchain::check_continuity;
 use super::{CampaignError, Draft, RigError, unblock};
 use crate::settings::{Budget, Memory, Span};
-use crate::tuner::{TunerKind, can_continue};
 use crate::space::{Edit, Space};
 use crate::store::{Author, EditId, Setup, State};
 use crate::toolchain::Klee;
+use crate::tuner::{TunerKind, can_continue};
 
 /// `revision` is that of the draft as the sender last saw it.
 #[derive(Debug)]

@@ -11,7 +11,7 @@ use super::{Context, Result, default_data_dir};
 use crate::analytics::effects::{Effects, Objective, ParameterEffect, ValueEffect};
 use crate::analytics::failures::{FailureRate, Failures};
 use crate::analytics::progress::Progress;
-use crate::analytics::suggestions::{Evidence, Suggestion};
+use crate::analytics::suggestions::{Suggestion, SuggestionEvidence};
 use crate::service::Report;
 use crate::space::Edit;
 use crate::toolchain::shell_words;
@@ -225,7 +225,7 @@ fn describe_suggestions(suggestions: &[Suggestion], refine: &RefineCommand) -> S
     for suggestion in suggestions {
         let (command, price) = (refine.staging(&suggestion.edits), &suggestion.price);
         match suggestion.evidence {
-            Evidence::NoEffect { importance, .. } => exclusions.push([
+            SuggestionEvidence::NoEffect { importance, .. } => exclusions.push([
                 format!("{importance:.1}"),
                 price.trials.to_string(),
                 or_dash(
@@ -235,7 +235,7 @@ fn describe_suggestions(suggestions: &[Suggestion], refine: &RefineCommand) -> S
                 ),
                 command,
             ]),
-            Evidence::Fails { .. } | Evidence::BeatsDefault { .. } => {
+            SuggestionEvidence::Fails { .. } | SuggestionEvidence::BeatsDefault { .. } => {
                 paragraphs.push(format!(
                     "{}\n{}\n  {command}",
                     suggestion.reason, price.summary

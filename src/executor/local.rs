@@ -5,8 +5,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
+use rustix::process::{Pid, Signal, kill_process};
 use tokio::io::AsyncReadExt;
 use tokio::process::{Child, Command};
 use tokio_util::sync::CancellationToken;
@@ -22,11 +21,11 @@ const CANCEL_GRACE: Duration = Duration::from_secs(10);
 const COMPLAINT_BYTES: u64 = 4096;
 
 #[derive(Clone, Default)]
-pub(super) struct Local {
+pub(super) struct LocalExecutor {
     cancel: CancellationToken,
 }
 
-impl Local {
+impl LocalExecutor {
     pub fn start(&self, folder: RunFolder) -> RunningAttempt {
         let cancel = self.cancel.clone();
         Box::pin(async move {
@@ -42,7 +41,7 @@ impl Local {
     }
 }
 
-impl Executor for Local {
+impl Executor for LocalExecutor {
     fn run(&self, folder: RunFolder, _limits: JobLimits) -> RunningAttempt {
         self.start(folder)
     }
@@ -91,8 +90,8 @@ async fn run(folder: &RunFolder, cancel: &CancellationToken) -> io::Result<RunEn
 
 async fn terminate(child: &mut Child) -> io::Result<std::process::ExitStatus> {
     // There is an id only until the child is reaped, so it cannot be another process's.
-    if let Some(id) = child.id() {
-        kill(Pid::from_raw(id.cast_signed()), Signal::SIGTERM)?;
+    if let Some(id) = child.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
+        kill_process(id, Signal::TERM)?;
     }
     if tokio::time::timeout(CANCEL_GRACE, child.wait())
         .await

@@ -14,7 +14,9 @@ use crate::settings::ExecutorSettings;
 
 pub fn executor(settings: &ExecutorSettings, workspace: JobWorkspace) -> Box<dyn Executor> {
     match settings {
-        ExecutorSettings::Local => Box::new(local::Local::default()),
-        ExecutorSettings::Slurm(settings) => Box::new(slurm::Slurm::start(settings, workspace)),
+        ExecutorSettings::Local => Box::new(local::LocalExecutor::default()),
+        ExecutorSettings::Slurm(settings) => {
+            Box::new(slurm::SlurmExecutor::start(settings, workspace))
+        }
     }
 }

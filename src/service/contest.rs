@@ -83,17 +83,28 @@ impl Service {
         Ok(comparison)
     }
 
-    async fn arm(&self, name: &str, all: &[StoredCampaign]) -> Result<Vec<StoredCampaign>> {
-        // Repeats count from 1, which tells them from versions such as `sed-4.8` and `sed-4.9`.
-        let is_series = all.iter().any(|it| it.name == repeat_name(name, 1));
-        let belongs = |campaign: &&StoredCampaign| {
-            campaign.name == name
-                || is_series && series_of(&campaign.name).is_some_and(|(series, _)| series == name)
+    /// The series that a campaign is a repeat of.
+    pub(super) async fn series(&self, campaign: &str) -> Result<Option<String>> {
+        let Some((series, _)) = series_of(campaign) else {
+            return Ok(None);
         };
-        match all.iter().filter(belongs).cloned().collect_vec() {
-            // This says which name may have been meant.
-            none if none.is_empty() => Ok(vec![self.campaign(name).await?]),
-            found => Ok(found),
+        // Repeats count from 1, which tells them from versions such as `sed-4.8` and `sed-4.9`.
+        let first = self.store().campaign_named(&repeat_name(series, 1)).await?;
+        Ok(first.map(|_| series.to_owned()))
+    }
+
+    async fn arm(&self, name: &str, all: &[StoredCampaign]) -> Result<Vec<StoredCampaign>> {
+        let mut found = Vec::new();
+        for campaign in all {
+            if campaign.name == name || self.series(&campaign.name).await?.as_deref() == Some(name)
+            {
+                found.push(campaign.clone());
+            }
         }
+        if found.is_empty() {
+            // This says which name may have been meant.
+            found.push(self.campaign(name).await?);
+        }
+        Ok(found)
     }
 }

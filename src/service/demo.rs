@@ -152,7 +152,10 @@ mod tests {
         let any = file.path();
         let head = format!("name = 'demo'\ntarget = {{ bitcode = {any:?}, binary = {any:?} }}\n");
         fs::write(any, head + CAMPAIGN).unwrap();
-        let space = CampaignFile::load(any, crate::tuner::read_tuner).unwrap().space.space;
+        let space = CampaignFile::load(any, crate::tuner::read_tuner)
+            .unwrap()
+            .space
+            .space;
         let recording = Recording::of_demo().unwrap();
 
         let configurations = every_configuration(&space);

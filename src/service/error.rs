@@ -41,7 +41,9 @@ impl From<CampaignError> for ServiceError {
             CampaignError::Refused(_) | CampaignError::Edit(_) | CampaignError::Toolchain(_) => {
                 Self::Invalid(message)
             }
-            CampaignError::Conflict(_) | CampaignError::Stuck(_) | CampaignError::Tuner(_) => Self::Conflict(message),
+            CampaignError::Conflict(_) | CampaignError::Stuck(_) | CampaignError::Tuner(_) => {
+                Self::Conflict(message)
+            }
             CampaignError::Store(_) | CampaignError::Disk { .. } | CampaignError::Gone => {
                 Self::Failed(message)
             }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Result, Scope, Service};
 use crate::analytics::NoBranchSets;
-use crate::analytics::map::{Layout, MapStyle, TrialMap};
+use crate::analytics::map::{MapLayout, MapStyle, TrialMap};
 use crate::store::{Event, StoredCampaign};
 
 impl Service {
@@ -39,7 +39,7 @@ impl Service {
     }
 
     /// Fits a layout, and stores it if it is the first that is large enough to keep.
-    async fn settle(&self, campaign: &StoredCampaign, style: MapStyle) -> Result<Layout> {
+    async fn settle(&self, campaign: &StoredCampaign, style: MapStyle) -> Result<MapLayout> {
         let layout = self.fit(campaign, style).await?;
         if layout.is_provisional() {
             return Ok(layout);
@@ -55,9 +55,9 @@ impl Service {
         Ok(layout)
     }
 
-    async fn fit(&self, campaign: &StoredCampaign, style: MapStyle) -> Result<Layout> {
-        let fit = move |snapshot: &_| Layout::fit(snapshot, style);
-        let layout: Arc<std::result::Result<Layout, NoBranchSets>> = self
+    async fn fit(&self, campaign: &StoredCampaign, style: MapStyle) -> Result<MapLayout> {
+        let fit = move |snapshot: &_| MapLayout::fit(snapshot, style);
+        let layout: Arc<std::result::Result<MapLayout, NoBranchSets>> = self
             .analyse(campaign, Scope::default(), format!("{style:?}"), fit)
             .await?;
         Ok(Arc::unwrap_or_clone(layout)?)

@@ -24,6 +24,9 @@ const PACE_TRIALS: usize = 50;
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct CampaignStatus {
     pub name: String,
+    /// The name that stands for it and its fellow repeats in a comparison. Null if it is no repeat.
+    #[schema(required)]
+    pub series: Option<String>,
     pub state: StateName,
     /// Why it is waiting, paused or finished.
     #[schema(required)]
@@ -137,6 +140,7 @@ impl Service {
             focus.push(self.focus_status(&campaign, &history, place).await?);
         }
         Ok(CampaignStatus {
+            series: self.series(&campaign.name).await?,
             focus,
             state,
             reason,

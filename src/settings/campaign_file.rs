@@ -14,8 +14,8 @@ use super::source::Source;
 use super::space_file::{Fixed, Forbid, Parameters, SpaceTables};
 use super::tuner::{DefaultSpace, TunerReader, TunerTable};
 use super::{
-    Budget, Engine, Hook, LoadedSpace, Notify, Occasion, Origin, Place, Preset,
-    Review, Settings, SettingsError, Span, Target,
+    Budget, Engine, Hook, LoadedSpace, Notify, Occasion, Origin, Place, Preset, Review, Settings,
+    SettingsError, Span, Target,
 };
 use crate::model::{ReplayMode, SandboxChoice};
 use crate::space::{TARGET_OPTION, Value};
@@ -191,9 +191,8 @@ impl TargetTable {
 
 impl EngineTable {
     fn resolve(self, source: &Source) -> Result<Engine, SettingsError> {
-        let command = |value: Option<Spanned<Value>>| {
-            value.map(|value| source.command(&value)).transpose()
-        };
+        let command =
+            |value: Option<Spanned<Value>>| value.map(|value| source.command(&value)).transpose();
         Ok(Engine {
             klee: command(self.klee)?.unwrap_or_else(|| vec!["klee".to_owned()]),
             klee_replay: command(self.klee_replay)?,
@@ -217,10 +216,7 @@ impl NotifyTable {
         if let Some(webhook) = self.webhook.as_ref().filter(|it| !is_address(it.get_ref())) {
             return Err(source.place_of(webhook).error(SettingsFault::BadWebhook));
         }
-        let words = self
-            .command
-            .map(|it| source.command(&it))
-            .transpose()?;
+        let words = self.command.map(|it| source.command(&it)).transpose()?;
         Ok(Notify {
             webhook: self.webhook.map(Spanned::into_inner),
             command: words.map(|words| Hook {
@@ -255,7 +251,9 @@ impl SpaceTable {
         };
         additions.add_to(&mut space, source, Origin::User)?;
         space.drop_unknown_options = self.drop_unknown_options;
-        space.wants_target_options = self.target_options.unwrap_or(default.has_target_options && from_preset)
+        space.wants_target_options = self
+            .target_options
+            .unwrap_or(default.has_target_options && from_preset)
             && !space.origins.contains_key(TARGET_OPTION);
         space.finish(source)
     }

@@ -63,27 +63,25 @@ impl Source {
             .error(SettingsFault::Toml(error))
     }
 
-/// A bare program name is left for `PATH`; one with a slash is relative to the file.
-pub fn command(&self, value: &Spanned<Value>) -> Result<Vec<String>, SettingsError> {
-    let mut words: Vec<String> = value
-        .get_ref()
-        .items()
-        .iter()
-        .map(Value::to_string)
-        .collect();
-    let Some(program) = words.first_mut().filter(|program| !program.is_empty()) else {
-        return Err(self
-            .place_of(value)
-            .error(SettingsFault::EmptyCommand));
-    };
-    if program.contains('/') {
-        *program = self
-            .resolve(Path::new(program))
-            .to_string_lossy()
-            .into_owned();
+    /// A bare program name is left for `PATH`; one with a slash is relative to the file.
+    pub fn command(&self, value: &Spanned<Value>) -> Result<Vec<String>, SettingsError> {
+        let mut words: Vec<String> = value
+            .get_ref()
+            .items()
+            .iter()
+            .map(Value::to_string)
+            .collect();
+        let Some(program) = words.first_mut().filter(|program| !program.is_empty()) else {
+            return Err(self.place_of(value).error(SettingsFault::EmptyCommand));
+        };
+        if program.contains('/') {
+            *program = self
+                .resolve(Path::new(program))
+                .to_string_lossy()
+                .into_owned();
+        }
+        Ok(words)
     }
-    Ok(words)
-}
 
     pub fn place_of<T>(&self, value: &Spanned<T>) -> Place {
         self.at(Some(value.span().start))

@@ -60,11 +60,21 @@ pub(super) fn misplaced_entry<T: TunerDefinition>(
 #[derive(Debug, thiserror::Error)]
 pub(super) enum TunerEntryError {
     #[error("unknown field `{key}`, expected one of `{}`", known.join("`, `"))]
-    UnknownKey { key: String, known: Vec<&'static str> },
+    UnknownKey {
+        key: String,
+        known: Vec<&'static str>,
+    },
     #[error("unknown variant `{kind}`, expected one of `{}`", known.join("`, `"))]
-    UnknownKind { kind: String, known: Vec<&'static str> },
+    UnknownKind {
+        kind: String,
+        known: Vec<&'static str>,
+    },
     #[error("`{key}` is for the tuner {owner}, not {chosen}")]
-    Misplaced { key: String, owner: &'static str, chosen: String },
+    Misplaced {
+        key: String,
+        owner: &'static str,
+        chosen: String,
+    },
 }
 
 /// What a tuner is built from.

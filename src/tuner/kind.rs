@@ -43,13 +43,19 @@ pub fn read_tuner(
     let own_keys = TUNERS.iter().flat_map(|tuner| tuner.keys).copied();
     let known = chain(TunerEntries::COMMON_KEYS, own_keys).collect_vec();
     if let Some(key) = entries.keys().find(|key| !known.contains(key)) {
-        let cause = TunerEntryError::UnknownKey { key: key.to_owned(), known };
+        let cause = TunerEntryError::UnknownKey {
+            key: key.to_owned(),
+            known,
+        };
         return Err(entries.place_of(key).error(cause));
     }
     let chosen = match entries.get::<String>("kind")? {
         None => &TUNERS[0],
         Some(kind) => registration(&kind).ok_or_else(|| {
-            let cause = TunerEntryError::UnknownKind { kind, known: names().collect() };
+            let cause = TunerEntryError::UnknownKind {
+                kind,
+                known: names().collect(),
+            };
             entries.place_of("kind").error(cause)
         })?,
     };

@@ -12,7 +12,9 @@ use serde_json::json;
 
 use super::*;
 use crate::coverage::{Branch, BranchId, BranchSet};
-use crate::model::{FinishedTrial, IterationNumber, Outcome, SeedOrigin, TestId, TestRecord, TrialId};
+use crate::model::{
+    FinishedTrial, IterationNumber, Outcome, SeedOrigin, TestId, TestRecord, TrialId,
+};
 use crate::settings::{LoadedSpace, Preset, TunerChoice, TunerSettings};
 use crate::space::{Configuration, Edit, Space, Value};
 
@@ -218,7 +220,11 @@ fn symtuner_spreads_parallel_proposals_over_untried_values() {
 #[test]
 fn with_hundreds_of_trials_in_flight_no_tuner_repeats_itself() {
     let space = LoadedSpace::preset(Preset::Frontier).space;
-    for choice in [TunerChoice::named("frontier"), symtuner(false), TunerChoice::named("random")] {
+    for choice in [
+        TunerChoice::named("frontier"),
+        symtuner(false),
+        TunerChoice::named("random"),
+    ] {
         let mut planner = planner(&Simulation::new(choice.clone(), 1).settings, &space);
         let mut proposals = Vec::new();
         for id in 1..=500 {

@@ -7,5 +7,5 @@ mod ranking;
 mod tests;
 
 pub use forks::{HotSpot, hot_spots};
-pub use lines::{BranchHits, LineHits, line_hits, trials_at_line};
+pub use lines::{BranchHits, CodeOwner, LineHits, line_hits, trials_at_line};
 pub use ranking::{FileDifference, FunctionDifference, RegionHits, rank_files};

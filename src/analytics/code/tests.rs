@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::*;
 use crate::analytics::fixtures::{snapshot, trials_covering};
 use crate::analytics::groups::{GroupRule, Members, Population};
-use crate::coverage::Branch;
+use crate::coverage::{Branch, BranchId};
 use crate::model::{ForkSite, TrialId};
 
 const GETOPT: &str = "/p/lib/getopt.c";
@@ -72,6 +72,30 @@ fn a_trial_reaches_a_line_through_any_of_its_branches() {
         .iter()
         .map(|b| (b.id.0, b.hits_a, b.hits_b));
     assert_eq!(hits.collect_vec(), [(2, 1, 2), (3, 1, 1)]);
+}
+
+/// The owner of a line with these branches, and the gap, where A has 10 trials and B has 100.
+fn owner(hits: &[[u32; 2]]) -> (CodeOwner, f64) {
+    let branches = hits
+        .iter()
+        .map(|&[a, b]| BranchHits::new(BranchId(0), a, b));
+    let reached = [0, 1].map(|side| hits.iter().map(|both| both[side]).max().unwrap());
+    let line = LineHits::new(1, reached, branches.collect(), [10, 100]);
+    (line.owner, line.gap)
+}
+
+#[test]
+fn a_line_that_both_groups_reach_belongs_to_the_one_that_alone_takes_a_branch() {
+    assert_eq!(owner(&[[10, 100], [5, 0]]), (CodeOwner::A, 0.5));
+    assert_eq!(owner(&[[10, 100], [0, 1]]), (CodeOwner::B, 0.01));
+    assert_eq!(owner(&[[0, 0], [0, 0]]), (CodeOwner::None, 0.0));
+}
+
+#[test]
+fn a_line_belongs_to_the_group_whose_hit_rate_is_twenty_points_higher() {
+    assert_eq!(owner(&[[10, 50]]), (CodeOwner::A, 0.5));
+    assert_eq!(owner(&[[5, 70]]), (CodeOwner::B, 0.2));
+    assert_eq!(owner(&[[5, 60], [0, 0]]), (CodeOwner::Both, 0.0));
 }
 
 #[test]

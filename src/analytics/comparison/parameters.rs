@@ -18,6 +18,10 @@ pub struct ParameterDifference {
     pub name: String,
     /// The two distributions. A trial with several values of the parameter is in several bins.
     pub bins: Vec<BinCounts>,
+    /// The position in `bins` of the one that was tested, or else of the one whose shares of the two
+    /// groups differ most. Null if there are no bins.
+    #[schema(required)]
+    pub telling_bin: Option<usize>,
     /// For a numeric parameter, the mean of the values given; a list counts as its sum.
     #[schema(required)]
     pub mean_a: Option<f64>,
@@ -126,6 +130,7 @@ pub(super) fn differences(
                 name: column.name.clone(),
                 mean_a: mean(0),
                 mean_b: mean(1),
+                telling_bin: whole.telling_bin(test.as_ref()),
                 bins: whole.bins,
                 test,
             }
@@ -166,7 +171,7 @@ struct Samples {
 }
 
 /// A test and its p-value.
-type Candidate = (TestStatistic, f64);
+type CandidateTest = (TestStatistic, f64);
 
 impl Samples {
     fn of(column: &ParameterColumn, a: &Members, b: &Members) -> Self {
@@ -181,6 +186,16 @@ impl Samples {
             bins: bins.collect(),
             moments: column.moments(a).zip(column.moments(b)).map(Into::into),
         }
+    }
+
+    fn telling_bin(&self, test: Option<&DifferenceTest>) -> Option<usize> {
+        if let Some(TestStatistic::Fisher { condition, .. }) = test.map(|test| &test.statistic) {
+            return self.bins.iter().position(|bin| bin.condition == *condition);
+        }
+        let share = |users, side: usize| Proportion::new(users, self.sizes[side]).rate();
+        stats::first_greatest(&self.bins, |bin| {
+            Some((share(bin.a, 0) - share(bin.b, 1)).abs())
+        })
     }
 
     fn test(&self) -> Option<DifferenceTest> {
@@ -203,7 +218,7 @@ impl Samples {
     }
 
     /// The usual test for the parameter's type where its assumptions hold, or else exact ones.
-    fn candidates(&self) -> Vec<Candidate> {
+    fn candidates(&self) -> Vec<CandidateTest> {
         let everyone = self.sizes[0] + self.sizes[1];
         let telling = self
             .bins
@@ -230,7 +245,7 @@ impl Samples {
         }
     }
 
-    fn welch(&self) -> Option<Candidate> {
+    fn welch(&self) -> Option<CandidateTest> {
         let is_ample = |m: &Moments| m.count() >= FEWEST_NUMBERS && m.variance() > Some(0.0);
         let [a, b] = self.moments.filter(|both| both.iter().all(is_ample))?;
         let (test, cohens_d) = (stats::welch(a, b)?, stats::cohens_d(a, b)?);
@@ -238,7 +253,7 @@ impl Samples {
         Some((TestStatistic::Welch { t, cohens_d }, test.p))
     }
 
-    fn chi_square(&self) -> Option<Candidate> {
+    fn chi_square(&self) -> Option<CandidateTest> {
         if self.repeated {
             return None;
         }
@@ -253,7 +268,7 @@ impl Samples {
         Some((statistic, test.p))
     }
 
-    fn fisher(&self, bin: &BinCounts) -> Candidate {
+    fn fisher(&self, bin: &BinCounts) -> CandidateTest {
         let a = Proportion::new(bin.a, self.sizes[0]);
         let b = Proportion::new(bin.b, self.sizes[1]);
         let statistic = TestStatistic::Fisher {
@@ -261,5 +276,38 @@ impl Samples {
             odds_ratio: stats::odds_ratio(a, b),
         };
         (statistic, stats::fisher_two_sided(a, b))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_telling_bin_is_the_tested_one_or_else_differs_most_in_shares_and_not_counts() {
+        let bin = |(value, a, b): (&str, u32, u32)| BinCounts {
+            condition: Condition::Is(value.into()),
+            a,
+            b,
+        };
+        let samples = Samples {
+            sizes: [10, 100],
+            repeated: false,
+            bins: [("dfs", 2, 50), ("bfs", 8, 10), ("qc", 0, 40)]
+                .map(bin)
+                .into(),
+            moments: None,
+        };
+        let (statistic, p) = samples.fisher(&samples.bins[2]);
+        let test = DifferenceTest {
+            magnitude: statistic.magnitude(),
+            statistic,
+            p,
+            adjusted_p: p,
+            significant: false,
+        };
+
+        assert_eq!(samples.telling_bin(None), Some(1));
+        assert_eq!(samples.telling_bin(Some(&test)), Some(2));
     }
 }

@@ -10,11 +10,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Snapshot;
-use super::bins::{Bin, Column, columns};
+use super::bins::{Bin, ObservedValues, columns};
 use super::failures::FailureRate;
 use super::model::{Explanation, explain};
 pub use super::model::{ModelFit, ModelVerdict};
-use super::stats::{Moments, Proportion, welch};
+use super::stats::{Moments, Proportion, first_greatest, welch};
 use crate::space::{Condition, Kind, Value};
 pub use objective::{Objective, ObjectiveUnavailable};
 
@@ -23,6 +23,10 @@ const HISTOGRAM_BARS: u32 = 16;
 pub(super) const FEWEST_TRIALS_TO_COMPARE: u32 = 8;
 /// The chance that any value of any parameter is wrongly said to beat its default.
 const SIGNIFICANCE: f64 = 0.01;
+/// How many times as often as the others a failing value surely fails. Among sixty parameters,
+/// some value always has a small lead by chance.
+const FAILING_LEAD: f64 = 2.0;
+const FEWEST_FAILURES: u32 = 5;
 
 /// The parameters' effects on one objective.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -58,6 +62,13 @@ pub struct ParameterEffect {
     pub values: Vec<ValueEffect>,
     /// For a repeated parameter, the same figures by how many times it was given.
     pub repeats: Vec<ValueEffect>,
+    /// The position in `values` of the one that beats the default by most, if any beats it.
+    #[schema(required)]
+    pub best_value: Option<usize>,
+    /// The position in `values` of the one that most surely fails, if it failed at least five times
+    /// and the lower end of its interval is over twice the rate of the others.
+    #[schema(required)]
+    pub failing_value: Option<usize>,
 }
 
 /// What the trials with one value, or with a range of them, did.
@@ -104,7 +115,7 @@ pub fn effects(snapshot: &Snapshot, objective: Objective) -> Result<Effects, Obj
     let (model, explanation) = explain(&columns, &scores, snapshot.seed);
     let scores = Moments::from_iter(scores);
     let best = snapshot.trials.iter().map(|trial| trial.coverage).max();
-    let tally = Tally {
+    let summariser = BinSummariser {
         snapshot,
         explanation: explanation.as_ref(),
         mean: scores.mean(),
@@ -113,7 +124,7 @@ pub fn effects(snapshot: &Snapshot, objective: Objective) -> Result<Effects, Obj
     let mut parameters: Vec<ParameterEffect> = columns
         .par_iter()
         .enumerate()
-        .map(|(position, column)| tally.parameter(position, column))
+        .map(|(position, column)| summariser.parameter(position, column))
         .collect();
     parameters.sort_by(|a, b| b.importance.total_cmp(&a.importance));
 
@@ -124,7 +135,7 @@ pub fn effects(snapshot: &Snapshot, objective: Objective) -> Result<Effects, Obj
         mean: scores.mean(),
         deviation: scores.variance().map_or(0.0, f64::sqrt),
         model,
-        histogram_step: tally.histogram_step,
+        histogram_step: summariser.histogram_step,
         parameters,
     };
     if effects.model.verdict == ModelVerdict::Usable {
@@ -156,8 +167,27 @@ impl Effects {
                     value.beats_default = !defaults.is_empty() && defaults.iter().all(beats);
                 }
             }
+            parameter.best_value = best_value(&parameter.values);
         }
     }
+}
+
+fn best_value(values: &[ValueEffect]) -> Option<usize> {
+    first_greatest(values, |value| {
+        value.from_default.filter(|_| value.beats_default)
+    })
+}
+
+fn failing_value(values: &[ValueEffect]) -> Option<usize> {
+    let position = first_greatest(values, |value| Some(value.failures.low))?;
+    let worst = values[position].failures;
+    let all = values.iter().map(|value| value.failures);
+    let others = Proportion::new(
+        all.clone().map(|rate| rate.failed).sum::<u32>() - worst.failed,
+        all.map(|rate| rate.trials).sum::<u32>() - worst.trials,
+    );
+    let stands_out = others.total > 0 && worst.low > FAILING_LEAD * others.rate();
+    (stands_out && worst.failed >= FEWEST_FAILURES).then_some(position)
 }
 
 /// A difference between two values that chance does not explain.
@@ -186,18 +216,18 @@ impl ValueEffect {
 }
 
 /// Sums up the trials of each bin.
-struct Tally<'a> {
+struct BinSummariser<'a> {
     snapshot: &'a Snapshot,
     explanation: Option<&'a Explanation>,
     mean: f64,
     histogram_step: u32,
 }
 
-impl Tally<'_> {
-    fn parameter(&self, position: usize, column: &Column) -> ParameterEffect {
+impl BinSummariser<'_> {
+    fn parameter(&self, position: usize, column: &ObservedValues) -> ParameterEffect {
         let parameter = column.parameter;
         let shares = self.explanation.map_or(&[][..], |e| &e.shares[position]);
-        let values = |bins: Vec<Bin>| {
+        let effects_of = |bins: Vec<Bin>| -> Vec<_> {
             let mut defaults = FixedBitSet::new();
             for bin in bins.iter().filter(|bin| bin.has_default) {
                 defaults.union_with(&bin.trials);
@@ -208,6 +238,7 @@ impl Tally<'_> {
                 .map(|bin| self.value(position, column, bin, default_effect))
                 .collect()
         };
+        let values = effects_of(column.bins());
         ParameterEffect {
             name: parameter.name.clone(),
             kind: parameter.kind,
@@ -215,15 +246,17 @@ impl Tally<'_> {
             default: parameter.baseline().clone(),
             excluded: parameter.excluded.is_some(),
             importance: Moments::from_iter(shares.iter().map(|share| share.abs())).mean(),
-            values: values(column.bins()),
-            repeats: values(column.repeat_bins()),
+            best_value: None,
+            failing_value: failing_value(&values),
+            values,
+            repeats: effects_of(column.repeat_bins()),
         }
     }
 
     fn value(
         &self,
         position: usize,
-        column: &Column,
+        column: &ObservedValues,
         bin: Bin,
         default_effect: Option<f64>,
     ) -> ValueEffect {

@@ -56,6 +56,28 @@ fn planted_effects_are_ranked_and_measured_against_the_default() {
             .map(|v| (&*p.name, &*v.label))
     });
     assert_eq!(winners.collect::<Vec<_>>(), [("optimize", "true")]);
+    assert_eq!(first.values[first.best_value.unwrap()].label, "true");
+    assert_eq!(second.best_value, None);
+}
+
+#[test]
+fn a_value_is_called_failing_only_if_it_surely_fails_twice_as_often_as_the_others() {
+    let failing = |counts: &[(&str, u32, u32)]| {
+        let runs = counts.iter().flat_map(|&(value, failed, trials)| {
+            let covered = move |trial| fixtures::set(0..u32::from(trial >= failed));
+            (0..trials).map(move |trial| (Value::from(value), covered(trial)))
+        });
+        let (values, sets): (Vec<_>, Vec<_>) = runs.unzip();
+        let search = fixtures::parameter("search", Kind::Categorical);
+        let snapshot = fixtures::configured(fixtures::trials(sets), vec![(search, values)]);
+        let search = &effects(&snapshot, Objective::Coverage).unwrap().parameters[0];
+        Some(search.values[search.failing_value?].label.clone())
+    };
+    // Wilson's interval starts at 46% for 30 of 50, at 17% for 14 of 50, and at 51% for 4 of 4.
+    assert_eq!(failing(&[("bfs", 2, 50), ("dfs", 30, 50)]).unwrap(), "dfs");
+    assert_eq!(failing(&[("bfs", 8, 50), ("dfs", 14, 50)]), None);
+    assert_eq!(failing(&[("bfs", 0, 50), ("dfs", 4, 4)]), None);
+    assert_eq!(failing(&[("dfs", 30, 50)]), None);
 }
 
 #[test]

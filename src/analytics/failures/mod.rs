@@ -18,7 +18,7 @@ use super::bins::{columns, label, positions};
 use super::stats::Proportion;
 use crate::model::{FinishedTrial, Outcome, OutcomeKind, TrialId};
 use crate::space::{Combination, Condition};
-use search::{Finding, Search};
+use search::{FoundPattern, PatternSearch, failing_among};
 
 /// The trials that covered no branch.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -90,7 +90,7 @@ pub struct FailurePart {
 pub fn failures(snapshot: &Snapshot) -> Failures {
     let failed = positions(&snapshot.trials, |trial| trial.failed());
     let columns = columns(snapshot);
-    let findings = Search::new(&columns, &failed).run();
+    let findings = PatternSearch::new(&columns, &failed).run();
 
     let mut unexplained = failed.clone();
     for finding in &findings {
@@ -108,7 +108,7 @@ pub fn failures(snapshot: &Snapshot) -> Failures {
     }
 }
 
-fn pattern(snapshot: &Snapshot, failed: &FixedBitSet, finding: &Finding) -> FailurePattern {
+fn pattern(snapshot: &Snapshot, failed: &FixedBitSet, finding: &FoundPattern) -> FailurePattern {
     let rate = |trials: &FixedBitSet| FailureRate::from(failing_among(trials, failed));
     let rate_outside = |trials: &FixedBitSet| {
         let mut others = trials.clone();
@@ -157,11 +157,6 @@ fn causes(snapshot: &Snapshot, failed: &FixedBitSet) -> Vec<FailureCause> {
     causes
         .sorted_by_key(|cause| (Reverse(cause.trials), cause.kind))
         .collect()
-}
-
-fn failing_among(trials: &FixedBitSet, failed: &FixedBitSet) -> Proportion {
-    let hits = trials.intersection_count(failed);
-    Proportion::new(hits as u32, trials.count_ones(..) as u32)
 }
 
 /// A clause that sets the failures of some trials against those of the rest.

@@ -7,9 +7,8 @@
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
-use super::failing_among;
 use super::suspect::{Suspect, suspects};
-use crate::analytics::bins::Column;
+use crate::analytics::bins::ObservedValues;
 use crate::analytics::stats::{Proportion, fisher_greater};
 
 const SIGNIFICANCE: f64 = 0.05;
@@ -19,42 +18,42 @@ const MOST_PATTERNS: usize = 12;
 
 /// One suspect or two, and the trials that meet them all.
 #[derive(Debug)]
-pub(super) struct Finding<'a> {
+pub(super) struct FoundPattern<'a> {
     pub suspects: Vec<Suspect<'a>>,
     pub trials: FixedBitSet,
     pub adjusted_p: f64,
 }
 
-pub(super) struct Search<'a> {
+pub(super) struct PatternSearch<'a> {
     suspects: Vec<Suspect<'a>>,
     failed: &'a FixedBitSet,
 }
 
-impl<'a> Search<'a> {
-    pub fn new(columns: &'a [Column<'a>], failed: &'a FixedBitSet) -> Self {
+impl<'a> PatternSearch<'a> {
+    pub fn new(columns: &'a [ObservedValues<'a>], failed: &'a FixedBitSet) -> Self {
         let suspects = columns.par_iter().flat_map_iter(suspects).collect();
         Self { suspects, failed }
     }
 
-    pub fn run(&self) -> Vec<Finding<'a>> {
+    pub fn run(&self) -> Vec<FoundPattern<'a>> {
         let mut findings = Vec::new();
         while findings.len() < MOST_PATTERNS
-            && let Some(finding) = Round::new(self, &findings).strongest()
+            && let Some(finding) = SearchRound::new(self, &findings).strongest()
         {
             findings.push(finding);
         }
         // The last was already found with all the others set aside.
         for _ in 1..findings.len() {
             findings.remove(0);
-            findings.extend(Round::new(self, &findings).strongest());
+            findings.extend(SearchRound::new(self, &findings).strongest());
         }
         findings
     }
 }
 
 /// One look at the trials that the findings so far leave open.
-struct Round<'s, 'a> {
-    search: &'s Search<'a>,
+struct SearchRound<'s, 'a> {
+    search: &'s PatternSearch<'a>,
     open: FixedBitSet,
     all: Proportion,
     /// For each suspect, its open trials and their failures.
@@ -62,14 +61,14 @@ struct Round<'s, 'a> {
 }
 
 /// Two suspects, by position, and the open trials that meet both.
-struct Pair {
+struct SuspectPair {
     members: [usize; 2],
     failing: Proportion,
     strength: f64,
 }
 
-impl<'s, 'a> Round<'s, 'a> {
-    fn new(search: &'s Search<'a>, findings: &[Finding]) -> Self {
+impl<'s, 'a> SearchRound<'s, 'a> {
+    fn new(search: &'s PatternSearch<'a>, findings: &[FoundPattern]) -> Self {
         let mut open = FixedBitSet::with_capacity(search.failed.len());
         open.insert_range(..);
         for finding in findings {
@@ -88,7 +87,7 @@ impl<'s, 'a> Round<'s, 'a> {
         }
     }
 
-    fn strongest(&self) -> Option<Finding<'a>> {
+    fn strongest(&self) -> Option<FoundPattern<'a>> {
         if self.all.hits == 0 {
             return None;
         }
@@ -101,7 +100,7 @@ impl<'s, 'a> Round<'s, 'a> {
             .map(|(position, (_, failing))| (position, self.strength(*failing)))
             .min_by(|a, b| b.1.total_cmp(&a.1))?;
         // A value in several fatal pairs is stronger than any one of them, and still not to blame.
-        let displaces_single = |pair: &&Pair| {
+        let displaces_single = |pair: &&SuspectPair| {
             let narrows =
                 |member: &usize| suspects[*member].shares_parameter_with(&suspects[single]);
             pair.strength > single_strength || pair.members.iter().any(narrows)
@@ -119,7 +118,7 @@ impl<'s, 'a> Round<'s, 'a> {
     }
 
     /// The pairs that are worth an exact test, the strongest first.
-    fn likely_pairs(&self) -> Vec<Pair> {
+    fn likely_pairs(&self) -> Vec<SuspectPair> {
         /// A p of about 0.001, far above what any corrected test accepts.
         const WEAKEST: f64 = 5.0;
         let suspects = &self.search.suspects;
@@ -133,7 +132,7 @@ impl<'s, 'a> Round<'s, 'a> {
                     let hits = failed.intersection_count(others) as u32;
                     let failing = Proportion::new(hits, trials.intersection_count(others) as u32);
                     let strength = self.strength(failing);
-                    (strength > WEAKEST).then_some(Pair {
+                    (strength > WEAKEST).then_some(SuspectPair {
                         members: [first, second],
                         failing,
                         strength,
@@ -141,7 +140,7 @@ impl<'s, 'a> Round<'s, 'a> {
                 })
         };
         let firsts = (0..suspects.len()).into_par_iter();
-        let mut pairs: Vec<Pair> = firsts.flat_map_iter(pairs_from).collect();
+        let mut pairs: Vec<SuspectPair> = firsts.flat_map_iter(pairs_from).collect();
         pairs.sort_by(|a, b| b.strength.total_cmp(&a.strength));
         pairs
     }
@@ -167,7 +166,12 @@ impl<'s, 'a> Round<'s, 'a> {
         })
     }
 
-    fn convict(&self, members: &[usize], failing: Proportion, tests: usize) -> Option<Finding<'a>> {
+    fn convict(
+        &self,
+        members: &[usize],
+        failing: Proportion,
+        tests: usize,
+    ) -> Option<FoundPattern<'a>> {
         // Single conditions and pairs each get half of the chance of a false finding.
         let adjusted_p = fisher_greater(failing, less(self.all, failing)) * 2.0 * tests as f64;
         if adjusted_p > SIGNIFICANCE {
@@ -185,7 +189,7 @@ impl<'s, 'a> Round<'s, 'a> {
                 self.strength(failing)
             });
         }
-        Some(Finding {
+        Some(FoundPattern {
             trials: meeting_all(&suspects[0].trials, &suspects),
             suspects,
             adjusted_p,
@@ -217,4 +221,9 @@ fn log_likelihood(failing: Proportion) -> f64 {
         count => count * (count / f64::from(failing.total)).ln(),
     };
     term(failing.hits) + term(failing.total - failing.hits)
+}
+
+pub(super) fn failing_among(trials: &FixedBitSet, failed: &FixedBitSet) -> Proportion {
+    let hits = trials.intersection_count(failed);
+    Proportion::new(hits as u32, trials.count_ones(..) as u32)
 }

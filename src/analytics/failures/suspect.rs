@@ -3,7 +3,7 @@
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
-use crate::analytics::bins::{Column, between};
+use crate::analytics::bins::{ObservedValues, between};
 use crate::analytics::stats::Proportion;
 use crate::space::{Condition, Domain, Value};
 
@@ -15,20 +15,20 @@ const FEWEST_TRIALS: usize = 3;
 /// A condition on one parameter, and the trials that meet it.
 #[derive(Clone, Debug)]
 pub(super) struct Suspect<'a> {
-    pub column: &'a Column<'a>,
+    pub column: &'a ObservedValues<'a>,
     pub condition: Condition,
     pub trials: FixedBitSet,
     /// Present if the condition is one end of the parameter's numbers.
-    pub end: Option<End>,
+    pub end: Option<RangeEnd>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum End {
+pub(super) enum RangeEnd {
     Low,
     High,
 }
 
-pub(super) fn suspects<'a>(column: &'a Column<'a>) -> Vec<Suspect<'a>> {
+pub(super) fn suspects<'a>(column: &'a ObservedValues<'a>) -> Vec<Suspect<'a>> {
     let values = column
         .bins()
         .into_iter()
@@ -46,7 +46,7 @@ pub(super) fn suspects<'a>(column: &'a Column<'a>) -> Vec<Suspect<'a>> {
         .iter()
         .filter_map(|percent| numbers.get(numbers.len() * percent / 100))
         .dedup()
-        .flat_map(|cut| [End::Low, End::High].map(|end| Suspect::end(column, end, *cut)));
+        .flat_map(|cut| [RangeEnd::Low, RangeEnd::High].map(|end| Suspect::end(column, end, *cut)));
     values
         .chain(ends)
         .filter(|suspect| {
@@ -58,7 +58,7 @@ pub(super) fn suspects<'a>(column: &'a Column<'a>) -> Vec<Suspect<'a>> {
 
 impl<'a> Suspect<'a> {
     /// The numbers from the cut outwards, as far as any trial went or may go.
-    fn end(column: &'a Column<'a>, end: End, cut: f64) -> Self {
+    fn end(column: &'a ObservedValues<'a>, end: RangeEnd, cut: f64) -> Self {
         let offered = match &column.parameter.domain {
             Domain::Values { values } => values.iter().filter_map(Value::as_f64).collect(),
             Domain::Range { min, max, .. } => vec![*min, *max],
@@ -69,8 +69,8 @@ impl<'a> Suspect<'a> {
             .filter_map(|value| end.outermost(value));
         let numbers = tried.chain(offered);
         let condition = match end {
-            End::Low => between(numbers.fold(cut, f64::min), cut),
-            End::High => between(cut, numbers.fold(cut, f64::max)),
+            RangeEnd::Low => between(numbers.fold(cut, f64::min), cut),
+            RangeEnd::High => between(cut, numbers.fold(cut, f64::max)),
         };
         Self {
             column,
@@ -97,7 +97,7 @@ impl<'a> Suspect<'a> {
             .filter_map(|trial| Some((end.outermost(self.column.values[trial])?, failed[trial])))
             .sorted_by(|a, b| a.0.total_cmp(&b.0))
             .collect_vec();
-        if let End::High = end {
+        if let RangeEnd::High = end {
             inwards.reverse();
         }
         let mut within = Proportion::default();
@@ -112,7 +112,7 @@ impl<'a> Suspect<'a> {
     }
 }
 
-impl End {
+impl RangeEnd {
     /// A list lies in a range at this end as soon as its outermost number does.
     fn outermost(self, value: &Value) -> Option<f64> {
         let numbers = value.items().iter().filter_map(Value::as_f64);

@@ -8,17 +8,16 @@ use std::sync::{Arc, PoisonError};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{GroupRule, Members, Population};
+use super::members::Members;
+use super::population::Assignment;
+use super::rule::MOST_CLUSTERS;
+use super::{GroupRule, Population};
 use crate::analytics::NoBranchSets;
 use crate::analytics::distance::{Distance, Ruler, distinct_sample};
 use crate::model::TrialId;
 
-pub const MOST_CLUSTERS: usize = 20;
 const MOST_CLUSTERS_UNASKED: usize = 8;
 const SAMPLE: usize = 1000;
-
-/// Each trial's nearest exemplar, or none if it covered nothing.
-pub(super) type Assignment = Arc<[Option<TrialId>]>;
 
 /// Why trials cannot be clustered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::Members;
+use super::members::Members;
 use crate::analytics::Snapshot;
-use crate::analytics::bins::Column;
+use crate::analytics::bins::ObservedValues;
 use crate::analytics::stats::Moments;
 use crate::space::{Condition, Parameter, Value};
 
@@ -21,7 +21,7 @@ pub struct ParameterColumn {
 
 impl ParameterColumn {
     pub(super) fn new(snapshot: &Snapshot, parameter: &Parameter) -> Self {
-        let column = Column::of(snapshot, parameter);
+        let column = ObservedValues::of(snapshot, parameter);
         let (values, is_numeric) = (&column.values, parameter.kind.is_numeric());
         let bins = column
             .bins()

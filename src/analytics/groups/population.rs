@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::ParameterColumn;
-use super::cluster::Assignment;
+use super::members::Members;
 use crate::analytics::incidence::Incidence;
+use crate::analytics::novelty::Novelty;
 use crate::analytics::{NoBranchSets, Snapshot};
 use crate::coverage::{BranchId, BranchSet};
 use crate::model::{FinishedTrial, IterationNumber, TrialId};
@@ -30,10 +31,6 @@ pub struct Population {
     /// By the exemplars of a clustering.
     pub(super) assignments: Mutex<HashMap<Vec<TrialId>, Assignment>>,
 }
-
-/// Some of the trials of one [`Population`], by their positions in it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Members(pub(super) FixedBitSet);
 
 /// What a group of trials achieved.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -174,6 +171,13 @@ impl Population {
         Ok(covered)
     }
 
+    /// What each member covered first, or alone, among the members.
+    pub(in crate::analytics) fn novelty(&self, members: &Members) -> Result<Novelty, NoBranchSets> {
+        self.require_sets(members)?;
+        let rows = members.positions().map(|at| &self.incidence.rows[at]);
+        Ok(Novelty::of(rows.collect_vec().into_iter()))
+    }
+
     /// The branches that any trial of the campaign covered, in the order of their ids.
     pub(in crate::analytics) fn covered_branches(&self) -> Vec<BranchId> {
         let branches = self.incidence.columns.branches();
@@ -203,36 +207,5 @@ impl Population {
     }
 }
 
-impl Members {
-    pub(super) fn at(positions: impl IntoIterator<Item = usize>, population: usize) -> Self {
-        let mut bits = FixedBitSet::with_capacity(population);
-        bits.extend(positions);
-        Self(bits)
-    }
-
-    pub fn count(&self) -> u32 {
-        self.0.count_ones(..) as u32
-    }
-
-    pub fn union(&self, other: &Self) -> Self {
-        Self(&self.0 | &other.0)
-    }
-
-    pub(in crate::analytics) fn intersection(&self, other: &Self) -> Self {
-        Self(&self.0 & &other.0)
-    }
-
-    pub(in crate::analytics) fn without(&self, other: &Self) -> Self {
-        let mut rest = self.0.clone();
-        rest.difference_with(&other.0);
-        Self(rest)
-    }
-
-    pub(in crate::analytics) fn count_shared(&self, other: &Self) -> u32 {
-        self.0.intersection_count(&other.0) as u32
-    }
-
-    pub(super) fn positions(&self) -> impl Iterator<Item = usize> {
-        self.0.ones()
-    }
-}
+/// Each trial's nearest exemplar, or none if it covered nothing.
+pub(super) type Assignment = Arc<[Option<TrialId>]>;

@@ -6,7 +6,8 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Members, Population};
+use super::Population;
+use super::members::Members;
 use crate::analytics::NoBranchSets;
 use crate::coverage::{BranchSet, greedy_cover};
 use crate::model::{TestId, TrialId};

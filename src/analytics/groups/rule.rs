@@ -7,11 +7,14 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{MOST_CLUSTERS, Members, Population};
+use super::Population;
+use super::members::Members;
 use crate::analytics::NoBranchSets;
 use crate::coverage::{BranchId, BranchSet};
 use crate::model::{FinishedTrial, IterationNumber, TrialId};
 use crate::space::{Condition, did_you_mean};
+
+pub const MOST_CLUSTERS: usize = 20;
 
 /// Which trials belong to a group.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -1,21 +1,22 @@
 //! A 2-D map on which trials that covered like branches lie close.
 //!
-//! Drawing has two steps. [`Layout::fit`] arranges a sample of trials, the anchors, and is the only
-//! step whose cost is quadratic, in a bounded number. [`Layout::draw`] places every other trial by
+//! Drawing has two steps. [`MapLayout::fit`] arranges a sample of trials, the anchors, and is the only
+//! step whose cost is quadratic, in a bounded number. [`MapLayout::draw`] places every other trial by
 //! its distances to the anchors alone, so under one layout no trial ever moves.
 
 mod neighbours;
 mod placement;
+mod point;
 mod principal;
+mod style;
 #[cfg(test)]
 mod tests;
 mod tsne;
 mod umap;
 
-use clap::ValueEnum;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use utoipa::ToSchema;
 
 pub use super::distance::Distance;
 use super::distance::{Ruler, distinct_sample};
@@ -23,45 +24,18 @@ use super::{NoBranchSets, Snapshot};
 use crate::coverage::BranchSet;
 use crate::model::{FinishedTrial, TrialId};
 use placement::Placer;
+use point::Point;
+pub use style::{MapStyle, Method};
 
 const MOST_ANCHORS: usize = 2500;
 /// Fewer anchors have no neighbourhoods to speak of, and are laid out by PCA whatever the method.
 const FEWEST_ANCHORS: usize = 10;
 /// A layout of fewer trials says little about those to come.
 const FEWEST_SETTLED_TRIALS: u32 = 50;
-/// Failed trials are equally far from all others, so they get a corner of their own.
-const FAILED_CORNER: Point = [-0.1, -0.1];
-
-type Point = [f32; 2];
-
-/// How trials are laid out.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, ValueEnum,
-)]
-#[serde(rename_all = "snake_case")]
-#[schema(as = MapMethod)]
-pub enum Method {
-    #[default]
-    Umap,
-    Tsne,
-    /// Principal components; under Jaccard or cosine distance, principal coordinates.
-    Pca,
-}
-
-/// Which of a campaign's maps is meant.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, IntoParams,
-)]
-#[serde(default)]
-#[into_params(parameter_in = Query)]
-pub struct MapStyle {
-    pub method: Method,
-    pub distance: Distance,
-}
 
 /// Where the anchors lie. Saved, it gives the same map after a restart.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Layout {
+pub struct MapLayout {
     style: MapStyle,
     fitted_trials: u32,
     anchors: Vec<(TrialId, Point)>,
@@ -83,7 +57,7 @@ pub struct TrialMap {
     pub y: Vec<f32>,
 }
 
-impl Layout {
+impl MapLayout {
     pub fn fit(snapshot: &Snapshot, style: MapStyle) -> Result<Self, NoBranchSets> {
         let trials = mappable(snapshot)?;
         let (ids, sets) = distinct_sample(
@@ -182,8 +156,4 @@ fn mappable(snapshot: &Snapshot) -> Result<Vec<(&FinishedTrial, &BranchSet)>, No
         return Err(NoBranchSets);
     }
     Ok(trials)
-}
-
-fn squared_gap(a: Point, b: Point) -> f32 {
-    (a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)
 }

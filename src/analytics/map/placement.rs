@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::neighbours::{self, Neighbour};
+use super::point::{FAILED_CORNER, Point, squared_gap};
 use super::principal::Projection;
-use super::{FAILED_CORNER, MapStyle, Method, Point, squared_gap};
+use super::{MapStyle, Method};
 use crate::analytics::distance::Ruler;
 use crate::coverage::BranchSet;
 use crate::model::TrialId;
@@ -19,7 +20,7 @@ pub struct Placer {
     points: Vec<Point>,
     ruler: Ruler,
     projection: Option<Projection>,
-    frame: Frame,
+    frame: BoundingSquare,
 }
 
 impl Placer {
@@ -36,7 +37,7 @@ impl Placer {
         Self {
             style,
             anchor_of: ids.into_iter().zip(0..).collect(),
-            frame: Frame::around(&points),
+            frame: BoundingSquare::around(&points),
             points,
             ruler,
             projection,
@@ -84,12 +85,12 @@ impl Placer {
 }
 
 /// The smallest square around the anchors.
-struct Frame {
+struct BoundingSquare {
     centre: Point,
     side: f32,
 }
 
-impl Frame {
+impl BoundingSquare {
     fn around(points: &[Point]) -> Self {
         let ends = [0, 1].map(|axis| {
             let values = points.iter().map(|point| point[axis]);

@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
-use super::Point;
+use super::point::Point;
 
 pub fn embed(table: &[Vec<f32>], seed: u64) -> Vec<Point> {
     coordinates(table, seed, 300)

@@ -1,6 +1,7 @@
 use itertools::{Itertools, iproduct};
 use rayon::ThreadPoolBuilder;
 
+use super::point::{FAILED_CORNER, squared_gap};
 use super::*;
 use crate::analytics::fixtures::{families, set, snapshot, trials, trials_covering};
 
@@ -19,7 +20,7 @@ fn points(map: &TrialMap) -> Vec<Point> {
 }
 
 fn fitted(snapshot: &Snapshot, style: MapStyle) -> TrialMap {
-    let layout = Layout::fit(snapshot, style).unwrap();
+    let layout = MapLayout::fit(snapshot, style).unwrap();
     layout.draw(snapshot, None).unwrap()
 }
 
@@ -27,7 +28,7 @@ fn fitted(snapshot: &Snapshot, style: MapStyle) -> TrialMap {
 fn fitted_and_later_trials_lie_beside_their_own_kind() {
     let (early, all) = (snapshot(families(3, 45)), snapshot(families(3, 90)));
     for (method, distance) in iproduct!(METHODS, DISTANCES) {
-        let layout = Layout::fit(&early, MapStyle { method, distance }).unwrap();
+        let layout = MapLayout::fit(&early, MapStyle { method, distance }).unwrap();
         let points = points(&layout.draw(&all, None).unwrap());
 
         for (trial, &point) in points.iter().enumerate() {
@@ -46,10 +47,10 @@ fn fitted_and_later_trials_lie_beside_their_own_kind() {
 fn no_trial_moves_when_others_are_added_or_the_layout_is_reloaded() {
     let [early, later, all] = [30, 50, 70].map(|count| snapshot(families(3, count)));
     for method in METHODS {
-        let layout = Layout::fit(&early, by(method)).unwrap();
+        let layout = MapLayout::fit(&early, by(method)).unwrap();
         let before = layout.draw(&later, None).unwrap();
         let saved = serde_json::to_string(&layout).unwrap();
-        let reloaded: Layout = serde_json::from_str(&saved).unwrap();
+        let reloaded: MapLayout = serde_json::from_str(&saved).unwrap();
 
         let after = reloaded.draw(&all, None).unwrap();
 
@@ -105,7 +106,7 @@ fn campaigns_with_little_to_show_still_get_finite_positions() {
         trials(disjoint),
     ];
     for (trials, method) in iproduct!(campaigns, METHODS) {
-        let layout = Layout::fit(&snapshot(trials.clone()), by(method)).unwrap();
+        let layout = MapLayout::fit(&snapshot(trials.clone()), by(method)).unwrap();
         let sets = trials.into_iter().filter_map(|trial| trial.branches);
         let grown = snapshot(self::trials(sets.chain([set([2, 99])])));
 
@@ -126,7 +127,7 @@ fn pca_recovers_a_rectangle_and_projects_a_later_trial_into_it() {
         method: Method::Pca,
         distance: Distance::Euclidean,
     };
-    let layout = Layout::fit(&snapshot(trials(corners.clone())), style).unwrap();
+    let layout = MapLayout::fit(&snapshot(trials(corners.clone())), style).unwrap();
     let grown = snapshot(trials(corners.into_iter().chain([corner(4, 2)])));
 
     let points = points(&layout.draw(&grown, None).unwrap());
@@ -145,5 +146,5 @@ fn only_trials_with_branch_sets_are_mapped() {
 
     assert_eq!(fitted(&snapshot(trials.clone()), style).id, [TrialId(2)]);
     trials.truncate(1);
-    assert_eq!(Layout::fit(&snapshot(trials), style), Err(NoBranchSets));
+    assert_eq!(MapLayout::fit(&snapshot(trials), style), Err(NoBranchSets));
 }

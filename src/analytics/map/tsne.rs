@@ -3,7 +3,8 @@
 use bhtsne::{Neighbor, tSNE};
 use rayon::ThreadPoolBuilder;
 
-use super::{Distance, Point, neighbours, principal};
+use super::point::Point;
+use super::{Distance, neighbours, principal};
 
 const PERPLEXITY: usize = 30;
 const EPOCHS: usize = 750;

@@ -6,7 +6,8 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::neighbours::{self, Neighbour};
-use super::{Distance, Point, principal, squared_gap};
+use super::point::{Point, squared_gap};
+use super::{Distance, principal};
 
 /// The usual 15, which counts the point itself.
 const NEIGHBOURS: usize = 14;
@@ -17,7 +18,7 @@ const NEGATIVE_SAMPLES: usize = 5;
 const A: f32 = 1.262;
 const LARGEST_FORCE: f32 = 4.0;
 
-struct Edge {
+struct FuzzyEdge {
     from: usize,
     to: usize,
     /// From 0 to 1: the share of epochs in which the edge pulls.
@@ -50,7 +51,7 @@ pub fn embed(table: &[Vec<f32>], distance: Distance, seed: u64) -> Vec<Point> {
 }
 
 /// Pulls the ends of an edge together, and pushes its start away from a few random points.
-fn step(points: &mut [Point], edge: &Edge, strangers: [usize; NEGATIVE_SAMPLES], rate: f32) {
+fn step(points: &mut [Point], edge: &FuzzyEdge, strangers: [usize; NEGATIVE_SAMPLES], rate: f32) {
     let (from, to) = (points[edge.from], points[edge.to]);
     let force = |other: Point, strength: f32| {
         [0, 1].map(|axis| {
@@ -69,7 +70,7 @@ fn step(points: &mut [Point], edge: &Edge, strangers: [usize; NEGATIVE_SAMPLES],
 }
 
 /// Both directions of each pair of which one is the other's neighbour, by fuzzy union.
-fn fuzzy_graph(graph: &[Vec<Neighbour>]) -> Vec<Edge> {
+fn fuzzy_graph(graph: &[Vec<Neighbour>]) -> Vec<FuzzyEdge> {
     let mut weights = BTreeMap::<(usize, usize), f32>::new();
     for (anchor, neighbours) in graph.iter().enumerate() {
         for (neighbour, membership) in neighbours.iter().zip(memberships(neighbours)) {
@@ -81,7 +82,7 @@ fn fuzzy_graph(graph: &[Vec<Neighbour>]) -> Vec<Edge> {
     }
     weights
         .into_iter()
-        .map(|((from, to), weight)| Edge { from, to, weight })
+        .map(|((from, to), weight)| FuzzyEdge { from, to, weight })
         .collect()
 }
 

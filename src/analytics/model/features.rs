@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::analytics::bins::Column;
+use crate::analytics::bins::ObservedValues;
 use crate::space::Value;
 
 /// Rarer categories than the first so many have too few trials to fill a leaf.
@@ -14,7 +14,7 @@ const MOST_WORDS: usize = 3;
 pub(super) type Feature = Vec<f32>;
 
 /// The features that describe a parameter. A parameter that never varied has none.
-pub(super) fn features(column: &Column) -> Vec<Feature> {
+pub(super) fn features(column: &ObservedValues) -> Vec<Feature> {
     let mut features = Vec::new();
     let is_repeated = column.values.iter().any(|value| value.items().len() > 1);
     if is_repeated || column.values.contains(&&Value::Unset) {
@@ -57,7 +57,7 @@ pub(super) fn features(column: &Column) -> Vec<Feature> {
     features
 }
 
-fn measure(column: &Column, of_items: impl Fn(&[Value]) -> Option<f64>) -> Feature {
+fn measure(column: &ObservedValues, of_items: impl Fn(&[Value]) -> Option<f64>) -> Feature {
     let narrow = |number: f64| (number as f32).clamp(f32::MIN, f32::MAX);
     let values = column.values.iter();
     values

@@ -19,7 +19,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::bins::Column;
+use super::bins::ObservedValues;
 use super::stats::Moments;
 use features::{Feature, features};
 
@@ -67,7 +67,7 @@ pub(super) struct Explanation {
 
 /// Fits the models. There is no explanation if the verdict says that there is no model.
 pub(super) fn explain(
-    columns: &[Column],
+    columns: &[ObservedValues],
     targets: &[f64],
     seed: u64,
 ) -> (ModelFit, Option<Explanation>) {

@@ -96,7 +96,7 @@ fn a_new_trial_moves_no_earlier_one_to_another_fold() {
 fn features_of(parameter: &Parameter, values: &[Value]) -> Vec<Vec<i32>> {
     let values = values.iter().collect();
     let whole = |number: f32| if number.is_nan() { -1 } else { number as i32 };
-    features(&Column { parameter, values })
+    features(&ObservedValues { parameter, values })
         .into_iter()
         .map(|feature| feature.into_iter().map(whole).collect())
         .collect()

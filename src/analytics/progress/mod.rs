@@ -18,6 +18,7 @@ pub use tally::Tally;
 use utoipa::ToSchema;
 
 use super::groups::Population;
+use super::novelty::Novelty;
 use crate::model::{FinishedTrial, IterationNumber, TrialId};
 
 /// The growth of coverage.
@@ -79,25 +80,26 @@ pub struct IterationProgress {
 
 /// The progress of one iteration on its own, or of the whole campaign.
 pub fn progress(population: &Population, iteration: Option<IterationNumber>) -> Progress {
-    let campaign = Run {
+    let campaign = TrialSpan {
         trials: &population.snapshot().trials,
         rows: &population.incidence.rows,
     };
-    let run = iteration.map_or(campaign, |number| campaign.slice(campaign.span_of(number)));
-    let trials = run.trials;
+    let part = iteration.map_or(campaign, |number| campaign.slice(campaign.span_of(number)));
+    let trials = part.trials;
 
-    let acc = run.acc_curve();
-    let new_branches = acc.as_deref().map(increments);
-    let rare = run.known_rows().map(RareBranches::of);
-    let outlook = rare
-        .as_ref()
-        .zip(new_branches.as_ref())
-        .and_then(|(rare, new)| Outlook::estimate(new, &rare.unique_by_trial, rare.seen_twice));
+    let acc = part.acc_curve();
+    let novelty = part.known_rows().map(|rows| Novelty::of(rows.iter()));
+    let outlook = novelty.as_ref().and_then(Outlook::estimate);
+    let (new_branches, unique_branches) = match novelty {
+        Some(novelty) => (Some(novelty.new_branches), Some(novelty.unique_branches)),
+        // An import without branch sets may still state how its Acc grew.
+        None => (acc.as_deref().map(increments), None),
+    };
     let iterations = trials
         .iter()
         .map(|trial| trial.iteration)
         .dedup()
-        .map(|number| IterationProgress::of(run, number, new_branches.as_deref()))
+        .map(|number| IterationProgress::of(part, number, new_branches.as_deref()))
         .collect();
     Progress {
         figures: Figures::with_acc(trials, acc.as_deref().map(final_acc)),
@@ -106,25 +108,25 @@ pub fn progress(population: &Population, iteration: Option<IterationNumber>) -> 
             coverage: trials.iter().map(|trial| trial.coverage).collect(),
             acc,
             new_branches,
-            unique_branches: rare.map(|rare| rare.unique_by_trial),
+            unique_branches,
         },
-        by_time: ProgressByTime::of(run),
+        by_time: ProgressByTime::of(part),
         iterations,
         outlook,
     }
 }
 
 impl IterationProgress {
-    fn of(whole: Run, number: IterationNumber, new_branches: Option<&[u32]>) -> Self {
+    fn of(whole: TrialSpan, number: IterationNumber, new_branches: Option<&[u32]>) -> Self {
         let span = whole.span_of(number);
-        let run = whole.slice(span.clone());
-        let coverage = || run.trials.iter().map(|trial| trial.coverage);
-        let ends = run.trials.iter().filter_map(|trial| trial.finished_after);
-        let acc = run.acc_curve();
+        let part = whole.slice(span.clone());
+        let coverage = || part.trials.iter().map(|trial| trial.coverage);
+        let ends = part.trials.iter().filter_map(|trial| trial.finished_after);
+        let acc = part.acc_curve();
         Self {
             number,
             offset: span.start as u32,
-            figures: Figures::with_acc(run.trials, acc.as_deref().map(final_acc)),
+            figures: Figures::with_acc(part.trials, acc.as_deref().map(final_acc)),
             mean_coverage: coverage().map(f64::from).sum::<f64>() / span.len() as f64,
             best_coverage: coverage().max().unwrap_or(0),
             acc,
@@ -135,15 +137,15 @@ impl IterationProgress {
 }
 
 impl ProgressByTime {
-    fn of(run: Run) -> Option<Self> {
-        let ends = run.trials.iter().map(|trial| trial.finished_after);
+    fn of(part: TrialSpan) -> Option<Self> {
+        let ends = part.trials.iter().map(|trial| trial.finished_after);
         let ends = ends.collect::<Option<Vec<_>>>()?;
         let order = (0..ends.len()).sorted_by(|&a, &b| ends[a].total_cmp(&ends[b]));
         let order = order.collect_vec();
-        let acc = match run.known_rows() {
+        let acc = match part.known_rows() {
             Some(rows) => running_acc(order.iter().map(|&trial| &rows[trial])),
             // A stated Acc is in the order of the trials, so they must have finished in that order.
-            None => run.acc_curve().filter(|_| order.is_sorted())?,
+            None => part.acc_curve().filter(|_| order.is_sorted())?,
         };
         let (seconds, acc) = (0..acc.len())
             .filter(|&k| k == 0 || k + 1 == acc.len() || acc[k] > acc[k - 1])
@@ -155,12 +157,12 @@ impl ProgressByTime {
 
 /// Trials that follow each other, and their branches as rows of bits.
 #[derive(Clone, Copy)]
-struct Run<'a> {
+struct TrialSpan<'a> {
     trials: &'a [Arc<FinishedTrial>],
     rows: &'a [FixedBitSet],
 }
 
-impl<'a> Run<'a> {
+impl<'a> TrialSpan<'a> {
     fn span_of(self, iteration: IterationNumber) -> Range<usize> {
         let start = self.trials.partition_point(|t| t.iteration < iteration);
         start..self.trials.partition_point(|t| t.iteration <= iteration)
@@ -207,26 +209,4 @@ fn increments(curve: &[u32]) -> Vec<u32> {
         .zip(curve)
         .map(|(before, after)| after.saturating_sub(*before))
         .collect()
-}
-
-/// The branches that exactly one trial covered, and those that exactly two did.
-struct RareBranches {
-    unique_by_trial: Vec<u32>,
-    seen_twice: u32,
-}
-
-impl RareBranches {
-    fn of(rows: &[FixedBitSet]) -> Self {
-        let [mut once, mut twice, mut thrice] = [const { FixedBitSet::new() }; 3];
-        for row in rows {
-            thrice |= &twice & row;
-            twice |= &once & row;
-            once |= row;
-        }
-        let unique = |row: &FixedBitSet| row.difference_count(&twice) as u32;
-        Self {
-            unique_by_trial: rows.iter().map(unique).collect(),
-            seen_twice: twice.difference_count(&thrice) as u32,
-        }
-    }
 }

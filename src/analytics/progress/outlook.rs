@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::analytics::novelty::Novelty;
 use crate::analytics::stats::Proportion;
 
 const FEWEST_TRIALS: usize = 10;
@@ -27,8 +28,8 @@ pub struct Outlook {
 }
 
 impl Outlook {
-    /// From each trial's new and unique branches, and the branches that exactly two covered.
-    pub(super) fn estimate(new: &[u32], unique: &[u32], seen_twice: u32) -> Option<Self> {
+    pub(super) fn estimate(novelty: &Novelty) -> Option<Self> {
+        let (new, unique) = (&novelty.new_branches, &novelty.unique_branches);
         if new.len() < FEWEST_TRIALS {
             return None;
         }
@@ -40,7 +41,7 @@ impl Outlook {
         let once = f64::from(unique.iter().sum::<u32>());
         // The bias-corrected form, which is finite even if no branch was seen exactly twice.
         let unseen = (trials - 1.0) / trials * once * (once - 1.0).max(0.0)
-            / (2.0 * f64::from(seen_twice + 1));
+            / (2.0 * f64::from(novelty.seen_twice + 1));
         let stays_unseen = 1.0 - once / (trials * unseen + once).max(1.0);
         Some(Self {
             chance_of_new_branch: owners.rate(),

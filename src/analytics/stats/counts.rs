@@ -58,14 +58,14 @@ pub fn odds_ratio(a: Proportion, b: Proportion) -> f64 {
 pub fn fisher_two_sided(a: Proportion, b: Proportion) -> f64 {
     // Rounding must not split tables that are equally likely.
     const TIE: f64 = 1.0 + 1e-9;
-    let tables = Tables::with_margins_of(a, b);
+    let tables = ContingencyTables::with_margins_of(a, b);
     let observed = tables.weight(a.hits);
     tables.share(observed, |_, weight| weight <= observed * TIE)
 }
 
 /// Fisher's exact test that the rate in `a` is greater than that in `b`.
 pub fn fisher_greater(a: Proportion, b: Proportion) -> f64 {
-    let tables = Tables::with_margins_of(a, b);
+    let tables = ContingencyTables::with_margins_of(a, b);
     tables.share(tables.weight(a.hits), |hits, _| hits >= a.hits)
 }
 
@@ -73,14 +73,14 @@ pub fn fisher_greater(a: Proportion, b: Proportion) -> f64 {
 ///
 /// A table's weight is its probability over that of the likeliest table. Weights follow from one
 /// another by a ratio and soon vanish, so a test takes about √n steps and no factorial.
-struct Tables {
+struct ContingencyTables {
     size_a: f64,
     size_b: f64,
     hits: f64,
     likeliest: u32,
 }
 
-impl Tables {
+impl ContingencyTables {
     fn with_margins_of(a: Proportion, b: Proportion) -> Self {
         let (size_a, size_b) = (u64::from(a.total), u64::from(b.total));
         let hits = u64::from(a.hits) + u64::from(b.hits);

@@ -59,3 +59,12 @@ fn arrangements(one: usize, other: usize) -> Vec<f64> {
     }
     ways
 }
+
+/// The position of the item with the greatest score, and of the earliest among equals.
+pub fn first_greatest<T>(items: &[T], score: impl Fn(&T) -> Option<f64>) -> Option<usize> {
+    let scores = items.iter().enumerate();
+    scores
+        .filter_map(|(position, item)| Some((position, score(item)?)))
+        .min_by(|(_, a), (_, b)| b.total_cmp(a))
+        .map(|(position, _)| position)
+}

@@ -4,8 +4,8 @@ use std::slice;
 
 use itertools::Itertools;
 
-use super::{Case, Evidence, Proposal, SuggestedAction, value_of};
-use crate::analytics::bins::Column;
+use super::{SuggestedAction, SuggestionEvidence, SuggestionInputs, UnpricedSuggestion, value_of};
+use crate::analytics::bins::ObservedValues;
 use crate::analytics::failures::{FailurePattern, contrast};
 use crate::analytics::stats::fisher_greater;
 use crate::space::{Combination, Condition, Configuration, Domain, Edit, Value};
@@ -13,8 +13,8 @@ use crate::space::{Combination, Condition, Configuration, Domain, Edit, Value};
 /// Stricter than for listing a pattern, since a suggestion may be applied with nobody watching.
 const SIGNIFICANCE: f64 = 0.005;
 
-impl Case<'_> {
-    pub(super) fn cures(&self) -> Vec<Proposal> {
+impl SuggestionInputs<'_> {
+    pub(super) fn cures(&self) -> Vec<UnpricedSuggestion> {
         self.failures
             .patterns
             .iter()
@@ -50,7 +50,7 @@ impl Case<'_> {
         2 * allowed.count() > pattern.matching.failed as usize
     }
 
-    fn cure(&self, pattern: &FailurePattern) -> Option<Proposal> {
+    fn cure(&self, pattern: &FailurePattern) -> Option<UnpricedSuggestion> {
         let combination = pattern.combination.clone();
         let (name, condition) = pattern.combination.0.first_key_value()?;
         let parameter = name.clone();
@@ -81,12 +81,12 @@ impl Case<'_> {
                 )
             }
         };
-        Some(Proposal {
+        Some(UnpricedSuggestion {
             action,
             parameter: name.clone(),
             value,
             edits: self.with_sound_baseline(edit, &pattern.combination)?,
-            evidence: Evidence::Fails {
+            evidence: SuggestionEvidence::Fails {
                 combination: pattern.combination.clone(),
                 matching: pattern.matching,
                 others: pattern.others,
@@ -98,7 +98,7 @@ impl Case<'_> {
 
     /// Removes a value that fails together with a range, if it also fails more outside that range.
     /// The range is then only where the value does worst, and forbidding it would leave the rest.
-    fn broader_cure(&self, pattern: &FailurePattern) -> Option<Proposal> {
+    fn broader_cure(&self, pattern: &FailurePattern) -> Option<UnpricedSuggestion> {
         const SIGNIFICANCE_OUTSIDE: f64 = 0.05;
         let (part, range, value) =
             pattern.parts.iter().permutations(2).find_map(|parts| {
@@ -120,12 +120,12 @@ impl Case<'_> {
             parameter: part.parameter.clone(),
             value: value.clone(),
         };
-        Some(Proposal {
+        Some(UnpricedSuggestion {
             action: SuggestedAction::Remove,
             parameter: part.parameter.clone(),
             value: value.clone(),
             edits: self.with_sound_baseline(edit, &combination)?,
-            evidence: Evidence::Fails {
+            evidence: SuggestionEvidence::Fails {
                 combination,
                 matching: part.matching,
                 others: part.others,
@@ -151,7 +151,7 @@ impl Case<'_> {
                 .minmax()
                 .into_option()?,
         };
-        let tried = Column::of(self.snapshot, parameter).numbers();
+        let tried = ObservedValues::of(self.snapshot, parameter).numbers();
         match tried.iter().rfind(|number| **number < from) {
             Some(below) => Some((min, below.min(max))),
             None => Some((tried.iter().find(|number| **number > to)?.max(min), max)),

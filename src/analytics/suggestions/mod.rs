@@ -28,7 +28,7 @@ pub struct Suggestion {
     pub value: Value,
     /// What to stage, in this order. A new default comes first where the old one must go.
     pub edits: Vec<Edit>,
-    pub evidence: Evidence,
+    pub evidence: SuggestionEvidence,
     /// The evidence in a plain sentence.
     pub reason: String,
     pub price: Price,
@@ -48,8 +48,7 @@ pub enum SuggestedAction {
 /// The numbers behind a suggestion.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-#[schema(as = SuggestionEvidence)]
-pub enum Evidence {
+pub enum SuggestionEvidence {
     /// Trials that meet the combination fail more often than the others.
     Fails {
         combination: Combination,
@@ -83,7 +82,7 @@ pub fn suggestions(
     failures: &Failures,
     space: &Space,
 ) -> Vec<Suggestion> {
-    let case = Case {
+    let inputs = SuggestionInputs {
         snapshot,
         effects,
         failures,
@@ -92,7 +91,11 @@ pub fn suggestions(
     let pricer = Pricer::new(snapshot);
     let mut with_all = space.clone();
     let mut suggestions = Vec::new();
-    let proposals = [case.cures(), case.better_defaults(), case.exclusions()];
+    let proposals = [
+        inputs.cures(),
+        inputs.better_defaults(),
+        inputs.exclusions(),
+    ];
     for proposal in proposals.into_iter().flatten() {
         let edits = &proposal.edits;
         let (Ok(alone), Ok(together)) = (space.refined(edits), with_all.refined(edits)) else {
@@ -104,7 +107,9 @@ pub fn suggestions(
         let is_dear = proposal.action == SuggestedAction::Exclude
             && price.trials + FEWEST_TRIALS_TO_COMPARE <= snapshot.trials.len() as u32
             && price.branches.is_some_and(OwnedBranches::is_remarkable);
-        if !is_dear && case.failing_in_baseline(&together) <= case.failing_in_baseline(&with_all) {
+        if !is_dear
+            && inputs.failing_in_baseline(&together) <= inputs.failing_in_baseline(&with_all)
+        {
             with_all = together;
             suggestions.push(proposal.priced(price));
         }
@@ -113,14 +118,14 @@ pub fn suggestions(
 }
 
 /// What suggestions are made from.
-struct Case<'a> {
+struct SuggestionInputs<'a> {
     snapshot: &'a Snapshot,
     effects: &'a Effects,
     failures: &'a Failures,
     space: &'a Space,
 }
 
-impl Case<'_> {
+impl SuggestionInputs<'_> {
     /// How many failure patterns the space's baseline trial matches.
     fn failing_in_baseline(&self, space: &Space) -> usize {
         let baseline = space.baseline();
@@ -132,16 +137,16 @@ impl Case<'_> {
 }
 
 /// A suggestion before it is checked and priced.
-struct Proposal {
+struct UnpricedSuggestion {
     action: SuggestedAction,
     parameter: String,
     value: Value,
     edits: Vec<Edit>,
-    evidence: Evidence,
+    evidence: SuggestionEvidence,
     reason: String,
 }
 
-impl Proposal {
+impl UnpricedSuggestion {
     fn priced(self, price: Price) -> Suggestion {
         Suggestion {
             action: self.action,

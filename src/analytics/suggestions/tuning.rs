@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Case, Evidence, Proposal, SuggestedAction};
+use super::{SuggestedAction, SuggestionEvidence, SuggestionInputs, UnpricedSuggestion};
 use crate::analytics::effects::{
     FEWEST_TRIALS_TO_COMPARE, ModelVerdict, ParameterEffect, ValueEffect,
 };
@@ -15,8 +15,8 @@ const NEGLIGIBLE_IMPORTANCE: f64 = 0.02;
 /// With fewer trials, finding no effect says little.
 const FEWEST_TRIALS_TO_EXCLUDE: u32 = 100;
 
-impl Case<'_> {
-    pub(super) fn better_defaults(&self) -> Vec<Proposal> {
+impl SuggestionInputs<'_> {
+    pub(super) fn better_defaults(&self) -> Vec<UnpricedSuggestion> {
         // A repeated parameter's effects belong to items, and say little about any one list.
         self.tuned()
             .filter(|(parameter, _)| parameter.repeat.is_none())
@@ -24,10 +24,10 @@ impl Case<'_> {
             .collect()
     }
 
-    pub(super) fn exclusions(&self) -> Vec<Proposal> {
+    pub(super) fn exclusions(&self) -> Vec<UnpricedSuggestion> {
         self.tuned().rev()
             .filter(|(parameter, effect)| self.has_no_effect(parameter, effect))
-            .map(|(parameter, effect)| Proposal {
+            .map(|(parameter, effect)| UnpricedSuggestion {
                 action: SuggestedAction::Exclude,
                 parameter: parameter.name.clone(),
                 value: parameter.default.clone(),
@@ -35,7 +35,7 @@ impl Case<'_> {
                     parameter: parameter.name.clone(),
                     value: None,
                 }],
-                evidence: Evidence::NoEffect {
+                evidence: SuggestionEvidence::NoEffect {
                     importance: effect.importance,
                     deviation: self.effects.deviation,
                     trials: self.effects.trials,
@@ -62,7 +62,11 @@ impl Case<'_> {
             .filter(|(parameter, _)| parameter.excluded.is_none())
     }
 
-    fn better_default(&self, parameter: &Parameter, effect: &ParameterEffect) -> Option<Proposal> {
+    fn better_default(
+        &self,
+        parameter: &Parameter,
+        effect: &ParameterEffect,
+    ) -> Option<UnpricedSuggestion> {
         let default = effect
             .values
             .iter()
@@ -75,7 +79,7 @@ impl Case<'_> {
             .filter_map(|value| Some((value, value.lead_over(default, comparisons)?)))
             .max_by(|a, b| a.1.size.total_cmp(&b.1.size))
             .filter(|(_, lead)| lead.size >= SMALLEST_GAIN * self.effects.deviation)?;
-        Some(Proposal {
+        Some(UnpricedSuggestion {
             action: SuggestedAction::Default,
             parameter: parameter.name.clone(),
             value: best.typical.clone(),
@@ -83,7 +87,7 @@ impl Case<'_> {
                 parameter: parameter.name.clone(),
                 value: best.typical.clone(),
             }],
-            evidence: Evidence::BeatsDefault {
+            evidence: SuggestionEvidence::BeatsDefault {
                 default: parameter.default.clone(),
                 gain: lead.size,
                 trials: best.trials,

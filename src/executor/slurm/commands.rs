@@ -1,22 +1,23 @@
 //! `sbatch`, `squeue` and `scancel`: their arguments, and what their answers mean.
 
 use std::env;
+use std::io;
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use itertools::Itertools;
-use nix::unistd::Uid;
+use rustix::process::getuid;
 use tokio::process::Command;
 
-use super::submission::{SCRIPT, Slot};
+use super::submission::{JobSlot, SCRIPT};
 use crate::sandbox::own_executable;
 use crate::settings::SlurmSettings;
 
 /// Slurm's own time-out for a message is 10 s by default, and `sbatch` may retry for minutes.
 const ANSWER_LIMIT: Duration = Duration::from_secs(45);
 
-const BUSY: [&str; 8] = [
+const BUSY: [&str; 7] = [
     "Socket timed out",
     "Unable to contact",
     "temporarily unable",
@@ -24,20 +25,49 @@ const BUSY: [&str; 8] = [
     "Zero Bytes were transmitted",
     "standby mode",
     "Transport endpoint",
-    "gave no answer",
 ];
+
+/// Why a call to Slurm came to nothing.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum SlurmError {
+    #[error("cannot write the job's files: {0}")]
+    JobFiles(io::Error),
+    #[error(transparent)]
+    OwnExecutable(io::Error),
+    #[error("cannot run {program}: {cause}; is Slurm on PATH?")]
+    NotRun { program: String, cause: io::Error },
+    #[error("{program} gave no answer within {ANSWER_LIMIT:?}")]
+    NoAnswer { program: String },
+    #[error("{program} failed ({status})")]
+    FailedSilently { program: String, status: ExitStatus },
+    /// What the command printed on standard error.
+    #[error("{0}")]
+    Complaint(String),
+    #[error("sbatch named no job: {0}")]
+    NoJobId(String),
+}
+
+impl SlurmError {
+    pub fn refusal(&self) -> SubmitRefusal {
+        match self {
+            Self::Complaint(words) => SubmitRefusal::of(words),
+            Self::NoAnswer { .. } => SubmitRefusal::Busy,
+            _ => SubmitRefusal::Wrong,
+        }
+    }
+}
 
 /// Why `sbatch` took no job.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Refusal {
+pub(super) enum SubmitRefusal {
     Busy,
     /// A limit on the jobs in the queue or on an array's size, which fewer may stay under.
     TooMany,
     Wrong,
 }
 
-impl Refusal {
-    pub fn of(words: &str) -> Self {
+impl SubmitRefusal {
+    fn of(words: &str) -> Self {
         // One sentence serves for every limit, after a line that names it on most clusters.
         let limit = words
             .split(|it: char| !it.is_alphanumeric())
@@ -55,7 +85,7 @@ impl Refusal {
 }
 
 /// A job array, or a single job, that is ready in its folder.
-pub(super) struct Batch<'a> {
+pub(super) struct JobBatch<'a> {
     pub folder: &'a Path,
     pub size: usize,
     /// What a job asks for, unless the settings say.
@@ -65,24 +95,24 @@ pub(super) struct Batch<'a> {
 
 /// One line of `squeue`.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Listed {
+pub(super) struct ListedJob {
     pub id: String,
-    pub slot: Slot,
+    pub slot: JobSlot,
     pub state: String,
     pub nodes: String,
     pub reason: String,
 }
 
-/// The commands for the jobs of one name. An error is what Slurm said.
-pub(super) struct Commands {
+/// The commands for the jobs of one name.
+pub(super) struct SlurmCommands {
     pub settings: SlurmSettings,
     pub job_name: String,
 }
 
-impl Commands {
+impl SlurmCommands {
     /// Returns the id of the job or the array.
-    pub async fn submit(&self, batch: &Batch<'_>) -> Result<String, String> {
-        let kleetune = own_executable().map_err(|error| error.to_string())?;
+    pub async fn submit(&self, batch: &JobBatch<'_>) -> Result<String, SlurmError> {
+        let kleetune = own_executable().map_err(SlurmError::OwnExecutable)?;
         let mut sbatch = command("sbatch");
         sbatch.args(self.options(batch)).arg("--chdir");
         sbatch.args([
@@ -97,11 +127,11 @@ impl Commands {
         ids.rev()
             .find(|id| id.parse::<u64>().is_ok())
             .map(str::to_owned)
-            .ok_or_else(|| format!("sbatch named no job: {answer}"))
+            .ok_or_else(|| SlurmError::NoJobId(answer.clone()))
     }
 
     /// Later options overrule earlier ones, so those that tracking relies on come last.
-    fn options(&self, batch: &Batch<'_>) -> Vec<String> {
+    fn options(&self, batch: &JobBatch<'_>) -> Vec<String> {
         let settings = &self.settings;
         let time = settings.time.map_or(batch.time, |time| time.0);
         let memory = settings.memory.map_or(batch.memory_bytes, |it| it.0);
@@ -139,19 +169,19 @@ impl Commands {
     }
 
     /// Slurm lists a job for some minutes after its end, so this needs no accounting.
-    pub async fn list(&self) -> Result<Vec<Listed>, String> {
+    pub async fn list(&self) -> Result<Vec<ListedJob>, SlurmError> {
         let mut squeue = command("squeue");
         squeue.args(["--noheader", "--all", "--array", "--states=all"]);
         squeue.arg("--format=%i|%K|%T|%N|%r|%Z").args(self.filter());
         Ok(ask(squeue)
             .await?
             .lines()
-            .filter_map(Listed::parse)
+            .filter_map(ListedJob::parse)
             .collect())
     }
 
     /// Cancels those of the campaign's jobs that `selection` names, or with none all of them.
-    pub async fn cancel(&self, selection: &[String]) -> Result<(), String> {
+    pub async fn cancel(&self, selection: &[String]) -> Result<(), SlurmError> {
         let mut scancel = command("scancel");
         scancel.arg("--quiet").args(self.filter()).args(selection);
         ask(scancel).await.map(drop)
@@ -159,18 +189,18 @@ impl Commands {
 
     fn filter(&self) -> [String; 2] {
         [
-            format!("--user={}", Uid::current()),
+            format!("--user={}", getuid().as_raw()),
             format!("--name={}", self.job_name),
         ]
     }
 }
 
-impl Listed {
+impl ListedJob {
     fn parse(line: &str) -> Option<Self> {
         let [id, index, state, nodes, reason, folder] = line.splitn(6, '|').collect_array()?;
         Some(Self {
             id: id.trim().to_owned(),
-            slot: Slot {
+            slot: JobSlot {
                 submission: folder.trim().rsplit('/').next()?.to_owned(),
                 index: index.parse().unwrap_or(0),
             },
@@ -198,18 +228,20 @@ fn command(program: &str) -> Command {
     command
 }
 
-async fn ask(mut command: Command) -> Result<String, String> {
+async fn ask(mut command: Command) -> Result<String, SlurmError> {
     let program = command.as_std().get_program().display().to_string();
-    let output = tokio::time::timeout(ANSWER_LIMIT, command.output())
-        .await
-        .map_err(|_| format!("{program} gave no answer within {ANSWER_LIMIT:?}"))?
-        .map_err(|error| format!("cannot run {program}: {error}; is Slurm on PATH?"))?;
-    if output.status.success() {
+    let output = match tokio::time::timeout(ANSWER_LIMIT, command.output()).await {
+        Ok(Ok(output)) => output,
+        Ok(Err(cause)) => return Err(SlurmError::NotRun { program, cause }),
+        Err(_) => return Err(SlurmError::NoAnswer { program }),
+    };
+    let status = output.status;
+    if status.success() {
         return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
     }
     Err(match String::from_utf8_lossy(&output.stderr).trim() {
-        "" => format!("{program} failed ({})", output.status),
-        complaint => complaint.lines().dedup().join("; "),
+        "" => SlurmError::FailedSilently { program, status },
+        complaint => SlurmError::Complaint(complaint.lines().dedup().join("; ")),
     })
 }
 
@@ -224,32 +256,35 @@ mod tests {
         for (words, expected) in [
             (
                 &*format!("QOSMaxSubmitJobPerUserLimit; {policy}"),
-                Refusal::TooMany,
+                SubmitRefusal::TooMany,
             ),
-            (policy, Refusal::TooMany),
-            (&format!("QOSMinGRES; {policy}"), Refusal::Wrong),
-            ("Invalid job array specification", Refusal::TooMany),
+            (policy, SubmitRefusal::TooMany),
+            (&format!("QOSMinGRES; {policy}"), SubmitRefusal::Wrong),
+            ("Invalid job array specification", SubmitRefusal::TooMany),
             (
                 &format!("QOSMaxWallDurationPerJobLimit; {policy}"),
-                Refusal::Wrong,
+                SubmitRefusal::Wrong,
             ),
             (
                 "Invalid account or account/partition combination specified",
-                Refusal::Wrong,
+                SubmitRefusal::Wrong,
             ),
-            ("Socket timed out on send/recv operation", Refusal::Busy),
+            (
+                "Socket timed out on send/recv operation",
+                SubmitRefusal::Busy,
+            ),
             (
                 "Unable to contact slurm controller (connect failure)",
-                Refusal::Busy,
+                SubmitRefusal::Busy,
             ),
         ] {
-            assert_eq!(Refusal::of(words), expected, "{words}");
+            assert_eq!(SubmitRefusal::of(words), expected, "{words}");
         }
     }
 
     #[test]
     fn a_job_is_known_by_its_folder_and_its_index() {
-        let slot = |line| Listed::parse(line).map(|job| (job.slot.submission, job.slot.index));
+        let slot = |line| ListedJob::parse(line).map(|job| (job.slot.submission, job.slot.index));
         assert_eq!(
             slot("7_12|12|RUNNING|n1|None|/a|b c/s1"),
             Some(("s1".into(), 12))

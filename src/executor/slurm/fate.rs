@@ -7,7 +7,7 @@ use crate::model::{Outcome, RunEnd};
 
 /// Why a job will do no more for its trial.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fate {
+pub(super) enum JobFate {
     Done,
     /// It ended, in whatever way, so long ago that Slurm no longer lists it.
     Forgotten,
@@ -16,32 +16,62 @@ pub(super) enum Fate {
     Failed,
 }
 
-impl Fate {
+/// Slurm's many states of a job, as far as they are told apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum JobState {
+    Queued,
+    /// Also while it is set up, and while it is cleared away.
+    Running,
+    /// Slurm keeps it, and it will do no more for its trial.
+    Stalled(JobFate),
+    Ended(JobFate),
+}
+
+impl JobState {
+    pub fn named(state: &str) -> Self {
+        match state {
+            "PENDING" | "REQUEUED" | "REQUEUE_FED" => Self::Queued,
+            // KLEE's time is wall time, so a trial that stood still has not had it.
+            "SUSPENDED" | "STOPPED" => Self::Stalled(JobFate::Displaced),
+            // These would wait for an operator.
+            "REQUEUE_HOLD" | "SPECIAL_EXIT" => Self::Stalled(JobFate::Displaced),
+            "RESV_DEL_HOLD" => Self::Stalled(JobFate::Failed),
+            "COMPLETED" => Self::Ended(JobFate::Done),
+            "OUT_OF_MEMORY" => Self::Ended(JobFate::OutOfMemory),
+            "CANCELLED" | "PREEMPTED" | "NODE_FAIL" | "BOOT_FAIL" | "REVOKED" => {
+                Self::Ended(JobFate::Displaced)
+            }
+            "FAILED" | "TIMEOUT" | "DEADLINE" | "LAUNCH_FAILED" | "RECONFIG_FAIL" => {
+                Self::Ended(JobFate::Failed)
+            }
+            // A state of a later Slurm ends too, at the latest by leaving the list.
+            _ => Self::Running,
+        }
+    }
+
+    /// Whether the job holds a node or a place in the queue until it is cancelled.
+    pub fn is_live(self) -> bool {
+        !matches!(self, Self::Ended(_))
+    }
+}
+
+impl JobFate {
     /// Absent for a job that waits or runs. `has_started` was known before Slurm was asked.
     pub fn of(state: &str, reason: &str, has_started: bool) -> Option<Self> {
-        match state {
-            "COMPLETED" => Some(Self::Done),
-            "OUT_OF_MEMORY" => Some(Self::OutOfMemory),
-            "CANCELLED" | "PREEMPTED" | "NODE_FAIL" | "BOOT_FAIL" | "REVOKED" => {
-                Some(Self::Displaced)
+        match JobState::named(state) {
+            JobState::Stalled(fate) | JobState::Ended(fate) => Some(fate),
+            JobState::Queued if has_started => Some(Self::Displaced),
+            JobState::Queued if reason.replace('_', " ").ends_with("requeued held") => {
+                Some(Self::Failed)
             }
-            // KLEE's time is wall time, so a trial that stood still has not had it.
-            "SUSPENDED" | "STOPPED" => Some(Self::Displaced),
-            // These would wait for an operator.
-            "REQUEUE_HOLD" | "SPECIAL_EXIT" => Some(Self::Displaced),
-            "PENDING" | "REQUEUED" | "REQUEUE_FED" if has_started => Some(Self::Displaced),
-            "PENDING" if reason.replace('_', " ").ends_with("requeued held") => Some(Self::Failed),
-            "FAILED" | "TIMEOUT" | "DEADLINE" | "RESV_DEL_HOLD" | "LAUNCH_FAILED"
-            | "RECONFIG_FAIL" => Some(Self::Failed),
-            // A state of a later Slurm ends too, at the latest by leaving the list.
-            _ => None,
+            JobState::Queued | JobState::Running => None,
         }
     }
 }
 
 /// A job that is over.
-pub(super) struct Aftermath {
-    pub fate: Fate,
+pub(super) struct EndedJob {
+    pub fate: JobFate,
     /// What Slurm and the job's log say.
     pub account: String,
     pub ran_for: Duration,
@@ -50,7 +80,7 @@ pub(super) struct Aftermath {
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) enum Verdict {
+pub(super) enum JobVerdict {
     Ended(AttemptEnd),
     /// The trial's own process went down with KLEE, whose tests are yet to be measured.
     KilledForMemory {
@@ -59,30 +89,32 @@ pub(super) enum Verdict {
 }
 
 /// Absent while it is too early to tell.
-pub(super) fn verdict(end: Option<RunEnd>, job: Option<Aftermath>) -> Option<Verdict> {
+pub(super) fn verdict(end: Option<RunEnd>, job: Option<EndedJob>) -> Option<JobVerdict> {
     // KLEE may have been the first process that Slurm or the kernel struck.
     let (end, job) = match end {
         Some(RunEnd::Finished(result)) if !result.outcome.is_a_kill() => {
-            return Some(Verdict::Ended(AttemptEnd::Finished(result)));
+            return Some(JobVerdict::Ended(AttemptEnd::Finished(result)));
         }
         end => (end, job?),
     };
-    Some(Verdict::Ended(match (job.fate, end) {
+    Some(JobVerdict::Ended(match (job.fate, end) {
         // Nothing tells any more whether the kill was the configuration's fault.
-        (Fate::Displaced, _) | (Fate::Forgotten, Some(RunEnd::Finished(_))) => {
+        (JobFate::Displaced, _) | (JobFate::Forgotten, Some(RunEnd::Finished(_))) => {
             AttemptEnd::Displaced(job.account)
         }
-        (Fate::Failed, _) => AttemptEnd::Failed(job.account),
+        (JobFate::Failed, _) => AttemptEnd::Failed(job.account),
         (_, None) if !job.is_overdue => return None,
-        (Fate::Done | Fate::Forgotten, None) => {
+        (JobFate::Done | JobFate::Forgotten, None) => {
             AttemptEnd::Failed(format!("no result appeared after {}", job.account))
         }
-        (Fate::Done | Fate::Forgotten, Some(end)) => end.into(),
-        (Fate::OutOfMemory, Some(RunEnd::Finished(mut result))) => {
+        (JobFate::Done | JobFate::Forgotten, Some(end)) => end.into(),
+        (JobFate::OutOfMemory, Some(RunEnd::Finished(mut result))) => {
             result.outcome = Outcome::OutOfMemory;
             AttemptEnd::Finished(result)
         }
-        (Fate::OutOfMemory, _) => return Some(Verdict::KilledForMemory { after: job.ran_for }),
+        (JobFate::OutOfMemory, _) => {
+            return Some(JobVerdict::KilledForMemory { after: job.ran_for });
+        }
     }))
 }
 
@@ -96,10 +128,10 @@ mod tests {
     fn check(states: &str, end: Option<RunEnd>, is_overdue: bool, expected: &str) {
         for state in states.split(' ') {
             let job = match state {
-                "unlisted" => Some(Fate::Forgotten),
-                _ => Fate::of(state, "None", true),
+                "unlisted" => Some(JobFate::Forgotten),
+                _ => JobFate::of(state, "None", true),
             };
-            let job = job.map(|fate| Aftermath {
+            let job = job.map(|fate| EndedJob {
                 fate,
                 account: String::new(),
                 ran_for: Duration::ZERO,
@@ -107,7 +139,7 @@ mod tests {
             });
             let found = match verdict(end.clone(), job) {
                 None => "waits".to_owned(),
-                Some(Verdict::Ended(AttemptEnd::Finished(result))) => result.outcome.to_string(),
+                Some(JobVerdict::Ended(AttemptEnd::Finished(result))) => result.outcome.to_string(),
                 Some(other) => format!("{other:?}"),
             };
             assert!(found.contains(expected), "{state}: {found}");
@@ -138,9 +170,9 @@ mod tests {
         for states in [alive, displaced, failed, "OUT_OF_MEMORY"] {
             check(states, finished(Outcome::NoTests), false, "no tests");
         }
-        assert_eq!(Fate::of("PENDING", "Priority", false), None);
-        let held = Fate::of("PENDING", "user env retrieval failed requeued held", false);
-        assert_eq!(held, Some(Fate::Failed));
+        assert_eq!(JobFate::of("PENDING", "Priority", false), None);
+        let held = JobFate::of("PENDING", "user env retrieval failed requeued held", false);
+        assert_eq!(held, Some(JobFate::Failed));
     }
 
     #[test]

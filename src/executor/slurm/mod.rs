@@ -14,14 +14,14 @@ use std::collections::HashMap;
 use std::io;
 use std::time::Duration;
 
-use fate::Verdict;
+use fate::JobVerdict;
 use futures_util::future::BoxFuture;
 use submission::Submissions;
-use submitted::Submitted;
+use submitted::SubmittedTrial;
 use tokio::sync::{mpsc, oneshot, watch};
-use tracker::{Message, Tracker, Waiting};
+use tracker::{Tracker, TrackerMessage, UnsubmittedTrial};
 
-use super::local::Local;
+use super::local::LocalExecutor;
 use super::{AttemptEnd, ClusterJobs, Executor, Halt, JobLimits, JobWorkspace, RunningAttempt};
 use crate::run::RunFolder;
 use crate::settings::SlurmSettings;
@@ -31,17 +31,17 @@ const MEMORY_MARGIN_BYTES: u64 = 1 << 30;
 /// For the set-up lines and the replays.
 const TIME_MARGIN: Duration = Duration::from_mins(10);
 
-pub(super) struct Slurm {
+pub(super) struct SlurmExecutor {
     /// There are never more of them under way than trials.
-    messages: mpsc::UnboundedSender<Message>,
+    messages: mpsc::UnboundedSender<TrackerMessage>,
     halts: watch::Sender<Option<Halt>>,
     jobs: watch::Receiver<ClusterJobs>,
     submissions: Submissions,
     /// Measures what a job left that was killed whole.
-    local: Local,
+    local: LocalExecutor,
 }
 
-impl Slurm {
+impl SlurmExecutor {
     pub fn start(settings: &SlurmSettings, workspace: JobWorkspace) -> Self {
         let (messages, inbox) = mpsc::unbounded_channel();
         let (halts, halted) = watch::channel(None);
@@ -54,17 +54,18 @@ impl Slurm {
             halts,
             jobs,
             submissions,
-            local: Local::default(),
+            local: LocalExecutor::default(),
         }
     }
 
-    fn expect(&self, folder: RunFolder) -> (oneshot::Sender<Verdict>, RunningAttempt) {
+    fn expect(&self, folder: RunFolder) -> (oneshot::Sender<JobVerdict>, RunningAttempt) {
         let (reply, verdict) = oneshot::channel();
         let local = self.local.clone();
         let running = async move {
             match verdict.await {
-                Ok(Verdict::Ended(ending)) => ending,
-                Ok(Verdict::KilledForMemory { after }) => match folder.mark_out_of_memory(after) {
+                Ok(JobVerdict::Ended(ending)) => ending,
+                Ok(JobVerdict::KilledForMemory { after }) => match folder.mark_out_of_memory(after)
+                {
                     Ok(()) => local.start(folder).await,
                     Err(error) => AttemptEnd::Failed(format!("cannot use its folder: {error}")),
                 },
@@ -75,16 +76,16 @@ impl Slurm {
         (reply, Box::pin(running))
     }
 
-    fn tell(&self, message: Message) {
+    fn tell(&self, message: TrackerMessage) {
         // After a halt, dropping the message ends its trials.
         let _ = self.messages.send(message);
     }
 }
 
-impl Executor for Slurm {
+impl Executor for SlurmExecutor {
     fn run(&self, folder: RunFolder, limits: JobLimits) -> RunningAttempt {
         let (reply, running) = self.expect(folder.clone());
-        self.tell(Message::Run(Waiting {
+        self.tell(TrackerMessage::Run(UnsubmittedTrial {
             folder,
             time: limits.time + TIME_MARGIN,
             memory_bytes: limits.memory_bytes.saturating_add(MEMORY_MARGIN_BYTES),
@@ -106,9 +107,9 @@ impl Executor for Slurm {
         for (slot, folder) in self.submissions.slots()? {
             if unfinished.contains(&folder) && !adopted.contains_key(&folder) {
                 let (reply, running) = self.expect(folder.clone());
-                self.tell(Message::Adopt(
+                self.tell(TrackerMessage::Adopt(
                     slot,
-                    Submitted::new(folder.clone(), None, reply),
+                    SubmittedTrial::new(folder.clone(), None, reply),
                 ));
                 adopted.insert(folder, running);
             } else {
@@ -123,6 +124,6 @@ impl Executor for Slurm {
     }
 
     fn withdraw_queued(&self) {
-        self.tell(Message::WithdrawQueued);
+        self.tell(TrackerMessage::WithdrawQueued);
     }
 }

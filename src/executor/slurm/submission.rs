@@ -26,7 +26,7 @@ const LOG_LINES: usize = 5;
 
 /// One job of one submission.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Slot {
+pub(super) struct JobSlot {
     pub submission: String,
     pub index: usize,
 }
@@ -61,7 +61,7 @@ impl Submissions {
     }
 
     /// Every job whose trial has not ended.
-    pub fn slots(&self) -> io::Result<Vec<(Slot, RunFolder)>> {
+    pub fn slots(&self) -> io::Result<Vec<(JobSlot, RunFolder)>> {
         let mut slots = Vec::new();
         for submission in names_in(&self.0)? {
             let folder = self.path(&submission);
@@ -69,7 +69,7 @@ impl Submissions {
                 if let Ok(index) = name.parse() {
                     let trial = RunFolder::new(fs::read_link(folder.join(name))?);
                     let submission = submission.clone();
-                    slots.push((Slot { submission, index }, trial));
+                    slots.push((JobSlot { submission, index }, trial));
                 }
             }
         }
@@ -77,7 +77,7 @@ impl Submissions {
     }
 
     /// The end of what the job printed. A job that never got to see the folder has no log at all.
-    pub fn log(&self, slot: &Slot) -> Option<String> {
+    pub fn log(&self, slot: &JobSlot) -> Option<String> {
         let folder = self.path(&slot.submission);
         revalidate(&folder);
         let bytes = fs::read(folder.join(format!("{}.log", slot.index))).ok()?;
@@ -87,7 +87,7 @@ impl Submissions {
 
     // What the next three fail to remove goes with a later `remove_all`.
 
-    pub fn release(&self, slot: &Slot) {
+    pub fn release(&self, slot: &JobSlot) {
         let _ = fs::remove_file(self.path(&slot.submission).join(slot.index.to_string()));
     }
 

@@ -5,28 +5,28 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use tokio::sync::oneshot;
 
-use super::commands::Listed;
-use super::fate::{Aftermath, Fate, Verdict, verdict};
+use super::commands::ListedJob;
+use super::fate::{EndedJob, JobFate, JobVerdict, verdict};
 use super::submission::{claim_of, revalidate};
 use crate::executor::ClusterJob;
 use crate::run::RunFolder;
 
-pub(super) struct Submitted {
+pub(super) struct SubmittedTrial {
     pub folder: RunFolder,
     pub job: ClusterJob,
-    over: Option<Over>,
-    pub reply: oneshot::Sender<Verdict>,
+    over: Option<JobEnd>,
+    pub reply: oneshot::Sender<JobVerdict>,
 }
 
-struct Over {
-    fate: Fate,
+struct JobEnd {
+    fate: JobFate,
     account: String,
     since: Instant,
     ran_for: Duration,
 }
 
-impl Submitted {
-    pub fn new(folder: RunFolder, id: Option<String>, reply: oneshot::Sender<Verdict>) -> Self {
+impl SubmittedTrial {
+    pub fn new(folder: RunFolder, id: Option<String>, reply: oneshot::Sender<JobVerdict>) -> Self {
         Self {
             folder,
             job: ClusterJob {
@@ -39,15 +39,15 @@ impl Submitted {
     }
 
     /// Takes in what `squeue` says of the job, if anything.
-    pub fn hear(&mut self, listed: Option<Listed>) {
+    pub fn hear(&mut self, listed: Option<ListedJob>) {
         let (fate, account) = match listed {
             None => (
-                Some(Fate::Forgotten),
+                Some(JobFate::Forgotten),
                 "Slurm had forgotten its job".to_owned(),
             ),
             Some(job) => {
                 let has_started = self.job.node.is_some();
-                let fate = Fate::of(&job.state, &job.reason, has_started);
+                let fate = JobFate::of(&job.state, &job.reason, has_started);
                 let reason = Some(job.reason).filter(|reason| reason != "None");
                 let mut account = format!("job {} was {}", job.id, job.state);
                 account.extend(reason.iter().map(|reason| format!(" ({reason})")));
@@ -65,8 +65,8 @@ impl Submitted {
             None => (Instant::now(), self.running_time().unwrap_or_default()),
         };
         // Slurm forgets a job in the end, and what it last said of it stands.
-        if self.over.is_none() || fate != Some(Fate::Forgotten) {
-            self.over = fate.map(|fate| Over {
+        if self.over.is_none() || fate != Some(JobFate::Forgotten) {
+            self.over = fate.map(|fate| JobEnd {
                 fate,
                 account,
                 since,
@@ -89,7 +89,7 @@ impl Submitted {
         &mut self,
         patience: Duration,
         log: impl Fn() -> Option<String>,
-    ) -> Option<Verdict> {
+    ) -> Option<JobVerdict> {
         revalidate(self.folder.path());
         if self.job.node.is_none()
             && let Some((node, time)) = claim_of(&self.folder)
@@ -97,10 +97,10 @@ impl Submitted {
             (self.job.node, self.job.started_at) = (Some(node), Some(time));
             self.job.reason = None;
         }
-        let aftermath = self.over.as_ref().map(|over| Aftermath {
+        let aftermath = self.over.as_ref().map(|over| EndedJob {
             fate: over.fate,
             account: match (over.fate, log()) {
-                (Fate::Failed, None) if over.account.contains("FAILED") => format!(
+                (JobFate::Failed, None) if over.account.contains("FAILED") => format!(
                     "{} and wrote no log, so the node may not see {}; see `shared_dir` under [executor]",
                     over.account,
                     self.folder.path().display()

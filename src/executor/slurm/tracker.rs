@@ -7,10 +7,10 @@ use itertools::Itertools;
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::backoff::Backoff;
-use super::commands::{Batch, Commands, Refusal};
-use super::fate::Verdict;
-use super::submission::{Slot, Submissions};
-use super::submitted::Submitted;
+use super::commands::{JobBatch, SlurmCommands, SlurmError, SubmitRefusal};
+use super::fate::{JobState, JobVerdict};
+use super::submission::{JobSlot, Submissions};
+use super::submitted::SubmittedTrial;
 use crate::executor::{AttemptEnd, ClusterJob, ClusterJobs, Halt, JobWorkspace};
 use crate::run::RunFolder;
 use crate::settings::SlurmSettings;
@@ -22,29 +22,29 @@ const SUBMIT_INTERVAL: Duration = Duration::from_secs(5);
 /// Slurm's default `MaxArraySize` allows one more.
 const LARGEST_ARRAY: usize = 1000;
 
-pub(super) enum Message {
-    Run(Waiting),
-    Adopt(Slot, Submitted),
+pub(super) enum TrackerMessage {
+    Run(UnsubmittedTrial),
+    Adopt(JobSlot, SubmittedTrial),
     WithdrawQueued,
 }
 
 /// A trial that Slurm has not taken yet.
-pub(super) struct Waiting {
+pub(super) struct UnsubmittedTrial {
     pub folder: RunFolder,
     pub time: Duration,
     pub memory_bytes: u64,
-    pub reply: oneshot::Sender<Verdict>,
+    pub reply: oneshot::Sender<JobVerdict>,
 }
 
 pub(super) struct Tracker {
     workspace: JobWorkspace,
-    commands: Commands,
+    commands: SlurmCommands,
     submissions: Submissions,
-    waiting: VecDeque<Waiting>,
+    waiting: VecDeque<UnsubmittedTrial>,
     /// Why Slurm did not take them the last time.
     refusal: Option<String>,
     array_size: usize,
-    submitted: HashMap<Slot, Submitted>,
+    submitted: HashMap<JobSlot, SubmittedTrial>,
     /// The live jobs of this name that had no trial at the last query.
     strays: HashSet<String>,
     submitting: Backoff,
@@ -60,7 +60,7 @@ impl Tracker {
     ) -> Self {
         let interval = settings.status_interval.0;
         Self {
-            commands: Commands {
+            commands: SlurmCommands {
                 settings: settings.clone(),
                 job_name: workspace.job_name.clone(),
             },
@@ -80,7 +80,7 @@ impl Tracker {
     /// Whoever halts it waits until `halts` is dropped.
     pub async fn run(
         mut self,
-        mut inbox: mpsc::UnboundedReceiver<Message>,
+        mut inbox: mpsc::UnboundedReceiver<TrackerMessage>,
         mut halts: watch::Receiver<Option<Halt>>,
     ) {
         let pause = LOOK_INTERVAL.min(self.commands.settings.status_interval.0);
@@ -102,7 +102,7 @@ impl Tracker {
     }
 
     /// It is safe to cancel: a trial stays in `waiting` or `submitted` across every wait.
-    async fn take_a_round(&mut self, inbox: &mut mpsc::UnboundedReceiver<Message>) {
+    async fn take_a_round(&mut self, inbox: &mut mpsc::UnboundedReceiver<TrackerMessage>) {
         if self.read(inbox) {
             self.withdraw_queued().await;
         }
@@ -116,13 +116,13 @@ impl Tracker {
     }
 
     /// Returns whether the queued trials are to be withdrawn.
-    fn read(&mut self, inbox: &mut mpsc::UnboundedReceiver<Message>) -> bool {
+    fn read(&mut self, inbox: &mut mpsc::UnboundedReceiver<TrackerMessage>) -> bool {
         let mut withdraws = false;
         while let Ok(message) = inbox.try_recv() {
             match message {
-                Message::Run(trial) => self.waiting.push_back(trial),
-                Message::Adopt(slot, trial) => drop(self.submitted.insert(slot, trial)),
-                Message::WithdrawQueued => withdraws = true,
+                TrackerMessage::Run(trial) => self.waiting.push_back(trial),
+                TrackerMessage::Adopt(slot, trial) => drop(self.submitted.insert(slot, trial)),
+                TrackerMessage::WithdrawQueued => withdraws = true,
             }
         }
         withdraws
@@ -130,18 +130,19 @@ impl Tracker {
 
     async fn submit(&mut self) {
         let size = self.waiting.len().min(self.array_size);
-        let words = match self.call_sbatch(size).await {
+        let error = match self.call_sbatch(size).await {
             Ok((submission, id)) => {
                 let taken = self.waiting.drain(..size).collect_vec();
-                for (index, Waiting { folder, reply, .. }) in taken.into_iter().enumerate() {
+                for (index, UnsubmittedTrial { folder, reply, .. }) in taken.into_iter().enumerate()
+                {
                     let id = if size == 1 {
                         id.clone()
                     } else {
                         format!("{id}_{index}")
                     };
                     let submission = submission.clone();
-                    let trial = Submitted::new(folder, Some(id), reply);
-                    self.submitted.insert(Slot { submission, index }, trial);
+                    let trial = SubmittedTrial::new(folder, Some(id), reply);
+                    self.submitted.insert(JobSlot { submission, index }, trial);
                 }
                 self.array_size = self
                     .array_size
@@ -150,13 +151,14 @@ impl Tracker {
                 self.refusal = None;
                 return self.submitting.succeeded();
             }
-            Err(words) => words,
+            Err(error) => error,
         };
+        let words = error.to_string();
         self.submitting.failed();
-        match Refusal::of(&words) {
-            Refusal::Busy => {}
-            Refusal::TooMany => self.array_size = size.div_ceil(2),
-            Refusal::Wrong => {
+        match error.refusal() {
+            SubmitRefusal::Busy => {}
+            SubmitRefusal::TooMany => self.array_size = size.div_ceil(2),
+            SubmitRefusal::Wrong => {
                 for trial in self.waiting.drain(..size) {
                     end(trial.reply, AttemptEnd::Failed(words.clone()));
                 }
@@ -169,14 +171,14 @@ impl Tracker {
     }
 
     /// Returns the submission's name and Slurm's id for it.
-    async fn call_sbatch(&self, size: usize) -> Result<(String, String), String> {
+    async fn call_sbatch(&self, size: usize) -> Result<(String, String), SlurmError> {
         let trials = self.waiting.range(..size);
         let folders = trials.clone().map(|trial| &trial.folder);
         let submission = self
             .submissions
             .create(&self.commands.settings.setup, folders)
-            .map_err(|error| format!("cannot write the job's files: {error}"))?;
-        let batch = Batch {
+            .map_err(SlurmError::JobFiles)?;
+        let batch = JobBatch {
             folder: &self.submissions.path(&submission),
             size,
             time: trials.clone().map(|it| it.time).max().unwrap_or_default(),
@@ -184,10 +186,10 @@ impl Tracker {
         };
         match self.commands.submit(&batch).await {
             Ok(id) => Ok((submission, id)),
-            Err(words) => {
+            Err(error) => {
                 // After a time-out Slurm may have taken the jobs all the same.
                 self.submissions.remove(&submission);
-                Err(words)
+                Err(error)
             }
         }
     }
@@ -195,8 +197,8 @@ impl Tracker {
     async fn query(&mut self) {
         let mut listed: HashMap<_, _> = match self.commands.list().await {
             Ok(jobs) => jobs.into_iter().map(|it| (it.slot.clone(), it)).collect(),
-            Err(words) => {
-                tracing::warn!("cannot list the jobs: {words}");
+            Err(error) => {
+                tracing::warn!("cannot list the jobs: {error}");
                 return self.querying.failed();
             }
         };
@@ -205,10 +207,9 @@ impl Tracker {
             trial.hear(listed.remove(slot));
         }
         // A job that has just written its result is still listed once.
-        let strays = listed.into_values().filter(|job| {
-            ["PENDING", "RUNNING", "SUSPENDED", "STOPPED", "SPECIAL_EXIT"].contains(&&*job.state)
-                || job.state.ends_with("_HOLD")
-        });
+        let strays = listed
+            .into_values()
+            .filter(|job| JobState::named(&job.state).is_live());
         let strays: HashSet<_> = strays.map(|job| job.id).collect();
         let stubborn = strays.intersection(&self.strays).cloned().collect_vec();
         self.strays = strays;
@@ -284,14 +285,14 @@ impl Tracker {
     }
 
     async fn cancel(&self, selection: &[String]) {
-        if let Err(words) = self.commands.cancel(selection).await {
+        if let Err(error) = self.commands.cancel(selection).await {
             let name = &self.commands.job_name;
-            tracing::warn!("cannot cancel the jobs named {name}, which will end unheeded: {words}");
+            tracing::warn!("cannot cancel the jobs named {name}, which will end unheeded: {error}");
         }
     }
 }
 
-fn end(reply: oneshot::Sender<Verdict>, ending: AttemptEnd) {
+fn end(reply: oneshot::Sender<JobVerdict>, ending: AttemptEnd) {
     // A campaign that has stopped listening needs no answer.
-    let _ = reply.send(Verdict::Ended(ending));
+    let _ = reply.send(JobVerdict::Ended(ending));
 }

@@ -161,8 +161,8 @@ impl TunerSession {
             let mut running = match self.idle.take() {
                 Some(running) => running,
                 None => {
-                    let process =
-                        TunerProcess::start(&self.program).map_err(|fault| self.error(fault, String::new()))?;
+                    let process = TunerProcess::start(&self.program)
+                        .map_err(|fault| self.error(fault, String::new()))?;
                     StartedTuner {
                         process,
                         told: None,

@@ -12,7 +12,7 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 
 use super::program::TunerProgram;
-use super::protocol::{TunerAnswer, TunerMessage, Rejection};
+use super::protocol::{Rejection, TunerAnswer, TunerMessage};
 use crate::settings::Span;
 
 const LONGEST_ANSWER: u64 = 1 << 20;

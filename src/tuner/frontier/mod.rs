@@ -5,9 +5,9 @@
 //! so far. `docs/tuners.md` has the reasons and the measurements.
 
 mod choices;
-mod stagnation;
 mod hazards;
 mod rarity;
+mod stagnation;
 mod vary;
 mod yields;
 
@@ -18,7 +18,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use choices::{Choice, LENGTHS, Menus};
-use stagnation::Stagnation;
 use hazards::Hazards;
 use itertools::Itertools;
 use rand::RngExt;
@@ -26,6 +25,7 @@ use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64;
 use rarity::Rarity;
 use serde::{Deserialize, Serialize};
+use stagnation::Stagnation;
 use vary::{ParentKind, Variation};
 use yields::Yields;
 
@@ -130,7 +130,10 @@ impl Frontier {
     }
 
     /// The tests with the rarest branches, the best first. Each use of one counts against it.
-    fn ranked_tests<'a>(&self, request: &ProposalRequest<'a>) -> Vec<(&'a TestRecord, &Configuration)> {
+    fn ranked_tests<'a>(
+        &self,
+        request: &ProposalRequest<'a>,
+    ) -> Vec<(&'a TestRecord, &Configuration)> {
         let running = request
             .unfinished
             .iter()
@@ -202,7 +205,10 @@ impl Frontier {
         let mut configuration = baseline.clone();
         for menu in &self.menus.0 {
             let name = &menu.slots.parameter.name;
-            configuration.set(name, variation.vary(menu, parent.get(name), parent_kind, rng));
+            configuration.set(
+                name,
+                variation.vary(menu, parent.get(name), parent_kind, rng),
+            );
         }
         if let Some((_, value)) = seed {
             configuration.set(SEED_FILE, value.clone());

@@ -9,11 +9,11 @@ mod counts;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use counts::{CountedChoice, UseCounts};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64;
 use serde::{Deserialize, Serialize};
-use counts::{CountedChoice, UseCounts};
 
 use super::Proposal;
 use super::definition::{TunerContext, TunerDefinition, misplaced_entry};

@@ -50,7 +50,8 @@ fn frontier_stops_paying_for_a_failing_pair_and_keeps_both_of_its_values() {
     let reach = |id, c: &Configuration| if fails(c) { vec![] } else { vec![id] };
     let mut later = Vec::new();
     for seed in 1..=5 {
-        let proposals = Simulation::new(TunerChoice::named("frontier"), seed).iteration(&space, 400, reach);
+        let proposals =
+            Simulation::new(TunerChoice::named("frontier"), seed).iteration(&space, 400, reach);
         assert!(share(&proposals, fails) * 400.0 <= 3.0);
         later.extend(proposals.into_iter().skip(200));
     }
@@ -145,7 +146,10 @@ fn trials_get_longer_once_they_stop_finding_branches() {
     let gaining = mean_length(|id, _| (id * 9..id * 9 + 9).collect());
     let stagnant = mean_length(|_, _| (0..9).collect());
 
-    assert!(stagnant > gaining.mul_f64(1.5), "{stagnant:?} against {gaining:?}");
+    assert!(
+        stagnant > gaining.mul_f64(1.5),
+        "{stagnant:?} against {gaining:?}"
+    );
 }
 
 #[test]

@@ -30,7 +30,11 @@ fn a_tuners_options_are_stored_beside_its_kind() {
         let expected = json!({"choice": stored, "seed": 1, "fresh_iterations": false});
         assert_eq!(json!(load(entries).unwrap()), expected);
     }
-    let external = json!(load("kind = 'external'\ncommand = ['sh', 't']").unwrap().choice);
+    let external = json!(
+        load("kind = 'external'\ncommand = ['sh', 't']")
+            .unwrap()
+            .choice
+    );
     assert_eq!(external["command"], json!(["sh", "t"]));
     assert_eq!(external["timeout"].as_f64(), Some(60.0));
     assert!(external["directory"].is_string());
@@ -60,7 +64,11 @@ fn a_mistake_under_tuner_is_reported_with_its_line() {
             7,
             "invalid type: integer `3`, expected a boolean",
         ),
-        ("kind = 'external'", 6, "an external tuner needs a `command`"),
+        (
+            "kind = 'external'",
+            6,
+            "an external tuner needs a `command`",
+        ),
         (
             "seed = 2\ncommand = 'sh'",
             7,
@@ -84,7 +92,10 @@ fn only_an_external_tuners_options_may_change_within_a_campaign() {
     let [symtuner, external] = ["kind = 'symtuner'", "kind = 'external'\ncommand = 'a'"];
     assert!(continues(symtuner, symtuner));
     assert!(continues(external, "kind = 'external'\ncommand = 'b'"));
-    assert!(!continues(symtuner, "kind = 'symtuner'\ngrowing_time = true"));
+    assert!(!continues(
+        symtuner,
+        "kind = 'symtuner'\ngrowing_time = true"
+    ));
     assert!(!continues("kind = 'frontier'", "kind = 'random'"));
     assert!(!continues("seed = 1", "seed = 2"));
 }

@@ -137,4 +137,11 @@ fn repeats_run_with_their_own_seeds_and_are_compared_as_one() {
         "flat was imported without its Acc over seconds",
     );
     project.says("compare c flot", 2, "did you mean flat");
+
+    project.text("import sed-4.9 --trials flat.csv");
+    let series = |name| project.json(&format!("status {name}"))["series"].take();
+    assert_eq!(
+        ["c.1", "c.3", "flat", "sed-4.9"].map(series),
+        [json!("c"), json!("c"), json!(null), json!(null)]
+    );
 }
