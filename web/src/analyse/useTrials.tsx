@@ -1,12 +1,12 @@
 // The trials that every view shares. No branch set is among them: the daemon answers what needs those.
 
-import { createContext, type ReactNode, useContext, useEffect, useMemo, useRef } from "react";
+import { createContext, type ReactNode, useContext, useEffect, useMemo } from "react";
+import { create } from "zustand";
 import { api, body } from "../api/client";
 import { useDraft } from "../api/queries";
 import type { Parameter } from "../api/types";
 import { useLiveQuery } from "../api/useLiveQuery";
 import { useCampaignName } from "../location/useLocation";
-import { createStore } from "../store";
 import { coverageScale } from "../theme/colours";
 import { useScopedQuery, within } from "./scope";
 import { type Configurations, noConfigurations, readTrials, withValues } from "./trialData";
@@ -29,7 +29,9 @@ const noParameters: Parameter[] = [];
 export const useParameters = () => useDraft(useCampaignName()).data?.space.parameters ?? noParameters;
 
 /** The trial under the pointer in the table, for the map to mark. */
-export const pointedTrial = createStore<number | undefined>(undefined);
+export const usePointedTrial = create<{ trial?: number }>(() => ({}));
+
+export const pointAt = (trial: number | undefined) => usePointedTrial.setState({ trial });
 
 const ConfigurationsContext = createContext({ known: noConfigurations, error: null as Error | null });
 
@@ -39,27 +41,25 @@ export const useConfigurations = () => useContext(ConfigurationsContext);
 export function ConfigurationsProvider({ children }: { children: ReactNode }) {
   const campaign = useCampaignName();
   const rows = useTrials().data?.rows;
-  const wanted = useRef<{ known: Configurations; first: number }>({ known: noConfigurations, first: 0 });
-  const { data, error, retry } = useLiveQuery({
+  const firstMissing = (known: Configurations) => rows?.find(({ id }) => !known.trials.has(id))?.id;
+  const { data, error, retry } = useLiveQuery<Configurations>({
     campaign,
     key: ["analyse", "values"],
     topics: [],
     enabled: rows !== undefined,
-    fetch: async (signal) => {
-      const { known, first } = wanted.current;
-      const params = { path: { name: campaign }, query: { first } };
+    fetch: async (signal, previous) => {
+      // The first request, and the one after a lost connection, ask for all.
+      const first = previous && firstMissing(previous);
+      const params = { path: { name: campaign }, query: { first: first ?? 0 } };
       return withValues(
-        known,
+        previous ?? noConfigurations,
         await body(api.GET("/api/v1/campaigns/{name}/table/values", { params, signal })),
       );
     },
   });
   // `retry` is new at each render, and does the same.
   useEffect(() => {
-    const missing = data && rows?.find(({ id }) => !data.trials.has(id));
-    if (!data || !missing) return;
-    wanted.current = { known: data, first: missing.id };
-    retry();
+    if (data && firstMissing(data) !== undefined) retry();
   }, [data, rows]);
   const shared = useMemo(() => ({ known: data ?? noConfigurations, error }), [data, error]);
   return <ConfigurationsContext value={shared}>{children}</ConfigurationsContext>;

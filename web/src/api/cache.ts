@@ -1,5 +1,5 @@
 import { type Query, QueryClient } from "@tanstack/react-query";
-import { createStore } from "../store";
+import { create } from "zustand";
 import { ApiError } from "./client";
 
 /** What a query's answer depends on. `trials` and `analysis` change together, but the second costs more. */
@@ -30,15 +30,14 @@ export function about(campaign: string, topic: Topic) {
 }
 
 /** How often the user has changed each topic. A view held still under the pointer shows such a change. */
-export const ownChanges = createStore<Partial<Record<Topic, number>>>({});
+export const useOwnChanges = create<Partial<Record<Topic, number>>>(() => ({}));
 
 /** Shows the result of something that the user just did. */
 export async function showChange(campaign: string, ...topics: Topic[]) {
   await Promise.all(
     topics.map(async (topic) => {
       await queryClient.invalidateQueries(about(campaign, topic));
-      const counts = ownChanges.get();
-      ownChanges.set({ ...counts, [topic]: (counts[topic] ?? 0) + 1 });
+      useOwnChanges.setState((counts) => ({ [topic]: (counts[topic] ?? 0) + 1 }));
     }),
   );
 }

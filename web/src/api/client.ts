@@ -1,6 +1,6 @@
 import createClient from "openapi-fetch";
 import type { paths } from "./schema";
-import { token } from "./token";
+import { useToken } from "./token";
 
 /** The folder that the page was loaded from, so that a proxy's path prefix is kept. */
 const baseUrl = new URL(".", location.href).href.replace(/\/$/, "");
@@ -8,9 +8,9 @@ const baseUrl = new URL(".", location.href).href.replace(/\/$/, "");
 export const api = createClient<paths>({ baseUrl });
 
 api.use({
-  onRequest: ({ request }) => request.headers.set("Authorization", `Bearer ${token.get()}`),
+  onRequest: ({ request }) => request.headers.set("Authorization", `Bearer ${useToken.getState().token}`),
   onResponse: ({ response }) => {
-    if (response.status === 401) token.set(null);
+    if (response.status === 401) useToken.setState({ token: null });
   },
   onError: ({ error }) =>
     error instanceof TypeError ? new ApiError("The daemon cannot be reached.", undefined) : undefined,

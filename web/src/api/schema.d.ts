@@ -908,6 +908,8 @@ export interface components {
             /** Format: int32 */
             hits_b: number;
             id: components["schemas"]["BranchId"];
+            /** @description Who took it. */
+            owner: components["schemas"]["CodeOwner"];
         };
         /**
          * Format: int32
@@ -1130,6 +1132,8 @@ export interface components {
             review_deadline: string | null;
             /** @description On a cluster, the queued trials too. */
             running: components["schemas"]["RunningTrial"][];
+            /** @description The name that stands for it and its fellow repeats in a comparison. Null if it is no repeat. */
+            series: string | null;
             /** @description Acc at even steps through the trials. */
             sparkline: number[];
             state: components["schemas"]["CampaignState"];
@@ -1168,6 +1172,11 @@ export interface components {
             /** @description The group's trials that covered any branch of the line. */
             trials: components["schemas"]["TrialId"][];
         };
+        /**
+         * @description Which of two groups a branch or a line belongs to.
+         * @enum {string}
+         */
+        CodeOwner: "a" | "b" | "both" | "none";
         /** @description Conditions that hold together, by parameter name. */
         Combination: {
             [key: string]: components["schemas"]["Condition"];
@@ -1817,12 +1826,22 @@ export interface components {
         /** @description How many trials of two groups reached one line. */
         LineHits: {
             branches: components["schemas"]["BranchHits"][];
+            /**
+             * Format: double
+             * @description The difference between the hit rates at the branch that decides `owner`, or 0 if none does.
+             */
+            gap: number;
             /** Format: int32 */
             hits_a: number;
             /** Format: int32 */
             hits_b: number;
             /** Format: int32 */
             line: number;
+            /**
+             * @description The group that alone took one of the branches, or whose hit rate at one is at least 0.2
+             *     higher. Failing that, who reached the line.
+             */
+            owner: components["schemas"]["CodeOwner"];
         };
         /**
          * @description A measure of how much two trials differ in the branches they covered.
@@ -1997,15 +2016,27 @@ export interface components {
             /** Format: double */
             mean_b: number | null;
             name: string;
+            /**
+             * @description The position in `bins` of the one that was tested, or else of the one whose shares of the two
+             *     groups differ most. Null if there are no bins.
+             */
+            telling_bin: number | null;
             test: components["schemas"]["DifferenceTest"] | null;
         };
         /** @description What one parameter does. */
         ParameterEffect: {
+            /** @description The position in `values` of the one that beats the default by most, if any beats it. */
+            best_value: number | null;
             /** @description The value in the baseline trial. */
             default: unknown;
             description: string;
             /** @description Whether the space no longer tunes it. */
             excluded: boolean;
+            /**
+             * @description The position in `values` of the one that most surely fails, if it failed at least five times
+             *     and the lower end of its interval is over twice the rate of the others.
+             */
+            failing_value: number | null;
             /**
              * Format: double
              * @description Mean |SHAP|, in the objective's unit. Zero if there is no model.

@@ -1,14 +1,14 @@
-import { createStore } from "../store";
+import { create } from "zustand";
 
 // Daemons behind one proxy share an origin, and differ only in their path.
 const storageKey = () => `kleetune.token:${location.pathname}`;
 
 /** Null until there is one, and again once the daemon has refused it. */
-export const token = createStore<string | null>(null);
+export const useToken = create<{ token: string | null }>(() => ({ token: null }));
 
 export function rememberToken(given: string) {
   localStorage.setItem(storageKey(), given);
-  token.set(given);
+  useToken.setState({ token: given });
 }
 
 /** Moves the token out of the address, so that a copied link or a screenshot does not carry it. */
@@ -20,6 +20,6 @@ export function takeTokenFromAddress() {
     address.searchParams.delete("token");
     history.replaceState(null, "", address);
   } else {
-    token.set(localStorage.getItem(storageKey()));
+    useToken.setState({ token: localStorage.getItem(storageKey()) });
   }
 }

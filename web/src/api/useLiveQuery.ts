@@ -1,5 +1,5 @@
 import { hashKey, useQuery } from "@tanstack/react-query";
-import { ownChanges, type Topic } from "./cache";
+import { type Topic, useOwnChanges } from "./cache";
 
 export interface LiveQuery<T> {
   data: T | undefined;
@@ -17,7 +17,8 @@ interface Options<T> {
   /** A name for the question, and then its arguments. */
   key: readonly [string, ...unknown[]];
   topics: Topic[];
-  fetch: (signal: AbortSignal) => Promise<T>;
+  /** `previous` is the last answer to the same question, for one that only asks what is new. */
+  fetch: (signal: AbortSignal, previous: T | undefined) => Promise<T>;
   enabled?: boolean;
   /** Goes on showing the last answer while the one for new arguments loads. */
   keepPrevious?: boolean;
@@ -35,13 +36,13 @@ export function useLiveQuery<T>({
   const queryKey = [campaign, ...key];
   const query = useQuery<T>({
     queryKey,
-    queryFn: ({ signal }) => fetch(signal),
+    queryFn: ({ signal, client }) => fetch(signal, client.getQueryData<T>(queryKey)),
     meta: { campaign, topics },
     enabled,
     placeholderData: (previous, asked) =>
       (keepPrevious && enabled && asked?.queryKey[0] === campaign ? previous : undefined) as undefined,
   });
-  const changes = ownChanges.useValue();
+  const changes = useOwnChanges();
   return {
     data: query.data,
     error: query.error,

@@ -12,7 +12,7 @@ import { Segmented } from "../components/Segmented";
 import { Term } from "../components/Term";
 import { formatCount, formatDuration, formatP, plural } from "../format/format";
 import { useViewChoice, useViewState } from "../location/useLocation";
-import { armNames, contestChart } from "./arms";
+import { armNames, comparisonChart } from "./arms";
 import "./compare.css";
 
 export function ComparePage() {
@@ -21,7 +21,7 @@ export function ComparePage() {
   const svg = useRef<SVGSVGElement>(null);
   // Unasked, the daemon takes the time where every campaign has a clock.
   const query = { names: names ?? "", unit: over === "trials" ? over : undefined };
-  const contest = useLiveQuery({
+  const comparison = useLiveQuery({
     campaign: null,
     key: ["compare", query],
     topics: ["analysis"],
@@ -33,7 +33,7 @@ export function ComparePage() {
     <>
       <Segmented
         label="Horizontal axis"
-        value={contest.data?.unit ?? over}
+        value={comparison.data?.unit ?? over}
         onChange={setOver}
         choices={{ seconds: "Time", trials: "Trials" }}
       />
@@ -45,8 +45,10 @@ export function ComparePage() {
       <Choice />
       <Panel title="Median Acc" note="The band spans a campaign's repeats" actions={names && actions}>
         {names ? (
-          <Loaded query={contest}>
-            {(data) => <StepChart ref={svg} label="Median Acc of each campaign" chart={contestChart(data)} />}
+          <Loaded query={comparison}>
+            {(data) => (
+              <StepChart ref={svg} label="Median Acc of each campaign" chart={comparisonChart(data)} />
+            )}
           </Loaded>
         ) : (
           <Empty title="Choose campaigns to compare">
@@ -54,7 +56,7 @@ export function ComparePage() {
           </Empty>
         )}
       </Panel>
-      {contest.data && <Figures contest={contest.data} />}
+      {comparison.data && <Figures comparison={comparison.data} />}
     </div>
   );
 }
@@ -71,7 +73,7 @@ function Choice() {
       <Loaded query={useCampaigns()}>
         {(campaigns) => (
           <div className="stack">
-            {armNames(campaigns.filter(({ trials }) => trials > 0).map(({ name }) => name)).map((name) => (
+            {armNames(campaigns.filter(({ trials }) => trials > 0)).map((name) => (
               <label key={name} className="row">
                 <input type="checkbox" checked={chosen.includes(name)} onChange={() => toggle(name)} />
                 <span className="truncate">{name}</span>
@@ -84,7 +86,7 @@ function Choice() {
   );
 }
 
-function Figures({ contest: { unit, at, arms, pairs, notices } }: { contest: Schemas["Contest"] }) {
+function Figures({ comparison: { unit, at, arms, pairs, notices } }: { comparison: Schemas["Contest"] }) {
   return (
     <Panel
       title={`After ${unit === "seconds" ? formatDuration(at) : plural(at, "trial")}`}

@@ -1,19 +1,15 @@
 // Which campaigns can be compared, and their comparison as a chart.
 
-import type { Schemas } from "../api/types";
+import type { Campaign, Schemas } from "../api/types";
 import type { Chart } from "../chart/StepChart";
 import { categoryColour } from "../theme/colours";
 
-/** Each name once, with repeats such as `gcal.2` under their series. A series has a first repeat, and `sed-4.9` has none. */
-export function armNames(campaigns: string[]): string[] {
-  const arms = campaigns.map((name) => {
-    const series = name.replace(/\.\d+$/, "");
-    return campaigns.includes(`${series}.1`) ? series : name;
-  });
-  return [...new Set(arms)];
-}
+/** Each name once, with repeats such as `gcal.2` under their series. */
+export const armNames = (campaigns: Pick<Campaign, "name" | "series">[]) => [
+  ...new Set(campaigns.map(({ name, series }) => series ?? name)),
+];
 
-export const contestChart = ({ unit, steps, arms }: Schemas["Contest"]): Chart => ({
+export const comparisonChart = ({ unit, steps, arms }: Schemas["Contest"]): Chart => ({
   unit,
   series: arms.map(({ name, curve }, index) => ({
     name,

@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
 import { Toast } from "radix-ui";
-import { createStore } from "../store";
+import { create } from "zustand";
 
 interface Message {
   title: string;
@@ -10,21 +10,24 @@ interface Message {
 }
 
 const mostAtOnce = 3;
-const messages = createStore<(Message & { id: number })[]>([]);
+const useToasts = create<{ messages: (Message & { id: number })[] }>(() => ({ messages: [] }));
 let lastId = 0;
 
 export function toast(message: Message) {
   lastId += 1;
-  messages.set([...messages.get(), { ...message, id: lastId }].slice(-mostAtOnce));
+  const added = { ...message, id: lastId };
+  useToasts.setState(({ messages }) => ({ messages: [...messages, added].slice(-mostAtOnce) }));
 }
 
 export const toastError = (error: Error) => toast({ title: error.message, isError: true });
 
 export function Toasts() {
-  const dismiss = (id: number) => messages.set(messages.get().filter((message) => message.id !== id));
+  const { messages } = useToasts();
+  const dismiss = (id: number) =>
+    useToasts.setState((shown) => ({ messages: shown.messages.filter((message) => message.id !== id) }));
   return (
     <Toast.Provider>
-      {messages.useValue().map(({ id, title, details, isError, action }) => (
+      {messages.map(({ id, title, details, isError, action }) => (
         <Toast.Root
           key={id}
           className={isError ? "toast error" : "toast"}

@@ -2,12 +2,12 @@
 
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { useEffect, useSyncExternalStore } from "react";
+import { create } from "zustand";
 import { queryClient } from "../api/cache";
 import { api, body } from "../api/client";
-import { createStore } from "../store";
 import { refreshAfter } from "./refresh";
 
-export const connection = createStore<"connecting" | "live" | "lost">("connecting");
+export const useConnection = create<{ link: "connecting" | "live" | "lost" }>(() => ({ link: "connecting" }));
 
 /** The daemon sends a comment every 15 s. A dead SSH tunnel sends nothing, not even an error. */
 const longestSilence = 40_000;
@@ -29,7 +29,7 @@ async function listen(stop: AbortSignal) {
     if (!stream) return;
     // Events only say what is stale, so asking everything again catches up after any gap.
     void queryClient.invalidateQueries();
-    connection.set("live");
+    useConnection.setState({ link: "live" });
     await stream
       .pipeThrough(new TextDecoderStream())
       .pipeThrough(new EventSourceParserStream({ onComment: heard }))
@@ -51,7 +51,7 @@ async function stayConnected(stop: AbortSignal) {
     // However the stream ended, the remedy is the same.
     await listen(stop).catch(() => undefined);
     if (stop.aborted) return;
-    connection.set("lost");
+    useConnection.setState({ link: "lost" });
     await new Promise((resolve) => setTimeout(resolve, retryMilliseconds));
   }
 }

@@ -1,12 +1,13 @@
-import { useCallback, useMemo, useSyncExternalStore } from "react";
-import { createStore } from "../store";
+import { useCallback, useMemo } from "react";
+import { create } from "zustand";
 import { parseRoute, pathOf, type Route, type ViewChanges, viewOf, withView } from "./route";
 
-export const fragment = createStore(location.hash);
-addEventListener("hashchange", () => fragment.set(location.hash));
+export const useAddress = create(() => ({ fragment: location.hash }));
+const followAddress = () => useAddress.setState({ fragment: location.hash });
+addEventListener("hashchange", followAddress);
 
 export function useRoute(): Route {
-  const path = useSyncExternalStore(fragment.subscribe, () => pathOf(fragment.get()));
+  const path = useAddress(({ fragment }) => pathOf(fragment));
   return useMemo(() => parseRoute(path), [path]);
 }
 
@@ -21,12 +22,12 @@ export function changeView(changes: ViewChanges, step: "push" | "replace" = "rep
   const next = withView(location.hash, changes);
   if (next === location.hash) return;
   history[step === "push" ? "pushState" : "replaceState"](null, "", next);
-  fragment.set(location.hash);
+  followAddress();
 }
 
 /** Like `useState`, for one name in the address. Changes to other names cause no render. */
 export function useViewState(name: string) {
-  const value = useSyncExternalStore(fragment.subscribe, () => viewOf(fragment.get()).get(name));
+  const value = useAddress(({ fragment }) => viewOf(fragment).get(name));
   const set = useCallback((next: string | null) => changeView({ [name]: next }), [name]);
   return [value, set] as const;
 }

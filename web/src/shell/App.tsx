@@ -1,7 +1,7 @@
 import { Tooltip } from "radix-ui";
 import { AnalysePage } from "../analyse/AnalysePage";
 import { useCampaign } from "../api/queries";
-import { token } from "../api/token";
+import { useToken } from "../api/token";
 import { CampaignsPage } from "../campaigns/CampaignsPage";
 import { ComparePage } from "../compare/ComparePage";
 import { Boundary, Loaded } from "../components/Panel";
@@ -17,9 +17,10 @@ import { TopBar } from "./TopBar";
 import "./shell.css";
 
 export function App() {
+  const { token } = useToken();
   return (
     <Tooltip.Provider delayDuration={350} disableHoverableContent>
-      {token.useValue() ? <Dashboard /> : <SignIn />}
+      {token ? <Dashboard /> : <SignIn />}
       <Toasts />
     </Tooltip.Provider>
   );

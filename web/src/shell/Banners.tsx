@@ -3,7 +3,7 @@ import { useCampaigns } from "../api/queries";
 import type { Campaign } from "../api/types";
 import { Hint } from "../components/Hint";
 import { formatMoment } from "../format/format";
-import { connection } from "../live/connection";
+import { useConnection } from "../live/connection";
 import { lastSeen } from "../location/lastSeen";
 import type { Route } from "../location/route";
 
@@ -14,7 +14,7 @@ export function Banners({ route }: { route: Route }) {
   const isPlayedBack = campaigns.some(
     ({ name, plan }) => plan?.playback && (!("campaign" in route) || name === route.campaign),
   );
-  const lost = connection.useValue() === "lost";
+  const lost = useConnection(({ link }) => link === "lost");
   const awaited = inReview.find(({ name }) => "campaign" in route && name === route.campaign) ?? inReview[0];
   return (
     <div className="banners" role="status">

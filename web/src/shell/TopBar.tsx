@@ -3,7 +3,7 @@ import { useCampaigns } from "../api/queries";
 import type { Campaign } from "../api/types";
 import { IconButton } from "../components/Hint";
 import { Menu, MenuItem } from "../components/Menu";
-import { connection } from "../live/connection";
+import { useConnection } from "../live/connection";
 import { lastSeen } from "../location/lastSeen";
 import { type CampaignPage, campaignPages, href, type Route } from "../location/route";
 import { CampaignControls } from "../steer/CampaignControls";
@@ -25,7 +25,7 @@ export function TopBar({ route }: { route: Route }) {
   const campaigns = useCampaigns().data ?? [];
   const current = campaigns.find(({ name }) => "campaign" in route && name === route.campaign);
   const otherTheme = useTheme() === "dark" ? "light" : "dark";
-  const link = connection.useValue();
+  const { link } = useConnection();
   const awaited = campaigns.find(({ state }) => state === "review");
   const title = [awaited && `● Review ${awaited.name}`, current?.name, pageNames[route.page], "kleetune"];
   return (

@@ -1,17 +1,17 @@
-import { createStore } from "../store";
+import { create } from "zustand";
 
 export type Theme = "light" | "dark";
 
 const storageKey = "kleetune.theme";
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 const systemTheme = (): Theme => (systemIsDark.matches ? "dark" : "light");
-const theme = createStore<Theme>("light");
+const useThemeStore = create<{ theme: Theme }>(() => ({ theme: "light" }));
 
 function apply() {
   const chosen = localStorage.getItem(storageKey);
   const next = chosen === "light" || chosen === "dark" ? chosen : systemTheme();
   document.documentElement.dataset.theme = next;
-  theme.set(next);
+  useThemeStore.setState({ theme: next });
 }
 
 export function startTheme() {
@@ -26,4 +26,4 @@ export function chooseTheme(next: Theme) {
   apply();
 }
 
-export const useTheme = theme.useValue;
+export const useTheme = () => useThemeStore().theme;

@@ -11,7 +11,6 @@ import { TrialLink } from "../../trial/TrialLink";
 import { useScopedQuery, within } from "../scope";
 import { select, selectTrials } from "../selection";
 import { fileName } from "./place";
-import { ownerOf } from "./tint";
 
 export function LineDetails({ code, hits }: { code: Schemas["CodeFile"]; hits: Schemas["LineHits"] }) {
   const at = { file: code.file, line: hits.line };
@@ -41,7 +40,7 @@ export function LineDetails({ code, hits }: { code: Schemas["CodeFile"]; hits: S
           const test = data?.branches.find((known) => known.branch === branch.id)?.test;
           return (
             <li key={branch.id} className="row">
-              <i className={`pip ${ownerOf(branch)}`} />
+              <i className={`pip ${branch.owner}`} />
               <button
                 type="button"
                 className="link"

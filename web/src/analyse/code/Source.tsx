@@ -10,7 +10,7 @@ import { formatCount, formatPercent, plural } from "../../format/format";
 import { changeView, useViewState } from "../../location/useLocation";
 import { LineDetails } from "./LineDetails";
 import { fileName } from "./place";
-import { ownerOf, stepFrom, type Tint, tintOf } from "./tint";
+import { stepFrom } from "./stepping";
 import { type Highlighted, useHighlight } from "./useHighlight";
 
 type Code = Schemas["CodeFile"];
@@ -31,10 +31,7 @@ export function Source({ code, rem, alone }: Props) {
   const chosen = Number(word) || undefined;
   const texts = useMemo(() => text?.split(/\r?\n/), [text]);
   const tokens = useHighlight(texts);
-  const marked = useMemo(
-    () => new Map(code.lines.map((hits) => [hits.line, { hits, tint: tintOf(hits, code) }])),
-    [code],
-  );
+  const marked = useMemo(() => new Map(code.lines.map((hits) => [hits.line, hits])), [code]);
   // Without the text, the lines that have a branch are all there is to show.
   const numbers = useMemo(
     () => (texts ? range(1, Math.max(texts.length, max(marked.keys()) ?? 0) + 1) : [...marked.keys()]),
@@ -44,7 +41,7 @@ export function Source({ code, rem, alone }: Props) {
     () => max(texts ?? [], (line) => line.replaceAll("\t", "        ").length) ?? 0,
     [texts],
   );
-  const differing = [...marked.values()].filter(({ tint }) => tint.gap > 0);
+  const differing = [...marked.values()].filter(({ gap }) => gap > 0);
 
   const scroller = useRef<HTMLElement>(null);
   const height = Math.round(LINE_HEIGHT * rem);
@@ -57,8 +54,7 @@ export function Source({ code, rem, alone }: Props) {
   const opened = useRef(false);
   // New hits must not scroll the text.
   useEffect(() => {
-    const line =
-      chosen ?? (opened.current ? undefined : greatest(differing, ({ tint }) => tint.gap)?.hits.line);
+    const line = chosen ?? (opened.current ? undefined : greatest(differing, ({ gap }) => gap)?.line);
     const view = scroller.current;
     opened.current = true;
     if (!view || line === undefined) return;
@@ -70,13 +66,13 @@ export function Source({ code, rem, alone }: Props) {
   const step = (direction: 1 | -1) => {
     const from = chosen ?? numbers[rows.range?.startIndex ?? 0] ?? 0;
     const line = stepFrom(
-      differing.map(({ hits }) => hits.line),
+      differing.map(({ line }) => line),
       from,
       direction,
     );
     changeView({ file, line: `${line}` });
   };
-  const details = marked.get(chosen ?? 0)?.hits;
+  const details = marked.get(chosen ?? 0);
   return (
     <div className="source">
       <div className="row source-head small">
@@ -129,7 +125,9 @@ export function Source({ code, rem, alone }: Props) {
             return (
               <Line
                 key={number}
-                {...{ code, number, ...marked.get(number) }}
+                code={code}
+                number={number}
+                hits={marked.get(number)}
                 top={start}
                 chosen={number === chosen}
                 content={tokens[number - 1] ?? texts?.[number - 1]}
@@ -150,12 +148,11 @@ interface LineProps {
   chosen: boolean;
   content: Highlighted[number] | string | undefined;
   hits?: Schemas["LineHits"];
-  tint?: Tint;
 }
 
-function Line({ code, number, top, chosen, content, hits, tint }: LineProps) {
+function Line({ code, number, top, chosen, content, hits }: LineProps) {
   const spot = code.hot_spots.find(({ line }) => line === number);
-  const uncovered = hits?.branches.filter((branch) => ownerOf(branch) === "none").length;
+  const uncovered = hits?.branches.filter((branch) => branch.owner === "none").length;
   const summary =
     hits &&
     `Line ${number}: reached by ${formatPercent(hits.hits_a / code.size_a)} of A and ${formatPercent(hits.hits_b / code.size_b)} of B; ` +
@@ -164,7 +161,7 @@ function Line({ code, number, top, chosen, content, hits, tint }: LineProps) {
     <>
       <span className="line-number">{number}</span>
       {hits?.branches.slice(0, MOST_PIPS).map((branch) => (
-        <i key={branch.id} className={`pip ${ownerOf(branch)}`} />
+        <i key={branch.id} className={`pip ${branch.owner}`} />
       ))}
       {hits && hits.branches.length > MOST_PIPS && "…"}
       {spot && (
@@ -179,9 +176,9 @@ function Line({ code, number, top, chosen, content, hits, tint }: LineProps) {
   );
   return (
     <div
-      className={`source-line ${tint?.owner ?? ""}`}
+      className={`source-line ${hits?.owner ?? ""}`}
       aria-current={chosen ? "location" : undefined}
-      style={{ top, "--strength": `${9 + 17 * (tint?.gap ?? 0)}%` } as CSSProperties}
+      style={{ top, "--strength": `${9 + 17 * (hits?.gap ?? 0)}%` } as CSSProperties}
     >
       {hits ? (
         <button

@@ -19,14 +19,14 @@ test.each([
   expect(mergeVerdict(compared)).toBe(verdict);
 });
 
-test("a headline compares shares of each group, not counts", () => {
+test("a headline gives shares of each group, not counts", () => {
   const bins = [
     { condition: { is: "bfs" }, a: 8, b: 10 },
     { condition: { is: "dfs" }, a: 2, b: 50 },
     { condition: { is: null }, a: 0, b: 40 },
   ];
 
-  expect(headline({ bins, test: null } as Difference, 10, 100)).toEqual({
+  expect(headline({ bins, telling_bin: 0, test: null } as Difference, 10, 100)).toEqual({
     subject: "bfs",
     a: "80%",
     b: "10%",

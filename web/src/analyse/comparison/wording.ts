@@ -1,6 +1,5 @@
 // A comparison's numbers in words.
 
-import { greatest } from "d3-array";
 import type { Schemas } from "../../api/types";
 import { formatCondition, formatCount, formatPercent, plural } from "../../format/format";
 
@@ -22,15 +21,15 @@ export function effectSize({ statistic }: Schemas["DifferenceTest"]): string {
 }
 
 /** What differs most in a parameter, with A's figure and B's. */
-export function headline({ bins, mean_a, mean_b, test }: Difference, sizeA: number, sizeB: number) {
-  const statistic = test?.statistic;
-  if (statistic?.test === "welch" && mean_a !== null && mean_b !== null) {
+export function headline(
+  { bins, telling_bin, mean_a, mean_b, test }: Difference,
+  sizeA: number,
+  sizeB: number,
+) {
+  if (test?.statistic.test === "welch" && mean_a !== null && mean_b !== null) {
     return { subject: "mean", a: rounded(mean_a), b: rounded(mean_b) };
   }
-  const tested = statistic?.test === "fisher" ? formatCondition(statistic.condition) : undefined;
-  const bin =
-    bins.find(({ condition }) => formatCondition(condition) === tested) ??
-    greatest(bins, ({ a, b }) => Math.abs(a / sizeA - b / sizeB));
+  const bin = telling_bin === null ? undefined : bins[telling_bin];
   return (
     bin && {
       subject: formatCondition(bin.condition),

@@ -16,7 +16,7 @@ import { formatCount, plural } from "../../format/format";
 import { openTrial } from "../../trial/TrialLink";
 import { clearSelection, selectTrials, useSelection } from "../selection";
 import type { TrialRow, Trials } from "../trialData";
-import { pointedTrial } from "../useTrials";
+import { usePointedTrial } from "../useTrials";
 import {
   inCircle,
   inLasso,
@@ -61,7 +61,7 @@ export function Controls({ points, size, trials, moveCamera }: Props) {
   const [drag, setDrag] = useState<{ pans: boolean; trail: Point[] }>();
   const [pointer, setPointer] = useState<Point>();
   const [ring, setRing] = useState<Ring>();
-  const pointedInTable = pointedTrial.useValue();
+  const pointedInTable = usePointedTrial().trial;
 
   const middle: Point = [size.width / 2, size.height / 2];
   const zoom = (factor: number, at = middle) => moveCamera((camera) => zoomAt(camera, size, factor, at));

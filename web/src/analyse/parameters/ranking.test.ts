@@ -2,7 +2,6 @@ import { expect, test } from "vitest";
 import { failedColour } from "../../theme/colours";
 import {
   coverageBars,
-  failingValue,
   formatEffect,
   ordered,
   type ParameterEffect,
@@ -13,11 +12,11 @@ import {
 const value = (trials: number, failed: number, low: number, rest: Partial<ValueEffect> = {}) =>
   ({ trials, failures: { failed, low }, ...rest }) as ValueEffect;
 const parameter = (name: string, importance: number, ...values: ValueEffect[]) =>
-  ({ name, importance, values }) as ParameterEffect;
+  ({ name, importance, values, best_value: null }) as ParameterEffect;
 
-const search = parameter("search", 90, value(50, 5, 0.04, { from_default: 300, beats_default: false }));
+const search = parameter("search", 90, value(50, 5, 0.04, { from_default: 300 }));
 const watchdog = parameter("watchdog", 40, value(50, 30, 0.46), value(50, 2, 0.01));
-const optimize = parameter("optimize", 60, value(50, 0, 0, { from_default: 80, beats_default: true }));
+const optimize = { ...parameter("optimize", 60, value(50, 0, 0, { from_default: 80 })), best_value: 0 };
 
 test.each([
   ["effect", "search optimize watchdog"],
@@ -26,13 +25,6 @@ test.each([
   ["name", "optimize search watchdog"],
 ] as const)("by %s the order is %s", (order, names) => {
   expect(ordered([watchdog, search, optimize], order).map(({ name }) => name)).toEqual(names.split(" "));
-});
-
-test("a value is called failing only if it surely fails twice as often as the others", () => {
-  expect(failingValue(watchdog)).toBe(watchdog.values[0]);
-  expect(failingValue(parameter("x", 0, value(50, 14, 0.17), value(50, 8, 0.08)))).toBeUndefined();
-  expect(failingValue(parameter("x", 0, value(1, 1, 0.2), value(50, 0, 0)))).toBeUndefined();
-  expect(failingValue(search)).toBeUndefined();
 });
 
 test("a value's colour is that of its trials that did not fail", () => {

@@ -1,6 +1,6 @@
 // The order of the parameters, and what a row says about one at a glance.
 
-import { greatest, max, sum } from "d3-array";
+import { max } from "d3-array";
 import type { Schemas } from "../../api/types";
 import { formatSigned } from "../../format/format";
 import { failedColour } from "../../theme/colours";
@@ -13,10 +13,12 @@ export const orders = ["effect", "gain", "failures", "name"] as const;
 export type Order = (typeof orders)[number];
 
 /** Of the values that beat the default, the one that does by most. */
-export function bestValue({ values }: ParameterEffect): ValueEffect | undefined {
-  const better = values.filter((value) => value.beats_default);
-  return greatest(better, (value) => value.from_default ?? 0);
-}
+export const bestValue = ({ values, best_value }: ParameterEffect) =>
+  best_value === null ? undefined : values[best_value];
+
+/** The value that the daemon finds to fail far more often than the parameter's others. */
+export const failingValue = ({ values, failing_value }: ParameterEffect) =>
+  failing_value === null ? undefined : values[failing_value];
 
 const scores: Record<Exclude<Order, "name">, (parameter: ParameterEffect) => number> = {
   effect: ({ importance }) => importance,
@@ -28,20 +30,6 @@ const scores: Record<Exclude<Order, "name">, (parameter: ParameterEffect) => num
 export function ordered(parameters: ParameterEffect[], order: Order): ParameterEffect[] {
   if (order === "name") return parameters.toSorted((a, b) => a.name.localeCompare(b.name));
   return parameters.toSorted((a, b) => scores[order](b) - scores[order](a));
-}
-
-/** The value that most surely fails more often than the trials with the parameter's other values. */
-export function failingValue({ values }: ParameterEffect): ValueEffect | undefined {
-  const worst = greatest(values, ({ failures }) => failures.low);
-  const others = values.filter((value) => value !== worst);
-  const [failed, trials] = [
-    sum(others, ({ failures }) => failures.failed),
-    sum(others, ({ trials }) => trials),
-  ];
-  // Some value of sixty parameters always leads by chance, so the lead must be twofold.
-  return worst && worst.failures.failed >= 5 && worst.failures.low > (2 * failed) / trials
-    ? worst
-    : undefined;
 }
 
 /** A bar for each value: its trials in the colour of their mean coverage, with the failed ones at its foot. */

@@ -12,7 +12,7 @@ import { TrialLink } from "../../trial/TrialLink";
 import { formatChoice } from "../choice";
 import { useSelection } from "../selection";
 import type { TrialRow } from "../trialData";
-import { pointedTrial, useCoverageColour } from "../useTrials";
+import { pointAt, useCoverageColour } from "../useTrials";
 import type { Column } from "./rows";
 
 const ROW_HEIGHT = 1.8;
@@ -86,7 +86,7 @@ function Grid({ rows, columns, sort, onSort, rem }: Props & { rem: number }) {
   });
   // Other columns have other widths.
   useEffect(() => across.measure(), [across, columns]);
-  useEffect(() => () => pointedTrial.set(undefined), []);
+  useEffect(() => () => pointAt(undefined), []);
   const { has, tickAll, tickRow } = useTicks(rows);
   const colourOf = useCoverageColour();
   // Only the cell last pointed at has the controls that edit its value.
@@ -129,7 +129,7 @@ function Grid({ rows, columns, sort, onSort, rem }: Props & { rem: number }) {
         <tbody
           style={{ height: down.getTotalSize() }}
           onKeyDown={stepBetweenRows}
-          onPointerLeave={() => pointedTrial.set(undefined)}
+          onPointerLeave={() => pointAt(undefined)}
         >
           {down.getVirtualItems().map(({ index: position, start }) => {
             const row = rows[position];
@@ -140,8 +140,8 @@ function Grid({ rows, columns, sort, onSort, rem }: Props & { rem: number }) {
                 className={has(row.id) ? "selected" : undefined}
                 aria-rowindex={position + 2}
                 style={{ top: start }}
-                onPointerEnter={() => pointedTrial.set(row.id)}
-                onFocus={() => pointedTrial.set(row.id)}
+                onPointerEnter={() => pointAt(row.id)}
+                onFocus={() => pointAt(row.id)}
               >
                 {shown.map(({ column, index, style }) => (
                   <td
