@@ -291,8 +291,8 @@ impl Orchestrator {
         let Some(setup) = &self.campaign.setup else {
             return Ok(());
         };
-        let command = setup.settings.engine.klee.clone();
-        let klee = unblock(move || Klee::probe(&command))
+        let engine = setup.settings.engine.clone();
+        let klee = unblock(move || Klee::of(&engine))
             .await
             .map_err(RigError::from)?;
         let known = klee.mismatches(before);

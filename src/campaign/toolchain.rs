@@ -2,19 +2,20 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use crate::coverage::{Meter, MeterError};
 use crate::executor::JobLimits;
+use crate::generator::{GeneratorSpec, RecordingSpec};
 use crate::klee::{KleeArguments, KleeSpec};
 use crate::model::ReplayMode;
 use crate::replay::ReplaySpec;
 use crate::run::RunSpec;
 use crate::sandbox::{self, SandboxError, SandboxSpec};
-use crate::settings::{Places, Settings, SettingsError};
+use crate::settings::{Places, Playback, Settings, SettingsError};
 use crate::space::Space;
 use crate::store::Fingerprint;
-use crate::toolchain::{BitcodeError, Klee, ProbeError, file_hash};
+use crate::toolchain::{BitcodeError, Klee, KleeProbeError, KleeSource, file_hash};
 use crate::tuner::Proposal;
 
 /// A KLEE, a target and a sandbox that work and fit each other.
@@ -29,7 +30,7 @@ pub struct Toolchain {
 #[derive(Debug, thiserror::Error)]
 pub enum RigError {
     #[error(transparent)]
-    Klee(#[from] ProbeError),
+    Klee(#[from] KleeProbeError),
     #[error(transparent)]
     Bitcode(#[from] BitcodeError),
     #[error(transparent)]
@@ -74,14 +75,11 @@ impl Toolchain {
     /// Blocks while it runs KLEE and reads the build.
     pub fn check(settings: &Settings) -> Result<Self, RigError> {
         let Settings { target, engine, .. } = settings;
-        let klee = Klee::probe(&engine.klee)?;
-        let watched = [
-            target.bitcode.clone(),
-            target.binary.clone(),
-            PathBuf::from(&klee.command[0]),
-        ];
-        let written = watched
+        let klee = Klee::of(engine)?;
+        let executable = klee.command().map(|command| PathBuf::from(&command[0]));
+        let written = [target.bitcode.clone(), target.binary.clone()]
             .into_iter()
+            .chain(executable)
             .map(|path| (path.clone(), modified(&path)))
             .collect();
         klee.check_bitcode(&target.bitcode)?;
@@ -114,28 +112,41 @@ impl Toolchain {
             .map(|(path, _)| path.as_path())
     }
 
-    /// The spec of a trial, but for its seed's file.
+    /// The spec of a trial. `seed` is where its seed's file will be.
     pub fn trial_spec(
         &self,
         settings: &Settings,
         space: &Space,
         proposal: &Proposal,
+        seed: Option<PathBuf>,
         meter: &Path,
         hidden: &Path,
     ) -> RunSpec {
         let Settings { target, budget, .. } = settings;
-        RunSpec {
-            klee: KleeSpec {
-                command: self.klee.command.clone(),
+        let arguments = KleeArguments::of(space, &proposal.configuration, &target.args);
+        let time = proposal.time.unwrap_or(budget.trial_time.0);
+        let generator = match &self.klee.source {
+            KleeSource::Installed { command, .. } => GeneratorSpec::Klee(KleeSpec {
+                command: command.clone(),
                 bitcode: target.bitcode.clone(),
-                arguments: KleeArguments::of(space, &proposal.configuration, &target.args),
-                seed: None,
-                time: proposal.time.unwrap_or(budget.trial_time.0),
+                arguments,
+                seed,
+                time,
                 exploring: proposal.exploring,
                 startup_limit: budget.startup_time.0,
                 grace: budget.grace_time.0,
                 memory_bytes: budget.memory.0,
-            },
+            }),
+            KleeSource::Recorded(playback) => GeneratorSpec::Recording(RecordingSpec {
+                arguments,
+                time: match playback {
+                    Playback::Instant => Duration::ZERO,
+                    Playback::RealTime => time,
+                },
+            }),
+        };
+        RunSpec {
+            generator,
             replay: ReplaySpec {
                 hurried: proposal.exploring.is_some(),
                 ..Self::replay_spec(settings, Some(&self.klee), meter)
@@ -148,10 +159,11 @@ impl Toolchain {
     }
 
     /// What an executor has to allow a run.
-    pub fn job_limits(RunSpec { klee, .. }: &RunSpec) -> JobLimits {
+    pub fn job_limits(spec: &RunSpec) -> JobLimits {
+        let generator = spec.generator.generator();
         JobLimits {
-            time: klee.startup_limit + klee.time + klee.grace,
-            memory_bytes: klee.memory_bytes,
+            time: generator.time_limit(),
+            memory_bytes: generator.memory_limit(),
         }
     }
 

@@ -1,10 +1,9 @@
 //! The hidden verbs by which kleetune runs itself around and inside a sandbox.
 
 use std::ffi::OsString;
-use std::{io, process};
+use std::io;
 
 use super::trial;
-use crate::generator::recording::{self, Recording};
 use crate::run::RUN_VERB;
 use crate::{replay, sandbox};
 
@@ -16,11 +15,6 @@ pub enum Helper {
     Trial(trial::Args),
     #[command(name = replay::REPLAYER_VERB, hide = true)]
     Replayer,
-    #[command(name = recording::PLAYER_VERB, hide = true, disable_help_flag = true)]
-    Player {
-        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
-        words: Vec<String>,
-    },
     #[command(name = replay::LAUNCHER_VERB, hide = true)]
     Launcher {
         /// After the first, a path, none of them is taken for an option.
@@ -35,7 +29,6 @@ impl Helper {
         match self {
             Self::Reaper => sandbox::run_reaper(),
             Self::Trial(args) => trial::run(args),
-            Self::Player { words } => process::exit(Recording::of_demo()?.play(words)?),
             Self::Replayer => replay::run_replayer(),
             Self::Launcher { words } => replay::run_launcher(words).map(|never| match never {}),
         }

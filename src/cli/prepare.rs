@@ -46,7 +46,12 @@ pub fn run(args: &Args, output: Output) -> Result {
     })?;
     let clang = match &args.clang {
         Some(path) => Clang::at(path),
-        None => Clang::matching(&Klee::probe(&args.klee.0).map_err(no_klee)?.llvm_version),
+        None => Clang::matching(
+            &Klee::probe(&args.klee.0)
+                .map_err(no_klee)?
+                .build
+                .llvm_version,
+        ),
     };
     let clang = clang.map_err(failed)?;
     let beside = source.with_file_name(format!("{}-kleetune", program_name(&source)));

@@ -1,17 +1,19 @@
-//! What cuts a trial off through no fault of its configuration.
+//! What cuts a run off through no fault of its spec.
 
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
-use nix::unistd::Pid;
+use rustix::process::{Pid, getppid};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::coverage::MeterError;
+use crate::klee::MachineFault;
 use crate::replay::ReplayError;
 use crate::sandbox::SandboxError;
 
-/// Why a trial has no result and must run again.
+/// Why a run has no result and must be repeated.
 #[derive(Debug, thiserror::Error)]
 pub enum Interruption {
     #[error("the trial was told to stop")]
@@ -20,8 +22,8 @@ pub enum Interruption {
     Orphaned,
     #[error("the disk is full; make room where the trials' folders are")]
     DiskFull,
-    #[error("KLEE did not start: {0}")]
-    NotStarted(String),
+    #[error("KLEE did not start: {last_words}")]
+    NotStarted { last_words: String },
     #[error(transparent)]
     Sandbox(#[from] SandboxError),
     #[error("cannot read the trial's spec: {0}")]
@@ -45,27 +47,39 @@ impl From<io::Error> for Interruption {
     }
 }
 
+impl From<MachineFault> for Interruption {
+    fn from(fault: MachineFault) -> Self {
+        match fault {
+            MachineFault::DiskFull => Self::DiskFull,
+            MachineFault::NotStarted { last_words } => Self::NotStarted { last_words },
+        }
+    }
+}
+
 /// Notices SIGTERM, SIGINT and the death of this process's parent.
 pub struct StopRequests {
     signalled: Arc<AtomicBool>,
     /// Polled, since `PR_SET_PDEATHSIG` also fires when only the spawning thread ends.
-    parent: Pid,
+    parent: Option<Pid>,
 }
 
 impl StopRequests {
+    /// How long to wait at most between two checks.
+    pub const CHECK_INTERVAL: Duration = Duration::from_millis(50);
+
     pub fn listen() -> io::Result<Self> {
         let signalled = Arc::default();
         for signal in [SIGTERM, SIGINT] {
             signal_hook::flag::register(signal, Arc::clone(&signalled))?;
         }
-        let parent = Pid::parent();
+        let parent = getppid();
         Ok(Self { signalled, parent })
     }
 
     pub fn check(&self) -> Result<(), Interruption> {
         if self.signalled.load(Ordering::Relaxed) {
             Err(Interruption::Signalled)
-        } else if Pid::parent() != self.parent {
+        } else if getppid() != self.parent {
             Err(Interruption::Orphaned)
         } else {
             Ok(())

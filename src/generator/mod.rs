@@ -1,7 +1,14 @@
-//! Generators fill a run with tests.
+//! Generators fill a run's folder with tests, and say how they ended.
+//!
+//! A new one is a type that implements [`Generator`], and a variant of [`GeneratorSpec`].
 
+mod interface;
 mod interruption;
-pub mod klee;
-pub mod recording;
+mod klee;
+mod recording;
+mod spec;
 
+pub use interface::{Generated, Generator, GeneratorFolders, Surroundings};
 pub use interruption::{Interruption, StopRequests};
+pub use recording::{Recording, RecordingError, RecordingSpec};
+pub use spec::GeneratorSpec;

@@ -1,9 +1,19 @@
 //! A configuration as words of KLEE's command line.
 
+use serde::{Deserialize, Serialize};
+
 use crate::space::{
     Configuration, Input, Kind, SEED_FILE, Space, Value, option_of, symbolic_length,
 };
-use serde::{Deserialize, Serialize};
+
+/// A configuration as KLEE reads it, less the options that the trial process sets itself.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct KleeArguments {
+    /// The words before the bitcode, each `--name=value`.
+    pub options: Vec<String>,
+    /// The words after it: the target's concrete arguments and `--sym-*` inputs.
+    pub program: Vec<String>,
+}
 
 impl KleeArguments {
     /// The space's fixed options and the configuration's values, with `target_args` as the
@@ -79,15 +89,6 @@ fn spell(item: &Value, kind: Option<Kind>) -> String {
         }
         _ => item.to_string(),
     }
-}
-
-/// A configuration as KLEE reads it, less the options that the trial process sets itself.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct KleeArguments {
-    /// The words before the bitcode, each `--name=value`.
-    pub options: Vec<String>,
-    /// The words after it: the target's concrete arguments and `--sym-*` inputs.
-    pub program: Vec<String>,
 }
 
 #[cfg(test)]

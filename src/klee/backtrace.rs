@@ -8,7 +8,7 @@ const HANDLER: [&str; 3] = ["PrintStackTrace", "SignalHandler", "__restore_rt"];
 const ABORTING: [&str; 5] = ["abort", "raise", "gsignal", "pthread_kill", "assert_"];
 
 #[derive(Debug, Default)]
-pub struct Backtrace {
+pub struct KleeBacktrace {
     /// Whether there was one. SIGKILL leaves none.
     pub printed: bool,
     /// Whether it passes through `abort`.
@@ -17,7 +17,7 @@ pub struct Backtrace {
     pub frames: Vec<String>,
 }
 
-impl Backtrace {
+impl KleeBacktrace {
     pub fn read(&mut self, line: &str) {
         self.printed |= line.contains("PrintStackTrace");
         if !self.printed || self.frames.len() == FRAMES_KEPT {
@@ -57,8 +57,8 @@ fn function_in(line: &str) -> Option<&str> {
 mod tests {
     use super::*;
 
-    fn read(text: &str) -> Backtrace {
-        let mut backtrace = Backtrace::default();
+    fn read(text: &str) -> KleeBacktrace {
+        let mut backtrace = KleeBacktrace::default();
         text.lines().for_each(|line| backtrace.read(line));
         backtrace
     }

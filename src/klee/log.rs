@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 
-use super::backtrace::Backtrace;
+use super::backtrace::KleeBacktrace;
 
 const HEAD_BYTES: usize = 64 << 10;
 const TAIL_BYTES: usize = 192 << 10;
@@ -20,17 +20,17 @@ const NO_SPACE: [&str; 3] = [
 ];
 
 #[derive(Debug, Default)]
-pub struct Log {
+pub struct KleeLog {
     head: Vec<u8>,
     tail: VecDeque<u8>,
     total_bytes: usize,
     unfinished_line: Vec<u8>,
-    pub signs: Signs,
+    pub signs: LogSigns,
 }
 
 /// What the log has told so far.
 #[derive(Debug, Default)]
-pub struct Signs {
+pub struct LogSigns {
     /// KLEE has stopped exploring, and writes the tests of its remaining states.
     pub halting: bool,
     pub watchdog: Option<Watchdog>,
@@ -42,7 +42,7 @@ pub struct Signs {
     pub aborted: bool,
     pub allocation_failed: bool,
     pub disk_full: bool,
-    pub backtrace: Backtrace,
+    pub backtrace: KleeBacktrace,
 }
 
 /// The last thing that KLEE's `--watchdog` did.
@@ -55,7 +55,7 @@ pub enum Watchdog {
     LostChild,
 }
 
-impl Log {
+impl KleeLog {
     pub fn append(&mut self, bytes: &[u8]) {
         self.total_bytes += bytes.len();
         let (head, tail) = bytes.split_at(bytes.len().min(HEAD_BYTES - self.head.len()));
@@ -103,7 +103,7 @@ fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "")
 }
 
-impl Signs {
+impl LogSigns {
     fn read(&mut self, line: &str) {
         if let Some((_, message)) = line.split_once("KLEE: ") {
             self.read_message(message);
@@ -163,7 +163,7 @@ mod tests {
 
     #[test]
     fn an_endless_log_keeps_its_start_its_end_and_the_signs_between() {
-        let mut log = Log::default();
+        let mut log = KleeLog::default();
         log.append(b"first\n");
         let flood = vec![b'x'; 1 << 20];
         log.append(&flood);
@@ -180,7 +180,7 @@ mod tests {
 
     #[test]
     fn only_klee_can_say_that_the_disk_is_full() {
-        let mut log = Log::default();
+        let mut log = KleeLog::default();
         log.append(b"grep: write error: No space left on device\n");
         assert!(!log.signs.disk_full);
         log.append(b"LLVM ERROR: IO failure on output stream: No space left on device\n");

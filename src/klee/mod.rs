@@ -1,16 +1,22 @@
-//! What is known of KLEE: its options, its command line, its log and its output folder.
+//! What is known of KLEE: its options, its versions, its command line, its log and its output.
 
 mod arguments;
 mod backtrace;
-pub mod command;
-pub mod log;
+mod ending;
+mod log;
 mod options;
-pub mod output;
-pub mod reports;
+pub(crate) mod output;
+pub(crate) mod reports;
 mod sources;
 mod spec;
-pub mod stats;
+pub(crate) mod stats;
+mod version;
 
 pub use arguments::KleeArguments;
+pub use ending::MachineFault;
+pub(crate) use ending::{KleeEnding, KleeExit, KleeStart};
+pub(crate) use log::{KleeLog, LogSigns, Watchdog};
 pub use options::{KleeOption, KleeOptions, OptionKind};
 pub use spec::KleeSpec;
+pub use version::KleeBuild;
+pub(crate) use version::{major, version_after};

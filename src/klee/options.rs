@@ -50,6 +50,16 @@ impl KleeOptions {
         Self(options.into_iter().collect())
     }
 
+    /// Options of which only the names are known.
+    pub fn taking_any_text<'a>(names: impl Iterator<Item = &'a str>) -> Self {
+        let kind = OptionKind::Text;
+        Self(
+            names
+                .map(|name| (name.to_owned(), KleeOption { kind: kind.clone() }))
+                .collect(),
+        )
+    }
+
     /// The names, in alphabetical order.
     pub fn option_names(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)

@@ -5,38 +5,34 @@
 
 use std::fs::{self, File};
 use std::io::{Read, Take};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use itertools::Itertools;
+use rustix::fs::{Mode, OFlags};
 
 /// More than any `info` or error report needs.
 const MOST_TEXT_BYTES: u64 = 1 << 20;
 
 /// Opens the first `limit` bytes of a plain file: never a link, and never a pipe that would block.
-pub fn open(path: &Path, limit: u64) -> Option<Take<File>> {
-    let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
-    let file = File::options()
-        .read(true)
-        .custom_flags(flags)
-        .open(path)
-        .ok()?;
+pub(super) fn open(path: &Path, limit: u64) -> Option<Take<File>> {
+    let flags = OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NOFOLLOW | OFlags::NONBLOCK;
+    let file = File::from(rustix::fs::open(path, flags, Mode::empty()).ok()?);
     file.metadata().ok()?.is_file().then(|| file.take(limit))
 }
 
-pub fn read_text(path: &Path) -> Option<String> {
+pub(super) fn read_text(path: &Path) -> Option<String> {
     let mut bytes = Vec::new();
     open(path, MOST_TEXT_BYTES)?.read_to_end(&mut bytes).ok()?;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// The names in the folder. There are none if KLEE gave up before it made the folder.
-pub fn file_names(output_dir: &Path) -> impl Iterator<Item = String> {
+pub(super) fn file_names(output_dir: &Path) -> impl Iterator<Item = String> {
     let entries = fs::read_dir(output_dir).into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().into_string().ok())
 }
 
-pub fn has_tests(output_dir: &Path) -> bool {
+pub(super) fn has_tests(output_dir: &Path) -> bool {
     file_names(output_dir).any(|name| name.ends_with(".ktest"))
 }
 
@@ -80,8 +76,6 @@ pub fn prune(output_dir: &Path) {
 mod tests {
     use std::os::unix::fs::symlink;
 
-    use nix::sys::stat::Mode;
-
     use super::*;
 
     #[test]
@@ -90,7 +84,7 @@ mod tests {
         let path = |name| folder.path().join(name);
         fs::write(path("plain"), "text").unwrap();
         symlink("plain", path("link")).unwrap();
-        nix::unistd::mkfifo(&path("pipe"), Mode::S_IRWXU).unwrap();
+        rustix::fs::mkfifoat(rustix::fs::CWD, path("pipe"), Mode::RWXU).unwrap();
         let read = ["plain", "link", "pipe"].map(|name| read_text(&path(name)));
         assert_eq!(read, [Some("text".into()), None, None]);
     }

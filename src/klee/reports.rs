@@ -27,7 +27,7 @@ pub fn error_reports(
 /// Deletes the tests in which the POSIX runtime refused a `--sym-*` argument, and gives its reason.
 ///
 /// Such a test never reached the target, so what its replay would cover is not KLEE's doing.
-pub fn discard_refusals(output_dir: &Path) -> io::Result<Option<String>> {
+pub(super) fn discard_refusals(output_dir: &Path) -> io::Result<Option<String>> {
     let mut reason = None;
     for report in reports(output_dir) {
         if report.kind == "user" && report.text.contains("klee_init_env") {
@@ -40,10 +40,10 @@ pub fn discard_refusals(output_dir: &Path) -> io::Result<Option<String>> {
     Ok(reason)
 }
 
-fn reports(output_dir: &Path) -> impl Iterator<Item = Report> {
+fn reports(output_dir: &Path) -> impl Iterator<Item = ErrorReport> {
     output::file_names(output_dir).filter_map(|name| {
         let (test, kind) = name.strip_suffix(".err")?.split_once('.')?;
-        Some(Report {
+        Some(ErrorReport {
             test: format!("{test}.ktest"),
             kind: kind.to_owned(),
             text: output::read_text(&output_dir.join(&name))?,
@@ -51,20 +51,20 @@ fn reports(output_dir: &Path) -> impl Iterator<Item = Report> {
     })
 }
 
-struct Report {
+struct ErrorReport {
     test: String,
     kind: String,
     text: String,
 }
 
-impl Report {
+impl ErrorReport {
     fn message(&self) -> &str {
         let first_line = self.text.lines().next().unwrap_or_default();
         first_line.trim_start_matches("Error: ")
     }
 
-    fn frames(&self) -> impl Iterator<Item = Frame<'_>> {
-        self.text.lines().filter_map(Frame::parse)
+    fn frames(&self) -> impl Iterator<Item = ReportFrame<'_>> {
+        self.text.lines().filter_map(ReportFrame::parse)
     }
 
     fn bug(&self, sources: &[impl AsRef<str>]) -> BugReport {
@@ -72,7 +72,7 @@ impl Report {
             .frames()
             .find_map(|frame| {
                 let file = own_source(frame.file, sources)?;
-                Some(Frame { file, ..frame })
+                Some(ReportFrame { file, ..frame })
             })
             .or_else(|| self.frames().find(|frame| !is_runtime(frame.file)))
             .unwrap_or_default();
@@ -88,13 +88,13 @@ impl Report {
 }
 
 #[derive(Default)]
-struct Frame<'a> {
+struct ReportFrame<'a> {
     function: &'a str,
     file: &'a str,
     line: u32,
 }
 
-impl<'a> Frame<'a> {
+impl<'a> ReportFrame<'a> {
     /// Reads `\t#100070425 in name(5) at ../src/a.c:13`. KLEE 2.x puts a space after the name.
     fn parse(text: &'a str) -> Option<Self> {
         let (_, call) = text.strip_prefix("\t#")?.split_once(" in ")?;

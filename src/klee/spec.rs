@@ -1,11 +1,12 @@
-//! What one run of KLEE is told to do.
+//! What one run of KLEE is told to do, and the command line that tells it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::KleeArguments;
+use crate::space::OWNED_OPTIONS;
 
 /// One run of KLEE.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,4 +27,76 @@ pub struct KleeSpec {
     pub grace: Duration,
     /// The cap on the resident memory of KLEE and its children.
     pub memory_bytes: u64,
+}
+
+impl KleeSpec {
+    /// The configuration, and the options that kleetune sets itself.
+    pub fn command_line(&self, output_dir: &Path) -> Vec<String> {
+        let mut words = self.command.clone();
+        words.extend([
+            format!("--output-dir={}", output_dir.display()),
+            format!("--max-time={}", time_span(self.time)),
+            "--output-stats=true".to_owned(),
+            "--output-istats=true".to_owned(),
+        ]);
+        words.extend(
+            self.seed
+                .iter()
+                .map(|seed| format!("--seed-file={}", seed.display())),
+        );
+        // KLEE refuses an option that is given twice.
+        let options = self.arguments.options.iter();
+        words.extend(options.filter(|word| !is_owned(word)).cloned());
+        words.push(self.bitcode.display().to_string());
+        words.extend_from_slice(&self.arguments.program);
+        words
+    }
+}
+
+fn is_owned(word: &str) -> bool {
+    let name = word.split_once('=').map_or(word, |(name, _)| name);
+    OWNED_OPTIONS.contains(&name.trim_start_matches('-'))
+}
+
+/// KLEE takes only whole numbers before a unit, and reads zero as no limit.
+fn time_span(time: Duration) -> String {
+    match time.as_millis().max(1) {
+        millis if millis % 1000 == 0 => format!("{}s", millis / 1000),
+        millis => format!("{millis}ms"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn words(line: &str) -> Vec<String> {
+        line.split(' ').map(String::from).collect()
+    }
+
+    #[test]
+    fn owned_options_win_and_symbolic_inputs_follow_the_bitcode() {
+        let spec = KleeSpec {
+            command: words("wrap klee"),
+            bitcode: "/a.bc".into(),
+            arguments: KleeArguments {
+                options: words("-output-istats=false --search=dfs --max-time=1h"),
+                program: words("--max-time=2 --sym-files 1 8"),
+            },
+            seed: Some("/seed.ktest".into()),
+            time: Duration::from_millis(1500),
+            exploring: None,
+            startup_limit: Duration::ZERO,
+            grace: Duration::ZERO,
+            memory_bytes: 0,
+        };
+        assert_eq!(
+            spec.command_line(Path::new("/out")),
+            words(
+                "wrap klee --output-dir=/out --max-time=1500ms --output-stats=true \
+                 --output-istats=true --seed-file=/seed.ktest --search=dfs /a.bc \
+                 --max-time=2 --sym-files 1 8"
+            )
+        );
+    }
 }

@@ -19,19 +19,19 @@ const FORK_SITES_KEPT: usize = 20;
 const MOST_ISTATS_BYTES: u64 = 1 << 30;
 
 /// How far a KLEE that is still running has got.
-pub struct Activity {
+pub struct KleeActivity {
     pub has_forked: bool,
     /// Instructions, those of libc included.
     pub covered: u64,
-    /// KLEE's own time at its latest sample, in a unit that depends on its version.
-    pub sampled_at: u64,
+    /// Grows with each sample that KLEE writes. It is KLEE's own time, in its version's unit.
+    pub sample_stamp: u64,
 }
 
-pub fn activity(output_dir: &Path) -> Option<Activity> {
-    Totals::read(output_dir).map(|totals| Activity {
+pub fn activity(output_dir: &Path) -> Option<KleeActivity> {
+    RunTotals::read(output_dir).map(|totals| KleeActivity {
         has_forked: totals.most_states > 1.0,
         covered: totals.covered as u64,
-        sampled_at: totals.wall_time as u64,
+        sample_stamp: totals.wall_time as u64,
     })
 }
 
@@ -44,7 +44,7 @@ pub fn share_before_first_fork(output_dir: &Path) -> Option<f64> {
 }
 
 pub fn engine_stats(output_dir: &Path, sources: &[impl AsRef<str>]) -> Option<EngineStats> {
-    let totals = Totals::read(output_dir)?;
+    let totals = RunTotals::read(output_dir)?;
     let mut forks = output::open(&output_dir.join("run.istats"), MOST_ISTATS_BYTES)
         .map(|istats| fork_sites(BufReader::with_capacity(1 << 16, istats)))
         .unwrap_or_default();
@@ -66,14 +66,14 @@ pub fn engine_stats(output_dir: &Path, sources: &[impl AsRef<str>]) -> Option<En
 }
 
 /// The times are in one unit, which depends on KLEE's version.
-struct Totals {
+struct RunTotals {
     solver_time: f64,
     wall_time: f64,
     most_states: f64,
     covered: f64,
 }
 
-impl Totals {
+impl RunTotals {
     fn read(output_dir: &Path) -> Option<Self> {
         let path = output_dir.join("run.stats");
         let text = output::read_text(&path)?;
@@ -125,7 +125,7 @@ impl Totals {
 /// The source lines that forked most, from a file in callgrind's format.
 fn fork_sites(mut istats: impl BufRead) -> Vec<ForkSite> {
     let mut forks_at: BTreeMap<(String, u32), u64> = BTreeMap::new();
-    let mut columns: Option<Columns> = None;
+    let mut columns: Option<IstatsLayout> = None;
     let mut file = String::new();
     let mut follows_call = false;
     let mut buffer = Vec::new();
@@ -146,7 +146,7 @@ fn fork_sites(mut istats: impl BufRead) -> Vec<ForkSite> {
         } else if let Some(name) = line.strip_prefix(b"fl=") {
             file = String::from_utf8_lossy(name).into_owned();
         } else if let Some(events) = line.strip_prefix(b"events: ") {
-            columns = Columns::of(events);
+            columns = IstatsLayout::of(events);
         }
         follows_call = line.starts_with(b"calls=");
         buffer.clear();
@@ -162,12 +162,12 @@ fn fork_sites(mut istats: impl BufRead) -> Vec<ForkSite> {
 }
 
 /// The shape of a row: the instruction, its source line, then one cell for each event.
-struct Columns {
+struct IstatsLayout {
     forks: usize,
     count: usize,
 }
 
-impl Columns {
+impl IstatsLayout {
     fn of(events: &[u8]) -> Option<Self> {
         Some(Self {
             forks: 2 + cells(events).position(|event| event == b"Forks")?,

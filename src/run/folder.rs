@@ -1,16 +1,16 @@
-//! A trial's folder: all that passes between the daemon and the trial process.
+//! A run's folder: all that passes between the daemon and the run's process.
 //!
 //! ```text
 //! spec.json     what to run
-//! node          on a cluster, the node whose job has taken the trial
+//! node          on a cluster, the node whose job has taken the run
 //! seed.ktest    the test to start from, if any
-//! klee.log      the start and the end of what KLEE printed
-//! klee/         the only place where KLEE may write
-//!   out/        its output folder
+//! klee.log      the start and the end of what the generator printed
+//! klee/         the only place where the generator may write
+//!   out/        its tests
 //!   work/       its working folder
 //! killed.json   how long it had run when its job was killed for memory
 //! replay/       the only place where the replays may write
-//! result.json   appears, whole, when the trial is over
+//! result.json   appears, whole, when the run is over
 //! ```
 
 use std::ffi::OsString;
@@ -20,13 +20,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::RunSpec;
+use crate::generator::GeneratorFolders;
 use crate::model::RunEnd;
 use crate::sandbox::remove_folder;
 
-/// The hidden verb that runs a trial.
+/// The hidden verb that carries out a run of any kind. Jobs in a queue name it, so it never changes.
 pub const RUN_VERB: &str = "run-trial";
 
-/// The folder of one attempt at a trial.
+/// The folder of one attempt at a run.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct RunFolder(PathBuf);
 
@@ -52,12 +53,12 @@ impl RunFolder {
         self.0.join("seed.ktest")
     }
 
-    /// The arguments that make the `kleetune` executable run this trial.
+    /// The arguments that make the `kleetune` executable carry out this run.
     pub fn arguments(&self) -> [OsString; 2] {
         [RUN_VERB.into(), self.0.clone().into()]
     }
 
-    /// How the trial ended, or `None` while it runs and after its process was killed.
+    /// How the run ended, or `None` while it runs and after its process was killed.
     pub fn read_end(&self) -> io::Result<Option<RunEnd>> {
         match fs::read(self.result_path()) {
             Ok(bytes) => Ok(Some(serde_json::from_slice(&bytes)?)),
@@ -71,7 +72,7 @@ impl RunFolder {
         remove_folder(&self.0)
     }
 
-    /// Has the next trial process only measure the tests that are there.
+    /// Has the next process only measure the tests that are there.
     pub fn mark_out_of_memory(&self, after: Duration) -> io::Result<()> {
         fs::write(self.killed_path(), serde_json::to_vec(&after)?)
     }
@@ -80,12 +81,12 @@ impl RunFolder {
         serde_json::from_slice(&fs::read(self.killed_path()).ok()?).ok()
     }
 
-    pub fn read_spec(&self) -> io::Result<RunSpec> {
+    pub(super) fn read_spec(&self) -> io::Result<RunSpec> {
         Ok(serde_json::from_slice(&fs::read(self.spec_path())?)?)
     }
 
     /// Publishes the end so that a reader sees all of it or none, after a power cut too.
-    pub fn write_end(&self, end: &RunEnd) -> io::Result<()> {
+    pub(super) fn write_end(&self, end: &RunEnd) -> io::Result<()> {
         let draft = self.0.join("result.json.part");
         let mut file = File::create(&draft)?;
         file.write_all(&serde_json::to_vec(end)?)?;
@@ -94,23 +95,17 @@ impl RunFolder {
         File::open(&self.0)?.sync_all()
     }
 
-    pub fn log_path(&self) -> PathBuf {
-        self.0.join("klee.log")
+    pub fn generator_folders(&self) -> GeneratorFolders {
+        let writable = self.0.join("klee");
+        GeneratorFolders {
+            tests: writable.join("out"),
+            working: writable.join("work"),
+            log: self.0.join("klee.log"),
+            writable,
+        }
     }
 
-    pub fn klee_dir(&self) -> PathBuf {
-        self.0.join("klee")
-    }
-
-    pub fn output_dir(&self) -> PathBuf {
-        self.klee_dir().join("out")
-    }
-
-    pub fn work_dir(&self) -> PathBuf {
-        self.klee_dir().join("work")
-    }
-
-    pub fn replay_dir(&self) -> PathBuf {
+    pub(super) fn replay_dir(&self) -> PathBuf {
         self.0.join("replay")
     }
 

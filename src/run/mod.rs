@@ -6,9 +6,6 @@ pub mod measure;
 mod process;
 mod spec;
 
-pub use crate::klee::{KleeArguments, KleeSpec};
-pub use crate::replay::ReplaySpec;
-pub use crate::sandbox::SandboxSpec;
 pub use folder::{RUN_VERB, RunFolder};
 pub use process::carry_out;
 pub use spec::RunSpec;

@@ -9,8 +9,9 @@ use itertools::Itertools;
 
 use super::probe::Probe;
 use super::submit::Checked;
-use crate::generator::recording::{PLAYER_VERB, Recording, UNHURRIED};
-use crate::sandbox::{self, own_executable, remove_folder};
+use crate::generator::Recording;
+use crate::klee::KleeArguments;
+use crate::sandbox::{self, remove_folder};
 use crate::space::{Configuration, Domain, Space};
 use crate::toolchain::Klee;
 use crate::toolchain::build::TargetBuild;
@@ -38,9 +39,7 @@ impl Demo {
     pub fn clang_for_klee() -> anyhow::Result<Clang> {
         sandbox::find_program("klee").context("KLEE is not installed")?;
         let klee = Klee::probe(&["klee".to_owned()])?;
-        let clang = Clang::matching(&klee.llvm_version)?;
-        clang.linker()?;
-        Ok(clang)
+        Ok(Clang::matching(&klee.build.llvm_version)?)
     }
 
     /// Builds the target anew: with a clang for real KLEE, and without for the recording.
@@ -70,24 +69,18 @@ impl Demo {
 
     /// Returns the file's path. With nobody watching, the autopilot does the review.
     pub fn write_campaign(&self, is_watched: bool) -> anyhow::Result<PathBuf> {
-        let (bitcode, klee) = if self.is_played_back() {
-            let player = [
-                own_executable()?.display().to_string(),
-                PLAYER_VERB.to_owned(),
-            ];
-            let pace = is_watched.then(|| UNHURRIED.to_owned());
-            ("reckon.c", player.into_iter().chain(pace).collect())
-        } else {
-            (BITCODE, vec!["klee".to_owned()])
+        let (bitcode, generator) = match (self.is_played_back(), is_watched) {
+            (true, true) => ("reckon.c", "playback = 'real-time'"),
+            (true, false) => ("reckon.c", "playback = 'instant'"),
+            (false, _) => (BITCODE, "klee = 'klee'"),
         };
-        let klee = toml::Value::from(klee);
         // reckon opens no file, so it is safe on a machine that has no sandbox.
         let sandbox = sandbox::detect().map_or("none", |_| "auto");
         let (name, review) = (Self::NAME, if is_watched { "wait" } else { "autopilot" });
         let head = format!(
             "name = '{name}'\n\
              target = {{ bitcode = '{bitcode}', binary = 'build/obj-gcov/reckon' }}\n\
-             engine = {{ klee = {klee}, sandbox = '{sandbox}' }}\n\
+             engine = {{ {generator}, sandbox = '{sandbox}' }}\n\
              review.mode = '{review}'\n\n"
         );
         let file = self.folder.join("demo.toml");
@@ -102,22 +95,21 @@ impl Demo {
         let demo = Self::in_folder(scratch.path());
         demo.build(Some(&Self::clang_for_klee()?))?;
         let checked = Checked::load(&demo.write_campaign(false)?, scratch.path()).await?;
-        let Klee {
-            version,
-            llvm_version,
-            ..
-        } = &checked.toolchain.klee;
-        let mut recording =
-            Recording::new(format!("KLEE {version}\nLLVM version {llvm_version}\n"));
+        let mut recording = Recording::new(&checked.toolchain.klee.build);
         let probe = Probe {
             exploring: None,
             patience: Duration::ZERO,
         };
-        let configurations = every_configuration(&checked.file.space.space);
-        for (left, configuration) in configurations.into_iter().enumerate().rev() {
+        let space = &checked.file.space.space;
+        for (left, configuration) in every_configuration(space).into_iter().enumerate().rev() {
             progress(left + 1);
+            let arguments = KleeArguments::of(space, &configuration, &[]);
             let run = probe.run(configuration, &checked, scratch.path()).await?;
-            recording.add(&run.spec.klee.arguments, &run.result.outcome, &run.folder)?;
+            recording.add(
+                &arguments,
+                &run.result.outcome,
+                &run.folder.generator_folders(),
+            )?;
         }
         Ok(recording.to_bytes()?)
     }
@@ -143,7 +135,6 @@ fn every_configuration(space: &Space) -> Vec<Configuration> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::klee::KleeArguments;
     use crate::settings::CampaignFile;
 
     #[test]
@@ -162,11 +153,8 @@ mod tests {
 
         assert_eq!(configurations.len(), 3 * 2 * 3 * 4);
         for configuration in configurations {
-            let KleeArguments { options, program } = KleeArguments::of(&space, &configuration, &[]);
-            assert!(
-                recording.find(&options, &program).is_some(),
-                "{configuration:?}"
-            );
+            let arguments = KleeArguments::of(&space, &configuration, &[]);
+            assert!(recording.find(&arguments).is_some(), "{configuration:?}");
         }
         assert!(recording.to_bytes().unwrap().len() < 1_000_000);
     }

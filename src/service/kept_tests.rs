@@ -178,11 +178,7 @@ fn replay_bytes(settings: &Settings, ktest: &[u8], hidden: &Path) -> anyhow::Res
     );
     Meter::for_binary(&settings.target.binary, settings.engine.gcov.as_deref())?.save(&meter)?;
     std::fs::write(&test, ktest)?;
-    let spec = Toolchain::replay_spec(
-        settings,
-        Klee::probe(&settings.engine.klee).ok().as_ref(),
-        &meter,
-    );
+    let spec = Toolchain::replay_spec(settings, Klee::of(&settings.engine).ok().as_ref(), &meter);
     let sandbox = SandboxSpec {
         protection: sandbox::choose(settings.engine.sandbox)?,
         hidden: vec![hidden.to_owned()],

@@ -13,6 +13,7 @@ use crate::model::RunResult;
 use crate::run::{RunFolder, RunSpec};
 use crate::settings::{ExecutorSettings, Span};
 use crate::space::Configuration;
+use crate::tuner::Proposal;
 
 /// Someone is waiting for this one job.
 const STATUS_INTERVAL: Span = Span(Duration::from_secs(3));
@@ -108,14 +109,12 @@ impl Probe {
         let meter = scratch.path().join("meter");
         toolchain.meter.save(&meter)?;
         let space = &file.space.space;
-        let mut spec = toolchain.trial_spec(
-            &file.settings,
-            space,
-            &configuration.into(),
-            &meter,
-            data_dir,
-        );
-        spec.klee.exploring = self.exploring.map(|time| time.min(spec.klee.time));
+        let trial_time = file.settings.budget.trial_time.0;
+        let proposal = Proposal {
+            exploring: self.exploring.map(|time| time.min(trial_time)),
+            ..configuration.into()
+        };
+        let spec = toolchain.trial_spec(&file.settings, space, &proposal, None, &meter, data_dir);
         let folder = RunFolder::new(scratch.path().join("trial"));
         folder.create(&spec)?;
         Ok((scratch, folder, spec))

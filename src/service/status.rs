@@ -12,7 +12,6 @@ use super::history::History;
 use super::{Result, Service};
 use crate::analytics::Figures;
 use crate::campaign::{Handle, Live, RunningTrial};
-use crate::generator::recording::is_player;
 use crate::model::{IterationNumber, Protection};
 use crate::settings::{Budget, Opening, Span};
 use crate::store::{Iteration, State, StateName, StoredCampaign, StoredEdit};
@@ -231,7 +230,7 @@ impl Service {
             binary: setup.settings.target.binary.clone(),
             binary_hash: setup.fingerprint.binary_hash.clone(),
             klee: setup.fingerprint.klee.clone(),
-            playback: is_player(&setup.settings.engine.klee),
+            playback: setup.settings.engine.playback.is_some(),
             protection: setup.fingerprint.protection,
             tuner: TunerKind::of(&setup.settings.tuner),
             budget,

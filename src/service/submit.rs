@@ -65,10 +65,9 @@ impl Checked {
                     .map_err(|cause| file.places.file.error(cause))?;
             }
             // A later daemon may have another PATH.
-            file.settings
-                .engine
-                .klee
-                .clone_from(&toolchain.klee.command);
+            if let Some(command) = toolchain.klee.command() {
+                file.settings.engine.klee = command.to_vec();
+            }
             Ok(Self { file, toolchain })
         })
         .await

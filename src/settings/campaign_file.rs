@@ -14,8 +14,8 @@ use super::source::Source;
 use super::space_file::{Fixed, Forbid, Parameters, SpaceTables};
 use super::tuner::{DefaultSpace, TunerReader, TunerTable};
 use super::{
-    Budget, Engine, Hook, LoadedSpace, Notify, Occasion, Origin, Place, Preset, Review, Settings,
-    SettingsError, Span, Target,
+    Budget, Engine, Hook, LoadedSpace, Notify, Occasion, Origin, Place, Playback, Preset, Review,
+    Settings, SettingsError, Span, Target,
 };
 use crate::model::{ReplayMode, SandboxChoice};
 use crate::space::{TARGET_OPTION, Value};
@@ -91,6 +91,7 @@ struct EngineTable {
     replay: ReplayMode,
     replay_timeout: Option<Span>,
     sandbox: SandboxChoice,
+    playback: Option<Playback>,
 }
 
 #[derive(Default, Deserialize)]
@@ -202,6 +203,7 @@ impl EngineTable {
                 .replay_timeout
                 .unwrap_or(Engine::DEFAULT_REPLAY_TIMEOUT),
             sandbox: self.sandbox,
+            playback: self.playback,
         })
     }
 }

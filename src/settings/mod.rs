@@ -70,6 +70,18 @@ pub struct Engine {
     pub replay: ReplayMode,
     pub replay_timeout: Span,
     pub sandbox: SandboxChoice,
+    /// Has the demo's recording stand in for KLEE.
+    #[serde(default)]
+    pub playback: Option<Playback>,
+}
+
+/// How fast the demo's recording is played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Playback {
+    Instant,
+    /// Each trial takes its `trial_time`.
+    RealTime,
 }
 
 impl Engine {

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::command::ask;
-use super::klee::{major, version_after};
+use crate::klee::{major, version_after};
 use crate::sandbox::find_program;
 
 const ANSWER_LIMIT: Duration = Duration::from_secs(30);
@@ -38,7 +38,7 @@ pub struct Clang {
 }
 
 impl Clang {
-    /// The clang of this LLVM's major version.
+    /// The clang of this LLVM's major version, with the linker that building bitcode needs.
     pub fn matching(llvm_version: &str) -> Result<Self, CompilerError> {
         let wanted = major(llvm_version).unwrap_or_default();
         let names = [
@@ -46,11 +46,13 @@ impl Clang {
             format!("/usr/lib/llvm-{wanted}/bin/clang"),
             "clang".to_owned(),
         ];
-        names
+        let clang = names
             .iter()
             .flat_map(|name| Self::at(Path::new(name)))
             .find(|clang| major(&clang.version) == Some(wanted))
-            .ok_or(CompilerError::NoMatchingClang(wanted))
+            .ok_or(CompilerError::NoMatchingClang(wanted))?;
+        clang.linker()?;
+        Ok(clang)
     }
 
     pub fn at(name: &Path) -> Result<Self, CompilerError> {

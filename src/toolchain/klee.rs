@@ -1,38 +1,44 @@
 //! The installed KLEE: which build it is, and what it accepts.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
+use std::{fs, io};
 
 use super::bitcode::{self, BitcodeError};
 use super::command::{CommandError, ToolAnswer, ask};
 use super::file_hash;
-use crate::generator::recording::is_player;
-use crate::klee::KleeOptions;
+use crate::generator::Recording;
+use crate::klee::{KleeBuild, KleeOptions, major};
 use crate::sandbox::find_program;
+use crate::settings::{Engine, Playback};
 use crate::space::OWNED_OPTIONS;
 
 /// Generous, since a wrapper may have to start a container from a network file system.
 const ANSWER_LIMIT: Duration = Duration::from_secs(120);
 
-/// A KLEE that answered.
+/// A KLEE that answered, or the one in the demo's recording.
 #[derive(Clone, Debug)]
 pub struct Klee {
-    /// The command that runs it, with its program as an absolute path.
-    pub command: Vec<String>,
-    /// As in `3.2` or `2.3-pre`.
-    pub version: String,
-    /// As in `14.0.6`.
-    pub llvm_version: String,
+    pub build: KleeBuild,
     pub options: KleeOptions,
-    revision: Option<String>,
-    executable_hash: Option<String>,
+    pub source: KleeSource,
+}
+
+/// Where a trial gets KLEE's tests from.
+#[derive(Clone, Debug)]
+pub enum KleeSource {
+    Installed {
+        /// The command that runs it, with its program as an absolute path.
+        command: Vec<String>,
+        executable_hash: Option<String>,
+    },
+    Recorded(Playback),
 }
 
 /// Why a command is not a usable KLEE.
 #[derive(Debug, thiserror::Error)]
-pub enum ProbeError {
+pub enum KleeProbeError {
     #[error("the KLEE command is empty; set `klee` under [engine] to KLEE's path")]
     Empty,
     #[error(
@@ -52,22 +58,37 @@ pub enum ProbeError {
     NotKlee { command: String, answer: String },
     #[error("KLEE {0} is too old; use KLEE 2.0 or later")]
     TooOld(String),
+    #[error("cannot read the demo's recording: {0}")]
+    Recording(#[from] io::Error),
 }
 
 impl Klee {
+    /// The KLEE of a campaign with these settings.
+    pub fn of(engine: &Engine) -> Result<Self, KleeProbeError> {
+        let Some(playback) = engine.playback else {
+            return Self::probe(&engine.klee);
+        };
+        let recording = Recording::of_demo()?;
+        Ok(Self {
+            build: recording.klee()?,
+            options: recording.options(),
+            source: KleeSource::Recorded(playback),
+        })
+    }
+
     /// Asks `command`, which is KLEE's path or a wrapper with its arguments, what it is.
-    pub fn probe(command: &[String]) -> Result<Self, ProbeError> {
-        let (name, wrapper_arguments) = command.split_first().ok_or(ProbeError::Empty)?;
-        let program = find_program(name).ok_or_else(|| ProbeError::NotFound(name.clone()))?;
+    pub fn probe(command: &[String]) -> Result<Self, KleeProbeError> {
+        let (name, wrapper_arguments) = command.split_first().ok_or(KleeProbeError::Empty)?;
+        let program = find_program(name).ok_or_else(|| KleeProbeError::NotFound(name.clone()))?;
         let spelled = |question| format!("{} {question}", command.join(" "));
         let answer_to = |question| {
             let mut klee = Command::new(&program);
             ask(klee.args(wrapper_arguments).arg(question), ANSWER_LIMIT).map_err(|cause| {
                 let command = spelled(question);
-                ProbeError::NoAnswer { command, cause }
+                KleeProbeError::NoAnswer { command, cause }
             })
         };
-        let not_klee = |question, answer: &ToolAnswer| ProbeError::NotKlee {
+        let not_klee = |question, answer: &ToolAnswer| KleeProbeError::NotKlee {
             command: spelled(question),
             answer: match answer.text.lines().find(|line| !line.trim().is_empty()) {
                 Some(line) => format!("{}, {:.200}", answer.status, line.trim()),
@@ -76,11 +97,9 @@ impl Klee {
         };
 
         let about = answer_to("--version")?;
-        let (version, llvm_version) = version_after(&about.text, "KLEE ")
-            .zip(version_after(&about.text, "LLVM version "))
-            .ok_or_else(|| not_klee("--version", &about))?;
-        if major(version) < Some(2) {
-            return Err(ProbeError::TooOld(version.to_owned()));
+        let build = KleeBuild::parse(&about.text).ok_or_else(|| not_klee("--version", &about))?;
+        if major(&build.version) < Some(2) {
+            return Err(KleeProbeError::TooOld(build.version));
         }
         let help = answer_to("--help-hidden")?;
         let options = KleeOptions::parse(&help.text);
@@ -93,43 +112,53 @@ impl Klee {
 
         let mut command = command.to_vec();
         command[0] = program.to_string_lossy().into_owned();
+        // A wrapper's own hash says nothing about KLEE. An executable may be unreadable.
+        let executable_hash = wrapper_arguments
+            .is_empty()
+            .then(|| file_hash(&program).ok())
+            .flatten();
         Ok(Self {
-            command,
-            version: version.to_owned(),
-            llvm_version: llvm_version.to_owned(),
+            build,
             options,
-            revision: words_after(&about.text, "Build revision: ")
-                .find(|&revision| revision != "unknown")
-                .map(str::to_owned),
-            // A wrapper's own hash says nothing about KLEE. An executable may be unreadable.
-            executable_hash: wrapper_arguments
-                .is_empty()
-                .then(|| file_hash(&program).ok())
-                .flatten(),
+            source: KleeSource::Installed {
+                command,
+                executable_hash,
+            },
         })
+    }
+
+    /// The command that runs it, unless it is only a recording.
+    pub fn command(&self) -> Option<&[String]> {
+        match &self.source {
+            KleeSource::Installed { command, .. } => Some(command),
+            KleeSource::Recorded(_) => None,
+        }
     }
 
     /// One line that changes when the build does.
     pub fn identity(&self) -> String {
-        let mut identity = format!("KLEE {}, LLVM {}", self.version, self.llvm_version);
-        if is_player(&self.command) {
-            identity.insert_str(0, "a recording of ");
-        }
-        if let Some(revision) = &self.revision {
+        let build = &self.build;
+        let mut identity = format!("KLEE {}, LLVM {}", build.version, build.llvm_version);
+        if let Some(revision) = &build.revision {
             identity += &format!(", revision {revision:.12}");
         }
-        if let Some(hash) = &self.executable_hash {
-            identity += &format!(", sha256 {hash:.16}");
+        match &self.source {
+            KleeSource::Installed {
+                executable_hash: Some(hash),
+                ..
+            } => format!("{identity}, sha256 {hash:.16}"),
+            KleeSource::Installed { .. } => identity,
+            KleeSource::Recorded(_) => format!("a recording of {identity}"),
         }
-        identity
     }
 
     /// The klee-replay beside this KLEE, or else the one on `PATH`.
     pub fn replay_command(&self) -> Option<Vec<String>> {
         // The last word is KLEE itself, under a wrapper too.
-        let klee = PathBuf::from(self.command.last()?);
-        let replay = [fs::canonicalize(&klee).ok(), Some(klee)]
+        let klee = self.command().and_then(<[_]>::last).map(PathBuf::from);
+        let replay = klee
             .into_iter()
+            .flat_map(|klee| [fs::canonicalize(&klee).ok(), Some(klee)])
             .flatten()
             .map(|klee| klee.with_file_name("klee-replay"))
             .find_map(find_program)
@@ -139,14 +168,14 @@ impl Klee {
 
     /// Checks that `path` is whole bitcode from an LLVM that this KLEE can read.
     pub fn check_bitcode(&self, path: &Path) -> Result<(), BitcodeError> {
-        if is_player(&self.command) {
+        if let KleeSource::Recorded(_) = self.source {
             return Ok(());
         }
         let Some(written_by) = bitcode::llvm_version(path)? else {
             return Ok(());
         };
         // LLVM reads the bitcode of its predecessors, and not that of its successors.
-        match (major(&written_by), major(&self.llvm_version)) {
+        match (major(&written_by), major(&self.build.llvm_version)) {
             (Some(writer), Some(reader)) if writer > reader => Err(BitcodeError::NewerLlvm {
                 path: path.to_owned(),
                 written_by,
@@ -157,26 +186,11 @@ impl Klee {
     }
 }
 
-fn words_after<'a>(text: &'a str, label: &'a str) -> impl Iterator<Item = &'a str> {
-    text.split(label)
-        .skip(1)
-        .filter_map(|rest| rest.lines().next()?.split_whitespace().next())
-}
-
-/// A wrapper may print a banner of its own first, so the label alone is not enough.
-pub(super) fn version_after<'a>(text: &'a str, label: &'a str) -> Option<&'a str> {
-    words_after(text, label).find(|word| major(word).is_some())
-}
-
-pub(super) fn major(version: &str) -> Option<u32> {
-    version.split_once('.')?.0.parse().ok()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn probe_script(script: &str) -> Result<Klee, ProbeError> {
+    fn probe_script(script: &str) -> Result<Klee, KleeProbeError> {
         Klee::probe(&["sh", "-c", script, "klee"].map(String::from))
     }
 
@@ -204,13 +218,13 @@ mod tests {
     #[test]
     fn klee_1_is_refused() {
         let probed = probe_script("echo KLEE 1.4.0.0; echo LLVM version 3.4");
-        assert!(matches!(probed, Err(ProbeError::TooOld(version)) if version == "1.4.0.0"));
+        assert!(matches!(probed, Err(KleeProbeError::TooOld(version)) if version == "1.4.0.0"));
     }
 
     #[test]
     fn a_missing_or_empty_command_is_refused() {
-        assert!(matches!(Klee::probe(&[]), Err(ProbeError::Empty)));
+        assert!(matches!(Klee::probe(&[]), Err(KleeProbeError::Empty)));
         let probed = Klee::probe(&["/no/such/klee".into()]);
-        assert!(matches!(probed, Err(ProbeError::NotFound(_))));
+        assert!(matches!(probed, Err(KleeProbeError::NotFound(_))));
     }
 }

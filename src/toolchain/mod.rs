@@ -14,6 +14,6 @@ mod target_options;
 pub use bitcode::{BitcodeError, check_is_bitcode};
 pub use command::CommandError;
 pub use hash::file_hash;
-pub use klee::{Klee, ProbeError};
+pub use klee::{Klee, KleeProbeError, KleeSource};
 pub use shell::{shell_word, shell_words};
 pub use target_options::add_target_options;

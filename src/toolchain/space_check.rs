@@ -43,7 +43,7 @@ impl Klee {
         mut values: Vec<Value>,
     ) -> Vec<OptionMismatch> {
         values.retain(|value| *value != Value::Unset);
-        let (version, option_name) = (&self.version, option_of(name));
+        let (version, option_name) = (&self.build.version, option_of(name));
         let mismatch = |value, message| OptionMismatch {
             name: name.to_owned(),
             value,
@@ -108,7 +108,7 @@ impl Klee {
         (!dropped.is_empty()).then(|| {
             format!(
                 "KLEE {} lacks these, so the space leaves them out: {}",
-                self.version,
+                self.build.version,
                 dropped.join(", ")
             )
         })

@@ -13,6 +13,7 @@ use std::process::{Child, Command};
 use std::time::Duration;
 
 use kleetune::coverage::Meter;
+use kleetune::generator::GeneratorSpec;
 use kleetune::klee::{KleeArguments, KleeSpec};
 use kleetune::model::{ReplayMode, RunEnd, RunResult};
 use kleetune::replay::ReplaySpec;
@@ -28,7 +29,9 @@ const SYMBOLIC_INPUTS: &str = "--sym-arg 5 --sym-args 0 2 3 --sym-files 1 6 --sy
 
 /// A trial of the sample target, in a folder that is hidden from it as the data directory is.
 struct Trial {
-    spec: RunSpec,
+    klee: KleeSpec,
+    replay: ReplaySpec,
+    sandbox: SandboxSpec,
     folder: RunFolder,
     seed: Option<Vec<u8>>,
     home: tempfile::TempDir,
@@ -48,7 +51,7 @@ impl Trial {
             .unwrap()
             .save(&meter)
             .unwrap();
-        let spec = RunSpec {
+        Self {
             klee: KleeSpec {
                 command: vec![support::stand_in().display().to_string()],
                 bitcode: support::sample_bitcode(),
@@ -77,34 +80,35 @@ impl Trial {
                 protection: support::protection(),
                 hidden: vec![home.path().to_owned()],
             },
-        };
-        let folder = RunFolder::new(home.path().join("trial 1"));
-        Self {
-            spec,
-            folder,
+            folder: RunFolder::new(home.path().join("trial 1")),
             seed: None,
             home,
         }
     }
 
     fn given(mut self, program: &str) -> Self {
-        self.spec.klee.arguments.program = words(program);
+        self.klee.arguments.program = words(program);
         self
     }
 
     fn klee(mut self, change: impl FnOnce(&mut KleeSpec)) -> Self {
-        change(&mut self.spec.klee);
+        change(&mut self.klee);
         self
     }
 
     fn seeded(mut self, ktest: &[u8]) -> Self {
-        self.spec.klee.seed = Some(self.folder.seed_path());
+        self.klee.seed = Some(self.folder.seed_path());
         self.seed = Some(ktest.to_vec());
         self
     }
 
     fn create(&self) {
-        self.folder.create(&self.spec).unwrap();
+        let spec = RunSpec {
+            generator: GeneratorSpec::Klee(self.klee.clone()),
+            replay: self.replay.clone(),
+            sandbox: self.sandbox.clone(),
+        };
+        self.folder.create(&spec).unwrap();
         if let Some(seed) = &self.seed {
             fs::write(self.folder.seed_path(), seed).unwrap();
         }

@@ -63,9 +63,8 @@ impl Folders {
         Ok(())
     }
 
-    pub fn create(&self, trial: &PlannedTrial, spec: &mut RunSpec, seed: Option<&[u8]>) -> Result {
+    pub fn create(&self, trial: &PlannedTrial, spec: &RunSpec, seed: Option<&[u8]>) -> Result {
         let folder = self.of(trial);
-        spec.klee.seed = seed.map(|_| folder.seed_path());
         folder
             .create(spec)
             .and_then(|()| seed.map_or(Ok(()), |seed| fs::write(folder.seed_path(), seed)))

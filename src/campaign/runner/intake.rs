@@ -158,14 +158,15 @@ impl Runner {
                 .map(|test| test.ktest),
             None => None,
         };
-        let mut spec = self.toolchain.trial_spec(
+        let spec = self.toolchain.trial_spec(
             settings,
             &self.iteration.space,
             &trial.proposal,
+            seed.is_some().then(|| self.folders.of(&trial).seed_path()),
             &self.folders.meter(),
             &self.data_dir,
         );
-        self.folders.create(&trial, &mut spec, seed.as_deref())?;
+        self.folders.create(&trial, &spec, seed.as_deref())?;
         self.list(&trial, settings.budget.trial_time.0);
         Ok(Ready {
             trial,

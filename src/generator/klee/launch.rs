@@ -4,28 +4,30 @@ use std::io::{self, PipeReader};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit, rlim_t, setrlimit};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use crate::generator::Interruption;
-use crate::run::{RunFolder, RunSpec};
-use crate::sandbox::{self, Launch, Sandboxed};
+use crate::generator::{Interruption, Surroundings};
+use crate::klee::KleeSpec;
+use crate::sandbox::{self, Launch, SandboxSpec, Sandboxed};
 
 /// Far above any `assembly.ll`, and the end of a query log or a target that writes for ever.
-const LARGEST_FILE_BYTES: rlim_t = 4 << 30;
+const LARGEST_FILE_BYTES: u64 = 4 << 30;
 
 /// Tells a KLEE that was moved after its build where its runtime is.
 const RUNTIME_VARIABLE: &str = "KLEE_RUNTIME_LIBRARY_PATH";
 
-/// Starts `command`, and gives the pipe that it prints to.
+/// Starts KLEE, and gives the pipe that it prints to.
 pub(super) fn launch(
-    command: &[String],
-    spec: &RunSpec,
-    folder: &RunFolder,
+    klee: &KleeSpec,
+    surroundings: &Surroundings,
 ) -> Result<(Sandboxed, PipeReader), Interruption> {
-    fs::create_dir_all(folder.work_dir())?;
-    sandbox::copy_into(&spec.replay.files, &folder.work_dir())?;
+    let Surroundings {
+        folders, target, ..
+    } = surroundings;
+    fs::create_dir_all(&folders.working)?;
+    sandbox::copy_into(&target.files, &folders.working)?;
 
-    let mut environment = sandbox::target_environment(&spec.replay.environment);
+    let mut environment = sandbox::target_environment(&target.environment);
     if let Ok(runtime) = env::var(RUNTIME_VARIABLE) {
         environment
             .entry(RUNTIME_VARIABLE.into())
@@ -34,22 +36,33 @@ pub(super) fn launch(
     // A pipe, not /dev/null: a target such as grep behaves differently when nobody listens.
     let (printed, output) = io::pipe()?;
     let launch = Launch {
-        command: command.iter().map(Into::into).collect(),
-        readable: readable_paths(spec, environment.get(RUNTIME_VARIABLE)),
+        command: klee
+            .command_line(&folders.tests)
+            .into_iter()
+            .map(Into::into)
+            .collect(),
+        readable: readable_paths(
+            klee,
+            surroundings.sandbox,
+            environment.get(RUNTIME_VARIABLE),
+        ),
         environment,
-        directory: folder.work_dir(),
-        writable: folder.klee_dir(),
+        directory: folders.working.clone(),
+        writable: folders.writable.clone(),
         output: output.into(),
     };
     // Solvers recurse deeply.
-    let _stack = SoftLimit::set(Resource::RLIMIT_STACK, RLIM_INFINITY)?;
-    let _file_size = SoftLimit::set(Resource::RLIMIT_FSIZE, LARGEST_FILE_BYTES)?;
-    Ok((sandbox::spawn(&spec.sandbox, launch)?, printed))
+    let _stack = SoftLimit::set(Resource::Stack, None)?;
+    let _file_size = SoftLimit::set(Resource::Fsize, Some(LARGEST_FILE_BYTES))?;
+    Ok((sandbox::spawn(surroundings.sandbox, launch)?, printed))
 }
 
 /// The inputs, and what a wrapper's arguments and options such as `--link-llvm-lib` name.
-fn readable_paths(spec: &RunSpec, runtime: Option<&String>) -> Vec<PathBuf> {
-    let klee = &spec.klee;
+fn readable_paths(
+    klee: &KleeSpec,
+    sandbox: &SandboxSpec,
+    runtime: Option<&String>,
+) -> Vec<PathBuf> {
     let named = klee
         .command
         .iter()
@@ -62,13 +75,7 @@ fn readable_paths(spec: &RunSpec, runtime: Option<&String>) -> Vec<PathBuf> {
             )
         })
         .filter(|path| path.is_absolute())
-        .filter(|path| {
-            !spec
-                .sandbox
-                .hidden
-                .iter()
-                .any(|hidden| path.starts_with(hidden))
-        });
+        .filter(|path| !sandbox.hidden.iter().any(|hidden| path.starts_with(hidden)));
     named
         .chain([klee.bitcode.as_path()])
         .chain(klee.seed.as_deref())
@@ -79,26 +86,22 @@ fn readable_paths(spec: &RunSpec, runtime: Option<&String>) -> Vec<PathBuf> {
 /// A limit of this process, changed for its next child to inherit and put back for the replays.
 struct SoftLimit {
     resource: Resource,
-    soft: rlim_t,
-    hard: rlim_t,
+    before: Rlimit,
 }
 
 impl SoftLimit {
-    /// Sets it to `wanted`, or as near as the hard limit allows.
-    fn set(resource: Resource, wanted: rlim_t) -> io::Result<Self> {
-        let (soft, hard) = getrlimit(resource)?;
-        setrlimit(resource, wanted.min(hard), hard)?;
-        Ok(Self {
-            resource,
-            soft,
-            hard,
-        })
+    /// Sets it to `wanted`, or as near as the hard limit allows. `None` is no limit.
+    fn set(resource: Resource, wanted: Option<u64>) -> io::Result<Self> {
+        let before = getrlimit(resource);
+        let current = wanted.into_iter().chain(before.maximum).min();
+        setrlimit(resource, Rlimit { current, ..before })?;
+        Ok(Self { resource, before })
     }
 }
 
 impl Drop for SoftLimit {
     fn drop(&mut self) {
         // The hard limit is unchanged, so the old soft one is still allowed.
-        let _ = setrlimit(self.resource, self.soft, self.hard);
+        let _ = setrlimit(self.resource, self.before);
     }
 }

@@ -1,79 +1,100 @@
-//! One run of KLEE: its command line, its supervision, and what its output folder tells.
+//! KLEE as a generator: started in the sandbox, and held to its deadline and its memory.
 
-mod clock;
+mod deadline;
+mod exploring;
 mod launch;
-mod pace;
+mod processes;
 mod supervise;
-mod tree;
-mod verdict;
 
 use std::fs;
 use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::sandbox::free_disk_bytes;
-
-use super::interruption::{Interruption, StopRequests};
-use crate::klee::{command, output, reports};
+use super::{Generated, Generator, Interruption, Surroundings};
+use crate::klee::{KleeEnding, KleeSpec, output, reports, stats};
 use crate::model::{Outcome, TimeSplit};
-use crate::run::{RunFolder, RunSpec};
-use crate::sandbox;
+use crate::sandbox::{Stopwatch, free_disk_bytes, remove_folder};
 
 /// With less room than this left, KLEE's last writes cannot be trusted.
 const LEAST_FREE_BYTES: u64 = 1 << 20;
 
-/// A run that its configuration, and nothing else, brought to an end.
-pub struct Run {
-    pub outcome: Outcome,
-    pub command: Vec<String>,
-    pub times: TimeSplit,
-    pub log_tail: String,
-}
+impl Generator for KleeSpec {
+    fn generate(&self, surroundings: &Surroundings) -> Result<Generated, Interruption> {
+        let folders = &surroundings.folders;
+        let (klee, printed) = launch::launch(self, surroundings)?;
+        let run = supervise::supervise(klee, printed, self, &folders.tests, surroundings.stop)?;
 
-/// Runs KLEE, and leaves its tests in the folder's `output_dir`, which then exists.
-pub fn run(spec: &RunSpec, folder: &RunFolder, stop: &StopRequests) -> Result<Run, Interruption> {
-    let output_dir = folder.output_dir();
-    let command = command::command_line(&spec.klee, &output_dir);
-    let (klee, printed) = launch::launch(&command, spec, folder)?;
-    let run = supervise::supervise(klee, printed, &spec.klee, &output_dir, stop)?;
-
-    // KLEE does not check that a test reached the disk.
-    if is_full(folder.path()) {
-        return Err(Interruption::DiskFull);
+        // KLEE does not check that a test reached the disk.
+        if is_full(&folders.writable) {
+            return Err(Interruption::DiskFull);
+        }
+        fs::write(&folders.log, run.log.kept())?;
+        ensure_real_folder(&folders.tests)?;
+        let ending = KleeEnding::read(run.exit, run.start, &run.log, &folders.tests)?;
+        let (outcome, log_tail) = (ending.outcome()?, run.log.last_lines());
+        Ok(read_output(
+            self,
+            surroundings,
+            outcome,
+            run.times,
+            log_tail,
+        ))
     }
-    fs::write(folder.log_path(), run.log.kept())?;
-    ensure_real_folder(&output_dir)?;
-    let refusal = reports::discard_refusals(&output_dir)?;
-    let evidence = verdict::Evidence {
-        exit: run.exit,
-        log: &run.log,
-        start: run.start,
-        has_tests: output::has_tests(&output_dir),
-        refusal,
-    };
-    Ok(Run {
-        outcome: evidence.outcome()?,
-        command,
-        times: run.times,
-        log_tail: run.log.last_lines(),
-    })
+
+    fn salvage(
+        &self,
+        surroundings: &Surroundings,
+        after: Duration,
+    ) -> Result<Generated, Interruption> {
+        ensure_real_folder(&surroundings.folders.tests)?;
+        let times = TimeSplit {
+            exploring: after.min(self.time).as_secs_f64(),
+            ..TimeSplit::default()
+        };
+        let log_tail = "The whole job was killed for memory, and KLEE's log with it.".to_owned();
+        Ok(read_output(
+            self,
+            surroundings,
+            Outcome::OutOfMemory,
+            times,
+            log_tail,
+        ))
+    }
+
+    fn time_limit(&self) -> Duration {
+        self.startup_limit + self.time + self.grace
+    }
+
+    fn memory_limit(&self) -> u64 {
+        self.memory_bytes
+    }
 }
 
-/// What is left of a run that was killed for memory, together with the process that watched it.
-pub fn killed_run(spec: &RunSpec, folder: &RunFolder, time: Duration) -> io::Result<Run> {
-    let output_dir = folder.output_dir();
-    ensure_real_folder(&output_dir)?;
-    sandbox::remove_folder(&folder.replay_dir())?;
-    Ok(Run {
-        outcome: Outcome::OutOfMemory,
-        command: command::command_line(&spec.klee, &output_dir),
+/// Reads what KLEE left, however it ended, and deletes what is of no further use.
+fn read_output(
+    spec: &KleeSpec,
+    surroundings: &Surroundings,
+    outcome: Outcome,
+    times: TimeSplit,
+    log_tail: String,
+) -> Generated {
+    let (output_dir, sources) = (&surroundings.folders.tests, surroundings.sources);
+    let reading = Stopwatch::start();
+    let stats = stats::engine_stats(output_dir, sources);
+    let reports = reports::error_reports(output_dir, sources);
+    output::prune(output_dir);
+    Generated {
+        outcome,
+        command: spec.command_line(output_dir),
         times: TimeSplit {
-            exploring: time.min(spec.klee.time).as_secs_f64(),
-            ..TimeSplit::default()
+            measuring: reading.elapsed().as_secs_f64(),
+            ..times
         },
-        log_tail: "The whole job was killed for memory, and KLEE's log with it.".to_owned(),
-    })
+        log_tail,
+        stats,
+        reports,
+    }
 }
 
 fn is_full(folder: &Path) -> bool {
@@ -85,6 +106,6 @@ fn ensure_real_folder(path: &Path) -> io::Result<()> {
     if path.symlink_metadata().is_ok_and(|found| found.is_dir()) {
         return Ok(());
     }
-    sandbox::remove_folder(path)?;
+    remove_folder(path)?;
     fs::create_dir_all(path)
 }

@@ -13,10 +13,8 @@ pub(super) fn examine() -> Vec<Finding> {
     let mut findings = match Klee::probe(&["klee".to_owned()]) {
         Ok(klee) => {
             let replay = klee.replay_command().map(|words| words.join(" "));
-            let clang = Clang::matching(&klee.llvm_version).and_then(|clang| {
-                clang.linker()?;
-                Ok(format!("{}, {}", clang.version, clang.path.display()))
-            });
+            let clang = Clang::matching(&klee.build.llvm_version)
+                .map(|clang| format!("{}, {}", clang.version, clang.path.display()));
             vec![
                 Verdict::Ok.on("KLEE", klee.identity()),
                 optional("klee-replay", replay.ok_or(

@@ -45,10 +45,11 @@ pub(super) async fn examine(checked: &Checked, data_dir: &Path) -> Vec<Finding> 
         findings.push(Verdict::Ok.on("cluster", reached));
     }
     findings.push(describe(&result));
+    let output_dir = folder.generator_folders().tests;
     findings.extend(describe_external_calls(&klee::output::external_functions(
-        &folder.output_dir(),
+        &output_dir,
     )));
-    let lead_in = klee::stats::share_before_first_fork(&folder.output_dir());
+    let lead_in = klee::stats::share_before_first_fork(&output_dir);
     findings.extend(describe_pace(&result, lead_in, settings.budget.trial_time));
     if !result.measurement.coverage.is_empty() {
         let tests = result.measurement.kept;

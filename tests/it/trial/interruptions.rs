@@ -46,7 +46,7 @@ fn a_signal_during_the_replays_kills_them_too() {
     let endless = trial.home.path().join("endless");
     fs::write(&endless, "#!/bin/sh\nwhile sleep 1; do :; done\n").unwrap();
     fs::set_permissions(&endless, fs::Permissions::from_mode(0o755)).unwrap();
-    trial.spec.replay.binary = endless.clone();
+    trial.replay.binary = endless.clone();
     trial.create();
     let process = trial.spawn();
     wait_for("a replay", || {

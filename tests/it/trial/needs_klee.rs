@@ -27,7 +27,7 @@ fn real(options: &str) -> Trial {
 /// KLEE explores `source`, and its tests are replayed on the sample.
 fn real_on(source: &str, options: &str) -> Trial {
     let trial = Trial::with(&format!("--posix-runtime --libc=uclibc {options}"));
-    let (major, _) = KLEE.llvm_version.split_once('.').unwrap();
+    let (major, _) = KLEE.build.llvm_version.split_once('.').unwrap();
     let clang = find_program(format!("clang-{major}")).unwrap_or_else(|| "clang".into());
     fs::write(trial.home.path().join("sample.c"), source).unwrap();
     let mut compile = Command::new(clang);
@@ -43,7 +43,7 @@ fn real_on(source: &str, options: &str) -> Trial {
     succeed(compile.current_dir(&trial.home));
     let bitcode = trial.home.path().join("sample.bc");
     KLEE.check_bitcode(&bitcode).unwrap();
-    trial.klee(|klee| (klee.command, klee.bitcode) = (KLEE.command.clone(), bitcode))
+    trial.klee(|klee| (klee.command, klee.bitcode) = (KLEE.command().unwrap().to_vec(), bitcode))
 }
 
 #[test]

@@ -13,7 +13,7 @@ fn gcal(options: &str, seconds: u64) -> Trial {
     let build = PathBuf::from(env::var_os("KLEETUNE_TARGETS").unwrap()).join("gcal-4.1");
     let fixed = "--posix-runtime --libc=uclibc --only-output-states-covering-new";
     let mut trial = Trial::with(&format!("{fixed} {options}"));
-    let replay = &mut trial.spec.replay;
+    let replay = &mut trial.replay;
     replay.binary = build.join("obj-gcov/src/gcal");
     replay.timeout = Duration::from_secs(3);
     let meter = Meter::for_binary(&replay.binary, None).unwrap();
@@ -34,7 +34,7 @@ fn a_short_trial_covers_branches_and_names_the_lines_that_fork() {
     let tests = format!("generated tests = {}", result.measurement.replays.tests);
     assert!(result.log_tail.ends_with(&tests), "{}", result.log_tail);
     assert!(!result.measurement.coverage.is_empty());
-    let meter = Meter::load(&trial.spec.replay.meter).unwrap();
+    let meter = Meter::load(&trial.replay.meter).unwrap();
     let is_gcals = |file: &str| meter.sources().iter().any(|source| **source == *file);
     assert!(
         result

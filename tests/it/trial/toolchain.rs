@@ -17,10 +17,13 @@ fn probe(arguments: &str) -> Klee {
 #[test]
 fn klee_tells_its_version_and_options() {
     let klee = probe("");
-    assert_eq!((&*klee.version, &*klee.llvm_version), ("3.2", "14.0.6"));
+    assert_eq!(
+        (&*klee.build.version, &*klee.build.llvm_version),
+        ("3.2", "14.0.6")
+    );
     assert_eq!(klee.options.get("optimize").unwrap().kind, OptionKind::Flag);
     assert!(klee.options.get("max-instruction-time").is_none());
-    assert_eq!(probe("--stand-in-version=2.3").version, "2.3");
+    assert_eq!(probe("--stand-in-version=2.3").build.version, "2.3");
 }
 
 #[test]

@@ -5,8 +5,7 @@
 
 use std::time::Duration;
 
-use crate::klee::KleeSpec;
-use crate::klee::log::Signs;
+use crate::klee::{KleeSpec, LogSigns};
 use crate::model::TimeSplit;
 
 /// KLEE looks at its timers once a second, and deserves the chance to halt by itself.
@@ -14,7 +13,7 @@ const TIMER_SLACK: Duration = Duration::from_secs(2);
 
 /// Every moment here is a time since KLEE's launch.
 #[derive(Debug)]
-pub(super) struct Clock {
+pub(super) struct Deadlines {
     startup_limit: Duration,
     /// How long KLEE may explore before it is asked to halt.
     exploring_limit: Duration,
@@ -26,13 +25,14 @@ pub(super) struct Clock {
 
 /// What is to be done to KLEE.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Due {
+pub(super) enum DueAction {
     Nothing,
-    Interrupt,
+    /// Send the signal that asks it to halt, which is SIGTERM or SIGINT.
+    Halt,
     Kill,
 }
 
-impl Clock {
+impl Deadlines {
     pub fn new(spec: &KleeSpec) -> Self {
         Self {
             startup_limit: spec.startup_limit,
@@ -49,9 +49,9 @@ impl Clock {
     }
 
     /// Has KLEE halt now, with at most this grace.
-    pub fn cut_short(&mut self, now: Duration, grace: Duration, signs: &Signs) {
+    pub fn cut_short(&mut self, now: Duration, grace: Duration, signs: &LogSigns) {
         let grace = grace.min(self.grace);
-        // The watchdog counts from the launch, and its SIGINT would be the second.
+        // The watchdog counts from the launch, and its signal would be the second.
         let meets_watchdog =
             signs.watchdog.is_some() && now + grace + TIMER_SLACK > self.exploring_limit;
         if let Some(started) = self
@@ -63,28 +63,28 @@ impl Clock {
         }
     }
 
-    pub fn advance(&mut self, now: Duration, signs: &Signs) -> Due {
+    pub fn advance(&mut self, now: Duration, signs: &LogSigns) -> DueAction {
         let Some(started) = self.started else {
             // KLEE has nothing to write yet, so there is nothing to ask for.
             return if now > self.startup_limit {
-                Due::Kill
+                DueAction::Kill
             } else {
-                Due::Nothing
+                DueAction::Nothing
             };
         };
         if signs.halting {
             self.halting.get_or_insert(now);
         }
         match (now - started).checked_sub(self.exploring_limit) {
-            Some(late) if late > self.grace => Due::Kill,
-            // A second SIGINT makes KLEE drop its remaining tests, and the watchdog sends its own.
+            Some(late) if late > self.grace => DueAction::Kill,
+            // A second signal of either kind makes KLEE drop its remaining tests, and the watchdog sends its own.
             Some(_)
                 if self.halting.is_none() && (self.is_cut_short || signs.watchdog.is_none()) =>
             {
                 self.halting = Some(now);
-                Due::Interrupt
+                DueAction::Halt
             }
-            _ => Due::Nothing,
+            _ => DueAction::Nothing,
         }
     }
 
@@ -103,15 +103,18 @@ impl Clock {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::klee::log::Watchdog;
+    use crate::klee::Watchdog;
 
     const fn seconds(count: u64) -> Duration {
         Duration::from_secs(count)
     }
 
     /// Steps a run with 60 s to start, 30 s to explore and 20 s of grace, until it is killed.
-    fn actions(start: u64, signs_at: impl Fn(u64) -> Signs) -> (Vec<(u64, Due)>, [f64; 3]) {
-        let mut clock = Clock {
+    fn actions(
+        start: u64,
+        signs_at: impl Fn(u64) -> LogSigns,
+    ) -> (Vec<(u64, DueAction)>, [f64; 3]) {
+        let mut deadlines = Deadlines {
             startup_limit: seconds(60),
             exploring_limit: seconds(30),
             grace: seconds(20),
@@ -122,14 +125,14 @@ mod tests {
         let mut actions = Vec::new();
         for now in 0..1000 {
             if now == start {
-                clock.note_start(seconds(now));
+                deadlines.note_start(seconds(now));
             }
-            let due = clock.advance(seconds(now), &signs_at(now));
-            if due != Due::Nothing {
+            let due = deadlines.advance(seconds(now), &signs_at(now));
+            if due != DueAction::Nothing {
                 actions.push((now, due));
             }
-            if due == Due::Kill {
-                let split = clock.split(seconds(now));
+            if due == DueAction::Kill {
+                let split = deadlines.split(seconds(now));
                 return (actions, [split.startup, split.exploring, split.halting]);
             }
         }
@@ -137,36 +140,36 @@ mod tests {
     }
 
     #[test]
-    fn a_slow_start_takes_nothing_from_exploring_and_sigint_is_sent_once() {
-        let (actions, split) = actions(45, |_| Signs::default());
-        assert_eq!(actions, [(75, Due::Interrupt), (96, Due::Kill)]);
+    fn a_slow_start_takes_nothing_from_exploring_and_klee_is_signalled_once() {
+        let (actions, split) = actions(45, |_| LogSigns::default());
+        assert_eq!(actions, [(75, DueAction::Halt), (96, DueAction::Kill)]);
         assert_eq!(split, [45.0, 30.0, 21.0]);
     }
 
     #[test]
     fn a_klee_that_is_halting_gets_its_grace_and_no_signal() {
-        let (actions, split) = actions(5, |now| Signs {
+        let (actions, split) = actions(5, |now| LogSigns {
             halting: now >= 33,
-            ..Signs::default()
+            ..LogSigns::default()
         });
-        assert_eq!(actions, [(56, Due::Kill)]);
+        assert_eq!(actions, [(56, DueAction::Kill)]);
         assert_eq!(split, [5.0, 28.0, 23.0]);
     }
 
     #[test]
     fn a_klee_with_a_watchdog_gets_no_signal() {
         let watchdog = Some(Watchdog::Watching);
-        let (actions, _) = actions(5, |_| Signs {
+        let (actions, _) = actions(5, |_| LogSigns {
             watchdog,
-            ..Signs::default()
+            ..LogSigns::default()
         });
-        assert_eq!(actions, [(56, Due::Kill)]);
+        assert_eq!(actions, [(56, DueAction::Kill)]);
     }
 
     #[test]
     fn a_klee_that_never_starts_is_killed_at_the_startup_limit() {
-        let (actions, split) = actions(500, |_| Signs::default());
-        assert_eq!(actions, [(61, Due::Kill)]);
+        let (actions, split) = actions(500, |_| LogSigns::default());
+        assert_eq!(actions, [(61, DueAction::Kill)]);
         assert_eq!(split, [61.0, 0.0, 0.0]);
     }
 }

@@ -5,9 +5,9 @@
 
 use std::time::Duration;
 
-use nix::sys::signal::Signal;
+use rustix::process::Signal;
 
-use crate::klee::stats::Activity;
+use crate::klee::stats::KleeActivity;
 
 /// KLEE writes its statistics once a second.
 const LOOK_INTERVAL: Duration = Duration::from_millis(250);
@@ -20,17 +20,19 @@ const SHORTEST_GRACE: Duration = Duration::from_secs(5);
 
 /// Every moment here is a time since KLEE's launch.
 #[derive(Debug)]
-pub(super) struct Pace {
+pub(super) struct ExploringTimer {
     exploring: Duration,
     next_look: Duration,
     first_fork: Option<Duration>,
     covered: u64,
     last_find: Duration,
-    sampled_at: u64,
-    last_sample: Duration,
+    /// That of the newest sample so far.
+    sample_stamp: u64,
+    /// When that sample was first seen.
+    last_heard_from: Duration,
 }
 
-impl Pace {
+impl ExploringTimer {
     pub fn new(exploring: Duration) -> Self {
         Self {
             exploring,
@@ -38,8 +40,8 @@ impl Pace {
             first_fork: None,
             covered: 0,
             last_find: Duration::ZERO,
-            sampled_at: 0,
-            last_sample: Duration::ZERO,
+            sample_stamp: 0,
+            last_heard_from: Duration::ZERO,
         }
     }
 
@@ -52,24 +54,24 @@ impl Pace {
     /// query. That ends a long query, at a price: KLEE may abort on the missing answer, or never
     /// hear of the signal, and either loses the tests of all its open states.
     pub fn halt_signal(&self, now: Duration) -> Signal {
-        match now - self.last_sample >= LONG_QUERY {
-            true => Signal::SIGINT,
-            false => Signal::SIGTERM,
+        match now - self.last_heard_from >= LONG_QUERY {
+            true => Signal::INT,
+            false => Signal::TERM,
         }
     }
 
     /// A run has stalled when it has found nothing for as long as it had been finding.
-    pub fn is_over(&mut self, now: Duration, look: impl FnOnce() -> Option<Activity>) -> bool {
+    pub fn is_over(&mut self, now: Duration, look: impl FnOnce() -> Option<KleeActivity>) -> bool {
         if now >= self.next_look {
             self.next_look = now + LOOK_INTERVAL;
-            if let Some(Activity {
+            if let Some(KleeActivity {
                 covered,
-                sampled_at,
+                sample_stamp,
                 ..
             }) = look().filter(|activity| activity.has_forked)
             {
-                if sampled_at > self.sampled_at {
-                    (self.sampled_at, self.last_sample) = (sampled_at, now);
+                if sample_stamp > self.sample_stamp {
+                    (self.sample_stamp, self.last_heard_from) = (sample_stamp, now);
                 }
                 if covered > self.covered || self.first_fork.is_none() {
                     (self.covered, self.last_find) = (covered, now);
@@ -90,14 +92,14 @@ mod tests {
 
     /// The second at which a run ends that first forks at 10 s, and finds something until `last_find`.
     fn end(exploring: u64, last_find: u64) -> Option<u64> {
-        let mut pace = Pace::new(Duration::from_secs(exploring));
+        let mut timer = ExploringTimer::new(Duration::from_secs(exploring));
         (0..1000).find(|&now| {
             let (has_forked, covered) = (now >= 10, now.min(last_find));
-            pace.is_over(Duration::from_secs(now), || {
-                Some(Activity {
+            timer.is_over(Duration::from_secs(now), || {
+                Some(KleeActivity {
                     has_forked,
                     covered,
-                    sampled_at: now,
+                    sample_stamp: now,
                 })
             })
         })
@@ -105,22 +107,22 @@ mod tests {
 
     #[test]
     fn only_a_klee_that_has_stopped_writing_samples_gets_sigint() {
-        let signal_at_8 = |last_sample: u64| {
-            let mut pace = Pace::new(Duration::from_secs(8));
+        let signal_at_8 = |last_heard_from: u64| {
+            let mut timer = ExploringTimer::new(Duration::from_secs(8));
             for now in 0..=8 {
-                pace.is_over(Duration::from_secs(now), || {
-                    Some(Activity {
+                timer.is_over(Duration::from_secs(now), || {
+                    Some(KleeActivity {
                         has_forked: true,
                         covered: now,
-                        sampled_at: now.min(last_sample),
+                        sample_stamp: now.min(last_heard_from),
                     })
                 });
             }
-            pace.halt_signal(Duration::from_secs(8))
+            timer.halt_signal(Duration::from_secs(8))
         };
         assert_eq!(
             [8, 7, 5].map(signal_at_8),
-            [Signal::SIGTERM, Signal::SIGTERM, Signal::SIGINT]
+            [Signal::TERM, Signal::TERM, Signal::INT]
         );
     }
 

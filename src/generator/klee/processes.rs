@@ -1,10 +1,9 @@
-//! KLEE's processes, which are all that is below the trial process while KLEE runs.
+//! KLEE's processes, which are all that is below the run's process while KLEE runs.
 
-use std::fs;
 use std::time::{Duration, Instant};
 
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
+use procfs::process::Process;
+use rustix::process::{Pid, Signal, kill_process};
 
 use crate::sandbox::processes::{descendants, resident_bytes};
 
@@ -31,11 +30,12 @@ impl MemoryCap {
         if began < self.next_look {
             return false;
         }
-        let processes = descendants(Pid::this());
+        let processes = descendants(nix::unistd::Pid::this());
         // A forked solver shares nearly all of KLEE's pages, and the quick sum counts them twice.
         let exceeded = resident_bytes(&processes) > self.bytes && {
             let shares = processes.iter().map(|&process| {
-                proportional_bytes(process.id).unwrap_or_else(|| resident_bytes(&[process]))
+                proportional_bytes(process.id.as_raw())
+                    .unwrap_or_else(|| resident_bytes(&[process]))
             });
             shares.sum::<u64>() > self.bytes
         };
@@ -46,30 +46,30 @@ impl MemoryCap {
 }
 
 /// A process's memory, with each shared page divided among its sharers.
-fn proportional_bytes(process: Pid) -> Option<u64> {
-    let Ok(summary) = fs::read_to_string(format!("/proc/{process}/smaps_rollup")) else {
-        // A solver that has just ended holds nothing. An old kernel has no such file.
-        return kill(process, None).is_err().then_some(0);
+fn proportional_bytes(id: i32) -> Option<u64> {
+    let Ok(process) = Process::new(id) else {
+        // A solver that has just ended holds nothing.
+        return Some(0);
     };
-    let kibibytes: u64 = field(&summary, "Pss:")?.next()?.parse().ok()?;
-    Some(kibibytes << 10)
+    match process.smaps_rollup() {
+        Ok(summary) => {
+            let whole = summary.memory_map_rollup.iter().next()?;
+            whole.extension.map.get("Pss").copied()
+        }
+        // Nor does one that waits to be reaped. An old kernel has no such summary.
+        Err(_) => (!process.is_alive()).then_some(0),
+    }
 }
 
 /// Sends the signal to the process that calls itself `own_pid`, and says whether there was one.
 ///
 /// A wrapper script would not pass the signal on, and might die of it and take KLEE along.
-pub(super) fn interrupt(own_pid: i32, signal: Signal) -> bool {
-    let pid_in_own_namespace = |process: Pid| {
-        let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-        field(&status, "NSpid:")?.last()?.parse().ok()
-    };
-    descendants(Pid::this())
+pub(super) fn signal_klee(own_pid: i32, signal: Signal) -> bool {
+    let pid_in_own_namespace = |id: i32| Process::new(id).ok()?.status().ok()?.nspid?.pop();
+    descendants(nix::unistd::Pid::this())
         .into_iter()
-        .rfind(|process| pid_in_own_namespace(process.id) == Some(own_pid))
-        .is_some_and(|klee| kill(klee.id, signal).is_ok())
-}
-
-fn field<'a>(table: &'a str, name: &str) -> Option<impl Iterator<Item = &'a str>> {
-    let values = table.lines().find_map(|line| line.strip_prefix(name))?;
-    Some(values.split_whitespace())
+        .map(|process| process.id.as_raw())
+        .rfind(|&id| pid_in_own_namespace(id) == Some(own_pid))
+        .and_then(Pid::from_raw)
+        .is_some_and(|klee| kill_process(klee, signal).is_ok())
 }

@@ -1,42 +1,86 @@
 //! From how KLEE's process ended and what it said, to the trial's outcome.
 
+use std::io;
 use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
 use std::process::ExitStatus;
 
-use nix::sys::signal::Signal;
+use rustix::process::Signal;
 
-use super::supervise::{Exit, Start};
-use crate::generator::Interruption;
-use crate::klee::log::{Log, Signs, Watchdog};
+use super::log::{KleeLog, LogSigns, Watchdog};
+use super::{output, reports};
 use crate::model::Outcome;
 
 /// Fatal errors that name no option, though an option's value is their cause.
 const BAD_VALUES: [&str; 2] = ["Illegal number format", "Failed to create core solver"];
 
-/// What is known of a run once KLEE is gone.
-pub(super) struct Evidence<'a> {
-    pub exit: Exit,
-    pub log: &'a Log,
-    pub start: Start,
-    pub has_tests: bool,
-    /// Why the POSIX runtime refused the symbolic inputs.
-    pub refusal: Option<String>,
+/// How KLEE's process ended.
+#[derive(Clone, Copy, Debug)]
+pub enum KleeExit {
+    ByItself(ExitStatus),
+    KilledAtDeadline,
+    KilledForMemory,
 }
 
-impl Evidence<'_> {
-    pub fn outcome(self) -> Result<Outcome, Interruption> {
+/// Whether KLEE got as far as running the target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KleeStart {
+    Never,
+    /// The watchdog counts from launch, and had already told KLEE to halt.
+    TooLate,
+    InTime,
+}
+
+/// An end that the machine caused, and that says nothing of the configuration.
+#[derive(Debug, thiserror::Error)]
+pub enum MachineFault {
+    #[error("the disk is full")]
+    DiskFull,
+    #[error("KLEE did not start: {last_words}")]
+    NotStarted { last_words: String },
+}
+
+/// What is known of a run once KLEE is gone.
+pub struct KleeEnding<'a> {
+    exit: KleeExit,
+    log: &'a KleeLog,
+    start: KleeStart,
+    has_tests: bool,
+    /// Why the POSIX runtime refused the symbolic inputs.
+    refusal: Option<String>,
+}
+
+impl<'a> KleeEnding<'a> {
+    /// Looks at the output folder, and deletes the tests there that never reached the target.
+    pub fn read(
+        exit: KleeExit,
+        start: KleeStart,
+        log: &'a KleeLog,
+        output_dir: &Path,
+    ) -> io::Result<Self> {
+        let refusal = reports::discard_refusals(output_dir)?;
+        Ok(Self {
+            exit,
+            log,
+            start,
+            has_tests: output::has_tests(output_dir),
+            refusal,
+        })
+    }
+
+    pub fn outcome(self) -> Result<Outcome, MachineFault> {
         let signs = &self.log.signs;
         if signs.disk_full {
-            return Err(Interruption::DiskFull);
+            return Err(MachineFault::DiskFull);
         }
         let status = match self.exit {
-            Exit::KilledAtDeadline => return Ok(Outcome::KilledAtDeadline),
-            Exit::KilledForMemory => return Ok(Outcome::OutOfMemory),
-            Exit::ByItself(status) => status,
+            KleeExit::KilledAtDeadline => return Ok(Outcome::KilledAtDeadline),
+            KleeExit::KilledForMemory => return Ok(Outcome::OutOfMemory),
+            KleeExit::ByItself(status) => status,
         };
         Ok(if status.success() {
             match self.refusal {
-                _ if self.start == Start::TooLate => stopped_by_watchdog(),
+                _ if self.start == KleeStart::TooLate => stopped_by_watchdog(),
                 Some(message) if !self.has_tests => Outcome::OptionRejected { message },
                 _ if !self.has_tests => Outcome::NoTests,
                 _ if signs.halting => Outcome::Finished,
@@ -49,14 +93,14 @@ impl Evidence<'_> {
             Outcome::Crashed { signal, frames }
         } else if signs.watchdog == Some(Watchdog::Killed) {
             Outcome::KilledAtDeadline
-        } else if self.start != Start::Never {
+        } else if self.start != KleeStart::Never {
             self.error(status)
         } else {
             self.failure_to_start(status)?
         })
     }
 
-    fn failure_to_start(&self, status: ExitStatus) -> Result<Outcome, Interruption> {
+    fn failure_to_start(&self, status: ExitStatus) -> Result<Outcome, MachineFault> {
         let signs = &self.log.signs;
         let names_an_option = |error: &String| {
             error.split(' ').any(|word| word.starts_with("--"))
@@ -71,7 +115,8 @@ impl Evidence<'_> {
             Ok(stopped_by_watchdog())
         } else if matches!(status.code(), Some(126 | 127)) {
             // A shell's or the loader's way to say that there was nothing to run.
-            Err(Interruption::NotStarted(self.last_words(status)))
+            let last_words = self.last_words(status);
+            Err(MachineFault::NotStarted { last_words })
         } else {
             Ok(self.error(status))
         }
@@ -99,21 +144,21 @@ fn stopped_by_watchdog() -> Outcome {
     }
 }
 
-fn fatal_signal(status: ExitStatus, signs: &Signs) -> Option<i32> {
+fn fatal_signal(status: ExitStatus, signs: &LogSigns) -> Option<i32> {
     // The watchdog exits with 1 whatever the signal was, so the log has to tell.
     if signs.watchdog == Some(Watchdog::LostChild) {
         let signal = if signs.aborted || signs.backtrace.aborted {
-            Signal::SIGABRT
+            Signal::ABORT
         } else if signs.backtrace.printed {
-            Signal::SIGSEGV
+            Signal::SEGV
         } else {
-            Signal::SIGKILL
+            Signal::KILL
         };
-        return Some(signal as i32);
+        return Some(signal.as_raw());
     }
     // A wrapper passes a signal on as an exit code above 128.
-    let passed_on = || Signal::try_from(status.code()? - 128).ok();
-    status.signal().or_else(|| Some(passed_on()? as i32))
+    let passed_on = || Signal::from_named_raw(status.code()? - 128);
+    status.signal().or_else(|| Some(passed_on()?.as_raw()))
 }
 
 #[cfg(test)]
@@ -122,19 +167,19 @@ mod tests {
 
     /// Checks the verdict on a KLEE that printed `text` and exited with `code`, leaving no test.
     #[track_caller]
-    fn check(start: Start, code: i32, text: &str, expected: &str) {
-        let mut log = Log::default();
+    fn check(start: KleeStart, code: i32, text: &str, expected: &str) {
+        let mut log = KleeLog::default();
         log.append(format!("{text}\n").as_bytes());
-        let evidence = Evidence {
-            exit: Exit::ByItself(ExitStatus::from_raw(code << 8)),
+        let ending = KleeEnding {
+            exit: KleeExit::ByItself(ExitStatus::from_raw(code << 8)),
             log: &log,
             start,
             has_tests: false,
             refusal: None,
         };
-        let verdict = match evidence.outcome() {
+        let verdict = match ending.outcome() {
             Ok(outcome) => outcome.to_string(),
-            Err(interruption) => format!("interrupted: {interruption}"),
+            Err(fault) => format!("interrupted: {fault}"),
         };
         assert!(verdict.starts_with(expected), "{text}: {verdict}");
     }
@@ -175,7 +220,7 @@ mod tests {
                 "interrupted: KLEE did not start",
             ),
         ] {
-            check(Start::Never, code, text, expected);
+            check(KleeStart::Never, code, text, expected);
         }
     }
 
@@ -208,7 +253,7 @@ mod tests {
                 "error: bye (exit status: 255)",
             ),
         ] {
-            check(Start::InTime, code, text, expected);
+            check(KleeStart::InTime, code, text, expected);
         }
     }
 }

@@ -1,0 +1,69 @@
+//! What a run asks of its generator, and what it provides.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Interruption, StopRequests};
+use crate::model::{BugReport, EngineStats, Outcome, TimeSplit};
+use crate::replay::ReplaySpec;
+use crate::sandbox::SandboxSpec;
+
+/// A source of tests. It measures nothing, and leaves no process behind.
+pub trait Generator {
+    /// Writes tests into the folder for them, which exists afterwards however the generator ended.
+    fn generate(&self, surroundings: &Surroundings) -> Result<Generated, Interruption>;
+
+    /// Accounts for the tests of an earlier process, whose whole job was killed for memory `after`
+    /// this long. A generator that is cheap to run just starts again.
+    fn salvage(
+        &self,
+        surroundings: &Surroundings,
+        _after: Duration,
+    ) -> Result<Generated, Interruption> {
+        self.generate(surroundings)
+    }
+
+    /// The longest that [`Self::generate`] can take.
+    fn time_limit(&self) -> Duration;
+
+    /// The most resident memory that it can use, in bytes.
+    fn memory_limit(&self) -> u64;
+}
+
+/// What is the same for every generator of a campaign.
+pub struct Surroundings<'a> {
+    pub folders: GeneratorFolders,
+    /// The target with its files and variables.
+    pub target: &'a ReplaySpec,
+    /// The target's own source files, by the names that reports should use.
+    pub sources: &'a [Arc<str>],
+    pub sandbox: &'a SandboxSpec,
+    /// To be checked several times a second.
+    pub stop: &'a StopRequests,
+}
+
+/// A generator's part of a run's folder. None of it exists at first.
+pub struct GeneratorFolders {
+    /// The only place where the programs that it starts may write.
+    pub writable: PathBuf,
+    /// Where the tests go, below `writable`.
+    pub tests: PathBuf,
+    /// The working folder of those programs, below `writable`.
+    pub working: PathBuf,
+    /// The file for what they printed, out of their reach.
+    pub log: PathBuf,
+}
+
+/// How a generator ended, when nothing but its own spec brought it to that end.
+pub struct Generated {
+    pub outcome: Outcome,
+    /// The command line that wrote the tests.
+    pub command: Vec<String>,
+    pub times: TimeSplit,
+    pub log_tail: String,
+    pub stats: Option<EngineStats>,
+    /// The faults that it saw in the target, by the file name of the test that shows each.
+    pub reports: BTreeMap<String, BugReport>,
+}
