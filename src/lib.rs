@@ -11,15 +11,18 @@ mod campaign;
 mod cli;
 #[doc(hidden)]
 pub mod coverage;
+mod doctor;
 mod executor;
 #[doc(hidden)]
 pub mod generator;
+mod history;
 #[doc(hidden)]
 pub mod interchange;
 #[doc(hidden)]
 pub mod klee;
 #[doc(hidden)]
 pub mod model;
+mod query;
 #[doc(hidden)]
 pub mod replay;
 #[doc(hidden)]
@@ -32,6 +35,7 @@ pub mod settings;
 #[doc(hidden)]
 pub mod space;
 mod store;
+mod threads;
 #[doc(hidden)]
 pub mod toolchain;
 #[doc(hidden)]

@@ -4,9 +4,10 @@ use axum::extract::State;
 use utoipa_axum::routes;
 
 use super::extract::{Json, Path};
-use super::{Reply, Routes};
+use super::handler::{Reply, Routes, reply};
 use crate::campaign::BudgetChange;
-use crate::service::{Backup, CampaignReply, CampaignStatus, NextRequest, Service, SubmitRequest};
+use crate::query::{CampaignStatus, Queries};
+use crate::service::{Backup, CampaignReply, NextRequest, Service, SubmitRequest};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -22,8 +23,8 @@ pub fn routes() -> Routes {
 
 /// Every campaign, oldest first.
 #[utoipa::path(get, path = "/campaigns", responses((status = OK, body = Vec<CampaignStatus>)))]
-async fn list_campaigns(State(service): State<Service>) -> Reply<Vec<CampaignStatus>> {
-    service.statuses().await.map(axum::Json)
+async fn list_campaigns(State(queries): State<Queries>) -> Reply<Vec<CampaignStatus>> {
+    reply(queries.statuses().await)
 }
 
 /// Starts a campaign file's campaign, or resumes the one of that name.
@@ -32,16 +33,16 @@ async fn submit_campaign(
     State(service): State<Service>,
     Json(request): Json<SubmitRequest>,
 ) -> Reply<CampaignReply> {
-    service.submit(request).await.map(axum::Json)
+    reply(service.submit(request).await)
 }
 
 /// Where a campaign stands.
 #[utoipa::path(get, path = "/campaigns/{name}", responses((status = OK, body = CampaignStatus)))]
 async fn get_campaign(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
 ) -> Reply<CampaignStatus> {
-    service.status(&name).await.map(axum::Json)
+    reply(queries.status(&name).await)
 }
 
 /// Cancels the running trials, which run again on resuming.
@@ -50,7 +51,7 @@ async fn pause_campaign(
     State(service): State<Service>,
     Path(name): Path<String>,
 ) -> Reply<CampaignReply> {
-    service.pause(&name).await.map(axum::Json)
+    reply(service.pause(&name).await)
 }
 
 /// Goes on with a paused or stopped campaign.
@@ -59,7 +60,7 @@ async fn resume_campaign(
     State(service): State<Service>,
     Path(name): Path<String>,
 ) -> Reply<CampaignReply> {
-    service.resume(&name).await.map(axum::Json)
+    reply(service.resume(&name).await)
 }
 
 /// Ends the campaign before its budget is used.
@@ -68,7 +69,7 @@ async fn stop_campaign(
     State(service): State<Service>,
     Path(name): Path<String>,
 ) -> Reply<CampaignReply> {
-    service.stop(&name).await.map(axum::Json)
+    reply(service.stop(&name).await)
 }
 
 /// Applies the draft and starts the next iteration, also early or beyond the budget.
@@ -78,7 +79,7 @@ async fn start_next_iteration(
     Path(name): Path<String>,
     Json(request): Json<NextRequest>,
 ) -> Reply<CampaignReply> {
-    service.next(&name, request).await.map(axum::Json)
+    reply(service.next(&name, request).await)
 }
 
 /// Changes the budget. A larger one extends a finished campaign.
@@ -88,7 +89,7 @@ async fn change_budget(
     Path(name): Path<String>,
     Json(request): Json<BudgetChange>,
 ) -> Reply<CampaignReply> {
-    service.change_budget(&name, request).await.map(axum::Json)
+    reply(service.change_budget(&name, request).await)
 }
 
 /// Deletes a paused or finished campaign with all its trials and tests, for good.
@@ -97,11 +98,11 @@ async fn delete_campaign(
     State(service): State<Service>,
     Path(name): Path<String>,
 ) -> Reply<String> {
-    service.delete(&name).await.map(|()| axum::Json(name))
+    reply(service.delete(&name).await.map(|()| name))
 }
 
 /// Copies the database, which holds every campaign, while trials go on.
 #[utoipa::path(post, path = "/backups", responses((status = OK, body = Backup)))]
 async fn back_up(State(service): State<Service>, Json(request): Json<Backup>) -> Reply<Backup> {
-    service.back_up(request).await.map(axum::Json)
+    reply(service.back_up(request).await)
 }

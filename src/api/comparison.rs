@@ -8,10 +8,11 @@ use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::extract::{Path, Query};
-use super::{Reply, Routes};
+use super::handler::{Reply, Routes, reply};
 use crate::analytics::code::{FileDifference, HotSpot};
 use crate::analytics::comparison::GroupComparison;
-use crate::service::{CodeFile, CodeLine, GroupId, GroupMatrix, Pair, Scope, Service};
+use crate::query::groups::GroupId;
+use crate::query::{CodeFile, CodeLine, GroupIdPair, GroupMatrix, Queries, Scope};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -25,7 +26,7 @@ pub fn routes() -> Routes {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct InFile {
+struct FileQuery {
     /// A source file, exactly as the list of files names it.
     file: String,
 }
@@ -47,78 +48,70 @@ fn every_trial() -> GroupId {
 /// Every pair of groups: what merging gains, and in how many parameters they differ.
 #[utoipa::path(get, path = "/campaigns/{name}/groups/matrix", params(Scope), responses((status = OK, body = GroupMatrix)))]
 async fn get_group_matrix(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
 ) -> Reply<Arc<GroupMatrix>> {
-    service.group_matrix(&name, scope).await.map(axum::Json)
+    reply(queries.group_matrix(&name, scope).await)
 }
 
 /// Two groups' figures, a test for each parameter, and their hits on each branch.
-#[utoipa::path(get, path = "/campaigns/{name}/comparison", params(Scope, Pair), responses((status = OK, body = GroupComparison)))]
+#[utoipa::path(get, path = "/campaigns/{name}/comparison", params(Scope, GroupIdPair), responses((status = OK, body = GroupComparison)))]
 async fn compare_groups(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
-    Query(pair): Query<Pair>,
+    Query(pair): Query<GroupIdPair>,
 ) -> Reply<GroupComparison> {
-    service
-        .compare_groups(&name, scope, &pair)
-        .await
-        .map(axum::Json)
+    reply(queries.compare_groups(&name, scope, &pair).await)
 }
 
 /// Source files and their functions, ranked by two groups' difference.
-#[utoipa::path(get, path = "/campaigns/{name}/code/files", params(Scope, Pair), responses((status = OK, body = Vec<FileDifference>)))]
+#[utoipa::path(get, path = "/campaigns/{name}/code/files", params(Scope, GroupIdPair), responses((status = OK, body = Vec<FileDifference>)))]
 async fn list_code_files(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
-    Query(pair): Query<Pair>,
+    Query(pair): Query<GroupIdPair>,
 ) -> Reply<Vec<FileDifference>> {
-    service
-        .code_files(&name, scope, &pair)
-        .await
-        .map(axum::Json)
+    reply(queries.code_files(&name, scope, &pair).await)
 }
 
 /// A source file's text, with two groups' hits on each line and branch, and their forks.
-#[utoipa::path(get, path = "/campaigns/{name}/code/file", params(Scope, Pair, InFile), responses((status = OK, body = CodeFile)))]
+#[utoipa::path(get, path = "/campaigns/{name}/code/file", params(Scope, GroupIdPair, FileQuery), responses((status = OK, body = CodeFile)))]
 async fn get_code_file(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
-    Query(pair): Query<Pair>,
-    Query(within): Query<InFile>,
+    Query(pair): Query<GroupIdPair>,
+    Query(within): Query<FileQuery>,
 ) -> Reply<CodeFile> {
-    service
-        .code_file(&name, scope, &pair, within.file)
-        .await
-        .map(axum::Json)
+    reply(queries.code_file(&name, scope, &pair, within.file).await)
 }
 
 /// The trials that reached a line, and a test for each of its branches.
-#[utoipa::path(get, path = "/campaigns/{name}/code/line", params(Scope, InFile, AtLine), responses((status = OK, body = CodeLine)))]
+#[utoipa::path(get, path = "/campaigns/{name}/code/line", params(Scope, FileQuery, AtLine), responses((status = OK, body = CodeLine)))]
 async fn get_code_line(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
-    Query(within): Query<InFile>,
+    Query(within): Query<FileQuery>,
     Query(at): Query<AtLine>,
 ) -> Reply<CodeLine> {
-    service
-        .code_line(&name, scope, &at.group, (within.file, at.line))
-        .await
-        .map(axum::Json)
+    reply(
+        queries
+            .code_line(&name, scope, &at.group, (within.file, at.line))
+            .await,
+    )
 }
 
 /// The 100 lines at which two groups forked most.
-#[utoipa::path(get, path = "/campaigns/{name}/code/hot-spots", params(Scope, Pair), responses((status = OK, body = Vec<HotSpot>)))]
+#[utoipa::path(get, path = "/campaigns/{name}/code/hot-spots", params(Scope, GroupIdPair), responses((status = OK, body = Vec<HotSpot>)))]
 async fn list_hot_spots(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
-    Query(pair): Query<Pair>,
+    Query(pair): Query<GroupIdPair>,
 ) -> Reply<Vec<HotSpot>> {
-    service.hot_spots(&name, scope, &pair).await.map(axum::Json)
+    reply(queries.hot_spots(&name, scope, &pair).await)
 }

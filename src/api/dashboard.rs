@@ -8,7 +8,7 @@ use axum::routing::get;
 use itertools::Itertools;
 use rust_embed::Embed;
 
-use crate::service::ServiceError;
+use super::Failure;
 
 #[derive(Embed)]
 #[folder = "web/dist"]
@@ -26,14 +26,13 @@ pub fn router() -> Router {
         .route("/assets/{file}", get(serve_file))
 }
 
-async fn serve_file(uri: Uri, request: HeaderMap) -> Result<Response, ServiceError> {
+async fn serve_file(uri: Uri, request: HeaderMap) -> Result<Response, Failure> {
     let path = match uri.path().trim_start_matches('/') {
         "" => "index.html",
         path => path,
     };
-    let file = Files::get(path).ok_or_else(|| {
-        ServiceError::NotFound("the dashboard has no such file; reload the page".to_owned())
-    })?;
+    let file = Files::get(path)
+        .ok_or_else(|| Failure::not_found("the dashboard has no such file; reload the page"))?;
     // An asset's name has its hash in it. The page keeps its name across upgrades.
     let caching = if path.starts_with("assets/") {
         "public, max-age=31536000, immutable"

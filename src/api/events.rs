@@ -9,9 +9,10 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
-use super::Routes;
+use super::Failure;
 use super::extract::{Path, Query};
-use crate::service::{Service, ServiceError};
+use super::handler::Routes;
+use crate::query::Queries;
 use crate::store::{EventId, StoredEvent};
 
 pub fn routes() -> Routes {
@@ -31,34 +32,34 @@ struct Resume {
 /// What happens in every campaign, as it happens.
 #[utoipa::path(get, path = "/events", params(Resume), responses((status = OK, body = StoredEvent, content_type = "text/event-stream")))]
 async fn stream_events(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Query(resume): Query<Resume>,
     headers: HeaderMap,
-) -> Result<impl IntoResponse, ServiceError> {
-    respond(service, None, resume, headers).await
+) -> Result<impl IntoResponse, Failure> {
+    respond(queries, None, resume, headers).await
 }
 
 /// What happens in one campaign, as it happens.
 #[utoipa::path(get, path = "/campaigns/{name}/events", params(Resume), responses((status = OK, body = StoredEvent, content_type = "text/event-stream")))]
 async fn stream_campaign_events(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
     Query(resume): Query<Resume>,
     headers: HeaderMap,
-) -> Result<impl IntoResponse, ServiceError> {
-    respond(service, Some(name), resume, headers).await
+) -> Result<impl IntoResponse, Failure> {
+    respond(queries, Some(name), resume, headers).await
 }
 
 async fn respond(
-    service: Service,
+    queries: Queries,
     name: Option<String>,
     resume: Resume,
     headers: HeaderMap,
-) -> Result<impl IntoResponse, ServiceError> {
+) -> Result<impl IntoResponse, Failure> {
     let last_seen = headers
         .get("last-event-id")
         .and_then(|id| id.to_str().ok()?.parse().ok());
-    let events = service
+    let events = queries
         .events(name.as_deref(), last_seen.or(resume.after).map(EventId))
         .await?;
     let events = events.map(|event| {

@@ -6,11 +6,11 @@ use axum::extract::State;
 use utoipa_axum::routes;
 
 use super::extract::{Path, Query};
-use super::{Reply, Routes};
+use super::handler::{Reply, Routes, reply};
 use crate::analytics::effects::Effects;
 use crate::analytics::failures::Failures;
 use crate::analytics::suggestions::{DraftPreview, Suggestion};
-use crate::service::{Report, Scope, Scoring, Service};
+use crate::query::{CampaignReport, Queries, Scope, Scoring};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -24,61 +24,52 @@ pub fn routes() -> Routes {
 /// The parameters ranked by effect, and what each value does.
 #[utoipa::path(get, path = "/campaigns/{name}/effects", params(Scope, Scoring), responses((status = OK, body = Effects)))]
 async fn get_effects(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
     Query(Scoring { objective }): Query<Scoring>,
 ) -> Reply<Arc<Effects>> {
-    service
-        .effects(&name, scope, objective)
-        .await
-        .map(axum::Json)
+    reply(queries.effects(&name, scope, objective).await)
 }
 
 /// Failed trials by cause, and the values, ranges and pairs that go with them.
 #[utoipa::path(get, path = "/campaigns/{name}/failures", params(Scope), responses((status = OK, body = Failures)))]
 async fn get_failures(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
 ) -> Reply<Arc<Failures>> {
-    service.failures(&name, scope).await.map(axum::Json)
+    reply(queries.failures(&name, scope).await)
 }
 
 /// Refinements that the draft does not make yet. Post one's `edits` to `draft/edits` to stage it.
 #[utoipa::path(get, path = "/campaigns/{name}/suggestions", params(Scope, Scoring), responses((status = OK, body = Vec<Suggestion>)))]
 async fn list_suggestions(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
     Query(Scoring { objective }): Query<Scoring>,
 ) -> Reply<Arc<Vec<Suggestion>>> {
-    service
-        .suggestions(&name, scope, objective)
-        .await
-        .map(axum::Json)
+    reply(queries.suggestions(&name, scope, objective).await)
 }
 
 /// The past trials that the draft rules out, and the branches that only they reached.
 #[utoipa::path(get, path = "/campaigns/{name}/draft/preview", params(Scope), responses((status = OK, body = DraftPreview)))]
 async fn preview_draft(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
 ) -> Reply<Arc<DraftPreview>> {
-    service.draft_preview(&name, scope).await.map(axum::Json)
+    reply(queries.draft_preview(&name, scope).await)
 }
 
 /// Progress, effects, failures and suggestions, all from the same trials.
-#[utoipa::path(get, path = "/campaigns/{name}/report", params(Scope, Scoring), responses((status = OK, body = Report)))]
+#[utoipa::path(get, path = "/campaigns/{name}/report", params(Scope, Scoring), responses((status = OK, body = CampaignReport)))]
 async fn get_report(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
     Query(Scoring { objective }): Query<Scoring>,
-) -> Reply<Arc<Report>> {
-    service
-        .report(&name, scope, objective)
-        .await
-        .map(axum::Json)
+) -> Reply<Arc<CampaignReport>> {
+    reply(queries.report(&name, scope, objective).await)
 }

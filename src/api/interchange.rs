@@ -8,12 +8,12 @@ use axum::http::{HeaderName, header};
 use axum::response::IntoResponse;
 use utoipa_axum::routes;
 
+use super::Failure;
 use super::extract::{Json, Path};
-use super::{Reply, Routes};
+use super::handler::{Reply, Routes, reply};
 use crate::interchange::export::ExportedFile;
-use crate::service::{
-    CampaignReply, Export, ExportContent, ExportFormat, ImportRequest, Service, ServiceError,
-};
+use crate::query::{Export, ExportContent, ExportFormat, Queries};
+use crate::service::{CampaignReply, ImportRequest, Service};
 
 const NOTICES: HeaderName = HeaderName::from_static("kleetune-notices");
 
@@ -29,7 +29,7 @@ async fn import_campaign(
     State(service): State<Service>,
     Json(request): Json<ImportRequest>,
 ) -> Reply<CampaignReply> {
-    service.import(request).await.map(axum::Json)
+    reply(service.import(request).await)
 }
 
 /// The campaign as a file, or as a tar archive of a folder. It is 409 if the campaign lacks what
@@ -45,19 +45,19 @@ async fn import_campaign(
     )),
 )]
 async fn download_export(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path((name, format)): Path<(String, ExportFormat)>,
-) -> Result<impl IntoResponse, ServiceError> {
+) -> Result<impl IntoResponse, Failure> {
     let Export {
         name,
         content,
         notices,
-    } = service.export(&name, format).await?;
+    } = queries.export(&name, format).await?;
     let (name, bytes) = match content {
         ExportContent::File(bytes) => (name, bytes),
         ExportContent::Folder(files) => {
             let archive = tar(&name, files)
-                .map_err(|cause| ServiceError::Failed(format!("cannot pack {name}: {cause}")));
+                .map_err(|cause| Failure::failed(format!("cannot pack {name}: {cause}")));
             (format!("{name}.tar"), archive?)
         }
     };

@@ -7,11 +7,12 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
+use super::Failure;
 use super::extract::{Path, Query};
-use super::{Reply, Routes};
+use super::handler::{Reply, Routes, reply};
 use crate::coverage::SourceLocation;
 use crate::model::TestId;
-use crate::service::{BranchTest, BugSummary, Service, ServiceError, TestSummary};
+use crate::query::{BranchTest, BugSummary, Queries, TestSummary};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -24,19 +25,19 @@ pub fn routes() -> Routes {
 /// Every kept test.
 #[utoipa::path(get, path = "/campaigns/{name}/tests", responses((status = OK, body = Vec<TestSummary>)))]
 async fn list_tests(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
 ) -> Reply<Vec<TestSummary>> {
-    service.tests(&name).await.map(axum::Json)
+    reply(queries.tests(&name).await)
 }
 
 /// A test's `.ktest` file.
 #[utoipa::path(get, path = "/campaigns/{name}/tests/{id}", responses((status = OK, content_type = "application/octet-stream")))]
 async fn download_test(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path((name, id)): Path<(String, u32)>,
-) -> Result<impl IntoResponse, ServiceError> {
-    let ktest = service.ktest(&name, TestId(id)).await?;
+) -> Result<impl IntoResponse, Failure> {
+    let ktest = queries.ktest(&name, TestId(id)).await?;
     Ok((
         [(
             header::CONTENT_DISPOSITION,
@@ -48,30 +49,27 @@ async fn download_test(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Line {
+struct LineQuery {
     /// A source file's path, or the end of it.
     file: String,
     line: u32,
 }
 
 /// The branches on a source line, each with a test that takes it.
-#[utoipa::path(get, path = "/campaigns/{name}/reach", params(Line), responses((status = OK, body = Vec<BranchTest>)))]
+#[utoipa::path(get, path = "/campaigns/{name}/reach", params(LineQuery), responses((status = OK, body = Vec<BranchTest>)))]
 async fn reach_line(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
-    Query(Line { file, line }): Query<Line>,
+    Query(LineQuery { file, line }): Query<LineQuery>,
 ) -> Reply<Vec<BranchTest>> {
-    service
-        .reach(&name, &SourceLocation { file, line })
-        .await
-        .map(axum::Json)
+    reply(queries.reach(&name, &SourceLocation { file, line }).await)
 }
 
 /// One entry for each kind of fault and place.
 #[utoipa::path(get, path = "/campaigns/{name}/bugs", responses((status = OK, body = Vec<BugSummary>)))]
 async fn list_bugs(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
 ) -> Reply<Vec<BugSummary>> {
-    service.bugs(&name).await.map(axum::Json)
+    reply(queries.bugs(&name).await)
 }

@@ -4,9 +4,10 @@ use axum::extract::State;
 use utoipa_axum::routes;
 
 use super::extract::{Path, Query};
-use super::{Reply, Routes};
+use super::handler::{Reply, Routes, reply};
 use crate::analytics::map::{MapStyle, TrialMap};
-use crate::service::{Scope, Service};
+use crate::query::{Queries, Scope};
+use crate::service::Service;
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -17,12 +18,12 @@ pub fn routes() -> Routes {
 /// Where each trial lies. Once the campaign has 50 trials, none moves until a refit.
 #[utoipa::path(get, path = "/campaigns/{name}/map", params(Scope, MapStyle), responses((status = OK, body = TrialMap)))]
 async fn get_map(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
     Query(style): Query<MapStyle>,
 ) -> Reply<TrialMap> {
-    service.map(&name, scope, style).await.map(axum::Json)
+    reply(queries.map(&name, scope, style).await)
 }
 
 /// Lays out all the trials so far anew.
@@ -33,5 +34,5 @@ async fn refit_map(
     Query(scope): Query<Scope>,
     Query(style): Query<MapStyle>,
 ) -> Reply<TrialMap> {
-    service.refit_map(&name, scope, style).await.map(axum::Json)
+    reply(service.refit_map(&name, scope, style).await)
 }

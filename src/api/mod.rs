@@ -1,4 +1,4 @@
-//! The HTTP API: thin handlers over [`Service`], declared together with their OpenAPI.
+//! The HTTP API: thin handlers over [`Service`] and its queries, declared together with their OpenAPI.
 
 mod auth;
 mod campaigns;
@@ -9,6 +9,7 @@ mod events;
 mod explain;
 mod extract;
 mod groups;
+mod handler;
 mod interchange;
 mod kept_tests;
 mod map;
@@ -23,22 +24,19 @@ pub use auth::Guard;
 use axum::extract::DefaultBodyLimit;
 use axum::routing::get;
 use axum::{Router, middleware};
-pub use error::ErrorBody;
+pub use error::{ErrorBody, Failure};
+use handler::Routes;
 use tower_http::CompressionLevel;
 use tower_http::compression::CompressionLayer;
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa_axum::router::OpenApiRouter;
 
-use crate::service::{Service, ServiceError};
+use crate::service::Service;
 
 pub const ROOT: &str = "/api/v1";
 
 /// Enough for a group of 200,000 trials by their ids. Files are named, and never sent.
 const LARGEST_BODY_BYTES: usize = 2 << 20;
-
-type Routes = OpenApiRouter<Service>;
-type Reply<T> = Result<axum::Json<T>, ServiceError>;
 
 /// Every route needs the token, as `Authorization: Bearer` or as the query parameter `token`.
 /// A failure is an `ErrorBody`: 400 for bad input, 401, 403, 404, 409 for a request that does not fit
@@ -96,7 +94,7 @@ pub fn router(service: Service, guard: Guard) -> Router {
         ))
         .route("/healthz", get(operation::health).with_state(service))
         .merge(dashboard::router())
-        .fallback(async || ServiceError::NotFound("there is no such route".to_owned()))
+        .fallback(async || Failure::not_found("there is no such route"))
         .layer(middleware::from_fn_with_state(
             guard,
             auth::require_own_site,

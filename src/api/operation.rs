@@ -10,7 +10,8 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::registry::Registry;
 
-use crate::service::{CampaignStatus, Service, ServiceError};
+use super::Failure;
+use crate::query::{CampaignStatus, Queries};
 
 type Gauges = Family<Vec<(&'static str, String)>, Gauge<f64, AtomicU64>>;
 type Figure = fn(&CampaignStatus) -> Option<f64>;
@@ -41,8 +42,8 @@ const FIGURES: [(&str, &str, Figure); 8] = [
 ];
 
 /// It tells nothing of the campaigns, and so needs no token.
-pub async fn health(State(service): State<Service>) -> impl IntoResponse {
-    match service.is_healthy().await {
+pub async fn health(State(queries): State<Queries>) -> impl IntoResponse {
+    match queries.is_healthy().await {
         true => (StatusCode::OK, "ok\n"),
         false => (
             StatusCode::SERVICE_UNAVAILABLE,
@@ -51,8 +52,8 @@ pub async fn health(State(service): State<Service>) -> impl IntoResponse {
     }
 }
 
-pub async fn metrics(State(service): State<Service>) -> Result<impl IntoResponse, ServiceError> {
-    let campaigns = service.statuses().await?;
+pub async fn metrics(State(queries): State<Queries>) -> Result<impl IntoResponse, Failure> {
+    let campaigns = queries.statuses().await?;
     let label = |campaign: &CampaignStatus| ("campaign", campaign.name.clone());
     let mut registry = Registry::with_prefix("kleetune");
     for (name, help, figure) in FIGURES {
@@ -72,7 +73,7 @@ pub async fn metrics(State(service): State<Service>) -> Result<impl IntoResponse
             .set(1.0);
     }
     registry.register("state", "1 for the state that a campaign is in", states);
-    if let Some(free) = service.free_disk_bytes() {
+    if let Some(free) = queries.free_disk_bytes() {
         registry.register(
             "disk_free_bytes",
             "Room on the data directory's disk",
@@ -80,7 +81,7 @@ pub async fn metrics(State(service): State<Service>) -> Result<impl IntoResponse
         );
     }
     let mut text = String::new();
-    encode(&mut text, &registry).map_err(|error| ServiceError::Failed(error.to_string()))?;
+    encode(&mut text, &registry).map_err(|error| Failure::failed(error.to_string()))?;
     Ok((
         [(
             header::CONTENT_TYPE,

@@ -6,10 +6,10 @@ use axum::extract::State;
 use utoipa_axum::routes;
 
 use super::extract::{Path, Query};
-use super::{Reply, Routes};
+use super::handler::{Reply, Routes, reply};
 use crate::analytics::campaign_comparison::CampaignComparison;
 use crate::analytics::progress::Progress;
-use crate::service::{CampaignComparisonRequest, Scope, Service};
+use crate::query::{CampaignComparisonRequest, Queries, Scope};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -20,18 +20,18 @@ pub fn routes() -> Routes {
 /// Acc over trials and time, the iterations side by side, and what more trials would find.
 #[utoipa::path(get, path = "/campaigns/{name}/progress", params(Scope), responses((status = OK, body = Progress)))]
 async fn get_progress(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
 ) -> Reply<Arc<Progress>> {
-    service.progress(&name, scope).await.map(axum::Json)
+    reply(queries.progress(&name, scope).await)
 }
 
 /// Median Acc curves over repeats, with Mann-Whitney's U and A12 for each pair.
 #[utoipa::path(get, path = "/compare", params(CampaignComparisonRequest), responses((status = OK, body = CampaignComparison)))]
 async fn compare_campaigns(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Query(request): Query<CampaignComparisonRequest>,
 ) -> Reply<CampaignComparison> {
-    service.compare_campaigns(request).await.map(axum::Json)
+    reply(queries.compare_campaigns(request).await)
 }

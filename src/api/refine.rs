@@ -4,8 +4,9 @@ use axum::extract::State;
 use utoipa_axum::routes;
 
 use super::extract::{Json, Path};
-use super::{Reply, Routes};
-use crate::service::{DraftView, IterationSpace, RefineRequest, Service, UndoRequest};
+use super::handler::{Reply, Routes, reply};
+use crate::query::{DraftView, IterationSpace, Queries};
+use crate::service::{RefineRequest, Service, UndoRequest};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -18,16 +19,16 @@ pub fn routes() -> Routes {
 /// Each iteration's space, from the first.
 #[utoipa::path(get, path = "/campaigns/{name}/spaces", responses((status = OK, body = Vec<IterationSpace>)))]
 async fn list_spaces(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
 ) -> Reply<Vec<IterationSpace>> {
-    service.spaces(&name).await.map(axum::Json)
+    reply(queries.spaces(&name).await)
 }
 
 /// The edits that wait for the next iteration.
 #[utoipa::path(get, path = "/campaigns/{name}/draft", responses((status = OK, body = DraftView)))]
-async fn get_draft(State(service): State<Service>, Path(name): Path<String>) -> Reply<DraftView> {
-    service.draft(&name).await.map(axum::Json)
+async fn get_draft(State(queries): State<Queries>, Path(name): Path<String>) -> Reply<DraftView> {
+    reply(queries.draft(&name).await)
 }
 
 /// Adds edits to the draft, all or none.
@@ -37,7 +38,7 @@ async fn add_edits(
     Path(name): Path<String>,
     Json(request): Json<RefineRequest>,
 ) -> Reply<DraftView> {
-    service.refine(&name, request).await.map(axum::Json)
+    reply(service.refine(&name, request).await)
 }
 
 /// Takes an edit out of the draft, or stages its reversal if it has taken effect. Those that were
@@ -48,5 +49,5 @@ async fn undo_edit(
     Path(name): Path<String>,
     Json(request): Json<UndoRequest>,
 ) -> Reply<DraftView> {
-    service.undo(&name, request).await.map(axum::Json)
+    reply(service.undo(&name, request).await)
 }

@@ -6,10 +6,10 @@ use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::extract::{Path, Query};
-use super::{Reply, Routes};
+use super::handler::{Reply, Routes, reply};
 use crate::analytics::table::{TrialTable, ValueTable};
 use crate::model::TrialId;
-use crate::service::{Scope, Service, TrialSummary, TrialView};
+use crate::query::{Queries, Scope, TrialSummary, TrialView};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -22,30 +22,30 @@ pub fn routes() -> Routes {
 /// The finished trials, in the order they were proposed.
 #[utoipa::path(get, path = "/campaigns/{name}/trials", params(Scope), responses((status = OK, body = Vec<TrialSummary>)))]
 async fn list_trials(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
 ) -> Reply<Vec<TrialSummary>> {
-    service.trials(&name, scope).await.map(axum::Json)
+    reply(queries.trials(&name, scope).await)
 }
 
 /// One trial with its command line, times, log and tests.
 #[utoipa::path(get, path = "/campaigns/{name}/trials/{id}", responses((status = OK, body = TrialView)))]
 async fn get_trial(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path((name, id)): Path<(String, u32)>,
 ) -> Reply<TrialView> {
-    service.trial(&name, TrialId(id)).await.map(axum::Json)
+    reply(queries.trial(&name, TrialId(id)).await)
 }
 
 /// The finished trials' figures as columns, with the branches that each added.
 #[utoipa::path(get, path = "/campaigns/{name}/table", params(Scope), responses((status = OK, body = TrialTable)))]
 async fn get_trial_table(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
 ) -> Reply<TrialTable> {
-    service.trial_table(&name, scope).await.map(axum::Json)
+    reply(queries.trial_table(&name, scope).await)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -59,12 +59,9 @@ struct FromTrial {
 /// The finished trials' configurations as columns, with each value written once.
 #[utoipa::path(get, path = "/campaigns/{name}/table/values", params(FromTrial), responses((status = OK, body = ValueTable)))]
 async fn get_value_table(
-    State(service): State<Service>,
+    State(queries): State<Queries>,
     Path(name): Path<String>,
     Query(FromTrial { first }): Query<FromTrial>,
 ) -> Reply<ValueTable> {
-    service
-        .value_table(&name, TrialId(first))
-        .await
-        .map(axum::Json)
+    reply(queries.value_table(&name, TrialId(first)).await)
 }

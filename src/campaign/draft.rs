@@ -1,6 +1,7 @@
 //! The edits that wait for the next iteration.
 
 use super::CampaignError;
+use super::error::DraftError;
 use crate::model::IterationNumber;
 use crate::space::{Edit, Space};
 use crate::store::{CampaignId, EditId, Iteration, Store, StoredEdit, Writer};
@@ -46,7 +47,7 @@ impl Draft {
         if revision.is_none_or(|revision| revision == self.revision) {
             Ok(self)
         } else {
-            Err(changed_meanwhile())
+            Err(CampaignError::DraftChanged)
         }
     }
 
@@ -60,7 +61,7 @@ impl Draft {
         if writer.advance_draft(self.revision).await? {
             Ok(writer)
         } else {
-            Err(changed_meanwhile())
+            Err(CampaignError::DraftChanged)
         }
     }
 
@@ -101,10 +102,12 @@ impl Draft {
             later.batch > chosen.batch && batch.any(|stored| later.edit.overrides(&stored.edit))
         };
         if let Some(later) = edits.iter().find(is_overridden_by) {
-            return Err(CampaignError::Refused(format!(
-                "edit {} ({}) has since replaced edit {edit}; make a new edit instead",
-                later.id, later.edit
-            )));
+            return Err(DraftError::Replaced {
+                edit,
+                later: later.id,
+                later_edit: Box::new(later.edit.clone()),
+            }
+            .into());
         }
         let of_batches = |batches: std::ops::Range<u32>| {
             edits
@@ -121,7 +124,7 @@ impl Draft {
                 of_batches(chosen.batch..chosen.batch + 1),
             )
             .map(Some)
-            .map_err(|error| CampaignError::Refused(error.to_string()))
+            .map_err(|cause| DraftError::Irreversible(cause).into())
     }
 
     /// The edits that were made together with this one, or with the last. The draft must be sound
@@ -134,12 +137,7 @@ impl Draft {
             .edits
             .iter()
             .rfind(|stored| edit.is_none_or(|id| stored.id == id))
-            .ok_or_else(|| {
-                CampaignError::Refused(match edit {
-                    Some(id) => format!("there is no edit {id}"),
-                    None => "the draft is empty".to_owned(),
-                })
-            })?;
+            .ok_or(edit.map_or(DraftError::Empty, DraftError::NoSuchEdit))?;
         let (batch, rest): (Vec<_>, Vec<_>) = self
             .edits
             .iter()
@@ -147,19 +145,10 @@ impl Draft {
         self.base
             .space
             .refined(rest.iter().map(|stored| &stored.edit))
-            .map_err(|cause| {
-                CampaignError::Refused(format!(
-                    "a later edit rests on edit {}, so undo that first: {cause}",
-                    chosen.id
-                ))
+            .map_err(|cause| DraftError::StillNeeded {
+                edit: chosen.id,
+                cause,
             })?;
         Ok(batch)
     }
-}
-
-fn changed_meanwhile() -> CampaignError {
-    CampaignError::Conflict(
-        "someone else changed the draft in the meantime; look at it again, then repeat this"
-            .to_owned(),
-    )
 }

@@ -1,43 +1,143 @@
-//! Why a campaign did not do what it was asked.
+//! Why a campaign did not do what it was asked, or cannot go on.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::RigError;
-use crate::space::EditError;
-use crate::store::StoreError;
+use super::ToolchainError;
+use crate::coverage::NoBranchError;
+use crate::model::{ErrorClass, Outcome, TrialId};
+use crate::space::{Edit, EditError, EditRefusal};
+use crate::store::{BudgetLimit, EditId, StoreError};
+use crate::toolchain::OptionMismatch;
 use crate::tuner::TunerError;
+
+pub(super) type Result<T = ()> = std::result::Result<T, CampaignError>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CampaignError {
-    /// The request is wrong in itself.
-    #[error("{0}")]
-    Refused(String),
-    /// The request does not fit the campaign as it is now.
-    #[error("{0}")]
-    Conflict(String),
     #[error(transparent)]
-    Edit(#[from] EditError),
+    Draft(#[from] DraftError),
+    #[error("someone else changed the draft in the meantime; look at it again, then repeat this")]
+    DraftChanged,
+    #[error(
+        "{campaign} began with other settings in {place}, and its trials would not be comparable; \
+         put them back, or give the campaign another name"
+    )]
+    SettingsChanged {
+        campaign: String,
+        place: &'static str,
+    },
+    #[error("{0} has finished")]
+    Finished(String),
+    #[error("{0} has not ended; `kleetune stop {0}` first")]
+    NotEnded(String),
+    #[error(
+        "{0} was imported and has no target; to continue it, `run` a campaign file with its name"
+    )]
+    NoTarget(String),
+    #[error("{limit}; raise the limit with `kleetune budget {campaign} {}`", limit.flag())]
+    LimitReached {
+        campaign: String,
+        limit: BudgetLimit,
+    },
+    #[error("its schedule has ended; move `stop` in its file, and submit that again")]
+    ScheduleEnded,
     #[error(transparent)]
-    Toolchain(#[from] RigError),
-    /// Trials cannot go on until the user has had a look.
-    #[error("{0}")]
-    Stuck(String),
+    Toolchain(#[from] ToolchainError),
     #[error(transparent)]
-    Tuner(#[from] TunerError),
+    Obstacle(#[from] Obstacle),
+
     #[error(transparent)]
     Store(#[from] StoreError),
     #[error("cannot use {}: {cause}", path.display())]
     Disk { path: PathBuf, cause: io::Error },
     #[error("the daemon is shutting down")]
-    Gone,
+    TaskEnded,
+}
+
+/// Why a change of the draft is refused.
+#[derive(Debug, thiserror::Error)]
+pub enum DraftError {
+    #[error("the request has no edit")]
+    NoEdits,
+    #[error("the draft is empty")]
+    Empty,
+    #[error("there is no edit {0}")]
+    NoSuchEdit(EditId),
+    #[error("edit {later} ({later_edit}) has since replaced edit {edit}; make a new edit instead")]
+    Replaced {
+        edit: EditId,
+        later: EditId,
+        later_edit: Box<Edit>,
+    },
+    #[error("a later edit rests on edit {edit}, so undo that first: {cause}")]
+    StillNeeded { edit: EditId, cause: EditError },
+    #[error(transparent)]
+    Irreversible(EditRefusal),
+    #[error(transparent)]
+    Edit(#[from] EditError),
+    #[error(transparent)]
+    Focus(#[from] NoBranchError),
+    #[error("{}", .0.message)]
+    UnknownToKlee(OptionMismatch),
+}
+
+/// Why trials cannot go on until the user has had a look.
+#[derive(Debug, thiserror::Error)]
+pub enum Obstacle {
+    #[error("{}; take it out with `kleetune refine`, then start the next iteration", .0.message)]
+    UnknownToKlee(OptionMismatch),
+    #[error("{} changed while the campaign ran; `resume` goes on if it is still the same build", .0.display())]
+    FileChanged(PathBuf),
+    #[error(transparent)]
+    Tuner(#[from] TunerError),
+    #[error("trial {trial} was interrupted {times} times in a row: {reason}")]
+    Interrupted {
+        trial: TrialId,
+        times: u32,
+        reason: String,
+    },
+    #[error(
+        "the first {count} trials all covered nothing ({outcome}); see trial {first} with `kleetune trials`, \
+         then `refine` and `next`, or `resume` to go on regardless"
+    )]
+    FirstTrialsFailed {
+        count: usize,
+        outcome: Outcome,
+        first: TrialId,
+    },
+    #[error("cannot find its jobs again: {0}")]
+    JobsLost(io::Error),
 }
 
 impl CampaignError {
+    pub fn class(&self) -> ErrorClass {
+        match self {
+            Self::Draft(_) | Self::SettingsChanged { .. } | Self::Toolchain(_) => {
+                ErrorClass::Invalid
+            }
+            Self::DraftChanged
+            | Self::Finished(_)
+            | Self::NotEnded(_)
+            | Self::NoTarget(_)
+            | Self::LimitReached { .. }
+            | Self::ScheduleEnded
+            | Self::Obstacle(_) => ErrorClass::Conflict,
+            Self::Store(error) => error.class(),
+            Self::Disk { .. } | Self::TaskEnded => ErrorClass::Failed,
+        }
+    }
+
     pub(super) fn disk(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::Disk {
             path: path.to_owned(),
             cause,
         }
+    }
+}
+
+impl From<EditError> for CampaignError {
+    fn from(error: EditError) -> Self {
+        Self::Draft(error.into())
     }
 }

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use crate::analytics::Tally;
 use crate::sandbox::free_disk_bytes;
 use crate::settings::{Budget, Memory, Settings, Span};
-use crate::store::StateName;
+use crate::store::{BudgetLimit, StateName};
 
 /// How often the disk is looked at.
 const DISK_INTERVAL: Duration = Duration::from_secs(2);
@@ -86,20 +86,24 @@ pub(super) fn sleep_until(moment: Timestamp, now: Timestamp) -> Duration {
         .min(LONGEST_SLEEP)
 }
 
-/// The limit that the campaign has reached, and how to lift it. `elapsed` is its clock.
+/// The limit that the campaign has reached. `elapsed` is its clock, which began at `imported_seconds`.
 pub(super) fn reached(
     budget: &Budget,
     tally: &Tally,
     elapsed: f64,
-) -> Option<(String, &'static str)> {
+    imported_seconds: f64,
+) -> Option<BudgetLimit> {
     let passed =
         |limit: Option<Span>, used: f64| limit.filter(|limit| used >= limit.0.as_secs_f64());
     if passed(budget.total_time, elapsed).is_some() {
-        Some(("the total time is used".to_owned(), "--total-time"))
+        Some(BudgetLimit::TotalTime)
     } else if passed(budget.cpu_time, tally.seconds).is_some() {
-        Some(("the CPU time is used".to_owned(), "--cpu-time"))
+        Some(BudgetLimit::CpuTime)
+    } else if tally.seconds > 0.0 {
+        let since_rise = elapsed - tally.last_rise.max(imported_seconds);
+        passed(budget.plateau, since_rise).map(BudgetLimit::Plateau)
     } else {
-        let span = passed(budget.plateau, elapsed - tally.last_rise)?;
-        Some((format!("Acc has not risen for {span}"), "--plateau"))
+        // The first trial may well take longer than the plateau.
+        None
     }
 }

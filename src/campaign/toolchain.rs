@@ -8,7 +8,7 @@ use crate::coverage::{Meter, MeterError};
 use crate::executor::JobLimits;
 use crate::generator::{GeneratorSpec, RecordingSpec};
 use crate::klee::{KleeArguments, KleeSpec};
-use crate::model::ReplayMode;
+use crate::model::{Proposal, ReplayMode};
 use crate::replay::ReplaySpec;
 use crate::run::RunSpec;
 use crate::sandbox::{self, SandboxError, SandboxSpec};
@@ -16,7 +16,6 @@ use crate::settings::{Places, Playback, Settings, SettingsError};
 use crate::space::Space;
 use crate::store::Fingerprint;
 use crate::toolchain::{BitcodeError, Klee, KleeProbeError, KleeSource, file_hash};
-use crate::tuner::Proposal;
 
 /// A KLEE, a target and a sandbox that work and fit each other.
 pub struct Toolchain {
@@ -28,7 +27,7 @@ pub struct Toolchain {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum RigError {
+pub enum ToolchainError {
     #[error(transparent)]
     Klee(#[from] KleeProbeError),
     #[error(transparent)]
@@ -56,7 +55,7 @@ pub enum RigError {
     NewKlee { old: String, new: String },
 }
 
-impl RigError {
+impl ToolchainError {
     /// The error at the line of the campaign file that names the thing at fault.
     pub fn in_file(self, places: &Places) -> SettingsError {
         let place = match self {
@@ -73,7 +72,7 @@ impl RigError {
 
 impl Toolchain {
     /// Blocks while it runs KLEE and reads the build.
-    pub fn check(settings: &Settings) -> Result<Self, RigError> {
+    pub fn check(settings: &Settings) -> Result<Self, ToolchainError> {
         let Settings { target, engine, .. } = settings;
         let klee = Klee::of(engine)?;
         let executable = klee.command().map(|command| PathBuf::from(&command[0]));
@@ -88,7 +87,7 @@ impl Toolchain {
             && engine.klee_replay.is_none()
             && klee.replay_command().is_none()
         {
-            return Err(RigError::NoKleeReplay);
+            return Err(ToolchainError::NoKleeReplay);
         }
         let fingerprint = Fingerprint {
             bitcode_hash: hash(&target.bitcode)?,
@@ -191,13 +190,13 @@ pub(super) fn check_continuity(
     old: &Fingerprint,
     new: &Fingerprint,
     settings: &Settings,
-) -> Result<(), RigError> {
+) -> Result<(), ToolchainError> {
     if old.bitcode_hash != new.bitcode_hash {
-        Err(RigError::Rebuilt(settings.target.bitcode.clone()))
+        Err(ToolchainError::Rebuilt(settings.target.bitcode.clone()))
     } else if old.binary_hash != new.binary_hash {
-        Err(RigError::Rebuilt(settings.target.binary.clone()))
+        Err(ToolchainError::Rebuilt(settings.target.binary.clone()))
     } else if old.klee != new.klee {
-        Err(RigError::NewKlee {
+        Err(ToolchainError::NewKlee {
             old: old.klee.clone(),
             new: new.klee.clone(),
         })
@@ -206,8 +205,8 @@ pub(super) fn check_continuity(
     }
 }
 
-fn hash(path: &Path) -> Result<String, RigError> {
-    file_hash(path).map_err(|cause| RigError::Unreadable {
+fn hash(path: &Path) -> Result<String, ToolchainError> {
+    file_hash(path).map_err(|cause| ToolchainError::Unreadable {
         path: path.to_owned(),
         cause,
     })

@@ -16,7 +16,7 @@ const USUAL_JOBS: u32 = 100;
 /// The queue for workers. A task of its own hands them out.
 #[derive(Clone, Debug)]
 pub struct Workers {
-    messages: mpsc::UnboundedSender<Message>,
+    messages: mpsc::UnboundedSender<WorkerMessage>,
     capacity: Capacity,
 }
 
@@ -36,7 +36,7 @@ pub struct Claim {
 
 /// The right to run one trial, until it is dropped.
 #[derive(Debug)]
-pub struct Worker(Option<(Claim, mpsc::UnboundedSender<Message>)>);
+pub struct Worker(Option<(Claim, mpsc::UnboundedSender<WorkerMessage>)>);
 
 impl Worker {
     /// A place on a cluster, which takes nothing from this machine.
@@ -45,7 +45,7 @@ impl Worker {
 
 /// There are never more of them under way than campaigns and workers.
 #[derive(Debug)]
-enum Message {
+enum WorkerMessage {
     Wanted(Claim, oneshot::Sender<Worker>),
     Freed(Claim),
 }
@@ -87,7 +87,7 @@ impl Workers {
     /// Joins the queue at once. Dropping the future leaves it.
     pub fn take(&self, claim: Claim) -> impl Future<Output = Worker> + use<> {
         let (grant, granted) = oneshot::channel();
-        let _ = self.messages.send(Message::Wanted(claim, grant));
+        let _ = self.messages.send(WorkerMessage::Wanted(claim, grant));
         let queue = self.clone();
         async move {
             let worker = granted.await.expect("the task lives as long as `queue`");
@@ -101,7 +101,7 @@ impl Drop for Worker {
     fn drop(&mut self) {
         if let Some((claim, messages)) = &self.0 {
             // The task is gone only if the runtime is.
-            let _ = messages.send(Message::Freed(*claim));
+            let _ = messages.send(WorkerMessage::Freed(*claim));
         }
     }
 }
@@ -110,8 +110,8 @@ impl Drop for Worker {
 /// Nothing overtakes a claim that waits for memory, or a large one would starve.
 async fn hand_out(
     capacity: Capacity,
-    mut inbox: mpsc::UnboundedReceiver<Message>,
-    messages: mpsc::WeakUnboundedSender<Message>,
+    mut inbox: mpsc::UnboundedReceiver<WorkerMessage>,
+    messages: mpsc::WeakUnboundedSender<WorkerMessage>,
 ) {
     let mut queue: Vec<(Claim, oneshot::Sender<Worker>)> = Vec::new();
     let mut held: HashMap<Option<CampaignId>, u32> = HashMap::new();
@@ -121,8 +121,8 @@ async fn hand_out(
     };
     while let Some(message) = inbox.recv().await {
         match message {
-            Message::Wanted(claim, grant) => queue.push((claim, grant)),
-            Message::Freed(claim) => {
+            WorkerMessage::Wanted(claim, grant) => queue.push((claim, grant)),
+            WorkerMessage::Freed(claim) => {
                 used.trials -= 1;
                 used.memory_bytes -= claim.memory_bytes;
                 *held.entry(claim.campaign).or_insert(1) -= 1;

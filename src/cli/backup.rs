@@ -2,17 +2,18 @@
 
 use std::path::PathBuf;
 
-use super::{Context, Result, failed};
+use super::context::Context;
+use super::{Result, failed};
 use crate::service::Backup;
 
 #[derive(clap::Args)]
 #[command(after_help = "To restore it, put the file into an empty data directory as kleetune.db.")]
-pub struct Args {
+pub struct BackupArgs {
     /// The file to write, which must not exist
     file: PathBuf,
 }
 
-pub async fn run(Args { file }: Args, context: &Context) -> Result {
+pub async fn run(BackupArgs { file }: BackupArgs, context: &Context) -> Result {
     let file = std::path::absolute(file).map_err(failed)?;
     let backup: Backup = context
         .client()

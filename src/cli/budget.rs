@@ -5,21 +5,22 @@ use std::num::NonZero;
 use axum::http::Method;
 
 use super::client::campaign_path;
-use super::{Context, Result, control};
+use super::context::Context;
+use super::{Result, control};
 use crate::campaign::BudgetChange;
 use crate::settings::{Memory, Span};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct BudgetArgs {
     /// The campaign
     name: String,
     #[command(flatten)]
-    change: Change,
+    change: BudgetFlags,
 }
 
 #[derive(clap::Args)]
 #[group(required = true)]
-struct Change {
+struct BudgetFlags {
     /// KLEE's time for each trial that starts from now on, such as 2m
     #[arg(long, value_name = "TIME")]
     trial_time: Option<Span>,
@@ -46,8 +47,8 @@ struct Change {
     memory: Option<Memory>,
 }
 
-pub async fn run(Args { name, change }: Args, context: &Context) -> Result {
-    let Change {
+pub async fn run(BudgetArgs { name, change }: BudgetArgs, context: &Context) -> Result {
+    let BudgetFlags {
         trial_time,
         trials_per_iteration,
         iterations,

@@ -1,16 +1,17 @@
 //! `kleetune bugs`: the faults that a campaign's tests show.
 
+use super::Result;
 use super::client::campaign_path;
-use super::{Context, Result};
-use crate::service::BugSummary;
+use super::context::Context;
+use crate::query::BugSummary;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct BugsArgs {
     /// The campaign
     name: String,
 }
 
-pub async fn run(Args { name }: Args, context: &Context) -> Result {
+pub async fn run(BugsArgs { name }: BugsArgs, context: &Context) -> Result {
     let bugs: Vec<BugSummary> = context
         .client()
         .await?

@@ -15,8 +15,8 @@ use tokio_util::io::StreamReader;
 use tower::ServiceExt;
 
 use super::{Result, failed};
-use crate::api::{self, ErrorBody};
-use crate::service::{Access, DataDir, Right, Service, ServiceError};
+use crate::api::{self, ErrorBody, Failure};
+use crate::service::{DataDir, DataDirAccess, Right, Service};
 use crate::settings::check_name;
 use crate::store::StoredEvent;
 
@@ -34,15 +34,15 @@ pub enum Client {
 
 /// The path of a campaign's resource.
 pub fn campaign_path(name: &str, rest: &str) -> Result<String> {
-    check_name(name).map_err(|error| ServiceError::Invalid(error.to_string()))?;
+    check_name(name).map_err(Failure::invalid)?;
     Ok(format!("/campaigns/{name}{rest}"))
 }
 
 impl Client {
     pub async fn connect(data_dir: &DataDir) -> Result<Self> {
         match data_dir.access().await? {
-            Access::Daemon(address) => Self::of_daemon(data_dir, address),
-            Access::InProcess(lock) => Ok(Self::InProcess {
+            DataDirAccess::Daemon(address) => Self::of_daemon(data_dir, address),
+            DataDirAccess::InProcess(lock) => Ok(Self::InProcess {
                 router: api::local_router(Service::open(data_dir, None).await?),
                 _lock: lock,
             }),
@@ -151,7 +151,7 @@ impl Client {
         }
         let error: ErrorBody =
             serde_json::from_slice(&read(body).await?).map_err(|_| strange_answer(status))?;
-        Err(error.into_error(status))
+        Err(error.into_failure(status))
     }
 }
 
@@ -159,7 +159,7 @@ async fn read(body: Body) -> Result<Bytes> {
     Ok(body.collect().await.map_err(strange_answer)?.to_bytes())
 }
 
-fn strange_answer(cause: impl std::fmt::Display) -> ServiceError {
+fn strange_answer(cause: impl std::fmt::Display) -> Failure {
     failed(format!(
         "cannot read the daemon's answer ({cause}); is it of another version?"
     ))

@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 
+use super::Result;
+use super::context::Context;
 use super::output::{self, or_dash, rough_time, table};
-use super::{Context, Result};
 use crate::analytics::campaign_comparison::{Arm, CampaignComparison, Spread, Unit};
-use crate::service::ServiceError;
+use crate::api::Failure;
 use crate::settings::{Span, check_name};
 
 /// The shares of the budget at which the table shows the curves.
@@ -17,7 +18,7 @@ A NAME also stands for its repeats: NAME.1, NAME.2 and so on, which `repeats` in
 
 Example:
   kleetune compare frontier symtuner --at 1h")]
-pub struct Args {
+pub struct CompareArgs {
     /// The campaigns
     #[arg(required = true, value_name = "NAME")]
     names: Vec<String>,
@@ -29,11 +30,11 @@ pub struct Args {
     trials: Option<Option<u32>>,
 }
 
-pub async fn run(Args { names, at, trials }: Args, context: &Context) -> Result {
+pub async fn run(CompareArgs { names, at, trials }: CompareArgs, context: &Context) -> Result {
     names
         .iter()
         .try_for_each(|name| check_name(name))
-        .map_err(|error| ServiceError::Invalid(error.to_string()))?;
+        .map_err(Failure::invalid)?;
     let point = match (at, trials) {
         (Some(time), _) => format!("&unit=seconds&at={}", time.0.as_secs_f64()),
         (_, Some(Some(trials))) => format!("&unit=trials&at={trials}"),

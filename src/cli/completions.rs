@@ -9,11 +9,11 @@ use super::{Cli, Result, output};
 #[command(after_help = "Examples:
   kleetune completions bash > ~/.local/share/bash-completion/completions/kleetune
   kleetune completions fish > ~/.config/fish/completions/kleetune.fish")]
-pub struct Args {
+pub struct CompletionsArgs {
     shell: Shell,
 }
 
-pub fn run(args: &Args) -> Result {
+pub fn run(args: &CompletionsArgs) -> Result {
     let all = Cli::command();
     // clap_complete would offer the hidden verbs too.
     let verbs = all.get_subcommands().filter(|verb| !verb.is_hide_set());

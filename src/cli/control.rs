@@ -4,11 +4,12 @@ use axum::http::Method;
 use serde::Serialize;
 
 use super::client::campaign_path;
-use super::{Context, Result, output, status};
+use super::context::Context;
+use super::{Result, output, status};
 use crate::service::{CampaignReply, NextRequest};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ControlArgs {
     /// The campaign
     name: String,
 }
@@ -25,7 +26,7 @@ pub struct NextArgs {
     revision: Option<u32>,
 }
 
-pub async fn run(verb: &str, Args { name }: Args, context: &Context) -> Result {
+pub async fn run(verb: &str, ControlArgs { name }: ControlArgs, context: &Context) -> Result {
     command(
         context,
         Method::POST,

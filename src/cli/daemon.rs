@@ -10,15 +10,15 @@ use tokio::task::JoinHandle;
 use tracing::Level;
 
 use super::{Result, failed, output};
-use crate::api::{self, Guard};
+use crate::api::{self, Failure, Guard};
 use crate::campaign::Workers;
-use crate::service::{DaemonLock, DataDir, Right, Service, ServiceError, host_name};
+use crate::service::{DaemonLock, DataDir, Right, Service, host_name};
 
 const USUAL_PORT: u16 = 7878;
 
 #[derive(clap::Args)]
 #[group(id = "daemon")]
-pub struct Args {
+pub struct DaemonArgs {
     /// The address of the API and the dashboard; port 0 picks a free one [default: 127.0.0.1:7878, if free]
     #[arg(long, value_name = "ADDR", value_parser = socket_address)]
     listen: Option<SocketAddr>,
@@ -59,7 +59,7 @@ pub struct Daemon {
 impl Daemon {
     /// `level` is the least that is logged.
     pub async fn start(
-        args: &Args,
+        args: &DaemonArgs,
         data_dir: &DataDir,
         lock: DaemonLock,
         level: Level,
@@ -114,12 +114,12 @@ impl Daemon {
     }
 }
 
-impl Args {
+impl DaemonArgs {
     async fn bind(&self) -> Result<TcpListener> {
         let loopback = |port| SocketAddr::from((Ipv4Addr::LOCALHOST, port));
         let address = self.listen.unwrap_or(loopback(USUAL_PORT));
         if !address.ip().is_loopback() && !self.allow_remote {
-            return Err(ServiceError::Invalid(format!(
+            return Err(Failure::invalid(format!(
                 "other machines can reach {address}, and the token lets them run commands as you; \
                  use an SSH tunnel, or add --allow-remote"
             )));

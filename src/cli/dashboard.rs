@@ -1,20 +1,25 @@
 //! `kleetune dashboard`: the running daemon's address, with a token.
 
+use super::Result;
+use super::context::Context;
 use super::daemon::dashboard_address;
-use super::{Context, Result};
-use crate::service::{Access, Right, ServiceError};
+use crate::api::Failure;
+use crate::service::{DataDirAccess, Right};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct DashboardArgs {
     /// With the token that lets a colleague watch, and change nothing
     #[arg(long)]
     read_only: bool,
 }
 
-pub async fn run(Args { read_only }: Args, Context { data_dir, output }: &Context) -> Result {
-    let Access::Daemon(address) = data_dir.access().await? else {
-        return Err(ServiceError::Conflict(
-            "no daemon is running; `kleetune serve` starts one".to_owned(),
+pub async fn run(
+    DashboardArgs { read_only }: DashboardArgs,
+    Context { data_dir, output }: &Context,
+) -> Result {
+    let DataDirAccess::Daemon(address) = data_dir.access().await? else {
+        return Err(Failure::conflict(
+            "no daemon is running; `kleetune serve` starts one",
         ));
     };
     let right = if read_only {

@@ -5,11 +5,13 @@ use std::io::{self, IsTerminal};
 use axum::http::Method;
 
 use super::client::campaign_path;
-use super::{Context, Result, failed, output};
-use crate::service::{CampaignStatus, ServiceError};
+use super::context::Context;
+use super::{Result, failed, output};
+use crate::api::Failure;
+use crate::query::CampaignStatus;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct DeleteArgs {
     /// A campaign that is paused or finished
     name: String,
     /// Do not ask first, as it otherwise does on a terminal
@@ -17,7 +19,7 @@ pub struct Args {
     yes: bool,
 }
 
-pub async fn run(Args { name, yes }: Args, context: &Context) -> Result {
+pub async fn run(DeleteArgs { name, yes }: DeleteArgs, context: &Context) -> Result {
     let (client, path) = (context.client().await?, campaign_path(&name, "")?);
     if !yes && io::stdin().is_terminal() {
         let trials = client.get::<CampaignStatus>(&path).await?.figures.trials;
@@ -26,7 +28,7 @@ pub async fn run(Args { name, yes }: Args, context: &Context) -> Result {
         ));
         let answer = io::stdin().lines().next().transpose().map_err(failed)?;
         if !answer.is_some_and(|answer| answer.trim_start().starts_with(['y', 'Y'])) {
-            return Err(ServiceError::Conflict(format!("{name} is kept")));
+            return Err(Failure::conflict(format!("{name} is kept")));
         }
     }
     let name: String = client.send(Method::DELETE, &path, &()).await?;

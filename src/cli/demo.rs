@@ -6,13 +6,17 @@ use std::path::{Path, PathBuf};
 use indicatif::ProgressBar;
 
 use super::client::campaign_path;
-use super::run::{Afterwards, run_campaign};
-use super::{Context, Result, daemon, failed, output, submit};
-use crate::service::{CampaignStatus, Demo, ServiceError};
+use super::context::Context;
+use super::run::{WhenFinished, run_campaign};
+use super::{Result, daemon, failed, output, submit};
+use crate::api::Failure;
+use crate::model::ErrorClass;
+use crate::query::CampaignStatus;
+use crate::service::Demo;
 
 #[derive(clap::Args)]
 #[group(id = "demo")]
-pub struct Args {
+pub struct DemoArgs {
     /// Let the autopilot do the review, and exit at the end
     #[arg(long)]
     headless: bool,
@@ -23,10 +27,10 @@ pub struct Args {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["headless", "playback"])]
     record: Option<PathBuf>,
     #[command(flatten)]
-    daemon: daemon::Args,
+    daemon: daemon::DaemonArgs,
 }
 
-pub async fn run(args: Args, context: &Context) -> Result {
+pub async fn run(args: DemoArgs, context: &Context) -> Result {
     if let Some(file) = &args.record {
         return record(file).await;
     }
@@ -54,12 +58,18 @@ pub async fn run(args: Args, context: &Context) -> Result {
         ));
     }
     let file = demo.write_campaign(!args.headless).map_err(failed)?;
-    let afterwards = if args.headless {
-        Afterwards::Exit
+    let when_finished = if args.headless {
+        WhenFinished::Exit
     } else {
-        Afterwards::Serve
+        WhenFinished::Serve
     };
-    run_campaign(&submit::Args::of(file), &args.daemon, afterwards, context).await
+    run_campaign(
+        &submit::SubmitArgs::of(file),
+        &args.daemon,
+        when_finished,
+        context,
+    )
+    .await
 }
 
 async fn has_begun(demo: &Demo, context: &Context) -> Result<bool> {
@@ -68,10 +78,13 @@ async fn has_begun(demo: &Demo, context: &Context) -> Result<bool> {
         Ok(CampaignStatus {
             plan: Some(plan), ..
         }) if demo.owns(&plan.binary) => Ok(true),
-        Ok(_) => Err(ServiceError::Conflict(
-            "a campaign of your own is named demo; give the demo another --data-dir".to_owned(),
+        Ok(_) => Err(Failure::conflict(
+            "a campaign of your own is named demo; give the demo another --data-dir",
         )),
-        Err(ServiceError::NotFound(_)) => Ok(false),
+        Err(Failure {
+            class: ErrorClass::NotFound,
+            ..
+        }) => Ok(false),
         Err(error) => Err(error),
     }
 }

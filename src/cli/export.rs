@@ -7,12 +7,15 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Context, Result, failed, output};
+use super::context::Context;
+use super::{Result, failed, output};
+use crate::api::Failure;
 use crate::interchange::export::ExportedFile;
-use crate::service::{Export, ExportContent, ExportFormat, Service, ServiceError};
+use crate::query::{Export, ExportContent, ExportFormat};
+use crate::service::Service;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ExportArgs {
     /// The campaign
     name: String,
     #[arg(long, value_enum)]
@@ -26,22 +29,22 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Written {
+struct WrittenExport {
     files: Vec<String>,
     notices: Vec<String>,
 }
 
-pub async fn run(args: Args, context: &Context) -> Result {
+pub async fn run(args: ExportArgs, context: &Context) -> Result {
     // An export only reads, and can be large, so it is made here even beside a daemon.
     let _access = context.data_dir.access().await?;
     let service = Service::open(&context.data_dir, None).await?;
     let Export {
         content, notices, ..
-    } = service.export(&args.name, args.format).await?;
+    } = service.queries.export(&args.name, args.format).await?;
     output::notes(&notices);
 
     let out = &args.out;
-    let refuse = |cause: &str| ServiceError::Invalid(format!("{} {cause}", out.display()));
+    let refuse = |cause: &str| Failure::invalid(format!("{} {cause}", out.display()));
     let (paths, written) = match content {
         ExportContent::File(bytes) if out == "-" => return print_bytes(&bytes),
         ExportContent::Folder(_) if out == "-" => {
@@ -84,15 +87,17 @@ pub async fn run(args: Args, context: &Context) -> Result {
         .iter()
         .map(|path| path.display().to_string())
         .collect();
-    context.output.show(&Written { files, notices }, |written| {
-        match written.files.len() {
-            1 => format!("wrote {}", out.display()),
-            count => format!("wrote {count} files into {}", out.display()),
-        }
-    })
+    context
+        .output
+        .show(&WrittenExport { files, notices }, |written| {
+            match written.files.len() {
+                1 => format!("wrote {}", out.display()),
+                count => format!("wrote {count} files into {}", out.display()),
+            }
+        })
 }
 
-impl Args {
+impl ExportArgs {
     fn write_file(&self, bytes: &[u8]) -> io::Result<()> {
         let mode = if self.format == ExportFormat::Commands {
             0o777

@@ -8,10 +8,10 @@ use futures_util::{Stream, StreamExt};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::client::{Client, campaign_path};
-use super::output::{self, Output, or_dash, rough_time};
+use super::output::{self, Printer, or_dash, rough_time};
 use super::{Result, failed};
 use crate::analytics::Figures;
-use crate::service::CampaignStatus;
+use crate::query::CampaignStatus;
 use crate::store::{Event, StateName, StoredEvent};
 
 const SILENCE: Duration = Duration::from_secs(10);
@@ -20,7 +20,7 @@ pub async fn follow(
     client: &Client,
     name: &str,
     events: impl Stream<Item = StoredEvent>,
-    output: Output,
+    output: Printer,
 ) -> Result<CampaignStatus> {
     let path = campaign_path(name, "")?;
     let mut events = pin!(events.ready_chunks(1024));
@@ -58,11 +58,11 @@ pub async fn follow(
 
 struct View {
     bar: Option<ProgressBar>,
-    output: Output,
+    output: Printer,
 }
 
 impl View {
-    fn new(output: Output) -> Self {
+    fn new(output: Printer) -> Self {
         let bar = (io::stdout().is_terminal() && io::stderr().is_terminal()).then(|| {
             let style = ProgressStyle::with_template(
                 "{spinner} {prefix} [{bar:20}] {pos}/{len}  {wide_msg}",

@@ -12,7 +12,7 @@ pub enum Helper {
     #[command(name = sandbox::REAPER_VERB, hide = true)]
     Reaper,
     #[command(name = RUN_VERB, hide = true)]
-    Trial(trial::Args),
+    Trial(trial::RunProcessArgs),
     #[command(name = replay::REPLAYER_VERB, hide = true)]
     Replayer,
     #[command(name = replay::LAUNCHER_VERB, hide = true)]

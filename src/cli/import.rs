@@ -4,15 +4,17 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgGroup;
 
+use super::context::Context;
 use super::measure::variable;
-use super::{Context, Result, failed, output, status};
+use super::{Result, failed, output, status};
+use crate::api::Failure;
 use crate::interchange::SymetraFiles;
 use crate::model::SandboxChoice;
-use crate::service::{CampaignReply, ImportOrigin, ImportRequest, KleeOutputs, ServiceError};
+use crate::service::{CampaignReply, ImportOrigin, ImportRequest, KleeOutputs};
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("origin").required(true).args(["trials", "klee_out"]))]
-pub struct Args {
+pub struct ImportArgs {
     /// The new campaign
     name: String,
     /// The target's source code
@@ -52,7 +54,7 @@ pub struct Args {
 const SYMETRA: &str = "Symetra's files";
 const KLEE: &str = "KLEE's output folders";
 
-pub async fn run(args: Args, context: &Context) -> Result {
+pub async fn run(args: ImportArgs, context: &Context) -> Result {
     let client = context.client().await?;
     let request = args.request(client.has_daemon())?;
     let reply: CampaignReply = client.post("/imports", &request).await?;
@@ -62,7 +64,7 @@ pub async fn run(args: Args, context: &Context) -> Result {
         .show(&reply, |reply| status::describe(&reply.status))
 }
 
-impl Args {
+impl ImportArgs {
     fn request(self, has_daemon: bool) -> Result<ImportRequest> {
         let absolute = |path: &PathBuf| std::path::absolute(path).map_err(failed);
         let input = |path: &Option<PathBuf>| {
@@ -95,7 +97,7 @@ impl Args {
 
 /// A path that means the same file to the daemon, as `/dev/stdin` does not.
 fn input_path(path: &Path, has_daemon: bool) -> Result<PathBuf> {
-    let refuse = |cause: String| ServiceError::Invalid(format!("{}: {cause}", path.display()));
+    let refuse = |cause: String| Failure::invalid(format!("{}: {cause}", path.display()));
     let metadata = path.metadata().map_err(|error| refuse(error.to_string()))?;
     if !has_daemon {
         Ok(path.to_owned())

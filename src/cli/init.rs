@@ -6,17 +6,17 @@ use std::path::{self, Path, PathBuf};
 
 use serde::Serialize;
 
-use super::output::Output;
+use super::output::Printer;
 use super::{Result, failed};
+use crate::api::Failure;
 use crate::coverage::Meter;
-use crate::service::ServiceError;
 use crate::settings::{check_name, starter_file};
 use crate::toolchain::{check_is_bitcode, shell_word};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   kleetune init build/obj-llvm/sed/sed.bc build/obj-gcov/sed/sed")]
-pub struct Args {
+pub struct InitArgs {
     /// The program as LLVM bitcode
     bitcode: PathBuf,
     /// The program built with --coverage
@@ -29,21 +29,21 @@ pub struct Args {
     out: Option<PathBuf>,
     /// KLEE's path, or a command that runs it
     #[arg(long, value_name = "COMMAND", default_value = "klee")]
-    klee: super::Words,
+    klee: super::words::CommandWords,
 }
 
 #[derive(Serialize)]
-struct Written {
+struct WrittenCampaignFile {
     name: String,
     file: PathBuf,
     total_branches: usize,
 }
 
-pub fn run(args: Args, output: Output) -> Result {
-    check_is_bitcode(&args.bitcode).map_err(invalid)?;
-    let meter = Meter::for_binary(&args.binary, None).map_err(invalid)?;
+pub fn run(args: InitArgs, output: Printer) -> Result {
+    check_is_bitcode(&args.bitcode).map_err(Failure::invalid)?;
+    let meter = Meter::for_binary(&args.binary, None).map_err(Failure::invalid)?;
     let name = args.name.unwrap_or_else(|| name_for(&args.binary));
-    check_name(&name).map_err(|cause| invalid(format!("{cause}; give --name")))?;
+    check_name(&name).map_err(|cause| Failure::invalid(format!("{cause}; give --name")))?;
     let file = args.out.unwrap_or_else(|| format!("{name}.toml").into());
     let mut klee = args.klee.0;
     if klee[0].contains('/') {
@@ -59,18 +59,18 @@ pub fn run(args: Args, output: Output) -> Result {
     let text = starter_file(&name, &bitcode, &binary, &klee);
     let written = File::create_new(&file).and_then(|mut new| new.write_all(text.as_bytes()));
     written.map_err(|cause| match cause.kind() {
-        ErrorKind::AlreadyExists => invalid(format!(
+        ErrorKind::AlreadyExists => Failure::invalid(format!(
             "{} exists; name a new file with --out",
             file.display()
         )),
-        _ => invalid(format!("cannot write {}: {cause}", file.display())),
+        _ => Failure::invalid(format!("cannot write {}: {cause}", file.display())),
     })?;
-    let written = Written {
+    let written = WrittenCampaignFile {
         name,
         file,
         total_branches: meter.table().len(),
     };
-    output.show(&written, |Written { file, total_branches, .. }| {
+    output.show(&written, |WrittenCampaignFile { file, total_branches, .. }| {
         let file = shell_word(&file.to_string_lossy());
         format!(
             "Wrote {file}, for a target with {total_branches} branches. Check it, and run it:\n  \
@@ -94,8 +94,4 @@ fn seen_from(file: &Path, path: &Path) -> Result<PathBuf> {
     let folder = file.parent().and_then(|folder| folder.canonicalize().ok());
     let relative = folder.and_then(|folder| path.strip_prefix(folder).ok());
     Ok(relative.unwrap_or(&path).to_owned())
-}
-
-fn invalid(cause: impl ToString) -> ServiceError {
-    ServiceError::Invalid(cause.to_string())
 }

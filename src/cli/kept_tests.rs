@@ -5,13 +5,14 @@ use std::path::PathBuf;
 
 use super::client::campaign_path;
 
+use super::context::Context;
 use super::output::{or_dash, table};
-use super::{Context, Result, failed};
+use super::{Result, failed};
 use crate::coverage::SourceLocation;
-use crate::service::{BranchTest, TestSummary};
+use crate::query::{BranchTest, TestSummary};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct TestsArgs {
     /// The campaign
     name: String,
     /// Name a test for each branch of this line
@@ -22,7 +23,7 @@ pub struct Args {
     out: Option<PathBuf>,
 }
 
-pub async fn run(args: Args, context: &Context) -> Result {
+pub async fn run(args: TestsArgs, context: &Context) -> Result {
     let client = context.client().await?;
     let tests: Vec<TestSummary> = match args.reach {
         Some(SourceLocation { file, line }) => {

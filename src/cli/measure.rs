@@ -16,7 +16,7 @@ use crate::sandbox::{self, SandboxError, SandboxSpec};
 use report::Report;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct MeasureArgs {
     /// The target, built with --coverage
     binary: PathBuf,
     /// KLEE's output folders, or single .ktest files
@@ -79,7 +79,7 @@ impl Error {
 }
 
 /// `data_dir` holds the token, so the target must not read it.
-pub fn run(args: &Args, data_dir: Option<PathBuf>, json: bool) -> Result<(), Error> {
+pub fn run(args: &MeasureArgs, data_dir: Option<PathBuf>, json: bool) -> Result<(), Error> {
     let scratch = tempfile::TempDir::with_prefix("kleetune-measure-")?;
     let outputs = args
         .outputs
@@ -145,7 +145,7 @@ fn tests_of(output: &Path) -> Result<Vec<PathBuf>, Error> {
     Ok(tests)
 }
 
-impl Args {
+impl MeasureArgs {
     fn replay_spec(&self, meter: PathBuf) -> Result<ReplaySpec, Error> {
         let bad = |path: &Path, what| Error::BadInput(format!("{} {what}", path.display()));
         let environment = self.environment.iter().cloned().collect();

@@ -12,12 +12,18 @@ mod dashboard;
 mod delete;
 mod demo;
 mod doctor;
+mod error;
 mod export;
 mod follow;
 mod groups;
 mod helper;
 mod import;
 mod init;
+
+use crate::model::ErrorClass;
+use context::Context;
+use error::{Result, failed};
+mod context;
 mod kept_tests;
 #[cfg(test)]
 mod manual;
@@ -33,18 +39,16 @@ mod status;
 mod submit;
 mod trial;
 mod trials;
+mod words;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::str::FromStr;
 
 use clap::{Parser, Subcommand};
-use client::Client;
-use output::Output;
+use output::Printer;
 
-use crate::service::{DataDir, ServiceError};
-
-type Result<T = ()> = std::result::Result<T, ServiceError>;
+use crate::api::Failure;
+use crate::service::DataDir;
 
 /// Tunes KLEE's options for branch coverage, with a person in the loop.
 #[derive(Parser)]
@@ -72,15 +76,15 @@ struct Cli {
 #[derive(Subcommand)]
 enum Verb {
     /// Build a program as bitcode for KLEE, and with coverage
-    Prepare(prepare::Args),
+    Prepare(prepare::PrepareArgs),
     /// Write a commented campaign file
-    Init(init::Args),
+    Init(init::InitArgs),
     #[command(flatten)]
     Campaign(CampaignVerb),
     /// Measure the branch coverage of existing KLEE tests
-    Measure(measure::Args),
+    Measure(measure::MeasureArgs),
     /// Print a completion script for your shell
-    Completions(completions::Args),
+    Completions(completions::CompletionsArgs),
     #[command(flatten)]
     Helper(helper::Helper),
 }
@@ -89,81 +93,53 @@ enum Verb {
 #[derive(Subcommand)]
 enum CampaignVerb {
     /// Tune a small bundled program, with KLEE or from a recording of it
-    Demo(demo::Args),
+    Demo(demo::DemoArgs),
     /// Run or resume one campaign in the foreground, until it ends
-    Run(run::Args),
+    Run(run::RunArgs),
     /// Run the daemon, which carries on with every campaign that was running
-    Serve(serve::Args),
+    Serve(serve::ServeArgs),
     /// Hand a campaign to the daemon
-    Submit(submit::Args),
+    Submit(submit::SubmitArgs),
     /// Show where one campaign or all of them stand
-    Status(status::Args),
+    Status(status::StatusArgs),
     /// List a campaign's finished trials, or show one in full
-    Trials(trials::Args),
+    Trials(trials::TrialsArgs),
     /// Explain the trials: progress, effects, failures and suggested refinements
-    Report(report::Args),
+    Report(report::ReportArgs),
     /// Group trials, map them, and compare two groups down to the source line
-    Groups(groups::Args),
+    Groups(groups::GroupsArgs),
     /// Compare campaigns or tuners side by side, over their repeats
-    Compare(compare::Args),
+    Compare(compare::CompareArgs),
     /// Edit the space for the next iteration
-    Refine(refine::Args),
+    Refine(refine::RefineArgs),
     /// Apply the draft and start the next iteration, also early
     Next(control::NextArgs),
     /// Cancel the running trials until `resume`
-    Pause(control::Args),
+    Pause(control::ControlArgs),
     /// Go on with a paused or stopped campaign
-    Resume(control::Args),
+    Resume(control::ControlArgs),
     /// End a campaign before its budget is used
-    Stop(control::Args),
+    Stop(control::ControlArgs),
     /// Change the budget or the workers, or extend a finished campaign
-    Budget(budget::Args),
+    Budget(budget::BudgetArgs),
     /// List the kept tests, write them out, or find one that reaches a line
-    Tests(kept_tests::Args),
+    Tests(kept_tests::TestsArgs),
     /// List the bugs that a campaign's tests show
-    Bugs(bugs::Args),
+    Bugs(bugs::BugsArgs),
     /// Run a kept test on the target, in the sandbox
-    Replay(replay::Args),
+    Replay(replay::ReplayArgs),
     /// Make a campaign of Symetra's files, or of KLEE's or SymTuner's output folders
-    Import(import::Args),
+    Import(import::ImportArgs),
     /// Write a campaign's results, tests, space or best commands for other tools
-    Export(export::Args),
+    Export(export::ExportArgs),
     /// Print the dashboard's address, for you or for a colleague
-    Dashboard(dashboard::Args),
+    Dashboard(dashboard::DashboardArgs),
     /// Copy the database, also while a daemon runs
-    Backup(backup::Args),
+    Backup(backup::BackupArgs),
     /// Delete a campaign with all its trials
-    Delete(delete::Args),
+    Delete(delete::DeleteArgs),
     /// Check the tools, and a campaign's target and space
-    Doctor(doctor::Args),
-}
-
-/// A program with its arguments, which is never empty.
-#[derive(Clone)]
-struct Words(Vec<String>);
-
-impl FromStr for Words {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
-        let words = match Path::new(text).is_file() {
-            true => Some(vec![text.to_owned()]),
-            false => shlex::split(text).filter(|words| !words.is_empty()),
-        };
-        words.map(Self).ok_or("it is neither a path nor a command")
-    }
-}
-
-/// What every verb on the data directory is given.
-struct Context {
-    data_dir: DataDir,
-    output: Output,
-}
-
-impl Context {
-    async fn client(&self) -> Result<Client> {
-        Client::connect(&self.data_dir).await
-    }
+    Doctor(doctor::DoctorArgs),
 }
 
 impl CampaignVerb {
@@ -206,13 +182,13 @@ pub fn main() -> ExitCode {
     } = Cli::parse();
     let data_dir = data_dir.or_else(default_data_dir);
     let done = match verb {
-        Verb::Prepare(args) => prepare::run(&args, Output { json }),
-        Verb::Init(args) => init::run(args, Output { json }),
+        Verb::Prepare(args) => prepare::run(&args, Printer { json }),
+        Verb::Init(args) => init::run(args, Printer { json }),
         Verb::Completions(args) => completions::run(&args),
-        Verb::Campaign(verb) => run_on_data_dir(verb, data_dir, Output { json }),
+        Verb::Campaign(verb) => run_on_data_dir(verb, data_dir, Printer { json }),
         Verb::Measure(args) => {
             measure::run(&args, data_dir, json).map_err(|error| match error.is_bad_input() {
-                true => ServiceError::Invalid(error.to_string()),
+                true => Failure::invalid(error.to_string()),
                 false => failed(error),
             })
         }
@@ -223,17 +199,15 @@ pub fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     };
     output::note(format_args!("error: {error}"));
-    match error {
-        ServiceError::Invalid(_) | ServiceError::NotFound(_) => ExitCode::from(2),
-        ServiceError::Conflict(_) | ServiceError::Failed(_) => ExitCode::FAILURE,
+    match error.class {
+        ErrorClass::Invalid | ErrorClass::NotFound => ExitCode::from(2),
+        ErrorClass::Conflict | ErrorClass::Failed => ExitCode::FAILURE,
     }
 }
 
-fn run_on_data_dir(verb: CampaignVerb, data_dir: Option<PathBuf>, output: Output) -> Result {
+fn run_on_data_dir(verb: CampaignVerb, data_dir: Option<PathBuf>, output: Printer) -> Result {
     let data_dir = data_dir.ok_or_else(|| {
-        ServiceError::Invalid(
-            "there is no home directory to keep campaigns in; give --data-dir".to_owned(),
-        )
+        Failure::invalid("there is no home directory to keep campaigns in; give --data-dir")
     })?;
     let context = Context {
         data_dir: DataDir::open(&data_dir)?,
@@ -257,8 +231,4 @@ fn default_data_dir() -> Option<PathBuf> {
             .or_else(|| Some(std::env::home_dir()?.join(".local/share")))?
             .join("kleetune"),
     )
-}
-
-fn failed(cause: impl std::fmt::Display) -> ServiceError {
-    ServiceError::Failed(format!("{cause:#}"))
 }

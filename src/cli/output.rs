@@ -11,11 +11,11 @@ use serde::Serialize;
 use super::{Result, failed};
 
 #[derive(Clone, Copy)]
-pub struct Output {
+pub struct Printer {
     pub json: bool,
 }
 
-impl Output {
+impl Printer {
     /// Prints the result as JSON if that was asked for, and else as `text` words it.
     pub fn show<T: Serialize>(self, result: &T, text: impl FnOnce(&T) -> String) -> Result {
         if self.json {

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::output::{self, Output, nearby};
+use super::output::{self, Printer, nearby};
 use super::{Result, failed};
-use crate::service::ServiceError;
+use crate::api::Failure;
 use crate::toolchain::build::{BuildError, BuiltProgram, TargetBuild, program_name};
 use crate::toolchain::compilers::Clang;
 use crate::toolchain::{Klee, shell_words};
@@ -17,7 +17,7 @@ use crate::toolchain::{Klee, shell_words};
   kleetune prepare sed-4.9.tar.xz
   kleetune prepare grep-3.8 -- --disable-perl-regexp
   kleetune prepare parser.c --out build -- -DTESTING")]
-pub struct Args {
+pub struct PrepareArgs {
     /// An autotools, CMake or Make project, a folder of C files, a tar archive of one, or one C file
     #[arg(value_name = "SOURCE_DIR")]
     source: PathBuf,
@@ -26,7 +26,7 @@ pub struct Args {
     out: Option<PathBuf>,
     /// The KLEE whose LLVM the bitcode must match
     #[arg(long, value_name = "COMMAND", default_value = "klee")]
-    klee: super::Words,
+    klee: super::words::CommandWords,
     /// Use this clang, and do not ask KLEE
     #[arg(long, value_name = "PATH")]
     clang: Option<PathBuf>,
@@ -40,9 +40,9 @@ struct Prepared {
     programs: Vec<BuiltProgram>,
 }
 
-pub fn run(args: &Args, output: Output) -> Result {
+pub fn run(args: &PrepareArgs, output: Printer) -> Result {
     let source = args.source.canonicalize().map_err(|cause| {
-        ServiceError::Invalid(format!("cannot read {}: {cause}", args.source.display()))
+        Failure::invalid(format!("cannot read {}: {cause}", args.source.display()))
     })?;
     let clang = match &args.clang {
         Some(path) => Clang::at(path),
@@ -68,7 +68,7 @@ pub fn run(args: &Args, output: Output) -> Result {
         args: &args.args,
     };
     let programs = build.run().map_err(|error| match error {
-        BuildError::Unfit(cause) => ServiceError::Invalid(cause.to_string()),
+        BuildError::Unfit(cause) => Failure::invalid(cause),
         error => failed(error),
     })?;
     output.show(&Prepared { programs }, |Prepared { programs }| {
@@ -83,7 +83,7 @@ pub fn run(args: &Args, output: Output) -> Result {
     })
 }
 
-fn no_klee(cause: impl std::fmt::Display) -> ServiceError {
+fn no_klee(cause: impl std::fmt::Display) -> Failure {
     failed(format!(
         "cannot ask KLEE for its LLVM, so give --klee or --clang: {cause}"
     ))

@@ -3,11 +3,14 @@
 use clap::Subcommand;
 use serde::Serialize;
 
+use super::Result;
 use super::client::campaign_path;
+use super::context::Context;
 use super::output::{self, table};
-use super::{Context, Result};
 use crate::analytics::suggestions::DraftPreview;
-use crate::service::{DraftView, RefineRequest, ServiceError, UndoRequest};
+use crate::api::Failure;
+use crate::query::DraftView;
+use crate::service::{RefineRequest, UndoRequest};
 use crate::space::{Combination, Condition, Definition, Edit, Input, Kind, Scale, Space, Value};
 use crate::store::EditId;
 
@@ -20,11 +23,11 @@ Examples:
   kleetune refine gcal forbid search=nurs:cpicnt use-call-paths=false
   kleetune refine gcal remove option -- --pager
   kleetune refine gcal add-parameter max-forks 100..50000 --log")]
-pub struct Args {
+pub struct RefineArgs {
     /// The campaign
     name: String,
     #[command(subcommand)]
-    action: Option<Action>,
+    action: Option<RefineAction>,
     /// Why, for the record
     #[arg(long, global = true, value_name = "TEXT")]
     reason: Option<String>,
@@ -34,7 +37,7 @@ pub struct Args {
 }
 
 #[derive(Subcommand)]
-enum Action {
+enum RefineAction {
     /// Show the draft, its diff and its price (the default)
     Show,
     /// List the parameters, as the draft leaves them
@@ -143,23 +146,23 @@ struct NewParameter {
 }
 
 pub async fn run(
-    Args {
+    RefineArgs {
         name,
         action,
         reason,
         revision,
-    }: Args,
+    }: RefineArgs,
     context: &Context,
 ) -> Result {
     let client = context.client().await?;
     let path = |rest| campaign_path(&name, rest);
-    let draft: DraftView = match action.unwrap_or(Action::Show) {
-        Action::Show => client.get(&path("/draft")?).await?,
-        Action::Space => {
+    let draft: DraftView = match action.unwrap_or(RefineAction::Show) {
+        RefineAction::Show => client.get(&path("/draft")?).await?,
+        RefineAction::Space => {
             let draft: DraftView = client.get(&path("/draft")?).await?;
             return context.output.show(&draft.space, describe_space);
         }
-        Action::Undo { edit } => {
+        RefineAction::Undo { edit } => {
             client
                 .post(
                     &path("/draft/undo")?,
@@ -170,7 +173,7 @@ pub async fn run(
                 )
                 .await?
         }
-        Action::Edit(words) => {
+        RefineAction::Edit(words) => {
             client
                 .post(
                     &path("/draft/edits")?,
@@ -267,9 +270,7 @@ impl Conditions {
         let count = self.conditions.len();
         let combination = Combination(self.conditions.into_iter().collect());
         if combination.0.len() < count {
-            return Err(ServiceError::Invalid(
-                "a combination names each parameter once".to_owned(),
-            ));
+            return Err(Failure::invalid("a combination names each parameter once"));
         }
         Ok(combination)
     }
@@ -298,7 +299,7 @@ impl NewParameter {
         }
         let definition = definition
             .into_parameter(&self.parameter)
-            .map_err(|error| ServiceError::Invalid(error.to_string()))?;
+            .map_err(Failure::invalid)?;
         Ok(Edit::AddParameter { definition })
     }
 }

@@ -2,12 +2,13 @@
 
 use serde_json::json;
 
-use super::{Context, Result};
+use super::Result;
+use super::context::Context;
 use crate::model::TestId;
 use crate::service::Service;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ReplayArgs {
     /// The campaign
     name: String,
     /// The test's number, from `kleetune tests` or `kleetune bugs`
@@ -15,10 +16,11 @@ pub struct Args {
 }
 
 /// It only reads the store, and the target runs here and not in the daemon.
-pub async fn run(Args { name, test }: Args, context: &Context) -> Result {
+pub async fn run(ReplayArgs { name, test }: ReplayArgs, context: &Context) -> Result {
     let _access = context.data_dir.access().await?;
     let replay = Service::open(&context.data_dir, None)
         .await?
+        .queries
         .replay(&name, TestId(test))
         .await?;
     let (ending, printed) = (

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use super::client::campaign_path;
+use super::context::Context;
 use super::output::{or_dash, table, word_for};
-use super::{Context, Result, default_data_dir};
+use super::{Result, default_data_dir};
 use crate::analytics::effects::{Effects, Objective, ParameterEffect, ValueEffect};
 use crate::analytics::failures::{FailureRate, Failures};
 use crate::analytics::progress::Progress;
 use crate::analytics::suggestions::{Suggestion, SuggestionEvidence};
-use crate::service::Report;
+use crate::query::CampaignReport;
 use crate::space::Edit;
 use crate::toolchain::shell_words;
 
@@ -20,7 +21,7 @@ use crate::toolchain::shell_words;
 const TOP_PARAMETERS: usize = 15;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ReportArgs {
     /// The campaign
     name: String,
     /// Only this iteration's trials
@@ -31,12 +32,12 @@ pub struct Args {
     objective: Objective,
 }
 
-pub async fn run(args: Args, context: &Context) -> Result {
+pub async fn run(args: ReportArgs, context: &Context) -> Result {
     let objective = format!("objective={}", word_for(&args.objective));
     let iteration = args.iteration.map(|number| format!("iteration={number}"));
     let query = [objective].into_iter().chain(iteration).join("&");
     let path = campaign_path(&args.name, &format!("/report?{query}"))?;
-    let report: Report = context.client().await?.get(&path).await?;
+    let report: CampaignReport = context.client().await?.get(&path).await?;
     let refine = RefineCommand::new(&args.name, context.data_dir.path());
     context
         .output
@@ -72,7 +73,7 @@ impl RefineCommand {
     }
 }
 
-fn describe(report: &Report, refine: &RefineCommand) -> String {
+fn describe(report: &CampaignReport, refine: &RefineCommand) -> String {
     let title = match report.iteration {
         Some(number) => format!("{}, iteration {number}", report.campaign),
         None => report.campaign.clone(),

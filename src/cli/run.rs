@@ -6,36 +6,40 @@ use std::pin::pin;
 use futures_util::StreamExt;
 
 use super::client::{Client, campaign_path};
+use super::context::Context;
 use super::daemon::{self, Daemon, StopSignals};
 use super::follow::follow;
-use super::{Context, Result, failed, output, status, submit};
-use crate::service::{CampaignReply, CampaignStatus, ServiceError};
+use super::{Result, failed, output, status, submit};
+use crate::api::Failure;
+use crate::model::ErrorClass;
+use crate::query::CampaignStatus;
+use crate::service::CampaignReply;
 use crate::store::StateName;
 
 #[derive(clap::Args)]
 #[group(id = "run")]
-pub struct Args {
+pub struct RunArgs {
     #[command(flatten)]
-    campaign: submit::Args,
+    campaign: submit::SubmitArgs,
     #[command(flatten)]
-    daemon: daemon::Args,
+    daemon: daemon::DaemonArgs,
 }
 
 /// What a daemon that was started for one campaign does when that has finished.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Afterwards {
+pub enum WhenFinished {
     Exit,
     Serve,
 }
 
-pub async fn run(args: Args, context: &Context) -> Result {
-    run_campaign(&args.campaign, &args.daemon, Afterwards::Exit, context).await
+pub async fn run(args: RunArgs, context: &Context) -> Result {
+    run_campaign(&args.campaign, &args.daemon, WhenFinished::Exit, context).await
 }
 
 pub async fn run_campaign(
-    campaign: &submit::Args,
-    daemon: &daemon::Args,
-    afterwards: Afterwards,
+    campaign: &submit::SubmitArgs,
+    daemon: &daemon::DaemonArgs,
+    when_finished: WhenFinished,
     context: &Context,
 ) -> Result {
     match context.data_dir.lock_for_daemon().await? {
@@ -43,7 +47,8 @@ pub async fn run_campaign(
             let daemon =
                 Daemon::start(daemon, &context.data_dir, lock, tracing::Level::WARN).await?;
             let ran =
-                submit_and_follow(campaign, context, daemon.address, Role::Host(afterwards)).await;
+                submit_and_follow(campaign, context, daemon.address, Role::Host(when_finished))
+                    .await;
             daemon.stop().await;
             ran
         }
@@ -54,12 +59,12 @@ pub async fn run_campaign(
 /// Whether the daemon is this process, or one that was there before.
 #[derive(PartialEq)]
 enum Role {
-    Host(Afterwards),
+    Host(WhenFinished),
     Guest,
 }
 
 async fn submit_and_follow(
-    args: &submit::Args,
+    args: &submit::SubmitArgs,
     context: &Context,
     address: SocketAddr,
     role: Role,
@@ -85,8 +90,8 @@ async fn submit_and_follow(
         }
         match role {
             Role::Guest => Ok(()),
-            Role::Host(Afterwards::Exit) => wait_for_guests(&client).await,
-            Role::Host(Afterwards::Serve) => {
+            Role::Host(WhenFinished::Exit) => wait_for_guests(&client).await,
+            Role::Host(WhenFinished::Serve) => {
                 output::note("the dashboard stays up until Ctrl-C");
                 std::future::pending().await
             }
@@ -103,7 +108,11 @@ async fn submit_and_follow(
                 .await
             {
                 // It has finished.
-                Ok(_) | Err(ServiceError::Conflict(_)) => {}
+                Ok(_)
+                | Err(Failure {
+                    class: ErrorClass::Conflict,
+                    ..
+                }) => {}
                 Err(error) => return Err(error),
             }
         }

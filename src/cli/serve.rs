@@ -1,18 +1,19 @@
 //! `kleetune serve`: the daemon.
 
+use super::Result;
+use super::context::Context;
 use super::daemon::{self, Daemon, StopSignals};
-use super::{Context, Result};
-use crate::service::ServiceError;
+use crate::api::Failure;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ServeArgs {
     #[command(flatten)]
-    daemon: daemon::Args,
+    daemon: daemon::DaemonArgs,
 }
 
-pub async fn run(args: Args, Context { data_dir, .. }: &Context) -> Result {
+pub async fn run(args: ServeArgs, Context { data_dir, .. }: &Context) -> Result {
     let lock = data_dir.lock_for_daemon().await?.map_err(|address| {
-        ServiceError::Conflict(format!(
+        Failure::conflict(format!(
             "a daemon at {address} holds {} already",
             data_dir.path().display()
         ))

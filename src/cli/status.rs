@@ -3,16 +3,17 @@
 use itertools::Itertools;
 use jiff::tz::TimeZone;
 
+use super::Result;
 use super::client::campaign_path;
+use super::context::Context;
 use super::follow::follow;
 use super::output::{or_dash, rough_time, table};
-use super::{Context, Result};
 use crate::analytics::Figures;
-use crate::service::CampaignStatus;
+use crate::query::CampaignStatus;
 use crate::store::StateName;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct StatusArgs {
     /// The campaign [default: all]
     name: Option<String>,
     /// Keep showing its progress until it finishes
@@ -20,7 +21,7 @@ pub struct Args {
     follow: bool,
 }
 
-pub async fn run(args: Args, context: &Context) -> Result {
+pub async fn run(args: StatusArgs, context: &Context) -> Result {
     let client = context.client().await?;
     let Some(name) = args.name else {
         return context

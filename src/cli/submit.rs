@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use super::client::Client;
-use super::{Context, Result, control, failed, output};
+use super::context::Context;
+use super::{Result, control, failed, output};
 use crate::service::{CampaignReply, SubmitRequest};
 
 #[derive(clap::Args)]
 #[group(id = "campaign")]
-pub struct Args {
+pub struct SubmitArgs {
     /// The campaign file
     #[arg(value_name = "CAMPAIGN.toml")]
     file: PathBuf,
@@ -17,7 +18,7 @@ pub struct Args {
     accept_new_klee: bool,
 }
 
-impl Args {
+impl SubmitArgs {
     pub fn of(file: PathBuf) -> Self {
         Self {
             file,
@@ -37,7 +38,7 @@ impl Args {
     }
 }
 
-pub async fn run(args: Args, context: &Context) -> Result {
+pub async fn run(args: SubmitArgs, context: &Context) -> Result {
     context.output.show(
         &args.submit(&context.client().await?).await?,
         control::describe,

@@ -6,12 +6,12 @@ use std::path::{self, PathBuf};
 use crate::run::{RunFolder, carry_out};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct RunProcessArgs {
     /// The folder that holds the trial's spec
     folder: PathBuf,
 }
 
-pub fn run(args: &Args) -> io::Result<()> {
+pub fn run(args: &RunProcessArgs) -> io::Result<()> {
     // KLEE runs in another directory.
     let folder = RunFolder::new(path::absolute(&args.folder)?);
     carry_out(&folder).map_err(|error| {

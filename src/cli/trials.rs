@@ -1,15 +1,16 @@
 //! `kleetune trials`: the finished trials, or one in full.
 
 use super::client::campaign_path;
+use super::context::Context;
 use super::output::{or_dash, table};
-use super::{Context, Result, kept_tests};
+use super::{Result, kept_tests};
 use crate::model::Outcome;
-use crate::service::{TrialSummary, TrialView};
+use crate::query::{TrialSummary, TrialView};
 use crate::store::TrialDetails;
 use crate::toolchain::shell_words;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct TrialsArgs {
     /// The campaign
     name: String,
     /// Show this trial's command line, times, tests and log
@@ -19,7 +20,7 @@ pub struct Args {
     iteration: Option<u32>,
 }
 
-pub async fn run(args: Args, context: &Context) -> Result {
+pub async fn run(args: TrialsArgs, context: &Context) -> Result {
     let client = context.client().await?;
     if let Some(trial) = args.trial {
         return context.output.show(

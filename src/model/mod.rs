@@ -1,19 +1,25 @@
 //! The records that every other module shares. Nothing here does I/O.
 
+mod error_class;
 mod ids;
 pub mod ktest;
 mod modes;
 mod outcome;
+mod proposal;
 mod result;
+mod run;
 mod test_input;
 mod trial;
 
+pub use error_class::ErrorClass;
 pub use ids::{IterationNumber, TestId, TrialId};
 pub use modes::{Protection, ReplayMode, SandboxChoice};
 pub use outcome::{Outcome, OutcomeKind};
+pub use proposal::Proposal;
 pub use result::{
     BugReport, EngineStats, ForkSite, KeptTest, Measurement, ReplayCounts, RunEnd, RunResult,
     TimeSplit,
 };
+pub use run::{FinishedRun, RunKind};
 pub use test_input::{InputFile, InputFileKind, SymbolicObject, TestInput};
 pub use trial::{FinishedTrial, SeedOrigin, TestRecord};

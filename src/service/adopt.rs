@@ -3,25 +3,26 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::history::History;
-use super::submit::Checked;
 use super::{Result, Service, ServiceError};
-use crate::campaign::{CampaignError, Draft, unblock};
+use crate::campaign::{CampaignError, Draft};
 use crate::coverage::BranchTable;
+use crate::doctor::CheckedCampaign;
+use crate::history::History;
 use crate::interchange::{BranchMatching, BranchMismatch};
 use crate::settings::{CampaignFile, Origin};
-use crate::space::{Space, Value};
+use crate::space::{EditError, Space, Value};
 use crate::store::{State, StoredCampaign};
+use crate::threads::unblock;
 
 impl Service {
     /// One transaction, so a refusal leaves the import as it was. Returns what the user should know.
     pub(super) async fn adopt(
         &self,
         campaign: &StoredCampaign,
-        checked: &Checked,
+        checked: &CheckedCampaign,
     ) -> Result<Vec<String>> {
         let name = &campaign.name;
-        let history = self.history(campaign).await?;
+        let history = self.host.histories.of(campaign.id).await?;
         let draft = Draft::load(self.store(), campaign.id).await?;
         let table = checked.toolchain.meter.table();
         let matching = {
@@ -44,7 +45,7 @@ impl Service {
         notices.extend(checked.toolchain.klee.drop_mismatches(&mut space));
         space
             .validate()
-            .map_err(|error| CampaignError::Edit(error.into()))?;
+            .map_err(|error| CampaignError::from(EditError::from(error)))?;
         notices.extend(checked.toolchain.meter.notice());
         if history.trials.iter().any(|trial| trial.branches.is_none()) {
             notices.push(
@@ -68,9 +69,7 @@ impl Service {
 
         let mut writer = self.store().write(campaign.id).await?;
         if !writer.advance_draft(campaign.draft_revision).await? {
-            return Err(ServiceError::Conflict(format!(
-                "someone changed {name} in the meantime; repeat this"
-            )));
+            return Err(ServiceError::ChangedMeanwhile(name.clone()));
         }
         if let Some(matching) = matching {
             writer
@@ -89,7 +88,7 @@ impl Service {
         writer.set_state(&State::Running).await?;
         writer.commit().await?;
         // A task that took edits still sees a campaign without a target. The next command starts a new one.
-        self.handles.lock().await.remove(&campaign.id);
+        self.tasks.forget(campaign.id).await;
         Ok(notices)
     }
 }

@@ -1,10 +1,11 @@
-//! Pausing, resuming, stopping, and moving on.
+//! Pausing, resuming, stopping, moving on and deleting.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{CampaignStatus, Result, Service};
+use super::{Result, Service};
 use crate::campaign::{BudgetChange, Command};
+use crate::query::CampaignStatus;
 
 /// A campaign after a command.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -51,9 +52,22 @@ impl Service {
         self.command(name, Command::ChangeBudget(change)).await
     }
 
+    pub async fn delete(&self, name: &str) -> Result<()> {
+        let campaign = self.queries.campaign(name).await?.id;
+        self.tasks.send(campaign, Command::Delete).await?;
+        self.tasks.forget(campaign).await;
+        self.queries.forget(campaign);
+        Ok(())
+    }
+
+    pub(super) async fn send(&self, name: &str, command: Command) -> Result<Vec<String>> {
+        let campaign = self.queries.campaign(name).await?;
+        Ok(self.tasks.send(campaign.id, command).await?)
+    }
+
     pub(super) async fn command(&self, name: &str, command: Command) -> Result<CampaignReply> {
-        let mut messages = self.send(&self.campaign(name).await?, command).await?;
-        let status = self.status(name).await?;
+        let mut messages = self.send(name, command).await?;
+        let status = self.queries.status(name).await?;
         if let Some(plan) = &status.plan
             && let (Some(asked), Some(workers)) = (plan.budget.workers, plan.workers)
             && asked > workers

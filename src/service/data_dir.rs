@@ -13,11 +13,35 @@ use std::time::{Duration, Instant};
 use nix::sys::statfs::statfs;
 use serde::{Deserialize, Serialize};
 
-use super::{Result, ServiceError};
+use crate::model::ErrorClass;
 
 /// How long to wait for another process to get through starting or finishing.
 const PATIENCE: Duration = Duration::from_mins(2);
 const RETRY_INTERVAL: Duration = Duration::from_millis(25);
+
+type Result<T> = std::result::Result<T, DataDirError>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum DataDirError {
+    #[error("cannot use {} as the data directory: {cause}", path.display())]
+    Unusable { path: PathBuf, cause: io::Error },
+    #[error("another kleetune holds {} and does not answer", .0.display())]
+    Held(PathBuf),
+    #[error("the daemon for {} runs on {host}; run this command there", path.display())]
+    OtherHost { path: PathBuf, host: String },
+    #[error("cannot use {}: {cause}", path.display())]
+    File { path: PathBuf, cause: io::Error },
+}
+
+impl DataDirError {
+    pub fn class(&self) -> ErrorClass {
+        match self {
+            Self::Unusable { .. } => ErrorClass::Invalid,
+            Self::Held(_) | Self::OtherHost { .. } => ErrorClass::Conflict,
+            Self::File { .. } => ErrorClass::Failed,
+        }
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct DataDir(PathBuf);
@@ -29,7 +53,7 @@ pub struct DaemonLock {
 }
 
 /// How a command reaches the campaigns.
-pub enum Access {
+pub enum DataDirAccess {
     Daemon(SocketAddr),
     /// No daemon runs, and none starts while this file is open.
     InProcess(File),
@@ -57,11 +81,9 @@ impl DataDir {
             .create(path)
             .and_then(|()| path.canonicalize())
             .map(Self)
-            .map_err(|cause| {
-                ServiceError::Invalid(format!(
-                    "cannot use {} as the data directory: {cause}",
-                    path.display()
-                ))
+            .map_err(|cause| DataDirError::Unusable {
+                path: path.to_owned(),
+                cause,
             })
     }
 
@@ -110,13 +132,13 @@ impl DataDir {
         Ok(token)
     }
 
-    pub async fn access(&self) -> Result<Access> {
+    pub async fn access(&self) -> Result<DataDirAccess> {
         self.retry(|| {
             let file = self.lock_file()?;
             if self.locked(file.try_lock_shared())? {
-                return Ok(Some(Access::InProcess(file)));
+                return Ok(Some(DataDirAccess::InProcess(file)));
             }
-            Ok(self.daemon_address()?.map(Access::Daemon))
+            Ok(self.daemon_address()?.map(DataDirAccess::Daemon))
         })
         .await
     }
@@ -150,10 +172,7 @@ impl DataDir {
             }
             tokio::time::sleep(RETRY_INTERVAL).await;
         }
-        Err(ServiceError::Conflict(format!(
-            "another kleetune holds {} and does not answer",
-            self.0.display()
-        )))
+        Err(DataDirError::Held(self.0.clone()))
     }
 
     fn lock_file(&self) -> Result<File> {
@@ -188,10 +207,10 @@ impl DataDir {
         };
         // With a shared home, that port on this machine may be a stranger's, who must not get the token.
         if host != host_name() {
-            return Err(ServiceError::Conflict(format!(
-                "the daemon for {} runs on {host}; run this command there",
-                self.0.display()
-            )));
+            return Err(DataDirError::OtherHost {
+                path: self.0.clone(),
+                host,
+            });
         }
         Ok(Some(address))
     }
@@ -246,6 +265,9 @@ pub fn host_name() -> String {
         .into_owned()
 }
 
-fn failed(path: &Path) -> impl FnOnce(io::Error) -> ServiceError {
-    move |cause| ServiceError::Failed(format!("cannot use {}: {cause}", path.display()))
+fn failed(path: &Path) -> impl FnOnce(io::Error) -> DataDirError {
+    move |cause| DataDirError::File {
+        path: path.to_owned(),
+        cause,
+    }
 }

@@ -7,8 +7,7 @@ use std::time::Duration;
 use anyhow::Context;
 use itertools::Itertools;
 
-use super::probe::Probe;
-use super::submit::Checked;
+use crate::doctor::{CheckedCampaign, Probe};
 use crate::generator::Recording;
 use crate::klee::KleeArguments;
 use crate::sandbox::{self, remove_folder};
@@ -94,7 +93,7 @@ impl Demo {
         let scratch = tempfile::tempdir()?;
         let demo = Self::in_folder(scratch.path());
         demo.build(Some(&Self::clang_for_klee()?))?;
-        let checked = Checked::load(&demo.write_campaign(false)?, scratch.path()).await?;
+        let checked = CheckedCampaign::load(&demo.write_campaign(false)?, scratch.path()).await?;
         let mut recording = Recording::new(&checked.toolchain.klee.build);
         let probe = Probe {
             exploring: None,

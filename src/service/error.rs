@@ -1,52 +1,86 @@
-//! Why an operation failed, sorted by who can mend it.
+//! Why a command changed nothing.
+
+use std::io;
+use std::path::PathBuf;
 
 use crate::campaign::CampaignError;
-use crate::settings::SettingsError;
+use crate::coverage::MeterError;
+use crate::interchange::ImportError;
+use crate::model::ErrorClass;
+use crate::query::QueryError;
+use crate::query::groups::GroupError;
+use crate::replay::ReplaySpecError;
+use crate::settings::{NameError, SettingsError};
 use crate::store::StoreError;
+
+pub(super) type Result<T> = std::result::Result<T, ServiceError>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ServiceError {
-    #[error("{0}")]
-    NotFound(String),
-    /// The request, or a file that it names, is wrong.
-    #[error("{0}")]
-    Invalid(String),
-    /// The request is sound, but does not fit things as they are now.
-    #[error("{0}")]
-    Conflict(String),
-    /// The machine or kleetune itself failed.
-    #[error("{0}")]
-    Failed(String),
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+    #[error(transparent)]
+    Name(NameError),
+    #[error(transparent)]
+    Import(#[from] ImportError),
+    #[error("name at least one output folder")]
+    NoOutputFolders,
+    #[error(transparent)]
+    Binary(MeterError),
+    #[error(transparent)]
+    Target(ReplaySpecError),
+    #[error("cannot take {} as the source folder: {cause}", path.display())]
+    SourceFolder { path: PathBuf, cause: PathFault },
+    #[error("cannot back up to {}: {cause}", path.display())]
+    BackupFile { path: PathBuf, cause: PathFault },
+    #[error("someone changed {0} in the meantime; repeat this")]
+    ChangedMeanwhile(String),
+    #[error("cannot measure the tests: {0}")]
+    Measuring(anyhow::Error),
+    #[error(transparent)]
+    Group(#[from] GroupError),
+    #[error(transparent)]
+    Query(#[from] QueryError),
+    #[error(transparent)]
+    Campaign(#[from] CampaignError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
 }
 
-impl From<StoreError> for ServiceError {
-    fn from(error: StoreError) -> Self {
-        match error {
-            StoreError::NameTaken(_) => Self::Invalid(error.to_string()),
-            _ => Self::Failed(error.to_string()),
-        }
-    }
+/// What is wrong with a path in a request.
+#[derive(Debug, thiserror::Error)]
+pub enum PathFault {
+    #[error("the path must be absolute")]
+    Relative,
+    #[error("it exists already; name a new file")]
+    Exists,
+    #[error("its folder does not exist")]
+    NoParent,
+    #[error("it is not a folder")]
+    NotAFolder,
+    #[error("its name is not UTF-8")]
+    NotUtf8,
+    #[error(transparent)]
+    Unreadable(io::Error),
 }
 
-impl From<SettingsError> for ServiceError {
-    fn from(error: SettingsError) -> Self {
-        Self::Invalid(error.to_string())
-    }
-}
-
-impl From<CampaignError> for ServiceError {
-    fn from(error: CampaignError) -> Self {
-        let message = error.to_string();
-        match error {
-            CampaignError::Refused(_) | CampaignError::Edit(_) | CampaignError::Toolchain(_) => {
-                Self::Invalid(message)
-            }
-            CampaignError::Conflict(_) | CampaignError::Stuck(_) | CampaignError::Tuner(_) => {
-                Self::Conflict(message)
-            }
-            CampaignError::Store(_) | CampaignError::Disk { .. } | CampaignError::Gone => {
-                Self::Failed(message)
-            }
+impl ServiceError {
+    pub fn class(&self) -> ErrorClass {
+        match self {
+            Self::Settings(_)
+            | Self::Name(_)
+            | Self::Import(_)
+            | Self::NoOutputFolders
+            | Self::Binary(_)
+            | Self::Target(_)
+            | Self::SourceFolder { .. }
+            | Self::BackupFile { .. } => ErrorClass::Invalid,
+            Self::ChangedMeanwhile(_) => ErrorClass::Conflict,
+            Self::Measuring(_) => ErrorClass::Failed,
+            Self::Group(error) => error.class(),
+            Self::Query(error) => error.class(),
+            Self::Campaign(error) => error.class(),
+            Self::Store(error) => error.class(),
         }
     }
 }

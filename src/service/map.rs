@@ -1,65 +1,19 @@
-//! The map of a campaign's trials, drawn on a layout that the store keeps.
+//! Fitting a campaign's map anew.
 
-use std::sync::Arc;
-
-use super::{Result, Scope, Service};
-use crate::analytics::NoBranchSets;
-use crate::analytics::map::{MapLayout, MapStyle, TrialMap};
-use crate::store::{Event, StoredCampaign};
+use super::{Result, Service};
+use crate::analytics::map::{MapStyle, TrialMap};
+use crate::query::Scope;
+use crate::store::Event;
 
 impl Service {
-    /// An iteration's map is a part of the campaign's, so that a trial has one place in both.
-    pub async fn map(&self, name: &str, scope: Scope, style: MapStyle) -> Result<TrialMap> {
-        let campaign = self.campaign(name).await?;
-        let shown = self.snapshot(&campaign, scope).await?;
-        let layout = match self.store().layout(campaign.id, style).await? {
-            Some(layout) if !layout.is_provisional() => layout,
-            _ => self.settle(&campaign, style).await?,
-        };
-        let key = format!("{style:?} {}", layout.fitted_trials());
-        let draw = move |snapshot: &_, earlier: Option<&std::result::Result<TrialMap, _>>| {
-            layout.draw(snapshot, earlier.and_then(|map| map.as_ref().ok()))
-        };
-        let map = self
-            .analyse_again(&campaign, Scope::default(), key, draw)
-            .await?;
-        let map = Arc::as_ref(&map).as_ref().map_err(|error| *error)?;
-        Ok(map.only(shown.trials.iter().map(|trial| trial.id)))
-    }
-
     /// Fits the layout on all the trials so far, which moves every one.
     pub async fn refit_map(&self, name: &str, scope: Scope, style: MapStyle) -> Result<TrialMap> {
-        let campaign = self.campaign(name).await?;
-        let layout = self.fit(&campaign, style).await?;
+        let campaign = self.queries.campaign(name).await?;
+        let layout = self.queries.fit_layout(&campaign, style).await?;
         let mut writer = self.store().write(campaign.id).await?;
         writer.set_layout(&layout).await?;
         writer.announce(&Event::Map).await?;
         writer.commit().await?;
-        self.map(name, scope, style).await
-    }
-
-    /// Fits a layout, and stores it if it is the first that is large enough to keep.
-    async fn settle(&self, campaign: &StoredCampaign, style: MapStyle) -> Result<MapLayout> {
-        let layout = self.fit(campaign, style).await?;
-        if layout.is_provisional() {
-            return Ok(layout);
-        }
-        // With the writer held, no other request can store one between the look and the write.
-        let mut writer = self.store().write(campaign.id).await?;
-        let stored = self.store().layout(campaign.id, style).await?;
-        if let Some(first) = stored.filter(|stored| !stored.is_provisional()) {
-            return Ok(first);
-        }
-        writer.set_layout(&layout).await?;
-        writer.commit().await?;
-        Ok(layout)
-    }
-
-    async fn fit(&self, campaign: &StoredCampaign, style: MapStyle) -> Result<MapLayout> {
-        let fit = move |snapshot: &_| MapLayout::fit(snapshot, style);
-        let layout: Arc<std::result::Result<MapLayout, NoBranchSets>> = self
-            .analyse(campaign, Scope::default(), format!("{style:?}"), fit)
-            .await?;
-        Ok(Arc::unwrap_or_clone(layout)?)
+        Ok(self.queries.map(name, scope, style).await?)
     }
 }

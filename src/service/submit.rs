@@ -1,20 +1,18 @@
 //! From a campaign file to a campaign.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::probe::{Probe, ProbeError};
 use super::{CampaignReply, Result, Service};
-use crate::campaign::{Command, Toolchain, unblock};
+use crate::campaign::Command;
+use crate::doctor::{CheckedCampaign, Probe, ProbeTrialError};
 use crate::model::IterationNumber;
-use crate::sandbox::{SandboxSpec, find_program};
-use crate::settings::{CampaignFile, SettingsError, repeat_name};
-use crate::store::{NewCampaign, Setup, State, StoredCampaign};
-use crate::toolchain::add_target_options;
+use crate::settings::{CampaignFile, repeat_name};
+use crate::store::{NewCampaign, State, StoredCampaign};
 
 const CLUSTER_PROBE: Probe = Probe {
     exploring: Some(Duration::from_secs(1)),
@@ -32,81 +30,10 @@ pub struct SubmitRequest {
     pub accept_new_klee: bool,
 }
 
-/// A campaign file whose tools and target work, with its space fitted to that KLEE.
-pub(super) struct Checked {
-    pub file: CampaignFile,
-    pub toolchain: Toolchain,
-}
-
-impl Checked {
-    pub async fn load(path: &Path, data_dir: &Path) -> std::result::Result<Self, SettingsError> {
-        let (path, hidden) = (path.to_owned(), vec![data_dir.to_owned()]);
-        unblock(move || {
-            let mut file = CampaignFile::load(&path, crate::tuner::read_tuner)?;
-            let toolchain =
-                Toolchain::check(&file.settings).map_err(|error| error.in_file(&file.places))?;
-            toolchain.klee.fit(&mut file.space)?;
-            file.space.notices.extend(toolchain.meter.notice());
-            if file.settings.notify.webhook.is_some() && find_program("curl").is_none() {
-                return Err(file
-                    .places
-                    .file
-                    .error("a webhook needs curl; install it, or use `command` under [notify]"));
-            }
-            if file.space.wants_target_options {
-                read_target_options(&mut file, &toolchain, hidden)
-                    .map_err(|error| file.places.binary.error(error))?;
-            }
-            for place in &file.space.space.focus {
-                toolchain
-                    .meter
-                    .table()
-                    .check_place(place)
-                    .map_err(|cause| file.places.file.error(cause))?;
-            }
-            // A later daemon may have another PATH.
-            if let Some(command) = toolchain.klee.command() {
-                file.settings.engine.klee = command.to_vec();
-            }
-            Ok(Self { file, toolchain })
-        })
-        .await
-    }
-
-    pub fn setup(&self) -> Setup {
-        let settings = self.file.settings.clone();
-        Setup {
-            file_budget: settings.budget,
-            settings,
-            fingerprint: self.toolchain.fingerprint.clone(),
-        }
-    }
-}
-
-fn read_target_options(
-    file: &mut CampaignFile,
-    toolchain: &Toolchain,
-    hidden: Vec<PathBuf>,
-) -> anyhow::Result<()> {
-    let scratch = tempfile::tempdir()?;
-    let replay = Toolchain::replay_spec(&file.settings, None, &scratch.path().join("meter"));
-    toolchain.meter.save(&replay.meter)?;
-    let sandbox = SandboxSpec {
-        protection: toolchain.fingerprint.protection,
-        hidden,
-    };
-    Ok(add_target_options(
-        &mut file.space,
-        &file.settings.target,
-        &replay,
-        &sandbox,
-    )?)
-}
-
 impl Service {
     /// Starts the file's campaign or its repeats, or resumes those of their names.
     pub async fn submit(&self, request: SubmitRequest) -> Result<CampaignReply> {
-        let mut checked = Checked::load(&request.file, &self.host.data_dir).await?;
+        let mut checked = CheckedCampaign::load(&request.file, &self.host.data_dir).await?;
         let doubt = self.try_cluster(&checked).await?;
         let mut reply = match checked.file.repeats {
             Some(repeats) => self.submit_repeats(&mut checked, repeats, &request).await?,
@@ -118,7 +45,7 @@ impl Service {
 
     /// Refuses settings on which a job fails, unless the campaign has them already. Returns a notice
     /// if the queue is too long to tell.
-    async fn try_cluster(&self, checked: &Checked) -> Result<Option<String>> {
+    async fn try_cluster(&self, checked: &CheckedCampaign) -> Result<Option<String>> {
         let CampaignFile {
             name,
             repeats,
@@ -126,15 +53,16 @@ impl Service {
             places,
             ..
         } = &checked.file;
+        if settings.executor.slurm().is_none() {
+            return Ok(None);
+        }
         let first = repeats.map_or(name.clone(), |_| repeat_name(name, 1));
         let known = self
             .store()
             .campaign_named(&first)
             .await?
             .and_then(|it| it.setup);
-        if settings.executor.slurm().is_none()
-            || known.is_some_and(|known| known.settings.executor == settings.executor)
-        {
+        if known.is_some_and(|known| known.settings.executor == settings.executor) {
             return Ok(None);
         }
         match CLUSTER_PROBE
@@ -142,7 +70,7 @@ impl Service {
             .await
         {
             Ok(_) => Ok(None),
-            Err(queued @ ProbeError::Queued(..)) => Ok(Some(format!(
+            Err(queued @ ProbeTrialError::Queued(..)) => Ok(Some(format!(
                 "{queued}, so the campaign starts untried; it pauses if its jobs fail"
             ))),
             Err(error) => Err(places
@@ -154,7 +82,7 @@ impl Service {
 
     async fn submit_repeats(
         &self,
-        checked: &mut Checked,
+        checked: &mut CheckedCampaign,
         repeats: u32,
         request: &SubmitRequest,
     ) -> Result<CampaignReply> {
@@ -195,7 +123,7 @@ impl Service {
 
     async fn submit_one(
         &self,
-        checked: &Checked,
+        checked: &CheckedCampaign,
         request: &SubmitRequest,
     ) -> Result<CampaignReply> {
         let name = &checked.file.name;
@@ -226,7 +154,7 @@ impl Service {
         Ok(CampaignReply { messages, ..reply })
     }
 
-    async fn create(&self, checked: &Checked) -> Result<()> {
+    async fn create(&self, checked: &CheckedCampaign) -> Result<()> {
         let CampaignFile {
             name,
             settings,
@@ -255,7 +183,7 @@ impl Service {
     async fn changed_space_notice(
         &self,
         campaign: &StoredCampaign,
-        checked: &Checked,
+        checked: &CheckedCampaign,
     ) -> Result<Option<String>> {
         let iterations = self.store().iterations(campaign.id).await?;
         let is_known = iterations

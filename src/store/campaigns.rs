@@ -7,66 +7,11 @@ use serde::{Deserialize, Serialize};
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
-use utoipa::ToSchema;
 
-use super::columns::Columns;
-use super::{Event, Result, Store, StoreError, Writer};
+use super::columns::RowExt;
+use super::{CampaignId, Event, Result, State, Store, StoreError, Writer};
 use crate::model::Protection;
 use crate::settings::{Budget, Settings};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct CampaignId(pub(super) i64);
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "name", rename_all = "snake_case")]
-pub enum State {
-    /// It runs trials whenever a daemon hosts it.
-    Running,
-    /// An iteration has ended, and the next waits for the user.
-    Review {
-        since: Timestamp,
-    },
-    Paused {
-        reason: String,
-    },
-    Finished {
-        reason: String,
-    },
-}
-
-/// A campaign's state without its details.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, derive_more::Display,
-)]
-#[serde(rename_all = "snake_case")]
-#[display(rename_all = "lowercase")]
-#[schema(as = CampaignState)]
-pub enum StateName {
-    Running,
-    /// For its start, or for its next window.
-    Waiting,
-    Review,
-    Paused,
-    Finished,
-}
-
-impl State {
-    pub fn name(&self) -> StateName {
-        match self {
-            Self::Running => StateName::Running,
-            Self::Review { .. } => StateName::Review,
-            Self::Paused { .. } => StateName::Paused,
-            Self::Finished { .. } => StateName::Finished,
-        }
-    }
-
-    pub fn reason(&self) -> Option<&str> {
-        match self {
-            Self::Running | Self::Review { .. } => None,
-            Self::Paused { reason } | Self::Finished { reason } => Some(reason),
-        }
-    }
-}
 
 /// What a campaign needs to run trials.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -102,8 +47,8 @@ pub struct StoredCampaign {
     pub notices: Vec<String>,
     /// Rises with every change of the draft.
     pub draft_revision: u32,
-    /// Rises when finished trials are rewritten, so that caches of them start again.
-    pub generation: u32,
+    /// The part of `elapsed` that came with an import which was then given a target.
+    pub imported_seconds: f64,
 }
 
 pub struct NewCampaign<'a> {
@@ -129,7 +74,7 @@ fn campaign_from(row: &SqliteRow) -> Result<StoredCampaign> {
             .map(PathBuf::from),
         notices: row.json("notices")?,
         draft_revision: row.try_get("draft_revision")?,
-        generation: row.try_get("generation")?,
+        imported_seconds: row.try_get("imported_seconds")?,
     })
 }
 
@@ -153,12 +98,18 @@ impl Store {
     }
 
     pub async fn campaign(&self, id: CampaignId) -> Result<StoredCampaign> {
-        campaign_from(
-            &sqlx::query("SELECT * FROM campaigns WHERE id = ?")
-                .bind(id.0)
-                .fetch_one(&self.readers)
-                .await?,
-        )
+        let query = sqlx::query("SELECT * FROM campaigns WHERE id = ?").bind(id.0);
+        let row = query.fetch_optional(&self.readers).await?;
+        campaign_from(&row.ok_or(StoreError::CampaignDeleted)?)
+    }
+
+    /// It rises when finished runs are rewritten, so that copies of them start again.
+    pub async fn generation(&self, id: CampaignId) -> Result<u32> {
+        let query = sqlx::query_scalar("SELECT generation FROM campaigns WHERE id = ?").bind(id.0);
+        query
+            .fetch_optional(&self.readers)
+            .await?
+            .ok_or(StoreError::CampaignDeleted)
     }
 
     /// Begins a campaign. The caller adds its branches and first iteration, then commits.
@@ -233,12 +184,5 @@ impl StoredCampaign {
         since
             .checked_add(self.setup.as_ref()?.settings.review.timeout?.0)
             .ok()
-    }
-}
-
-#[cfg(test)]
-impl CampaignId {
-    pub fn for_test(id: i64) -> Self {
-        Self(id)
     }
 }

@@ -10,7 +10,7 @@ use sqlx::types::Json;
 
 use crate::coverage::BranchSet;
 
-pub(super) trait Columns {
+pub(super) trait RowExt {
     fn json<T: DeserializeOwned>(&self, column: &str) -> sqlx::Result<T>;
     fn optional_json<T: DeserializeOwned>(&self, column: &str) -> sqlx::Result<Option<T>>;
     fn time(&self, column: &str) -> sqlx::Result<Timestamp>;
@@ -18,7 +18,7 @@ pub(super) trait Columns {
     fn branch_set(&self, column: &str) -> sqlx::Result<Option<BranchSet>>;
 }
 
-impl Columns for SqliteRow {
+impl RowExt for SqliteRow {
     fn json<T: DeserializeOwned>(&self, column: &str) -> sqlx::Result<T> {
         self.try_get(column).map(|Json(value)| value)
     }

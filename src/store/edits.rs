@@ -6,7 +6,7 @@ use sqlx::Row;
 use sqlx::types::Json;
 use utoipa::ToSchema;
 
-use super::columns::Columns;
+use super::columns::RowExt;
 use super::{CampaignId, Event, Result, Store, Writer};
 use crate::model::IterationNumber;
 use crate::space::Edit;

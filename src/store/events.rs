@@ -5,7 +5,7 @@ use sqlx::Row;
 use sqlx::types::Json;
 use utoipa::ToSchema;
 
-use super::columns::Columns;
+use super::columns::RowExt;
 use super::{CampaignId, Result, State, StateName, Store, Writer};
 use crate::analytics::Figures;
 use crate::model::{IterationNumber, OutcomeKind, TrialId};
@@ -58,7 +58,7 @@ impl Event {
     pub(super) fn state(state: &State) -> Self {
         Self::State {
             state: state.name(),
-            reason: state.reason().map(str::to_owned),
+            reason: state.reason(),
         }
     }
 }

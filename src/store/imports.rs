@@ -3,15 +3,15 @@
 use sqlx::Row;
 use sqlx::types::Json;
 
-use super::columns::Columns;
+use super::columns::RowExt;
 use super::{Result, Writer};
 use crate::coverage::{BranchSet, BranchTable};
 
 /// For each table with branch sets: the next page after an id, and the update of one row.
 const SETS: [(&str, &str); 2] = [
     (
-        "SELECT id, branches FROM trials WHERE campaign = ? AND id > ? ORDER BY id LIMIT 256",
-        "UPDATE trials SET branches = ? WHERE campaign = ? AND id = ?",
+        "SELECT id, branches FROM runs WHERE campaign = ? AND id > ? ORDER BY id LIMIT 256",
+        "UPDATE runs SET branches = ? WHERE campaign = ? AND id = ?",
     ),
     (
         "SELECT id, branches FROM tests WHERE campaign = ? AND id > ? ORDER BY id LIMIT 256",
@@ -51,11 +51,14 @@ impl Writer {
 
     /// From now on the sources are the build's, and new tests get numbers.
     pub async fn end_import(&mut self, notices: &[String]) -> Result<()> {
-        sqlx::query("UPDATE campaigns SET source_dir = NULL, notices = ?, generation = generation + 1 WHERE id = ?")
-            .bind(Json(notices))
-            .bind(self.campaign.0)
-            .execute(&mut *self.transaction)
-            .await?;
+        sqlx::query(
+            "UPDATE campaigns SET source_dir = NULL, notices = ?, generation = generation + 1,
+                 imported_seconds = elapsed WHERE id = ?",
+        )
+        .bind(Json(notices))
+        .bind(self.campaign.0)
+        .execute(&mut *self.transaction)
+        .await?;
         // No test has the number 0, so a seed that was not imported is never taken for a new test.
         sqlx::query("UPDATE trials SET seed_test = 0 WHERE campaign = ? AND seed_test IS NOT NULL")
             .bind(self.campaign.0)

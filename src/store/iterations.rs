@@ -7,8 +7,8 @@ use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 
-use super::columns::Columns;
-use super::{CampaignId, Event, Result, Store, Writer};
+use super::columns::RowExt;
+use super::{CampaignId, Event, Result, Store, StoreError, Writer};
 use crate::model::IterationNumber;
 use crate::space::Space;
 
@@ -38,18 +38,18 @@ impl Store {
     pub async fn iterations(&self, campaign: CampaignId) -> Result<Vec<Iteration>> {
         let query = sqlx::query("SELECT * FROM iterations WHERE campaign = ? ORDER BY number")
             .bind(campaign.0);
-        query
-            .fetch_all(&self.readers)
-            .await?
-            .iter()
-            .map(iteration_from)
-            .collect()
+        let rows = query.fetch_all(&self.readers).await?;
+        if rows.is_empty() {
+            return Err(StoreError::CampaignDeleted);
+        }
+        rows.iter().map(iteration_from).collect()
     }
 
     pub async fn latest_iteration(&self, campaign: CampaignId) -> Result<Iteration> {
         let query =
             sqlx::query("SELECT * FROM iterations WHERE campaign = ? ORDER BY number DESC LIMIT 1");
-        iteration_from(&query.bind(campaign.0).fetch_one(&self.readers).await?)
+        let row = query.bind(campaign.0).fetch_optional(&self.readers).await?;
+        iteration_from(&row.ok_or(StoreError::CampaignDeleted)?)
     }
 }
 
@@ -61,7 +61,7 @@ impl Writer {
         space: &Space,
         started_after: f64,
     ) -> Result<()> {
-        self.discard_unfinished_trials().await?;
+        self.discard_unfinished_runs().await?;
         sqlx::query("INSERT INTO iterations (campaign, number, space, started_at, started_after) VALUES (?, ?, ?, ?, ?)")
             .bind(self.campaign.0)
             .bind(number.0)

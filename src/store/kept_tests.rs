@@ -1,4 +1,4 @@
-//! The tests that trials keep, and the bugs that they show.
+//! The tests that runs keep, and the bugs that they show.
 
 use futures_util::TryStreamExt;
 use serde::{Deserialize, Serialize};
@@ -6,7 +6,8 @@ use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 use utoipa::ToSchema;
 
-use super::columns::Columns;
+use super::columns::RowExt;
+use super::runs::RunId;
 use super::{CampaignId, Result, Store, Writer};
 use crate::coverage::BranchSet;
 use crate::model::{BugReport, KeptTest, TestId, TestRecord, TrialId};
@@ -30,7 +31,7 @@ pub struct StoredTest {
 
 /// One kind of fault at one place.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Bug {
+pub struct StoredBug {
     pub id: BugId,
     /// `reproduces` holds if it does for any of the bug's tests.
     pub report: BugReport,
@@ -54,9 +55,12 @@ fn test_from(row: &SqliteRow) -> Result<StoredTest> {
 
 impl Store {
     pub async fn test(&self, campaign: CampaignId, test: TestId) -> Result<Option<StoredTest>> {
-        let query = sqlx::query("SELECT * FROM tests WHERE campaign = ? AND id = ?")
-            .bind(campaign.0)
-            .bind(test.0);
+        let query = sqlx::query(
+            "SELECT tests.*, trials.id AS trial FROM tests JOIN trials USING (campaign, run)
+             WHERE campaign = ? AND tests.id = ?",
+        )
+        .bind(campaign.0)
+        .bind(test.0);
         query
             .fetch_optional(&self.readers)
             .await?
@@ -68,7 +72,8 @@ impl Store {
     pub async fn tests_of(&self, campaign: CampaignId, trial: TrialId) -> Result<Vec<StoredTest>> {
         // For the order's sake, SQLite would otherwise walk all of the campaign's tests.
         let query = sqlx::query(
-            "SELECT * FROM tests INDEXED BY tests_by_trial WHERE campaign = ? AND trial = ? ORDER BY id",
+            "SELECT tests.*, trials.id AS trial FROM trials CROSS JOIN tests INDEXED BY tests_by_run USING (campaign, run)
+             WHERE campaign = ? AND trials.id = ? ORDER BY tests.id",
         );
         query
             .bind(campaign.0)
@@ -87,8 +92,9 @@ impl Store {
         mut visit: impl FnMut(TestRecord),
     ) -> Result<()> {
         let mut rows = sqlx::query(
-            "SELECT tests.id, trial, branches, first_test IS tests.id AS found_bug
-             FROM tests LEFT JOIN bugs ON bugs.campaign = tests.campaign AND bugs.id = bug
+            "SELECT tests.id, trials.id AS trial, branches, first_test IS tests.id AS found_bug
+             FROM tests CROSS JOIN trials USING (campaign, run)
+             LEFT JOIN bugs ON bugs.campaign = tests.campaign AND bugs.id = bug
              WHERE tests.campaign = ? ORDER BY tests.id",
         )
         .bind(campaign.0)
@@ -110,11 +116,12 @@ impl Store {
         Ok(query.fetch_one(&self.readers).await?)
     }
 
-    pub async fn bugs(&self, campaign: CampaignId) -> Result<Vec<Bug>> {
+    pub async fn bugs(&self, campaign: CampaignId) -> Result<Vec<StoredBug>> {
         let rows = sqlx::query(
             "SELECT *, coalesce(reproducer, first_test) AS test, reproducer IS NOT NULL AS reproduces,
-                    (SELECT trial FROM tests WHERE campaign = ?1 AND id = first_test) AS first_trial,
-                    (SELECT count(DISTINCT trial) FROM tests WHERE campaign = ?1 AND bug = bugs.id) AS trials
+                    (SELECT trials.id FROM tests JOIN trials USING (campaign, run)
+                     WHERE campaign = ?1 AND tests.id = first_test) AS first_trial,
+                    (SELECT count(DISTINCT run) FROM tests WHERE campaign = ?1 AND bug = bugs.id) AS trials
              FROM bugs WHERE campaign = ?1 ORDER BY id",
         )
         .bind(campaign.0)
@@ -122,7 +129,7 @@ impl Store {
         .await?;
         rows.iter()
             .map(|row| {
-                Ok(Bug {
+                Ok(StoredBug {
                     id: BugId(row.try_get("id")?),
                     report: BugReport {
                         kind: row.try_get("kind")?,
@@ -142,42 +149,32 @@ impl Store {
 }
 
 impl Writer {
-    /// Stores a finished trial's tests and their bugs.
-    pub async fn add_tests(
-        &mut self,
-        trial: TrialId,
-        tests: Vec<KeptTest>,
-    ) -> Result<Vec<TestRecord>> {
-        let first: u32 =
-            sqlx::query_scalar("SELECT coalesce(max(id), 0) + 1 FROM tests WHERE campaign = ?")
-                .bind(self.campaign.0)
-                .fetch_one(&mut *self.transaction)
-                .await?;
-        let mut records = Vec::with_capacity(tests.len());
-        for (id, test) in (first..).map(TestId).zip(tests) {
-            let bug = match &test.bug {
-                Some(report) => Some(self.note_bug(report, id).await?),
-                None => None,
-            };
-            sqlx::query("INSERT INTO tests (campaign, id, trial, name, bug, branches, ktest) VALUES (?, ?, ?, ?, ?, ?, ?)")
-                .bind(self.campaign.0)
-                .bind(id.0)
-                .bind(trial.0)
-                .bind(test.name)
-                .bind(bug.map(|(bug, _)| bug.0))
-                .bind(test.branches.to_bytes())
-                .bind(test.ktest)
-                .execute(&mut *self.transaction)
-                .await?;
-            let found_bug = bug.is_some_and(|(_, first_test)| first_test == id);
-            records.push(TestRecord {
-                id,
-                trial,
-                branches: test.branches,
-                found_bug,
-            });
-        }
-        Ok(records)
+    /// Returns the test's id, and whether it is the first to show its bug.
+    pub(super) async fn add_test(&mut self, run: RunId, test: &KeptTest) -> Result<(TestId, bool)> {
+        let id = sqlx::query_scalar(
+            "INSERT INTO tests (campaign, id, run, name, branches, ktest)
+             VALUES (?1, (SELECT coalesce(max(id), 0) + 1 FROM tests WHERE campaign = ?1), ?2, ?3, ?4, ?5)
+             RETURNING id",
+        )
+        .bind(self.campaign.0)
+        .bind(run.0)
+        .bind(&test.name)
+        .bind(test.branches.to_bytes())
+        .bind(&test.ktest)
+        .fetch_one(&mut *self.transaction)
+        .await
+        .map(TestId)?;
+        let Some(report) = &test.bug else {
+            return Ok((id, false));
+        };
+        let (bug, first_test) = self.note_bug(report, id).await?;
+        sqlx::query("UPDATE tests SET bug = ? WHERE campaign = ? AND id = ?")
+            .bind(bug.0)
+            .bind(self.campaign.0)
+            .bind(id.0)
+            .execute(&mut *self.transaction)
+            .await?;
+        Ok((id, first_test == id))
     }
 
     /// Returns the bug and the first test that showed it.

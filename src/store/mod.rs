@@ -4,61 +4,50 @@ mod branches;
 mod campaigns;
 mod columns;
 mod edits;
+mod error;
 mod events;
+#[cfg(test)]
+pub mod fixtures;
 mod groups;
 mod imports;
 mod iterations;
 mod kept_tests;
 mod layouts;
+mod runs;
+mod state;
+mod trial_rows;
 mod trials;
 mod upkeep;
 
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::Path;
 
-pub use campaigns::{
-    CampaignId, Fingerprint, NewCampaign, Setup, State, StateName, StoredCampaign,
-};
+pub use campaigns::{Fingerprint, NewCampaign, Setup, StoredCampaign};
 pub use edits::{Author, EditId, StoredEdit};
+use error::Result;
+pub use error::StoreError;
 pub use events::{Event, EventId, StoredEvent};
 pub use groups::{SavedGroup, SavedGroupId};
 pub use iterations::Iteration;
 pub use kept_tests::{BugId, StoredTest};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{Sqlite, SqlitePool, Transaction};
+pub use state::{BudgetLimit, FinishCause, PauseCause, State, StateName};
 use tokio::sync::watch;
 pub use trials::{PlannedTrial, TrialDetails};
-
-/// Long enough to wait out a large import.
-const BUSY_TIMEOUT: Duration = Duration::from_mins(2);
+use upkeep::BUSY_TIMEOUT;
 
 /// With few, reading a long campaign is mostly switching between threads.
 const ROWS_AHEAD: usize = 1024;
 
-#[derive(Debug, thiserror::Error)]
-pub enum StoreError {
-    #[error("cannot open the database {}: {cause}", path.display())]
-    Open { path: PathBuf, cause: sqlx::Error },
-    #[error("cannot write {}: {cause}", path.display())]
-    Copy {
-        path: PathBuf,
-        cause: std::io::Error,
-    },
-    #[error("the database {} was written by a newer kleetune; upgrade to open it", .0.display())]
-    Newer(PathBuf),
-    #[error("a campaign named {0} exists already")]
-    NameTaken(String),
-    #[error("the database failed: {0}")]
-    Database(sqlx::Error),
-}
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CampaignId(i64);
 
-impl From<sqlx::Error> for StoreError {
-    fn from(error: sqlx::Error) -> Self {
-        Self::Database(error)
+#[cfg(test)]
+impl CampaignId {
+    pub fn for_test(id: i64) -> Self {
+        Self(id)
     }
 }
-
-type Result<T> = std::result::Result<T, StoreError>;
 
 /// The database of one data directory.
 #[derive(Clone, Debug)]
@@ -113,8 +102,14 @@ impl Store {
 
     /// Begins a change to one campaign. Dropping the writer takes the change back.
     pub async fn write(&self, campaign: CampaignId) -> Result<Writer> {
+        let mut transaction = self.begin().await?;
+        sqlx::query("SELECT 1 FROM campaigns WHERE id = ?")
+            .bind(campaign.0)
+            .fetch_optional(&mut *transaction)
+            .await?
+            .ok_or(StoreError::CampaignDeleted)?;
         Ok(Writer {
-            transaction: self.begin().await?,
+            transaction,
             campaign,
             committed: self.committed.clone(),
         })
@@ -122,6 +117,18 @@ impl Store {
 
     async fn begin(&self) -> Result<Transaction<'static, Sqlite>> {
         Ok(self.writer.begin_with("BEGIN IMMEDIATE").await?)
+    }
+
+    /// Copies the database to an absolute path, while trials go on being stored.
+    pub async fn back_up(&self, to: &Path) -> Result<()> {
+        upkeep::copy(&mut *self.readers.acquire().await?, to).await
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        sqlx::query("SELECT 1 FROM campaigns LIMIT 1")
+            .execute(&self.readers)
+            .await?;
+        Ok(())
     }
 
     /// Changes after each commit of this process.

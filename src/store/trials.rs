@@ -1,23 +1,19 @@
 //! Trials, from their proposal to their result.
 
-use std::sync::Arc;
-
 use futures_util::TryStreamExt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::Row;
-use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 use utoipa::ToSchema;
 
-use super::columns::Columns;
+use super::columns::RowExt;
+use super::runs::{RunId, RunSummary};
 use super::{CampaignId, Event, Result, Store, Writer};
-use crate::coverage::BranchSet;
 use crate::model::{
-    EngineStats, FinishedTrial, ForkSite, IterationNumber, Protection, ReplayCounts, SeedOrigin,
-    TestId, TimeSplit, TrialId,
+    EngineStats, FinishedTrial, ForkSite, IterationNumber, KeptTest, Proposal, Protection,
+    ReplayCounts, RunKind, TestId, TestRecord, TimeSplit, TrialId,
 };
-use crate::tuner::Proposal;
 
 /// A trial that was proposed and has not finished.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +24,21 @@ pub struct PlannedTrial {
     pub proposal: Proposal,
     /// How often it has been started.
     pub attempt: u32,
+}
+
+impl PlannedTrial {
+    fn of_import(trial: &FinishedTrial) -> Self {
+        Self {
+            id: trial.id,
+            iteration: trial.iteration,
+            baseline: trial.baseline,
+            proposal: Proposal {
+                seed: trial.seed.map(|seed| seed.test),
+                ..trial.configuration.clone().into()
+            },
+            attempt: 0,
+        }
+    }
 }
 
 /// How a trial ran.
@@ -46,53 +57,13 @@ pub struct TrialDetails {
     pub replays: ReplayCounts,
 }
 
-fn finished_from(row: &SqliteRow) -> Result<FinishedTrial> {
-    let seed = row
-        .try_get::<Option<u32>, _>("seed_test")?
-        .zip(row.try_get("beyond_seed")?);
-    Ok(FinishedTrial {
-        id: TrialId(row.try_get("id")?),
-        iteration: IterationNumber(row.try_get("iteration")?),
-        baseline: row.try_get("baseline")?,
-        configuration: row.json("configuration")?,
-        outcome: row.json("outcome")?,
-        coverage: row.try_get("coverage")?,
-        branches: row.branch_set("branches")?,
-        stated_acc: row.try_get("stated_acc")?,
-        seed: seed.map(|(test, added)| SeedOrigin {
-            test: TestId(test),
-            added,
-        }),
-        finished_after: row.try_get("finished_after")?,
-        seconds: row.try_get("seconds")?,
-        exploring: row.try_get("exploring")?,
-    })
-}
-
 impl Store {
-    /// The finished trials in the order they finished, less the first `known` of them.
-    pub async fn finished_trials(
-        &self,
-        campaign: CampaignId,
-        known: usize,
-    ) -> Result<Vec<Arc<FinishedTrial>>> {
-        let query = sqlx::query(
-            "SELECT * FROM trials WHERE campaign = ? AND sequence > ? ORDER BY sequence",
-        );
-        let mut rows = query
-            .bind(campaign.0)
-            .bind(known as i64)
-            .fetch(&self.readers);
-        let mut trials = Vec::new();
-        while let Some(row) = rows.try_next().await? {
-            trials.push(Arc::new(finished_from(&row)?));
-        }
-        Ok(trials)
-    }
-
     pub async fn unfinished_trials(&self, campaign: CampaignId) -> Result<Vec<PlannedTrial>> {
-        let query =
-            sqlx::query("SELECT * FROM trials WHERE campaign = ? AND sequence IS NULL ORDER BY id");
+        let query = sqlx::query(
+            "SELECT iteration, attempt, trials.* FROM runs CROSS JOIN trials
+             ON trials.campaign = runs.campaign AND run = runs.id
+             WHERE runs.campaign = ? AND sequence IS NULL ORDER BY trials.id",
+        );
         let rows = query.bind(campaign.0).fetch_all(&self.readers).await?;
         rows.iter()
             .map(|row| {
@@ -112,21 +83,6 @@ impl Store {
             .collect()
     }
 
-    pub async fn finished_count(
-        &self,
-        campaign: CampaignId,
-        iteration: IterationNumber,
-    ) -> Result<u32> {
-        let query = sqlx::query_scalar(
-            "SELECT count(sequence) FROM trials WHERE campaign = ? AND iteration = ?",
-        );
-        Ok(query
-            .bind(campaign.0)
-            .bind(iteration.0)
-            .fetch_one(&self.readers)
-            .await?)
-    }
-
     /// Where each finished trial forked most, in the order they finished, less the first `known`.
     pub async fn fork_sites(
         &self,
@@ -134,9 +90,10 @@ impl Store {
         known: usize,
     ) -> Result<Vec<(TrialId, Vec<ForkSite>)>> {
         let query = sqlx::query(
-            "SELECT id, details ->> '$.stats.forks' AS forks FROM trials
-             LEFT JOIN trial_details ON trial_details.campaign = trials.campaign AND trial = id
-             WHERE trials.campaign = ? AND sequence > ? ORDER BY sequence",
+            "SELECT trials.id, details ->> '$.stats.forks' AS forks FROM runs
+             JOIN trials ON trials.campaign = runs.campaign AND trials.run = runs.id
+             LEFT JOIN run_details ON run_details.campaign = runs.campaign AND run_details.run = runs.id
+             WHERE runs.campaign = ? AND sequence > 0 ORDER BY sequence LIMIT -1 OFFSET ?",
         );
         let mut rows = query
             .bind(campaign.0)
@@ -157,7 +114,7 @@ impl Store {
         trial: TrialId,
     ) -> Result<Option<TrialDetails>> {
         let query = sqlx::query_scalar(
-            "SELECT details FROM trial_details WHERE campaign = ? AND trial = ?",
+            "SELECT details FROM trials JOIN run_details USING (campaign, run) WHERE campaign = ? AND id = ?",
         );
         let details = query
             .bind(campaign.0)
@@ -171,74 +128,90 @@ impl Store {
 impl Writer {
     /// Records that an attempt at the trial begins.
     pub async fn start_trial(&mut self, trial: &PlannedTrial) -> Result<()> {
+        let run = match self.run_of(trial.id).await? {
+            Some(run) => run,
+            None => self.add_trial(trial).await?,
+        };
+        self.start_attempt(run, trial.attempt).await?;
+        self.announce(&Event::Started { trial: trial.id }).await
+    }
+
+    /// Stores a trial's result and its tests, whether it was started here or imported. A second
+    /// result for one trial is an error.
+    pub async fn finish_trial(
+        &mut self,
+        trial: &FinishedTrial,
+        details: Option<&TrialDetails>,
+        tests: Vec<KeptTest>,
+    ) -> Result<Vec<TestRecord>> {
+        let run = match self.run_of(trial.id).await? {
+            Some(run) => run,
+            None => self.add_trial(&PlannedTrial::of_import(trial)).await?,
+        };
+        let summary = RunSummary {
+            outcome: &trial.outcome,
+            coverage: trial.coverage,
+            branches: trial.branches.as_ref(),
+            finished_after: trial.finished_after,
+            seconds: trial.seconds,
+        };
+        self.finish_run(run, summary).await?;
+        if trial.stated_acc.is_some() || trial.seed.is_some() || trial.exploring.is_some() {
+            sqlx::query("UPDATE trials SET stated_acc = ?, beyond_seed = ?, exploring = ? WHERE campaign = ? AND id = ?")
+                .bind(trial.stated_acc)
+                .bind(trial.seed.map(|seed| seed.added))
+                .bind(trial.exploring)
+                .bind(self.campaign.0)
+                .bind(trial.id.0)
+                .execute(&mut *self.transaction)
+                .await?;
+        }
+        if let Some(details) = details {
+            sqlx::query("INSERT INTO run_details (campaign, run, details) VALUES (?, ?, ?)")
+                .bind(self.campaign.0)
+                .bind(run.0)
+                .bind(Json(details))
+                .execute(&mut *self.transaction)
+                .await?;
+        }
+        let mut records = Vec::with_capacity(tests.len());
+        for test in tests {
+            let (id, found_bug) = self.add_test(run, &test).await?;
+            records.push(TestRecord {
+                id,
+                trial: trial.id,
+                branches: test.branches,
+                found_bug,
+            });
+        }
+        Ok(records)
+    }
+
+    async fn run_of(&mut self, trial: TrialId) -> Result<Option<RunId>> {
+        let run = sqlx::query_scalar("SELECT run FROM trials WHERE campaign = ? AND id = ?")
+            .bind(self.campaign.0)
+            .bind(trial.0)
+            .fetch_optional(&mut *self.transaction)
+            .await?;
+        Ok(run.map(RunId))
+    }
+
+    async fn add_trial(&mut self, trial: &PlannedTrial) -> Result<RunId> {
+        let run = self.add_run(RunKind::Trial, trial.iteration).await?;
         sqlx::query(
-            "INSERT INTO trials (campaign, id, iteration, baseline, configuration, seed_test, time, exploring, attempt)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (campaign, id) DO UPDATE SET attempt = excluded.attempt",
+            "INSERT INTO trials (campaign, id, run, baseline, configuration, seed_test, time, exploring)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         )
         .bind(self.campaign.0)
         .bind(trial.id.0)
-        .bind(trial.iteration.0)
+        .bind(run.0)
         .bind(trial.baseline)
         .bind(Json(&trial.proposal.configuration))
         .bind(trial.proposal.seed.map(|test| test.0))
         .bind(trial.proposal.time.map(|time| time.as_secs_f64()))
         .bind(trial.proposal.exploring.map(|time| time.as_secs_f64()))
-        .bind(trial.attempt)
         .execute(&mut *self.transaction)
         .await?;
-        self.announce(&Event::Started { trial: trial.id }).await
-    }
-
-    /// Stores a trial's result, whether it was started here or imported. A second result for one
-    /// trial is an error.
-    pub async fn finish_trial(
-        &mut self,
-        trial: &FinishedTrial,
-        details: Option<&TrialDetails>,
-    ) -> Result<()> {
-        sqlx::query(
-            "INSERT INTO trials (campaign, id, iteration, baseline, configuration, seed_test, outcome, coverage,
-                                 branches, stated_acc, beyond_seed, finished_after, seconds, exploring, sequence)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14,
-                     (SELECT coalesce(max(sequence), 0) + 1 FROM trials WHERE campaign = ?1))
-             ON CONFLICT (campaign, id) DO UPDATE
-             SET outcome = ?7, coverage = ?8, branches = ?9, stated_acc = ?10, beyond_seed = ?11,
-                 finished_after = ?12, seconds = ?13, sequence = excluded.sequence
-             WHERE sequence IS NULL
-             RETURNING id",
-        )
-        .bind(self.campaign.0)
-        .bind(trial.id.0)
-        .bind(trial.iteration.0)
-        .bind(trial.baseline)
-        .bind(Json(&trial.configuration))
-        .bind(trial.seed.map(|seed| seed.test.0))
-        .bind(Json(&trial.outcome))
-        .bind(trial.coverage)
-        .bind(trial.branches.as_ref().map(BranchSet::to_bytes))
-        .bind(trial.stated_acc)
-        .bind(trial.seed.map(|seed| seed.added))
-        .bind(trial.finished_after)
-        .bind(trial.seconds)
-        .bind(trial.exploring)
-        .fetch_one(&mut *self.transaction)
-        .await?;
-        if let Some(details) = details {
-            sqlx::query("INSERT INTO trial_details (campaign, trial, details) VALUES (?, ?, ?)")
-                .bind(self.campaign.0)
-                .bind(trial.id.0)
-                .bind(Json(details))
-                .execute(&mut *self.transaction)
-                .await?;
-        }
-        Ok(())
-    }
-
-    pub(super) async fn discard_unfinished_trials(&mut self) -> Result<()> {
-        sqlx::query("DELETE FROM trials WHERE campaign = ? AND sequence IS NULL")
-            .bind(self.campaign.0)
-            .execute(&mut *self.transaction)
-            .await?;
-        Ok(())
+        Ok(run)
     }
 }

@@ -1,18 +1,25 @@
 //! The database as a whole: its format, and copies of it.
 
 use std::path::Path;
+use std::time::Duration;
 
 use sqlx::migrate::{Migration, MigrationType, Migrator};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteConnection};
 use sqlx::{ConnectOptions, Connection, SqlStr, SqlitePool};
 
-use super::{Result, Store, StoreError};
+use super::{Result, StoreError};
+
+/// Long enough to wait out a large import.
+pub(super) const BUSY_TIMEOUT: Duration = Duration::from_mins(2);
 
 /// A released migration is never edited: sqlx refuses a database whose checksums differ.
-pub(super) const MIGRATIONS: &[(&str, &str)] = &[(
-    "campaigns",
-    include_str!("../../migrations/0001_campaigns.sql"),
-)];
+pub(super) const MIGRATIONS: &[(&str, &str)] = &[
+    (
+        "campaigns",
+        include_str!("../../migrations/0001_campaigns.sql"),
+    ),
+    ("runs", include_str!("../../migrations/0002_runs.sql")),
+];
 
 /// Refuses a newer database without writing to it, and copies an older one before it is migrated.
 pub(super) async fn before_migrating(path: &Path, latest: usize) -> Result<()> {
@@ -20,7 +27,7 @@ pub(super) async fn before_migrating(path: &Path, latest: usize) -> Result<()> {
         return Ok(());
     }
     let options = SqliteConnectOptions::new().filename(path).read_only(true);
-    let mut database = options.busy_timeout(super::BUSY_TIMEOUT).connect().await?;
+    let mut database = options.busy_timeout(BUSY_TIMEOUT).connect().await?;
     let format = format_of(&mut database).await? as usize;
     let backup = path.with_extension(format!("format-{format}.db"));
     if format > latest {
@@ -65,7 +72,7 @@ pub(super) async fn migrate(
 }
 
 /// The copy is of one moment, appears whole or not at all, and only its owner can read it.
-async fn copy(database: &mut SqliteConnection, to: &Path) -> Result<()> {
+pub(super) async fn copy(database: &mut SqliteConnection, to: &Path) -> Result<()> {
     let failed = |cause| StoreError::Copy {
         path: to.to_owned(),
         cause,
@@ -80,23 +87,10 @@ async fn copy(database: &mut SqliteConnection, to: &Path) -> Result<()> {
         .map_err(|error| failed(error.error))
 }
 
-impl Store {
-    /// Copies the database to an absolute path, while trials go on being stored.
-    pub async fn back_up(&self, to: &Path) -> Result<()> {
-        copy(&mut *self.readers.acquire().await?, to).await
-    }
-
-    pub async fn ping(&self) -> Result<()> {
-        sqlx::query("SELECT 1 FROM campaigns LIMIT 1")
-            .execute(&self.readers)
-            .await?;
-        Ok(())
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::store::Store;
 
     const NEWER: &[(&str, &str)] = &[MIGRATIONS[0], ("later", "CREATE TABLE later (x);")];
 

@@ -16,4 +16,5 @@ pub use command::CommandError;
 pub use hash::file_hash;
 pub use klee::{Klee, KleeProbeError, KleeSource};
 pub use shell::{shell_word, shell_words};
+pub use space_check::OptionMismatch;
 pub use target_options::add_target_options;

@@ -9,8 +9,8 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use rand_pcg::Pcg64;
 
-use super::{Corpus, Proposal};
-use crate::model::{FinishedTrial, TrialId};
+use super::Corpus;
+use crate::model::{FinishedTrial, Proposal, TrialId};
 use crate::space::Space;
 
 pub(super) trait Tuner: Send + Sync {

@@ -9,9 +9,9 @@ use rand_pcg::Pcg64;
 
 use super::definition::TunerContext;
 use super::interface::{ProposalRequest, Proposing, Tuner, TunerError};
-use super::{Corpus, Proposal, kind};
+use super::{Corpus, kind};
 use crate::coverage::BranchTable;
-use crate::model::{FinishedTrial, TrialId};
+use crate::model::{FinishedTrial, Proposal, TrialId};
 use crate::settings::TunerSettings;
 use crate::space::{SEED_FILE, SeedChoice, Space, Value};
 

@@ -13,7 +13,7 @@ use serde_json::json;
 use super::*;
 use crate::coverage::{Branch, BranchId, BranchSet};
 use crate::model::{
-    FinishedTrial, IterationNumber, Outcome, SeedOrigin, TestId, TestRecord, TrialId,
+    FinishedTrial, IterationNumber, Outcome, Proposal, SeedOrigin, TestId, TestRecord, TrialId,
 };
 use crate::settings::{LoadedSpace, Preset, TunerChoice, TunerSettings};
 use crate::space::{Configuration, Edit, Space, Value};

@@ -5,10 +5,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::{Orchestrator, Result};
-use crate::analytics::Tally;
-use crate::campaign::runner::Runner;
 use crate::campaign::{Hold, limits};
-use crate::store::{Event, State, StateName};
+use crate::store::{BudgetLimit, Event, State, StateName};
 
 impl Orchestrator {
     /// Looks whether the schedule or the disk holds the campaign back, and cancels its trials if so.
@@ -40,26 +38,17 @@ impl Orchestrator {
             .map(|total| total.0.saturating_sub(elapsed)))
     }
 
-    /// The limit of the budget that it has reached, and the flag that lifts it.
-    pub fn limit_reached(&self) -> Result<Option<(String, &'static str)>> {
-        let mut budget = self.budget()?;
-        let tally = self.runner.as_ref().map_or(&self.tally, Runner::tally);
-        // Before the first runner has read the trials, nothing is known of when Acc last rose.
-        budget.plateau = budget.plateau.filter(|_| tally.seconds > 0.0);
-        Ok(limits::reached(&budget, tally, self.clock.seconds()))
+    pub(super) async fn limit_reached(&self) -> Result<Option<BudgetLimit>> {
+        let (history, imported) = (self.history().await?, self.campaign.imported_seconds);
+        Ok(limits::reached(
+            &self.budget()?,
+            &history.tally,
+            self.clock.seconds(),
+            imported,
+        ))
     }
 
-    /// Reads the trials if no runner has, so that every limit can be judged.
-    pub async fn recount(&mut self) -> Result {
-        if self.runner.is_none() && self.tally.seconds == 0.0 {
-            let trials = self.host.store.finished_trials(self.campaign.id, 0).await?;
-            self.tally = Tally::default();
-            trials.iter().for_each(|trial| self.tally.add(trial));
-        }
-        Ok(())
-    }
-
-    pub fn is_past_its_stop(&self) -> Result<bool> {
+    pub(super) fn is_past_its_stop(&self) -> Result<bool> {
         Ok(self
             .setup()?
             .settings

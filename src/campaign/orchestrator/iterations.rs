@@ -7,16 +7,16 @@ use jiff::Timestamp;
 use super::{Orchestrator, Result};
 use crate::campaign::autopilot;
 use crate::settings::{Budget, Fallback, ReviewMode};
-use crate::store::{Author, State};
+use crate::store::{Author, FinishCause, State};
 
 impl Orchestrator {
     pub(super) async fn end_iteration(&mut self, budget: &Budget) -> Result {
-        if let Some((reason, _)) = self.limit_reached()? {
-            self.finish(reason).await
+        if let Some(limit) = self.limit_reached().await? {
+            self.finish(FinishCause::Limit(limit)).await
         } else if self.iteration.cut_short {
             self.start_next_iteration(Fallback::Continue).await
         } else if self.iteration.number.0 >= budget.iterations {
-            self.finish("all iterations are done".to_owned()).await
+            self.finish(FinishCause::IterationsDone).await
         } else {
             match self.setup()?.settings.review.mode {
                 ReviewMode::Continue => self.start_next_iteration(Fallback::Continue).await,
@@ -52,9 +52,7 @@ impl Orchestrator {
         let draft = self.draft().await?;
         let advice = match how {
             Fallback::Continue => Vec::new(),
-            Fallback::Autopilot => {
-                autopilot::advise(&self.host.store, &self.campaign, &draft).await?
-            }
+            Fallback::Autopilot => autopilot::advise(&self.host, &self.campaign, &draft).await?,
         };
         let mut setup = self.setup()?.clone();
         let mut writer = draft.write(&self.host.store, self.campaign.id).await?;

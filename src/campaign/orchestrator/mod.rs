@@ -1,35 +1,39 @@
 //! The task that owns a campaign, and decides what it does next.
 
+mod commands;
 mod holds;
 mod iterations;
+mod refining;
 mod reports;
 
 use std::future::pending;
+use std::sync::Arc;
 
 use tokio::sync::{mpsc, watch};
 
-use super::handle::{Clock, Message};
+use super::command::CommandMessage;
+use super::error::Result;
+use super::live::{CampaignClock, Live};
 use super::notify::Notifier;
-use super::runner::{Attempt, Offer, Runner, Step};
-use super::{CampaignError, Claim, Hold, Host, Live};
-use crate::analytics::Tally;
+use super::runner::{Attempt, Offer, Runner, RunnerStep};
+use super::{CampaignError, Claim, Hold, Host};
 use crate::executor::{Halt, executor};
+use crate::history::History;
 use crate::settings::Budget;
-use crate::store::{CampaignId, Event, Iteration, Setup, State, StateName, StoredCampaign};
-
-type Result<T = ()> = std::result::Result<T, CampaignError>;
+use crate::store::{
+    CampaignId, Event, FinishCause, Iteration, PauseCause, Setup, State, StateName, StoredCampaign,
+};
 
 pub(super) struct Orchestrator {
-    pub host: Host,
-    pub campaign: StoredCampaign,
+    host: Host,
+    campaign: StoredCampaign,
     /// The latest.
-    pub iteration: Iteration,
+    iteration: Iteration,
     hosted: bool,
-    clock: Clock,
+    clock: CampaignClock,
     hold: Option<Hold>,
     unstored_pause: Option<String>,
-    /// The last runner's. Until there has been one, it is empty.
-    tally: Tally,
+
     notifier: Notifier,
     /// Present only while the campaign is running, and never across iterations.
     runner: Option<Runner>,
@@ -37,14 +41,10 @@ pub(super) struct Orchestrator {
 }
 
 impl Orchestrator {
-    const ENDED: &str = "its schedule has ended";
-    pub const PAUSED: &str = "paused by the user";
-    pub const STOPPED: &str = "stopped by the user";
-
     pub async fn load(host: Host, id: CampaignId, live: watch::Sender<Live>) -> Result<Self> {
         let campaign = host.store.campaign(id).await?;
         let iteration = host.store.latest_iteration(id).await?;
-        let clock = Clock::stopped_at(campaign.elapsed);
+        let clock = CampaignClock::stopped_at(campaign.elapsed);
         let orchestrator = Self {
             host,
             campaign,
@@ -53,7 +53,7 @@ impl Orchestrator {
             clock,
             hold: None,
             unstored_pause: None,
-            tally: Tally::default(),
+
             notifier: Notifier::default(),
             runner: None,
             live,
@@ -62,7 +62,7 @@ impl Orchestrator {
         Ok(orchestrator)
     }
 
-    pub async fn run(mut self, mut inbox: mpsc::Receiver<Message>) {
+    pub async fn run(mut self, mut inbox: mpsc::Receiver<CommandMessage>) {
         loop {
             let review_time_left = self.review_time_left();
             let next_look = self.next_look();
@@ -75,9 +75,9 @@ impl Orchestrator {
                     Ok(())
                 }
                 step = when(self.runner.as_mut().map(Runner::next_step)) => match step {
-                    Step::Ended(attempt) => self.collect(attempt).await,
-                    Step::Moved => self.announce_jobs().await,
-                    Step::Offered(offer) => self.accept(offer).await,
+                    RunnerStep::Ended(attempt) => self.collect(attempt).await,
+                    RunnerStep::Moved => self.announce_jobs().await,
+                    RunnerStep::Offered(offer) => self.accept(offer).await,
                 },
                 () = when(review_time_left.map(tokio::time::sleep)) => self.end_review().await,
                 () = when(next_look.map(tokio::time::sleep)) => Ok(()),
@@ -104,7 +104,7 @@ impl Orchestrator {
     }
 
     /// A refused command leaves the campaign as it was.
-    async fn answer(&mut self, (command, reply): Message) {
+    async fn answer(&mut self, (command, reply): CommandMessage) {
         let answer = self.obey(command).await;
         self.publish();
         // A sender that has stopped waiting needs no answer.
@@ -112,14 +112,9 @@ impl Orchestrator {
     }
 
     /// Begins to run the campaign, if this process is a daemon. What stops it is the caller's error.
-    pub async fn take_over(&mut self) -> Result {
+    async fn take_over(&mut self) -> Result {
         self.hosted = self.host.workers.is_some();
-        if self
-            .budget()
-            .is_ok_and(|it| it.cpu_time.or(it.plateau).is_some())
-        {
-            self.recount().await?;
-        }
+
         let advanced = self.advance().await;
         if let Err(error) = &advanced {
             self.pause_over(error).await;
@@ -130,7 +125,7 @@ impl Orchestrator {
     /// Takes every step that is due, until the campaign waits for a worker, a trial or the user.
     async fn advance(&mut self) -> Result {
         if self.campaign.state.name() == StateName::Review && self.is_past_its_stop()? {
-            return self.finish(Self::ENDED.to_owned()).await;
+            return self.finish(FinishCause::ScheduleEnded).await;
         }
         while self.campaign.state == State::Running {
             // Before any step that would discard them.
@@ -142,20 +137,16 @@ impl Orchestrator {
                 self.start_runner().await?;
             }
             if self.is_past_its_stop()? {
-                return self.finish(Self::ENDED.to_owned()).await;
+                return self.finish(FinishCause::ScheduleEnded).await;
             }
-            let (running, finished) = match &self.runner {
-                Some(runner) => (runner.running_count(), runner.finished_count()),
-                None => (
-                    0,
-                    self.host
-                        .store
-                        .finished_count(self.campaign.id, self.iteration.number)
-                        .await?,
-                ),
-            };
+            let running = self.runner.as_ref().map_or(0, Runner::running_count);
+            let finished = self
+                .history()
+                .await?
+                .of_iteration(self.iteration.number)
+                .len() as u32;
             let budget = self.budget()?;
-            let is_ending = self.iteration.cut_short || self.limit_reached()?.is_some();
+            let is_ending = self.iteration.cut_short || self.limit_reached().await?.is_some();
             let has_work = !is_ending && finished + running < budget.trials_per_iteration;
             if is_ending && let Some(runner) = &self.runner {
                 runner.withdraw_queued();
@@ -215,7 +206,7 @@ impl Orchestrator {
     }
 
     async fn accept(&mut self, offer: Offer) -> Result {
-        if self.limit_reached()?.is_some() {
+        if self.limit_reached().await?.is_some() {
             return Ok(());
         }
         let time_left = self.time_left()?;
@@ -248,11 +239,11 @@ impl Orchestrator {
         collected
     }
 
-    async fn finish(&mut self, reason: String) -> Result {
-        self.enter(State::Finished { reason }).await
+    async fn finish(&mut self, cause: FinishCause) -> Result {
+        self.enter(State::Finished { cause }).await
     }
 
-    pub async fn enter(&mut self, state: State) -> Result {
+    async fn enter(&mut self, state: State) -> Result {
         if state != State::Running {
             self.halt_trials().await;
         }
@@ -261,7 +252,13 @@ impl Orchestrator {
         writer.set_elapsed(self.clock.seconds()).await?;
         writer.commit().await?;
         (self.hold, self.unstored_pause) = (None, None);
-        self.report(state.name(), state.reason());
+        match state {
+            // The user needs no news of their own command.
+            State::PAUSED_BY_USER | State::STOPPED => {
+                self.log(state.name(), state.reason().as_deref())
+            }
+            _ => self.report(state.name(), state.reason().as_deref()),
+        }
         self.campaign.state = state;
         Ok(())
     }
@@ -277,7 +274,7 @@ impl Orchestrator {
         }
         let reason = error.to_string();
         let paused = State::Paused {
-            reason: reason.clone(),
+            cause: PauseCause::Error(reason.clone()),
         };
         if let Err(second) = self.enter(paused.clone()).await {
             tracing::error!(
@@ -292,7 +289,7 @@ impl Orchestrator {
 
     /// Cancels the running trials, which run again if their iteration goes on. One that finishes
     /// first is stored, or failing that found in its folder later.
-    pub async fn halt_trials(&mut self) {
+    async fn halt_trials(&mut self) {
         let workspace = self.host.workspace(&self.campaign);
         if let (None, Some(setup)) = (&self.runner, &self.campaign.setup)
             && workspace.may_have_jobs()
@@ -306,8 +303,7 @@ impl Orchestrator {
 
     async fn halt_runner(&mut self, how: Halt) {
         if let Some(runner) = self.runner.take() {
-            let (tally, bugs) = runner.halt(how, self.clock.seconds()).await;
-            self.tally = tally;
+            let bugs = runner.halt(how, self.clock.seconds()).await;
             self.notify_of(bugs);
         }
         self.clock.run_if(false);
@@ -324,13 +320,18 @@ impl Orchestrator {
         Ok(())
     }
 
-    pub fn setup(&self) -> Result<&Setup> {
-        self.campaign.setup.as_ref().ok_or_else(|| {
-            CampaignError::Conflict(format!(
-                "{} was imported and has no target; to continue it, `run` a campaign file with its name",
-                self.campaign.name
-            ))
-        })
+    fn setup(&self) -> Result<&Setup> {
+        self.campaign
+            .setup
+            .as_ref()
+            .ok_or_else(|| CampaignError::NoTarget(self.campaign.name.clone()))
+    }
+
+    async fn history(&self) -> Result<Arc<History>> {
+        match &self.runner {
+            Some(runner) => Ok(runner.history()),
+            None => Ok(self.host.histories.of(self.campaign.id).await?),
+        }
     }
 
     fn budget(&self) -> Result<Budget> {

@@ -1,7 +1,7 @@
 //! What the log, the user's hooks and the campaign's handles are told.
 
 use super::Orchestrator;
-use crate::campaign::Live;
+use crate::campaign::live::Live;
 use crate::campaign::runner::Runner;
 use crate::model::BugReport;
 use crate::settings::Occasion;
@@ -23,12 +23,15 @@ impl Orchestrator {
         });
     }
 
-    /// Logs a change of state, and passes on those that the user did not bring about.
-    pub(super) fn report(&mut self, state: StateName, reason: Option<&str>) {
+    pub(super) fn log(&self, state: StateName, reason: Option<&str>) {
         tracing::info!(campaign = self.campaign.name, %state, reason, "state changed");
+    }
+
+    /// Logs a change of state, and passes it on to the user's hooks.
+    pub(super) fn report(&mut self, state: StateName, reason: Option<&str>) {
+        self.log(state, reason);
         let reason = reason.unwrap_or_default();
         let (occasion, what) = match state {
-            _ if [Self::PAUSED, Self::STOPPED].contains(&reason) => return,
             StateName::Running | StateName::Waiting => return,
             StateName::Review => (
                 Occasion::Review,

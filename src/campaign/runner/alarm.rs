@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use crate::campaign::error::Obstacle;
 use crate::model::{FinishedTrial, TrialId};
 
 /// The baseline and four more. Even where half of all trials fail, this many rarely do so alike.
@@ -15,20 +16,19 @@ pub fn first_trials_failed(
     campaign: &[Arc<FinishedTrial>],
     iteration: &[Arc<FinishedTrial>],
     latest: TrialId,
-) -> Option<String> {
+) -> Option<Obstacle> {
     [campaign, iteration].into_iter().find_map(|trials| {
         let first = trials.get(..FIRST_TRIALS)?;
         // Failures finish early, so the first to finish say nothing. The first proposed do.
         let ids = first[0].id.0..first[0].id.0 + FIRST_TRIALS as u32;
         let complete = first[0].baseline && first.iter().map(|trial| trial.id.0).eq(ids.clone());
         let alike = first.iter().map(|trial| trial.outcome.kind()).all_equal();
-        (complete && ids.contains(&latest.0) && alike && first.iter().all(|trial| trial.failed())).then(|| {
-            format!(
-                "the first {FIRST_TRIALS} trials all covered nothing ({}); see trial {} with `kleetune trials`, \
-                 then `refine` and `next`, or `resume` to go on regardless",
-                first[0].outcome, first[0].id
-            )
-        })
+        (complete && ids.contains(&latest.0) && alike && first.iter().all(|trial| trial.failed()))
+            .then(|| Obstacle::FirstTrialsFailed {
+                count: FIRST_TRIALS,
+                outcome: first[0].outcome.clone(),
+                first: first[0].id,
+            })
     })
 }
 

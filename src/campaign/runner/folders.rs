@@ -4,17 +4,17 @@ use std::fs::{self, DirBuilder};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 
-use super::Result;
-use crate::campaign::{CampaignError, RigError};
+use crate::campaign::error::Result;
+use crate::campaign::{CampaignError, ToolchainError};
 use crate::coverage::Meter;
 use crate::executor::JobWorkspace;
 use crate::model::{RunEnd, RunResult};
 use crate::run::{RunFolder, RunSpec};
 use crate::store::PlannedTrial;
 
-pub struct Folders(PathBuf);
+pub struct CampaignFolders(PathBuf);
 
-impl Folders {
+impl CampaignFolders {
     pub fn new(workspace: &JobWorkspace) -> Self {
         Self(workspace.folder.clone())
     }
@@ -51,7 +51,7 @@ impl Folders {
             .mode(0o700)
             .create(&trials)
             .map_err(CampaignError::disk(&trials))?;
-        meter.save(&self.meter()).map_err(RigError::from)?;
+        meter.save(&self.meter()).map_err(ToolchainError::from)?;
         for entry in fs::read_dir(&trials).map_err(CampaignError::disk(&trials))? {
             let folder = RunFolder::new(entry.map_err(CampaignError::disk(&trials))?.path());
             if !kept.contains(&folder)

@@ -1,58 +1,23 @@
 //! Getting the next trial under way: a worker, then a proposal, then its process.
 
-use std::future::{pending, ready};
-use std::pin::Pin;
+use std::future::ready;
 use std::time::Duration;
 
+use super::offer::{Intake, Offer};
 use super::{Result, Runner};
+use crate::campaign::error::Obstacle;
 use crate::campaign::workers::Worker;
-use crate::campaign::{CampaignError, Claim, Toolchain, Workers};
+use crate::campaign::{Claim, Toolchain, Workers};
 use crate::executor::JobLimits;
 use crate::model::TrialId;
 use crate::settings::Settings;
 use crate::store::PlannedTrial;
-use crate::tuner::{Proposal, Proposing, TunerError};
-
-/// What the next trial waits for.
-pub(super) enum Intake {
-    Closed,
-    /// Dropping it gives up the campaign's place in the queue.
-    Worker(Pin<Box<dyn Future<Output = Worker> + Send + Sync>>),
-    Tuner(Worker, Proposing),
-}
-
-/// What the next trial was waiting for.
-pub enum Offer {
-    Worker(Worker),
-    Proposal(Worker, std::result::Result<Proposal, TunerError>),
-}
 
 /// A trial that is listed as running and has its folder.
 pub struct Ready {
     trial: PlannedTrial,
     limits: JobLimits,
     worker: Worker,
-}
-
-impl Intake {
-    /// It is safe to cancel.
-    pub async fn next_offer(&mut self) -> Offer {
-        match self {
-            Self::Closed => pending().await,
-            Self::Worker(worker) => {
-                let worker = worker.await;
-                *self = Self::Closed;
-                Offer::Worker(worker)
-            }
-            Self::Tuner(_, proposing) => {
-                let answer = proposing.await;
-                let Self::Tuner(worker, _) = std::mem::replace(self, Self::Closed) else {
-                    unreachable!("it was matched above");
-                };
-                Offer::Proposal(worker, answer)
-            }
-        }
-    }
 }
 
 impl Runner {
@@ -84,7 +49,8 @@ impl Runner {
         time_left: Option<Duration>,
     ) -> Result<Option<Ready>> {
         let last = self
-            .finished
+            .history
+            .trials
             .last()
             .map(|trial| trial.id)
             .max(self.unfinished.keys().next_back().copied());
@@ -105,7 +71,7 @@ impl Runner {
 
         let (worker, trial) = match (offer, interrupted) {
             (Offer::Proposal(worker, answer), _) => {
-                let proposal = answer.map_err(|error| CampaignError::Stuck(error.to_string()))?;
+                let proposal = answer.map_err(Obstacle::Tuner)?;
                 let mut proposal = self.planner.enforce(id, proposal, &self.corpus);
                 if let (Some(time), Some(left)) = (&mut proposal.time, time_left) {
                     *time = left.max(trial_time).min(*time);
@@ -120,7 +86,7 @@ impl Runner {
                 },
             ),
             (Offer::Worker(worker), None)
-                if self.unfinished.is_empty() && self.finished_count() == 0 =>
+                if self.unfinished.is_empty() && self.finished_in_iteration().is_empty() =>
             {
                 (
                     worker,

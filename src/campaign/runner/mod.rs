@@ -6,6 +6,7 @@
 mod alarm;
 mod folders;
 mod intake;
+mod offer;
 mod results;
 mod under_way;
 
@@ -14,22 +15,24 @@ use std::future::pending;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use folders::Folders;
-use intake::Intake;
-pub(super) use intake::Offer;
+use folders::CampaignFolders;
+use offer::Intake;
+pub(super) use offer::Offer;
 use tokio::sync::watch;
 use tokio::task::{JoinError, JoinSet};
 
+use super::error::{Obstacle, Result};
+use super::live::RunningTrial;
 use super::toolchain::check_continuity;
 use super::workers::Worker;
-use super::{CampaignError, Host, RigError, RunningTrial, Toolchain, unblock};
-use crate::analytics::Tally;
+use super::{Host, Toolchain, ToolchainError};
 use crate::executor::{AttemptEnd, ClusterJobs, Executor, Halt, executor};
+use crate::history::{Histories, History};
 use crate::model::{BugReport, FinishedTrial, Protection, TestRecord, TrialId};
 use crate::store::{CampaignId, Iteration, PlannedTrial, Setup, Store, StoredCampaign};
+use crate::threads::unblock;
+use crate::toolchain::OptionMismatch;
 use crate::tuner::{Corpus, Planner};
-
-type Result<T = ()> = std::result::Result<T, CampaignError>;
 
 /// How one attempt at a trial ended.
 pub(super) struct Attempt {
@@ -40,7 +43,7 @@ pub(super) struct Attempt {
 }
 
 /// Something that a runner was waiting for.
-pub(super) enum Step {
+pub(super) enum RunnerStep {
     Ended(Attempt),
     /// A cluster's jobs have moved on.
     Moved,
@@ -54,8 +57,8 @@ pub(super) struct Runner {
     iteration: Iteration,
     toolchain: Toolchain,
     /// What this KLEE would reject of the space.
-    mismatch: Option<String>,
-    folders: Folders,
+    mismatch: Option<OptionMismatch>,
+    folders: CampaignFolders,
     /// Hidden from the target.
     data_dir: PathBuf,
     executor: Box<dyn Executor>,
@@ -63,9 +66,9 @@ pub(super) struct Runner {
     jobs: Option<watch::Receiver<ClusterJobs>>,
     planner: Planner,
     corpus: Corpus,
-    /// Of the whole campaign, in the order of their ids.
-    finished: Vec<Arc<FinishedTrial>>,
-    tally: Tally,
+    histories: Histories,
+    /// Of the whole campaign, with every trial that this runner has stored.
+    history: Arc<History>,
     /// Those that the orchestrator has yet to pass on.
     new_bugs: Vec<BugReport>,
     unfinished: BTreeMap<TrialId, PlannedTrial>,
@@ -88,25 +91,30 @@ impl Runner {
         iteration: &Iteration,
     ) -> Result<(Self, Vec<Attempt>)> {
         let store = host.store.clone();
-        let toolchain = checked_rig(&store, campaign, setup).await?;
+        let history = host.histories.of(campaign.id).await?;
+        let toolchain = checked_toolchain(&history, setup).await?;
 
         let tuner = &setup.settings.tuner;
-        let mut finished = store.finished_trials(campaign.id, 0).await?;
-        let mut tally = Tally::default();
-        finished.iter().for_each(|trial| tally.add(trial));
+
         let is_remembered = |trial: &&Arc<FinishedTrial>| {
             !tuner.fresh_iterations || trial.iteration == iteration.number
         };
         let mut planner =
-            Planner::new(tuner, Arc::clone(&iteration.space), toolchain.meter.table())?;
+            Planner::new(tuner, Arc::clone(&iteration.space), toolchain.meter.table())
+                .map_err(Obstacle::Tuner)?;
         // In the order they finished, as the tuner saw them then.
-        finished
-            .iter()
+        history
+            .in_finishing_order()
             .filter(is_remembered)
             .for_each(|trial| planner.observe(trial));
-        finished.sort_by_key(|trial| trial.id);
+
         let mut corpus = Corpus::default();
-        if let Some(first) = finished.iter().find(is_remembered).map(|trial| trial.id) {
+        if let Some(first) = history
+            .trials
+            .iter()
+            .find(is_remembered)
+            .map(|trial| trial.id)
+        {
             let add = |test: TestRecord| {
                 if test.trial >= first {
                     corpus.add(test);
@@ -117,7 +125,7 @@ impl Runner {
 
         let unfinished = store.unfinished_trials(campaign.id).await?;
         let workspace = host.workspace(campaign);
-        let folders = Folders::new(&workspace);
+        let folders = CampaignFolders::new(&workspace);
         let executor = executor(&setup.settings.executor, workspace);
         let mismatch = toolchain
             .klee
@@ -125,7 +133,7 @@ impl Runner {
             .into_iter()
             .next();
         let mut runner = Self {
-            mismatch: mismatch.map(|mismatch| mismatch.message),
+            mismatch,
             store,
             campaign: campaign.id,
             name: campaign.name.clone(),
@@ -137,8 +145,8 @@ impl Runner {
             executor,
             planner,
             corpus,
-            finished,
-            tally,
+            histories: host.histories.clone(),
+            history,
             new_bugs: Vec::new(),
             freed: None,
             unfinished: unfinished
@@ -156,9 +164,7 @@ impl Runner {
 
     pub fn check_space(&self) -> Result {
         self.mismatch.as_ref().map_or(Ok(()), |mismatch| {
-            Err(CampaignError::Stuck(format!(
-                "{mismatch}; take it out with `kleetune refine`, then start the next iteration"
-            )))
+            Err(Obstacle::UnknownToKlee(mismatch.clone()).into())
         })
     }
 
@@ -166,35 +172,28 @@ impl Runner {
         self.toolchain.fingerprint.protection
     }
 
-    pub fn tally(&self) -> &Tally {
-        &self.tally
+    pub fn history(&self) -> Arc<History> {
+        Arc::clone(&self.history)
     }
 
     pub fn take_new_bugs(&mut self) -> Vec<BugReport> {
         std::mem::take(&mut self.new_bugs)
     }
 
-    /// Of this iteration.
-    pub fn finished_count(&self) -> u32 {
-        self.finished_in_iteration().len() as u32
-    }
-
     fn finished_in_iteration(&self) -> &[Arc<FinishedTrial>] {
-        &self.finished[self
-            .finished
-            .partition_point(|trial| trial.iteration < self.iteration.number)..]
+        self.history.of_iteration(self.iteration.number)
     }
 
     /// Waits until there is something to do, for ever if nothing is under way. It is safe to cancel.
-    pub async fn next_step(&mut self) -> Step {
+    pub async fn next_step(&mut self) -> RunnerStep {
         tokio::select! {
             biased;
-            Some(ended) = self.attempts.join_next() => Step::Ended(self.release(ended)),
+            Some(ended) = self.attempts.join_next() => RunnerStep::Ended(self.release(ended)),
             () = moved(self.jobs.as_mut()) => {
                 self.follow_jobs();
-                Step::Moved
+                RunnerStep::Moved
             }
-            offer = self.intake.next_offer() => Step::Offered(offer),
+            offer = self.intake.next_offer() => RunnerStep::Offered(offer),
         }
     }
 
@@ -207,7 +206,7 @@ impl Runner {
     }
 
     /// Ends the running trials, and waits until their local processes and the tuner's are gone.
-    pub async fn halt(mut self, how: Halt, elapsed: f64) -> (Tally, Vec<BugReport>) {
+    pub async fn halt(mut self, how: Halt, elapsed: f64) -> Vec<BugReport> {
         self.intake = Intake::Closed;
         self.executor.halt(how).await;
         while let Some(ended) = self.attempts.join_next().await {
@@ -217,15 +216,12 @@ impl Runner {
             }
         }
         self.planner.close().await;
-        (self.tally, self.new_bugs)
+        self.new_bugs
     }
 
     fn check_untouched(&self) -> Result {
         self.toolchain.touched_file().map_or(Ok(()), |file| {
-            Err(CampaignError::Stuck(format!(
-                "{} changed while the campaign ran; `resume` goes on if it is still the same build",
-                file.display()
-            )))
+            Err(Obstacle::FileChanged(file.to_owned()).into())
         })
     }
 }
@@ -239,13 +235,13 @@ async fn moved(jobs: Option<&mut watch::Receiver<ClusterJobs>>) {
     pending::<()>().await;
 }
 
-async fn checked_rig(store: &Store, campaign: &StoredCampaign, setup: &Setup) -> Result<Toolchain> {
+async fn checked_toolchain(history: &History, setup: &Setup) -> Result<Toolchain> {
     let settings = setup.settings.clone();
     let toolchain = unblock(move || Toolchain::check(&settings)).await?;
     check_continuity(&setup.fingerprint, &toolchain.fingerprint, &setup.settings)?;
     // The notes lie beside the binary, and can be rebuilt without it.
-    if *toolchain.meter.table() != store.branches(campaign.id).await? {
-        return Err(RigError::Rebuilt(setup.settings.target.binary.clone()).into());
+    if *toolchain.meter.table() != *history.branches {
+        return Err(ToolchainError::Rebuilt(setup.settings.target.binary.clone()).into());
     }
     Ok(toolchain)
 }

@@ -6,10 +6,11 @@ use std::time::Instant;
 use jiff::Timestamp;
 
 use super::{Attempt, Result, Runner, alarm};
-use crate::campaign::{CampaignError, unblock};
+use crate::campaign::error::Obstacle;
 use crate::executor::AttemptEnd;
 use crate::model::{FinishedTrial, RunResult, SeedOrigin};
 use crate::store::{Event, PlannedTrial, TrialDetails};
+use crate::threads::unblock;
 
 /// Once is bad luck. This often, the machine needs a look.
 const MOST_INTERRUPTIONS: u32 = 5;
@@ -42,11 +43,11 @@ impl Runner {
                 // If this fails the folder stays, and the next runner finds the result in it.
                 self.store_result(&planned, *result, elapsed).await?;
                 let alarm = alarm::first_trials_failed(
-                    &self.finished,
+                    &self.history.trials,
                     self.finished_in_iteration(),
                     planned.id,
                 );
-                alarm.map_or(Ok(()), |reason| Err(CampaignError::Stuck(reason)))
+                alarm.map_or(Ok(()), |obstacle| Err(obstacle.into()))
             }
         };
         let folder = self.folders.of(&planned);
@@ -76,10 +77,12 @@ impl Runner {
         if *failures < most {
             return Ok(());
         }
-        Err(CampaignError::Stuck(format!(
-            "trial {} was interrupted {failures} times in a row: {reason}",
-            trial.id
-        )))
+        Err(Obstacle::Interrupted {
+            trial: trial.id,
+            times: *failures,
+            reason: reason.to_owned(),
+        }
+        .into())
     }
 
     async fn store_result(
@@ -127,7 +130,7 @@ impl Runner {
             stats,
             replays: measurement.replays,
         };
-        let mut tally = self.tally.clone();
+        let mut tally = self.history.tally.clone();
         tally.add(&trial);
         let event = Event::Trial {
             trial: trial.id,
@@ -145,8 +148,9 @@ impl Runner {
 
         let began = Instant::now();
         let mut writer = self.store.write(self.campaign).await?;
-        writer.finish_trial(&trial, Some(&details)).await?;
-        let tests = writer.add_tests(trial.id, measurement.kept).await?;
+        let tests = writer
+            .finish_trial(&trial, Some(&details), measurement.kept)
+            .await?;
         writer.set_elapsed(elapsed).await?;
         writer.announce(&event).await?;
         writer.commit().await?;
@@ -161,9 +165,6 @@ impl Runner {
             "trial finished"
         );
 
-        self.tally = tally;
-        let position = self.finished.partition_point(|other| other.id < trial.id);
-        self.finished.insert(position, Arc::clone(&trial));
         let firsts = bugs
             .into_iter()
             .zip(&tests)
@@ -171,7 +172,10 @@ impl Runner {
         self.new_bugs.extend(firsts.filter_map(|(bug, _)| bug));
         self.unfinished.remove(&trial.id);
         self.failed_attempts.clear();
-        self.planner.observe(&trial);
+        // The tuner gets the history's copy of the trial, so that there is only one.
+        self.history = self.histories.of(self.campaign).await?;
+        self.planner
+            .observe(self.history.trial(trial.id).unwrap_or(&trial));
         tests.into_iter().for_each(|test| self.corpus.add(test));
         Ok(())
     }

@@ -6,10 +6,12 @@ use std::time::Duration;
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::folders::Folders;
+use super::folders::CampaignFolders;
 use super::{Attempt, Result, Runner};
+use crate::campaign::Host;
+use crate::campaign::error::Obstacle;
+use crate::campaign::live::RunningTrial;
 use crate::campaign::workers::Worker;
-use crate::campaign::{CampaignError, Host, RunningTrial};
 use crate::executor::{AttemptEnd, ClusterJob, RunningAttempt};
 use crate::store::{PlannedTrial, StoredCampaign};
 
@@ -17,7 +19,7 @@ impl Runner {
     /// Whether a trial has finished in its folder or may be on a cluster, so that only a runner can tell.
     pub async fn has_left_over(host: &Host, campaign: &StoredCampaign) -> Result<bool> {
         let workspace = host.workspace(campaign);
-        let folders = Folders::new(&workspace);
+        let folders = CampaignFolders::new(&workspace);
         let unfinished = host.store.unfinished_trials(campaign.id).await?;
         let mut trials = unfinished.iter();
         Ok(trials.any(|trial| workspace.may_have_jobs() || folders.result_of(trial).is_some()))
@@ -30,9 +32,7 @@ impl Runner {
             .iter()
             .map(|it| self.folders.of(it))
             .collect_vec();
-        let mut adopted = self.executor.adopt(&folders).map_err(|error| {
-            CampaignError::Stuck(format!("cannot find its jobs again: {error}"))
-        })?;
+        let mut adopted = self.executor.adopt(&folders).map_err(Obstacle::JobsLost)?;
         let (mut kept, mut finished) = (Vec::new(), Vec::new());
         for (trial, folder) in unfinished.iter().zip(folders) {
             if let Some(running) = adopted.remove(&folder) {

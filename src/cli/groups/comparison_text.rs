@@ -9,7 +9,7 @@ use crate::analytics::code::{FileDifference, HotSpot, RegionHits};
 use crate::analytics::comparison::{GroupComparison, ParameterDifference, TestStatistic};
 use crate::analytics::stats::Proportion;
 use crate::cli::output::{or_dash, table};
-use crate::service::{CodeFile, CodeLine};
+use crate::query::{CodeFile, CodeLine};
 
 const FUNCTIONS_PER_FILE: usize = 3;
 const VALUES_PER_SIDE: usize = 2;

@@ -9,15 +9,15 @@ use axum::http::Method as Http;
 use clap::Subcommand;
 use serde_json::json;
 
+use super::Result;
+use super::context::Context;
 use super::output::word_for;
-use super::{Context, Result};
 use crate::analytics::groups::{Complement, TestPick, TrialPick};
 use crate::analytics::map::{Distance, Method};
-use crate::service::{
-    ClusterRequest, Group, GroupRequest, MergeRequest, RenameRequest, SelectionRequest,
-};
+use crate::query::groups::{SelectionRequest, TrialGroup};
+use crate::service::{ClusterRequest, GroupRequest, MergeRequest, RenameRequest};
 use chooser::Chooser;
-use session::Session;
+use session::GroupsClient;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -27,18 +27,18 @@ Examples:
   kleetune groups gcal add dfs --value search=dfs
   kleetune groups gcal compare dfs top
   kleetune groups gcal code dfs top src/gcal.c")]
-pub struct Args {
+pub struct GroupsArgs {
     /// The campaign
     name: String,
     #[command(subcommand)]
-    action: Option<Action>,
+    action: Option<GroupsAction>,
     /// Count only this iteration's trials
     #[arg(long, global = true, value_name = "N")]
     iteration: Option<u32>,
 }
 
 #[derive(Subcommand)]
-enum Action {
+enum GroupsAction {
     /// List the groups with their figures (the default)
     List,
     /// List a group's trials
@@ -111,16 +111,16 @@ enum Action {
     },
 }
 
-pub async fn run(args: Args, context: &Context) -> Result {
-    let api = Session::open(context, args.name, args.iteration).await?;
+pub async fn run(args: GroupsArgs, context: &Context) -> Result {
+    let api = GroupsClient::open(context, args.name, args.iteration).await?;
     let out = context.output;
-    match args.action.unwrap_or(Action::List) {
-        Action::List => out.show(&api.groups, |groups| text::groups(groups)),
-        Action::Show { group } => {
+    match args.action.unwrap_or(GroupsAction::List) {
+        GroupsAction::List => out.show(&api.groups, |groups| text::groups(groups)),
+        GroupsAction::Show { group } => {
             let path = api.group_path(&group, "/members")?;
             out.show(&api.get(&path, &[]).await?, text::selection)
         }
-        Action::Add { name, chooser } => {
+        GroupsAction::Add { name, chooser } => {
             let rule = chooser.into_rule();
             let request = GroupRequest { name, rule };
             out.show(
@@ -128,31 +128,32 @@ pub async fn run(args: Args, context: &Context) -> Result {
                 text::group,
             )
         }
-        Action::Select(chooser) => {
+        GroupsAction::Select(chooser) => {
             let request = SelectionRequest {
                 rule: chooser.into_rule(),
             };
             let selection = api.send(Http::POST, "/selection", &request).await?;
             out.show(&selection, text::selection)
         }
-        Action::Cluster { count } => {
+        GroupsAction::Cluster { count } => {
             let request = ClusterRequest { count };
-            let groups: Vec<Group> = api.send(Http::POST, "/groups/clusters", &request).await?;
+            let groups: Vec<TrialGroup> =
+                api.send(Http::POST, "/groups/clusters", &request).await?;
             out.show(&groups, |groups| text::groups(groups))
         }
-        Action::Rename { group, new_name } => {
+        GroupsAction::Rename { group, new_name } => {
             let (path, request) = (
                 api.group_path(&group, "")?,
                 RenameRequest { name: new_name },
             );
             out.show(&api.send(Http::PATCH, &path, &request).await?, text::group)
         }
-        Action::Delete { group } => {
+        GroupsAction::Delete { group } => {
             let path = api.group_path(&group, "")?;
-            let groups: Vec<Group> = api.send(Http::DELETE, &path, &()).await?;
+            let groups: Vec<TrialGroup> = api.send(Http::DELETE, &path, &()).await?;
             out.show(&groups, |groups| text::groups(groups))
         }
-        Action::Merge { groups, into } => {
+        GroupsAction::Merge { groups, into } => {
             let groups = groups.iter().map(|word| Ok(api.group(word)?.id.clone()));
             let request = MergeRequest {
                 groups: groups.collect::<Result<_>>()?,
@@ -161,20 +162,20 @@ pub async fn run(args: Args, context: &Context) -> Result {
             let group = api.send(Http::POST, "/groups/merge", &request).await?;
             out.show(&group, text::group)
         }
-        Action::Matrix => {
+        GroupsAction::Matrix => {
             let matrix = api.get("/groups/matrix", &[]).await?;
             out.show(&matrix, |matrix| text::matrix(matrix, &api.groups))
         }
-        Action::Compare { a, b } => {
+        GroupsAction::Compare { a, b } => {
             let comparison = api.get("/comparison", &api.pair(&a, &b)?).await?;
             let names = [&*api.group(&a)?.name, &*api.group(&b)?.name];
             out.show(&comparison, |it| comparison_text::comparison(it, names))
         }
-        Action::Code { a, b, file: None } => {
+        GroupsAction::Code { a, b, file: None } => {
             let files: Vec<_> = api.get("/code/files", &api.pair(&a, &b)?).await?;
             out.show(&files, |files| comparison_text::files(files))
         }
-        Action::Code {
+        GroupsAction::Code {
             a,
             b,
             file: Some(file),
@@ -183,29 +184,29 @@ pub async fn run(args: Args, context: &Context) -> Result {
             let code = api.get("/code/file", &[a, b, ("file", &file)]).await?;
             out.show(&code, comparison_text::file)
         }
-        Action::Forks { a, b } => {
+        GroupsAction::Forks { a, b } => {
             let spots: Vec<_> = api.get("/code/hot-spots", &api.pair(&a, &b)?).await?;
             out.show(&spots, |spots| comparison_text::hot_spots(spots))
         }
-        Action::Line { file, line, group } => {
+        GroupsAction::Line { file, line, group } => {
             let (file, line) = (api.file(&file).await?, line.to_string());
             let group = &api.group(&group)?.id.0;
             let query = [("file", &*file), ("line", &line), ("group", group)];
             out.show(&api.get("/code/line", &query).await?, comparison_text::line)
         }
-        Action::Complement { group } => {
+        GroupsAction::Complement { group } => {
             let path = api.group_path(&group, "/complements")?;
             let found: Vec<Complement> = api.get(&path, &[]).await?;
             out.show(&found, |found| text::complements(found))
         }
-        Action::Cover { group } => {
+        GroupsAction::Cover { group } => {
             let path = |rest| api.group_path(&group, rest);
             let trials: Vec<TrialPick> = api.get(&path("/fewest-trials")?, &[]).await?;
             let tests: Vec<TestPick> = api.get(&path("/fewest-tests")?, &[]).await?;
             let cover = json!({ "trials": trials, "tests": tests });
             out.show(&cover, |_| text::cover(&trials, &tests))
         }
-        Action::Map {
+        GroupsAction::Map {
             method,
             distance,
             refit,

@@ -8,19 +8,21 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::analytics::code::FileDifference;
+use crate::api::Failure;
+use crate::cli::Result;
 use crate::cli::client::{Client, campaign_path};
-use crate::cli::{Context, Result};
-use crate::service::{Group, ServiceError};
+use crate::cli::context::Context;
+use crate::query::groups::TrialGroup;
 use crate::space::did_you_mean;
 
-pub struct Session {
+pub struct GroupsClient {
     client: Client,
     campaign: String,
     iteration: Option<u32>,
-    pub groups: Vec<Group>,
+    pub groups: Vec<TrialGroup>,
 }
 
-impl Session {
+impl GroupsClient {
     pub async fn open(context: &Context, campaign: String, iteration: Option<u32>) -> Result<Self> {
         let mut session = Self {
             client: context.client().await?,
@@ -33,15 +35,15 @@ impl Session {
     }
 
     /// The group with this name or id.
-    pub fn group(&self, word: &str) -> Result<&Group> {
-        let is_meant = |group: &&Group| {
+    pub fn group(&self, word: &str) -> Result<&TrialGroup> {
+        let is_meant = |group: &&TrialGroup| {
             [&group.name, &group.id.0]
                 .iter()
                 .any(|known| known.eq_ignore_ascii_case(word))
         };
         self.groups.iter().find(is_meant).ok_or_else(|| {
             let hint = did_you_mean(word, self.groups.iter().map(|group| &*group.name));
-            ServiceError::NotFound(format!("{} has no group {word}{hint}", self.campaign))
+            Failure::not_found(format!("{} has no group {word}{hint}", self.campaign))
         })
     }
 
@@ -60,11 +62,11 @@ impl Session {
         let meant = files.filter(|file| Path::new(file).ends_with(ending));
         match meant.max_set_by_key(|file| *file == ending)[..] {
             [file] => Ok(file.to_owned()),
-            [] => Err(ServiceError::NotFound(format!(
+            [] => Err(Failure::not_found(format!(
                 "{} has no branch in a file {ending}",
                 self.campaign
             ))),
-            [first, second, ..] => Err(ServiceError::Invalid(format!(
+            [first, second, ..] => Err(Failure::invalid(format!(
                 "{ending} may be {first} or {second}; give more of its path"
             ))),
         }

@@ -5,7 +5,8 @@ use itertools::{Itertools, izip};
 use crate::analytics::groups::{Complement, GroupFigures, TestPick, TrialPick};
 use crate::analytics::map::TrialMap;
 use crate::cli::output::{or_dash, table};
-use crate::service::{Group, GroupMatrix, Selection};
+use crate::query::GroupMatrix;
+use crate::query::groups::{TrialGroup, TrialSelection};
 
 pub fn figures(figures: &GroupFigures) -> String {
     format!(
@@ -23,11 +24,11 @@ fn mean(figures: &GroupFigures) -> String {
     or_dash(figures.mean.map(|mean| format!("{mean:.1}")))
 }
 
-pub fn group(group: &Group) -> String {
+pub fn group(group: &TrialGroup) -> String {
     groups(std::slice::from_ref(group))
 }
 
-pub fn groups(groups: &[Group]) -> String {
+pub fn groups(groups: &[TrialGroup]) -> String {
     let rows = groups.iter().map(|group| {
         [
             group.id.to_string(),
@@ -46,12 +47,12 @@ pub fn groups(groups: &[Group]) -> String {
     )
 }
 
-pub fn selection(selection: &Selection) -> String {
+pub fn selection(selection: &TrialSelection) -> String {
     let trials = selection.trials.iter().format(",");
     format!("{}\n{trials}", figures(&selection.figures))
 }
 
-pub fn matrix(matrix: &GroupMatrix, groups: &[Group]) -> String {
+pub fn matrix(matrix: &GroupMatrix, groups: &[TrialGroup]) -> String {
     let name = |position: u32| {
         let id = &matrix.groups[position as usize];
         let group = groups.iter().find(|group| group.id == *id);

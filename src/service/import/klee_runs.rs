@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use utoipa::ToSchema;
 
-use crate::campaign::{Claim, unblock};
+use crate::campaign::Claim;
 use crate::coverage::Meter;
 use crate::interchange::{Archive, Imported, KleeRuns};
 use crate::klee::reports::error_reports;
@@ -17,6 +17,7 @@ use crate::replay::ReplaySpec;
 use crate::run::measure::measure;
 use crate::sandbox::{self, SandboxSpec};
 use crate::service::{Result, Service, ServiceError};
+use crate::threads::unblock;
 
 /// Runs of KLEE, and how to replay their tests.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -56,9 +57,7 @@ impl Service {
         outputs: KleeOutputs,
     ) -> Result<(Imported, Vec<Vec<KeptTest>>)> {
         if outputs.folders.is_empty() {
-            return Err(ServiceError::Invalid(
-                "name at least one output folder".to_owned(),
-            ));
+            return Err(ServiceError::NoOutputFolders);
         }
         let folders = outputs.folders.clone();
         let KleeRuns {
@@ -123,12 +122,11 @@ impl Service {
 
 impl ImportedTarget {
     fn new(outputs: KleeOutputs, hidden: PathBuf) -> Result<Self> {
-        let meter = Meter::for_binary(&outputs.binary, None)
-            .map_err(|error| ServiceError::Invalid(error.to_string()))?;
+        let meter = Meter::for_binary(&outputs.binary, None).map_err(ServiceError::Binary)?;
         let scratch = TempDir::with_prefix("kleetune-import-").map_err(failed)?;
         let saved_meter = scratch.path().join("meter");
         let replay = ReplaySpec::new(&outputs.binary, saved_meter, outputs.files, outputs.env)
-            .map_err(|error| ServiceError::Invalid(error.to_string()))?;
+            .map_err(ServiceError::Target)?;
         meter.save(&replay.meter).map_err(failed)?;
         let sandbox = SandboxSpec {
             protection: sandbox::choose(outputs.sandbox).map_err(failed)?,
@@ -155,6 +153,6 @@ impl ImportedTarget {
     }
 }
 
-fn failed(cause: impl std::fmt::Display) -> ServiceError {
-    ServiceError::Failed(format!("cannot measure the tests: {cause}"))
+fn failed(cause: impl Into<anyhow::Error>) -> ServiceError {
+    ServiceError::Measuring(cause.into())
 }

@@ -8,12 +8,13 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use self::klee_runs::KleeOutputs;
+use super::error::PathFault;
 use super::{CampaignReply, Result, Service, ServiceError};
-use crate::campaign::unblock;
-use crate::interchange::{Archive, ImportError, Imported, Sources, SymetraFiles};
+use crate::interchange::{Archive, Imported, Sources, SymetraFiles};
 use crate::model::{IterationNumber, KeptTest};
 use crate::settings::check_name;
-use crate::store::{Author, NewCampaign, State, StoreError};
+use crate::store::{Author, FinishCause, NewCampaign, State, StoreError};
+use crate::threads::unblock;
 
 /// Paths are absolute, on the daemon's machine.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -35,17 +36,11 @@ pub enum ImportOrigin {
     Klee(KleeOutputs),
 }
 
-impl From<ImportError> for ServiceError {
-    fn from(error: ImportError) -> Self {
-        Self::Invalid(error.to_string())
-    }
-}
-
 impl Service {
     /// Reads and checks everything, and then stores it in one transaction.
     pub async fn import(&self, request: ImportRequest) -> Result<CampaignReply> {
         let ImportRequest { name, from, source } = request;
-        check_name(&name).map_err(|error| ServiceError::Invalid(error.to_string()))?;
+        check_name(&name).map_err(ServiceError::Name)?;
         // The store refuses too, but only after the files were read.
         if self.store().campaign_named(&name).await?.is_some() {
             return Err(StoreError::NameTaken(name).into());
@@ -77,14 +72,14 @@ impl Service {
             seed: archive.seed,
             setup: None,
             state: State::Finished {
-                reason: "imported".to_owned(),
+                cause: FinishCause::Imported,
             },
             source_dir: source.as_deref(),
             notices: &notices,
         };
         self.store_import(campaign, &archive, tests).await?;
         Ok(CampaignReply {
-            status: self.status(&name).await?,
+            status: self.queries.status(&name).await?,
             messages: notices,
             repeats: Vec::new(),
         })
@@ -121,11 +116,11 @@ impl Service {
                 .add_edits(next, &archive.draft, None, Author::User)
                 .await?;
         }
+        let mut tests = tests.into_iter();
         for trial in &archive.trials {
-            writer.finish_trial(trial, None).await?;
-        }
-        for (trial, tests) in archive.trials.iter().zip(tests) {
-            writer.add_tests(trial.id, tests).await?;
+            writer
+                .finish_trial(trial, None, tests.next().unwrap_or_default())
+                .await?;
         }
         writer.commit().await?;
         Ok(())
@@ -133,18 +128,16 @@ impl Service {
 }
 
 fn source_folder(path: &Path) -> Result<String> {
-    let refuse = |cause: String| {
-        ServiceError::Invalid(format!(
-            "cannot take {} as the source folder: {cause}",
-            path.display()
-        ))
+    let refuse = |cause| ServiceError::SourceFolder {
+        path: path.to_owned(),
+        cause,
     };
     let folder = path
         .canonicalize()
-        .map_err(|error| refuse(error.to_string()))?;
+        .map_err(|error| refuse(PathFault::Unreadable(error)))?;
     match folder.to_str() {
         Some(text) if folder.is_dir() => Ok(text.to_owned()),
-        Some(_) => Err(refuse("it is not a folder".to_owned())),
-        None => Err(refuse("its name is not UTF-8".to_owned())),
+        Some(_) => Err(refuse(PathFault::NotAFolder)),
+        None => Err(refuse(PathFault::NotUtf8)),
     }
 }

@@ -17,11 +17,10 @@ use protocol::TunerMessage;
 use rand_pcg::Pcg64;
 use tokio::sync::Mutex;
 
-use super::Proposal;
 use super::definition::{TunerContext, TunerDefinition};
 use super::interface::{ProposalRequest, Proposing, Tuner, TunerError};
 use crate::coverage::BranchSet;
-use crate::model::{FinishedTrial, TrialId};
+use crate::model::{FinishedTrial, Proposal, TrialId};
 use crate::settings::{SettingsError, Span, TunerEntries};
 use crate::space::Space;
 

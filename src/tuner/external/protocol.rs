@@ -7,12 +7,11 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::coverage::BranchSet;
-use crate::model::{FinishedTrial, OutcomeKind, TrialId};
+use crate::model::{FinishedTrial, OutcomeKind, Proposal, TrialId};
 use crate::settings::Span;
 use crate::space::{
     Combination, Configuration, Domain, Kind, Parameter, Scale, Space, Value, ValueError, Violation,
 };
-use crate::tuner::Proposal;
 
 const VERSION: u32 = 1;
 

@@ -29,11 +29,10 @@ use stagnation::Stagnation;
 use vary::{ParentKind, Variation};
 use yields::Yields;
 
-use super::Proposal;
 use super::definition::{TunerContext, TunerDefinition};
 use super::interface::{ProposalRequest, Proposing, Tuner, at_once};
 use crate::coverage::BranchTable;
-use crate::model::{FinishedTrial, TestId, TestRecord, TrialId};
+use crate::model::{FinishedTrial, Proposal, TestId, TestRecord, TrialId};
 use crate::settings::{DefaultSpace, Preset, SettingsError, TunerEntries};
 use crate::space::{Configuration, Input, SEED_FILE, SeedChoice, Space, Value};
 

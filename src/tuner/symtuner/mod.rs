@@ -15,10 +15,9 @@ use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64;
 use serde::{Deserialize, Serialize};
 
-use super::Proposal;
 use super::definition::{TunerContext, TunerDefinition, misplaced_entry};
 use super::interface::{ProposalRequest, Proposing, Tuner, at_once};
-use crate::model::{FinishedTrial, TestId, TrialId};
+use crate::model::{FinishedTrial, Proposal, TestId, TrialId};
 use crate::settings::{SettingsError, TunerEntries};
 use crate::space::{Configuration, Parameter, SEED_FILE, SeedChoice, Space, Value};
 

@@ -1,0 +1,73 @@
+-- The stored unit becomes a run with a kind. A trial is one kind, and keeps in `trials` what only a
+-- trial has. Each trial's run gets the trial's own number, so no test is rewritten.
+
+-- A run gets its row when it is planned, and its `sequence` when it has finished.
+ALTER TABLE trials RENAME TO runs;
+ALTER TABLE runs ADD COLUMN kind TEXT NOT NULL DEFAULT '"trial"' /* JSON RunKind */;
+
+CREATE TABLE trials (
+    campaign      INTEGER NOT NULL,
+    id            INTEGER NOT NULL,           -- counts trials alone
+    run           INTEGER NOT NULL,
+    baseline      INTEGER NOT NULL,
+    seed_test     INTEGER,
+    time          REAL,                       -- KLEE's seconds, where the tuner set them
+    exploring     REAL,                       -- and those from its first fork on
+    stated_acc    INTEGER,
+    beyond_seed   INTEGER,
+    configuration TEXT NOT NULL,              -- JSON Configuration
+    PRIMARY KEY (campaign, id),
+    UNIQUE (campaign, run),
+    FOREIGN KEY (campaign, run) REFERENCES runs ON DELETE CASCADE
+) STRICT;
+
+INSERT INTO trials
+SELECT campaign, id, id, baseline, seed_test, time, exploring, stated_acc, beyond_seed, configuration FROM runs;
+
+ALTER TABLE runs DROP COLUMN configuration;
+ALTER TABLE runs DROP COLUMN baseline;
+ALTER TABLE runs DROP COLUMN seed_test;
+ALTER TABLE runs DROP COLUMN time;
+ALTER TABLE runs DROP COLUMN exploring;
+ALTER TABLE runs DROP COLUMN stated_acc;
+ALTER TABLE runs DROP COLUMN beyond_seed;
+
+DROP INDEX trials_by_sequence;
+CREATE UNIQUE INDEX runs_by_sequence ON runs (campaign, sequence);
+
+ALTER TABLE trial_details RENAME TO run_details;
+ALTER TABLE run_details RENAME COLUMN trial TO run;
+
+ALTER TABLE tests RENAME COLUMN trial TO run;
+DROP INDEX tests_by_trial;
+CREATE INDEX tests_by_run ON tests (campaign, run);
+
+-- Why a campaign has paused or finished becomes a value, in place of a sentence.
+UPDATE campaigns
+SET state = json_object('name', 'paused', 'cause', CASE state ->> 'reason'
+    WHEN 'paused by the user' THEN 'user'
+    ELSE json_object('error', state ->> 'reason')
+END)
+WHERE state ->> 'name' = 'paused';
+
+UPDATE campaigns
+SET state = json_object('name', 'finished', 'cause', CASE state ->> 'reason'
+    WHEN 'stopped by the user' THEN 'stopped'
+    WHEN 'imported' THEN 'imported'
+    WHEN 'all iterations are done' THEN 'iterations_done'
+    WHEN 'its schedule has ended' THEN 'schedule_ended'
+    WHEN 'the total time is used' THEN json_object('limit', 'total_time')
+    WHEN 'the CPU time is used' THEN json_object('limit', 'cpu_time')
+    ELSE json_object('limit', json_object('plateau', replace(state ->> 'reason', 'Acc has not risen for ', '')))
+END)
+WHERE state ->> 'name' = 'finished';
+
+-- The part of `elapsed` that came with an import which was then given a target.
+ALTER TABLE campaigns ADD COLUMN imported_seconds REAL NOT NULL DEFAULT 0;
+
+UPDATE campaigns
+SET imported_seconds = coalesce(
+    (SELECT min(started_after) FROM iterations WHERE iterations.campaign = campaigns.id
+     AND number IN (SELECT iteration FROM runs WHERE runs.campaign = campaigns.id AND attempt > 0)),
+    elapsed)
+WHERE generation > 0;

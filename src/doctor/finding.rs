@@ -1,0 +1,29 @@
+//! What a check found.
+
+use serde::Serialize;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct DoctorFinding {
+    pub subject: &'static str,
+    pub verdict: Severity,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, derive_more::Display)]
+#[serde(rename_all = "snake_case")]
+#[display(rename_all = "lowercase")]
+pub enum Severity {
+    Ok,
+    Note,
+    Problem,
+}
+
+impl Severity {
+    pub(super) fn on(self, subject: &'static str, message: impl ToString) -> DoctorFinding {
+        DoctorFinding {
+            subject,
+            verdict: self,
+            message: message.to_string(),
+        }
+    }
+}

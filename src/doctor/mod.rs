@@ -1,0 +1,82 @@
+//! Checks the tools, and with a campaign file the target and the space, through one short trial.
+
+mod checked;
+mod finding;
+mod probe;
+mod tools;
+mod trial;
+
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use crate::settings::{Opening, Schedule, SettingsError};
+use crate::threads::unblock;
+pub use checked::CheckedCampaign;
+pub use finding::{DoctorFinding, Severity};
+pub use probe::{Probe, ProbeTrialError};
+
+/// `hidden` is the data directory. An error is one in the campaign file.
+pub async fn examine(
+    file: Option<&Path>,
+    hidden: &Path,
+) -> Result<Vec<DoctorFinding>, SettingsError> {
+    let Some(file) = file else {
+        return Ok(unblock(tools::examine).await);
+    };
+    let checked = CheckedCampaign::load(file, hidden).await?;
+    let CheckedCampaign { file, toolchain } = &checked;
+    let (branches, parameters) = (
+        toolchain.meter.table().len(),
+        file.space.space.parameters.len(),
+    );
+    let mut findings = vec![
+        Severity::Ok.on("KLEE", &toolchain.fingerprint.klee),
+        Severity::Ok.on(
+            "target",
+            format!(
+                "{branches} branches in {}",
+                file.settings.target.binary.display()
+            ),
+        ),
+        Severity::Ok.on("space", format!("{parameters} parameters")),
+    ];
+    findings.extend(
+        file.space
+            .notices
+            .iter()
+            .map(|notice| Severity::Note.on("campaign", notice)),
+    );
+    findings.extend(describe_schedule(&file.settings.schedule));
+    findings.extend(tools::describe_protection(toolchain.fingerprint.protection));
+    findings.extend(trial::examine(&checked, hidden).await);
+    Ok(findings)
+}
+
+fn describe_schedule(schedule: &Schedule) -> Vec<DoctorFinding> {
+    let mut findings = Vec::new();
+    if schedule.openings(Timestamp::now()).next().is_none() {
+        findings.push(Severity::Problem.on("schedule", "it has ended; move `stop`"));
+    }
+    let openings = schedule.upcoming(Timestamp::now());
+    findings.extend(openings.iter().map(|it| {
+        Severity::Ok.on(
+            "schedule",
+            format!("runs {}", it.in_words(&schedule.zone())),
+        )
+    }));
+    let repeats =
+        std::iter::successors(Some(schedule.start.unwrap_or_else(Timestamp::now)), |at| {
+            schedule.repeat_after(*at)
+        });
+    findings.extend(repeats.skip(1).take(3).map(|from| {
+        Severity::Ok.on(
+            "schedule",
+            format!(
+                "a repeat runs {}",
+                Opening { from, until: None }.in_words(&schedule.zone())
+            ),
+        )
+    }));
+    findings
+}

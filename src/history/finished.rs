@@ -1,0 +1,98 @@
+//! A campaign's finished runs at one moment, with their running figures.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::analytics::{Figures, Tally, figures};
+use crate::coverage::BranchTable;
+use crate::model::{FinishedRun, FinishedTrial, IterationNumber, TrialId};
+
+/// Enough for a curve a few centimetres wide.
+const SPARKLINE_POINTS: usize = 40;
+
+#[derive(Clone)]
+pub struct History {
+    pub generation: u32,
+    /// In the order of their ids.
+    pub trials: Vec<Arc<FinishedTrial>>,
+    /// In the order they finished.
+    runs: Vec<FinishedRun>,
+    pub branches: Arc<BranchTable>,
+    pub tally: Tally,
+    by_iteration: HashMap<IterationNumber, Tally>,
+    /// Acc as each trial finished.
+    acc: Vec<Option<u32>>,
+}
+
+impl History {
+    pub(super) fn new(generation: u32, branches: BranchTable) -> Self {
+        Self {
+            generation,
+            trials: Vec::new(),
+            runs: Vec::new(),
+            branches: Arc::new(branches),
+            tally: Tally::default(),
+            by_iteration: HashMap::new(),
+            acc: Vec::new(),
+        }
+    }
+
+    pub(super) fn add(&mut self, run: FinishedRun) {
+        match &run {
+            FinishedRun::Trial(trial) => self.add_trial(Arc::clone(trial)),
+        }
+        self.runs.push(run);
+    }
+
+    fn add_trial(&mut self, trial: Arc<FinishedTrial>) {
+        self.tally.add(&trial);
+        self.by_iteration
+            .entry(trial.iteration)
+            .or_default()
+            .add(&trial);
+        self.acc.push(self.tally.acc());
+        let position = self.trials.partition_point(|other| other.id < trial.id);
+        self.trials.insert(position, trial);
+    }
+
+    pub(super) fn run_count(&self) -> usize {
+        self.runs.len()
+    }
+
+    pub fn in_finishing_order(&self) -> impl Iterator<Item = &Arc<FinishedTrial>> {
+        self.runs.iter().map(|FinishedRun::Trial(trial)| trial)
+    }
+
+    /// Acc at even steps through the trials, or nothing if an import leaves it unknown.
+    pub fn sparkline(&self) -> Vec<u32> {
+        let steps = self
+            .acc
+            .chunks(self.acc.len().div_ceil(SPARKLINE_POINTS).max(1));
+        steps
+            .map(|step| *step.last()?)
+            .collect::<Option<_>>()
+            .unwrap_or_default()
+    }
+
+    pub fn of_iteration(&self, iteration: IterationNumber) -> &[Arc<FinishedTrial>] {
+        let start = self
+            .trials
+            .partition_point(|trial| trial.iteration < iteration);
+        let end = self
+            .trials
+            .partition_point(|trial| trial.iteration <= iteration);
+        &self.trials[start..end]
+    }
+
+    pub fn figures_of(&self, iteration: IterationNumber) -> Figures {
+        let tally = self.by_iteration.get(&iteration);
+        tally.map_or_else(|| figures(&[]), Tally::figures)
+    }
+
+    pub fn trial(&self, id: TrialId) -> Option<&Arc<FinishedTrial>> {
+        self.trials
+            .binary_search_by_key(&id, |trial| trial.id)
+            .ok()
+            .map(|index| &self.trials[index])
+    }
+}

@@ -1,0 +1,155 @@
+//! The histories that are in memory, topped up from the store when someone asks.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use tokio::sync::Mutex as AsyncMutex;
+
+use super::History;
+use crate::model::{ForkSite, TrialId};
+use crate::store::{CampaignId, Store, StoreError};
+use crate::threads::unblock;
+
+/// Where one trial forked most.
+pub type TrialForks = Arc<(TrialId, Vec<ForkSite>)>;
+
+#[derive(Clone)]
+pub struct Histories {
+    store: Store,
+    loaded: Arc<Mutex<HashMap<CampaignId, LoadedHistory>>>,
+}
+
+#[derive(Clone)]
+struct LoadedHistory {
+    history: Arc<AsyncMutex<Option<Arc<History>>>>,
+    /// Large and seldom wanted, so they are read on demand.
+    forks: Arc<AsyncMutex<Vec<TrialForks>>>,
+    last_used: Instant,
+}
+
+impl Histories {
+    pub fn new(store: Store) -> Self {
+        Self {
+            store,
+            loaded: Arc::default(),
+        }
+    }
+
+    /// The campaign's history with every run that has been stored. It stays in memory for as long
+    /// as it is held.
+    pub async fn of(&self, campaign: CampaignId) -> Result<Arc<History>, StoreError> {
+        let mut slot = self.touch(campaign).history.lock_owned().await;
+        loop {
+            let known = match slot.take() {
+                Some(known) => known,
+                None => {
+                    let generation = self.store.generation(campaign).await?;
+                    Arc::new(History::new(
+                        generation,
+                        self.store.branches(campaign).await?,
+                    ))
+                }
+            };
+            let known = slot.insert(known);
+            let new = self
+                .store
+                .finished_runs(campaign, known.run_count())
+                .await?;
+            // Read last, so that runs which were rewritten or deleted meanwhile are never shown.
+            if self.store.generation(campaign).await? != known.generation {
+                *slot = None;
+            } else if new.is_empty() {
+                return Ok(Arc::clone(known));
+            } else {
+                // The slot goes along, so that the work is kept even if the client has left.
+                let top_up = move || {
+                    let history = slot.as_mut().expect("it was filled above");
+                    new.into_iter()
+                        .for_each(|run| Arc::make_mut(history).add(run));
+                    Arc::clone(history)
+                };
+                return Ok(unblock(top_up).await);
+            }
+        }
+    }
+
+    /// The forks of each finished run, in the order they finished.
+    pub async fn forks(&self, campaign: CampaignId) -> Result<Vec<TrialForks>, StoreError> {
+        let mut known = self.touch(campaign).forks.lock_owned().await;
+        let new = self.store.fork_sites(campaign, known.len()).await?;
+        known.extend(new.into_iter().map(Arc::new));
+        Ok(known.clone())
+    }
+
+    /// Drops the histories that nobody holds or has asked for lately, and says whose they were.
+    pub fn drop_idle(&self, idle_for: Duration) -> Vec<CampaignId> {
+        let mut loaded = self.loaded();
+        let idle = loaded.extract_if(|_, it| it.last_used.elapsed() >= idle_for && !it.is_held());
+        idle.map(|(campaign, _)| campaign).collect()
+    }
+
+    fn touch(&self, campaign: CampaignId) -> LoadedHistory {
+        let last_used = Instant::now();
+        self.loaded()
+            .entry(campaign)
+            .and_modify(|it| it.last_used = last_used)
+            .or_insert_with(|| LoadedHistory {
+                history: Arc::default(),
+                forks: Arc::default(),
+                last_used,
+            })
+            .clone()
+    }
+
+    fn loaded(&self) -> MutexGuard<'_, HashMap<CampaignId, LoadedHistory>> {
+        self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl LoadedHistory {
+    fn is_held(&self) -> bool {
+        self.history.try_lock().map_or(true, |history| {
+            history.as_ref().is_some_and(|it| Arc::strong_count(it) > 1)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::fixtures::{add_trial, campaign_in_new_store};
+
+    #[tokio::test]
+    async fn readers_share_one_copy_of_each_trial() {
+        let (_folder, store, campaign) = campaign_in_new_store().await;
+        let histories = Histories::new(store.clone());
+        add_trial(&store, campaign, 2).await;
+        let earlier = histories.of(campaign).await.unwrap();
+
+        add_trial(&store, campaign, 1).await;
+        let later = histories.of(campaign).await.unwrap();
+
+        assert_eq!((earlier.trials.len(), later.trials.len()), (1, 2));
+        assert!(Arc::ptr_eq(&earlier.trials[0], &later.trials[1]));
+        let order: Vec<_> = later.in_finishing_order().map(|it| it.id.0).collect();
+        assert_eq!(order, [2, 1]);
+    }
+
+    #[tokio::test]
+    async fn a_history_is_dropped_once_it_is_neither_held_nor_used_and_loads_again() {
+        let (_folder, store, campaign) = campaign_in_new_store().await;
+        let histories = Histories::new(store.clone());
+        add_trial(&store, campaign, 1).await;
+        let held = histories.of(campaign).await.unwrap();
+        let trial = Arc::downgrade(&held.trials[0]);
+
+        assert_eq!(histories.drop_idle(Duration::ZERO), []);
+        drop(held);
+        assert_eq!(histories.drop_idle(Duration::MAX), []);
+        assert_eq!(histories.drop_idle(Duration::ZERO), [campaign]);
+
+        assert!(trial.upgrade().is_none());
+        assert_eq!(histories.of(campaign).await.unwrap().trials.len(), 1);
+    }
+}

@@ -1,0 +1,7 @@
+//! Each campaign's finished runs: loaded once, shared by all readers, and dropped when idle.
+
+mod finished;
+mod histories;
+
+pub use finished::History;
+pub use histories::{Histories, TrialForks};

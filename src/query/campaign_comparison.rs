@@ -1,0 +1,106 @@
+//! Campaigns side by side, each with its repeats.
+
+use itertools::Itertools;
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::{Queries, QueryError, Result, Scope};
+use crate::analytics::campaign_comparison::{
+    AccCurve, CampaignComparison, Unit, compare_campaigns,
+};
+use crate::settings::{repeat_name, series_of};
+use crate::store::StoredCampaign;
+
+#[derive(Clone, Debug, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct CampaignComparisonRequest {
+    /// Names with commas between them. A name also stands for its repeats, `NAME.1` and so on.
+    pub names: String,
+    /// Without it, seconds if every campaign has a clock.
+    #[param(inline)]
+    pub unit: Option<Unit>,
+    /// Without it, where the shortest campaign ends.
+    pub at: Option<f64>,
+}
+
+impl Queries {
+    pub async fn compare_campaigns(
+        &self,
+        request: CampaignComparisonRequest,
+    ) -> Result<CampaignComparison> {
+        if request.at.is_some_and(|at| !(at.is_finite() && at > 0.0)) {
+            return Err(QueryError::PointNotAboveZero);
+        }
+        let all = self.store().campaigns().await?;
+        let (mut arms, mut targets) = (Vec::new(), Vec::new());
+        for name in request.names.split(',').unique() {
+            let mut runs = Vec::new();
+            for campaign in self.arm(name, &all).await? {
+                let progress = self.progress(&campaign.name, Scope::default()).await?;
+                if progress.figures.trials == 0 {
+                    return Err(QueryError::NoTrialsYet(campaign.name));
+                }
+                targets.push(self.history(&campaign).await?.branches.len());
+                runs.push((campaign.name, progress));
+            }
+            arms.push((name.to_owned(), runs));
+        }
+        let all_have_clocks = arms
+            .iter()
+            .flat_map(|(_, runs)| runs)
+            .all(|(_, progress)| progress.by_time.is_some());
+        let unit = request.unit.unwrap_or(if all_have_clocks {
+            Unit::Seconds
+        } else {
+            Unit::Trials
+        });
+        let curves = arms.into_iter().map(|(name, runs)| {
+            let runs = runs.iter().map(|(campaign, progress)| {
+                AccCurve::of(campaign, progress, unit).ok_or_else(|| QueryError::NoCurve {
+                    campaign: campaign.clone(),
+                    unit,
+                })
+            });
+            Ok((name, runs.collect::<Result<_>>()?))
+        });
+        let mut comparison =
+            compare_campaigns(&curves.collect::<Result<Vec<_>>>()?, unit, request.at);
+        let sizes = targets
+            .into_iter()
+            .filter(|size| *size > 0)
+            .unique()
+            .collect_vec();
+        if sizes.len() > 1 {
+            let sizes = sizes.iter().join(", ");
+            comparison.notices.push(format!(
+                "these are not of one build: their targets have {sizes} branches"
+            ));
+        }
+        Ok(comparison)
+    }
+
+    /// The series that a campaign is a repeat of.
+    pub(super) async fn series(&self, campaign: &str) -> Result<Option<String>> {
+        let Some((series, _)) = series_of(campaign) else {
+            return Ok(None);
+        };
+        // Repeats count from 1, which tells them from versions such as `sed-4.8` and `sed-4.9`.
+        let first = self.store().campaign_named(&repeat_name(series, 1)).await?;
+        Ok(first.map(|_| series.to_owned()))
+    }
+
+    async fn arm(&self, name: &str, all: &[StoredCampaign]) -> Result<Vec<StoredCampaign>> {
+        let mut found = Vec::new();
+        for campaign in all {
+            if campaign.name == name || self.series(&campaign.name).await?.as_deref() == Some(name)
+            {
+                found.push(campaign.clone());
+            }
+        }
+        if found.is_empty() {
+            // This says which name may have been meant.
+            found.push(self.campaign(name).await?);
+        }
+        Ok(found)
+    }
+}

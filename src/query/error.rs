@@ -1,0 +1,121 @@
+//! Why a question has no answer.
+
+use std::io;
+use std::path::PathBuf;
+
+use super::groups::GroupError;
+use crate::analytics::NoBranchSets;
+use crate::analytics::campaign_comparison::Unit;
+use crate::analytics::effects::ObjectiveUnavailable;
+use crate::analytics::groups::{ClusterError, RuleError};
+use crate::campaign::CampaignError;
+use crate::coverage::SourceLocation;
+use crate::interchange::export::Unavailable;
+use crate::model::{ErrorClass, IterationNumber, TestId, TrialId};
+use crate::store::StoreError;
+use crate::threads::Panicked;
+
+pub(super) type Result<T> = std::result::Result<T, QueryError>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum QueryError {
+    #[error("{} has no campaign named {name}{hint}", data_dir.display())]
+    NoCampaign {
+        data_dir: PathBuf,
+        name: String,
+        hint: String,
+    },
+    #[error("{campaign} has no iteration {number}")]
+    NoIteration {
+        campaign: String,
+        number: IterationNumber,
+    },
+    #[error("{campaign} has no finished trial {id}")]
+    NoTrial { campaign: String, id: TrialId },
+    #[error("{campaign} has no test {id}")]
+    NoTest { campaign: String, id: TestId },
+    #[error("{campaign} has no branch in {file}")]
+    NoBranchIn { campaign: String, file: String },
+    #[error("{campaign} has no branch at {location}")]
+    NoBranchAt {
+        campaign: String,
+        location: SourceLocation,
+    },
+    #[error("{0} has no finished trial yet")]
+    NoTrialsYet(String),
+    #[error("{campaign} was imported without its Acc over {unit}")]
+    NoCurve { campaign: String, unit: Unit },
+    #[error("{0} was imported and has no target to replay on")]
+    NoTarget(String),
+    #[error("`at` must be above zero")]
+    PointNotAboveZero,
+    #[error("{0}; import it again with --coverage")]
+    NoBranchSets(#[from] NoBranchSets),
+    #[error(transparent)]
+    Objective(#[from] ObjectiveUnavailable),
+    #[error(transparent)]
+    Export(#[from] Unavailable),
+    #[error(transparent)]
+    Group(#[from] GroupError),
+    #[error(transparent)]
+    Rule(RuleError),
+    #[error(transparent)]
+    Cluster(ClusterError),
+    #[error("cannot read {}: {cause}", path.display())]
+    UnreadableSource { path: PathBuf, cause: io::Error },
+    #[error("{0:#}")]
+    Replay(anyhow::Error),
+    #[error(transparent)]
+    Campaign(#[from] CampaignError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Panicked(#[from] Panicked),
+}
+
+impl QueryError {
+    pub fn class(&self) -> ErrorClass {
+        match self {
+            Self::NoCampaign { .. }
+            | Self::NoIteration { .. }
+            | Self::NoTrial { .. }
+            | Self::NoTest { .. }
+            | Self::NoBranchIn { .. }
+            | Self::NoBranchAt { .. } => ErrorClass::NotFound,
+            Self::PointNotAboveZero
+            | Self::Objective(_)
+            | Self::Rule(_)
+            | Self::Cluster(ClusterError::Count(_)) => ErrorClass::Invalid,
+            Self::NoTrialsYet(_)
+            | Self::NoCurve { .. }
+            | Self::NoTarget(_)
+            | Self::NoBranchSets(_)
+            | Self::Export(_)
+            | Self::Cluster(_) => ErrorClass::Conflict,
+            Self::UnreadableSource { .. } | Self::Replay(_) | Self::Panicked(_) => {
+                ErrorClass::Failed
+            }
+            Self::Group(error) => error.class(),
+            Self::Campaign(error) => error.class(),
+            Self::Store(error) => error.class(),
+        }
+    }
+}
+
+impl From<RuleError> for QueryError {
+    fn from(error: RuleError) -> Self {
+        match error {
+            RuleError::NoBranchSets(cause) => cause.into(),
+            other => Self::Rule(other),
+        }
+    }
+}
+
+impl From<ClusterError> for QueryError {
+    fn from(error: ClusterError) -> Self {
+        match error {
+            ClusterError::NoBranchSets(cause) => cause.into(),
+            other => Self::Cluster(other),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Effects, failures, suggested refinements, and the report that gathers them.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{Queries, Result, Scope};
+use crate::analytics::Snapshot;
+use crate::analytics::effects::{Effects, Objective, ObjectiveUnavailable, effects};
+use crate::analytics::failures::{Failures, failures};
+use crate::analytics::groups::Population;
+use crate::analytics::progress::{Progress, progress};
+use crate::analytics::suggestions::{DraftPreview, Suggestion, preview, suggestions};
+use crate::model::IterationNumber;
+use crate::space::Space;
+
+/// What to score trials by.
+#[derive(Clone, Copy, Debug, Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Scoring {
+    /// Without it, coverage. One that the campaign lacks the data for is bad input.
+    #[serde(default)]
+    #[param(inline)]
+    pub objective: Objective,
+}
+
+/// Every explanation of a campaign or an iteration, all from the same trials.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct CampaignReport {
+    pub campaign: String,
+    /// Null for the whole campaign.
+    #[schema(required)]
+    pub iteration: Option<IterationNumber>,
+    #[serde(flatten)]
+    pub effects: Effects,
+    pub failures: Failures,
+    pub suggestions: Vec<Suggestion>,
+    pub progress: Progress,
+}
+
+impl Queries {
+    pub async fn effects(
+        &self,
+        name: &str,
+        scope: Scope,
+        objective: Objective,
+    ) -> Result<Arc<Effects>> {
+        let campaign = self.campaign(name).await?;
+        let analysis = move |snapshot: &Snapshot| effects(snapshot, objective).map(Arc::new);
+        let effects = self.analyse_slowly(&campaign, scope, objective.to_string(), analysis);
+        Ok(Arc::unwrap_or_clone(effects.await?)?)
+    }
+
+    pub async fn failures(&self, name: &str, scope: Scope) -> Result<Arc<Failures>> {
+        self.analyse_slowly(&self.campaign(name).await?, scope, "", failures)
+            .await
+    }
+
+    /// Suggestions for the space as the draft leaves it. An edit of the draft refits no model.
+    pub async fn suggestions(
+        &self,
+        name: &str,
+        scope: Scope,
+        objective: Objective,
+    ) -> Result<Arc<Vec<Suggestion>>> {
+        let effects = self.effects(name, scope, objective).await?;
+        let failures = self.failures(name, scope).await?;
+        let (draft, space) = self.drafted_space(name).await?;
+        // A trial may finish between these steps, and what was made without it must not be kept.
+        let key = format!(
+            "{objective} {draft} {} {}",
+            effects.trials, failures.overall.trials
+        );
+        let analysis =
+            move |snapshot: &Snapshot| suggestions(snapshot, &effects, &failures, &space);
+        self.analyse_slowly(&self.campaign(name).await?, scope, key, analysis)
+            .await
+    }
+
+    pub async fn draft_preview(&self, name: &str, scope: Scope) -> Result<Arc<DraftPreview>> {
+        let (draft, space) = self.drafted_space(name).await?;
+        let campaign = self.campaign(name).await?;
+        let current = self.store().latest_iteration(campaign.id).await?.space;
+        let analysis = move |snapshot: &Snapshot| preview(snapshot, &current, &space);
+        self.analyse_slowly(&campaign, scope, draft, analysis).await
+    }
+
+    pub async fn report(
+        &self,
+        name: &str,
+        scope: Scope,
+        objective: Objective,
+    ) -> Result<Arc<CampaignReport>> {
+        let campaign = self.campaign(name).await?;
+        let (draft, space) = self.drafted_space(name).await?;
+        let name = campaign.name.clone();
+        // Cached parts could each have seen other trials, and a report's figures must add up.
+        let analysis = move |snapshot: &Snapshot| {
+            let effects = effects(snapshot, objective)?;
+            let failures = failures(snapshot);
+            Ok::<_, ObjectiveUnavailable>(Arc::new(CampaignReport {
+                campaign: name,
+                iteration: scope.iteration,
+                suggestions: suggestions(snapshot, &effects, &failures, &space),
+                progress: progress(&Population::new(snapshot), None),
+                effects,
+                failures,
+            }))
+        };
+        let report =
+            self.analyse_slowly(&campaign, scope, format!("{objective} {draft}"), analysis);
+        Ok(Arc::unwrap_or_clone(report.await?)?)
+    }
+
+    /// A key that changes with the draft, and the space that the draft comes to.
+    async fn drafted_space(&self, name: &str) -> Result<(String, Space)> {
+        let draft = self.draft(name).await?;
+        Ok((
+            format!("{}.{}", draft.iteration, draft.revision),
+            draft.space,
+        ))
+    }
+}

@@ -1,0 +1,214 @@
+//! A campaign in one of the formats that other tools read.
+
+use std::collections::HashMap;
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Queries, QueryError, Result};
+use crate::campaign::Draft;
+use crate::coverage::greedy_cover;
+use crate::interchange::export::{self, CommandContext, ExportedFile, TestSuite};
+use crate::interchange::{Archive, Sources};
+use crate::model::{FinishedTrial, TestId, TestRecord};
+use crate::space::Space;
+use crate::store::StoredCampaign;
+use crate::threads::unblock;
+
+const TESTS_PER_BATCH: usize = 50_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum ExportFormat {
+    /// A folder with Symetra's five inputs, which `import` reads back
+    Symetra,
+    /// One row for each trial
+    Csv,
+    /// An lcov tracefile of the branches that the trials took
+    Lcov,
+    /// A folder with a few tests that cover all that the campaign's tests do
+    Tests,
+    /// The space with the draft applied, as a space file
+    Space,
+    /// The same as SymTuner's spaces.json
+    SymtunerSpace,
+    /// A shell script with KLEE's commands for the ten best configurations
+    Commands,
+}
+
+pub struct Export {
+    /// A name for the file or the folder.
+    pub name: String,
+    pub content: ExportContent,
+    /// What the format could not hold.
+    pub notices: Vec<String>,
+}
+
+pub enum ExportContent {
+    File(Vec<u8>),
+    Folder(Vec<ExportedFile>),
+}
+
+impl ExportFormat {
+    fn name_for(self, campaign: &str) -> String {
+        let ending = match self {
+            Self::Symetra => "-symetra",
+            Self::Csv => ".csv",
+            Self::Lcov => ".info",
+            Self::Tests => "-tests",
+            Self::Space => "-space.toml",
+            Self::SymtunerSpace => "-spaces.json",
+            Self::Commands => "-best.sh",
+        };
+        format!("{campaign}{ending}")
+    }
+}
+
+impl Queries {
+    pub async fn export(&self, name: &str, format: ExportFormat) -> Result<Export> {
+        use ExportContent::{File, Folder};
+        let campaign = self.campaign(name).await?;
+        let mut notices = Vec::new();
+        let content = match format {
+            ExportFormat::Symetra => Folder(self.symetra_files(&campaign, &mut notices).await?),
+            ExportFormat::Csv => {
+                let archive = self.archive(&campaign).await?;
+                File(unblock(move || export::csv(&archive)).await?)
+            }
+            ExportFormat::Lcov => {
+                let archive = self.archive(&campaign).await?;
+                let (tracefile, notice) = unblock(move || export::lcov(&archive)).await?;
+                notices.extend(notice);
+                File(tracefile.into())
+            }
+            ExportFormat::Tests => Folder(self.test_suite(&campaign).await?),
+            ExportFormat::Space => {
+                File(export::space_file(&self.refined_space(&campaign).await?).into())
+            }
+            ExportFormat::SymtunerSpace => File(
+                export::symtuner_space(&self.refined_space(&campaign).await?, &mut notices).into(),
+            ),
+            ExportFormat::Commands => File(self.best_commands(&campaign).await?.into()),
+        };
+        Ok(Export {
+            name: format.name_for(name),
+            content,
+            notices,
+        })
+    }
+
+    async fn archive(&self, campaign: &StoredCampaign) -> Result<Archive> {
+        // The trials are read first, so that each finds its iteration among the spaces.
+        let history = self.history(campaign).await?;
+        let draft = Draft::load(self.store(), campaign.id).await?;
+        let iterations = self.store().iterations(campaign.id).await?;
+        let seed = campaign.seed;
+        Ok(unblock(move || Archive {
+            space: Space::clone(&draft.base.space),
+            earlier_spaces: iterations
+                .iter()
+                .filter(|iteration| iteration.number < draft.base.number)
+                .map(|iteration| Space::clone(&iteration.space))
+                .collect(),
+            draft: draft.edits.into_iter().map(|stored| stored.edit).collect(),
+            trials: history
+                .trials
+                .iter()
+                .map(|trial| FinishedTrial::clone(trial))
+                .collect(),
+            branches: (*history.branches).clone(),
+            seed,
+        })
+        .await)
+    }
+
+    async fn refined_space(&self, campaign: &StoredCampaign) -> Result<Space> {
+        Ok(Draft::load(self.store(), campaign.id)
+            .await?
+            .space_with(&[])?)
+    }
+
+    async fn symetra_files(
+        &self,
+        campaign: &StoredCampaign,
+        notices: &mut Vec<String>,
+    ) -> Result<Vec<ExportedFile>> {
+        let archive = self.archive(campaign).await?;
+        let name = campaign.name.clone();
+        // A build's table has absolute paths.
+        let root = campaign
+            .source_dir
+            .clone()
+            .or_else(|| campaign.setup.as_ref().map(|_| PathBuf::from("/")));
+        let (files, notice) = unblock(move || {
+            let mut files = export::symetra_files(&name, &archive)?;
+            let Some(Sources { found, notice }) =
+                root.map(|root| Sources::find(&archive.branches, &root))
+            else {
+                return Ok((files, None));
+            };
+            for (name, path) in found {
+                let bytes = fs::read(&path)
+                    .map_err(|cause| QueryError::UnreadableSource { path, cause })?;
+                files.push(ExportedFile::new(Path::new("source").join(name), bytes));
+            }
+            Ok::<_, QueryError>((files, notice))
+        })
+        .await?;
+        notices.extend(notice);
+        Ok(files)
+    }
+
+    async fn test_suite(&self, campaign: &StoredCampaign) -> Result<Vec<ExportedFile>> {
+        // Together the tests may not fit in memory, so they are thinned out as they come.
+        let mut tests = Vec::new();
+        let mut thin_at = TESTS_PER_BATCH;
+        let offer = |test| {
+            tests.push(test);
+            if tests.len() >= thin_at {
+                keep_a_cover(&mut tests);
+                thin_at = tests.len() + TESTS_PER_BATCH;
+            }
+        };
+        self.store().for_each_test(campaign.id, offer).await?;
+        let suite = unblock(move || TestSuite::choose(&tests)).await?;
+        let mut ktests = Vec::new();
+        for id in suite.ids() {
+            ktests.push(self.ktest(&campaign.name, id).await?);
+        }
+        Ok(suite.files(ktests))
+    }
+
+    async fn best_commands(&self, campaign: &StoredCampaign) -> Result<String> {
+        let archive = self.archive(campaign).await?;
+        let best: Vec<_> = archive.best_trials().collect();
+        let (mut seeds, mut command_lines) = (HashMap::new(), HashMap::new());
+        for trial in best {
+            if let Some(seed) = trial.seed {
+                let test = self.store().test(campaign.id, seed.test).await?;
+                seeds.extend(test.map(|test| (test.id, test.ktest)));
+            }
+            let details = self.store().trial_details(campaign.id, trial.id).await?;
+            command_lines.extend(details.map(|details| (trial.id, details.command)));
+        }
+        let settings = campaign.setup.as_ref().map(|setup| &setup.settings);
+        Ok(export::commands(
+            &archive,
+            &CommandContext {
+                settings,
+                seeds,
+                command_lines,
+            },
+        )?)
+    }
+}
+
+/// Drops the tests that add no branch to the others.
+fn keep_a_cover(tests: &mut Vec<TestRecord>) {
+    let picks = greedy_cover(tests.iter().map(|test| &test.branches));
+    let picked: HashSet<TestId> = picks.iter().map(|pick| tests[pick.index].id).collect();
+    tests.retain(|test| picked.contains(&test.id));
+}

@@ -1,0 +1,156 @@
+//! Kept tests: which one reaches a branch, and which bugs they show.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Queries, QueryError, Result};
+use crate::coverage::{BranchId, SourceLocation};
+use crate::history::History;
+use crate::model::{BugReport, TestId, TrialId};
+use crate::store::{BugId, StoredCampaign, StoredTest};
+use crate::toolchain::shell_word;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct TestSummary {
+    pub id: TestId,
+    pub trial: TrialId,
+    /// Its file name in KLEE's output folder.
+    pub name: String,
+    /// How many branches it covers.
+    pub coverage: u32,
+    #[schema(required)]
+    pub bug: Option<BugId>,
+}
+
+impl From<&StoredTest> for TestSummary {
+    fn from(test: &StoredTest) -> Self {
+        Self {
+            id: test.id,
+            trial: test.trial,
+            name: test.name.clone(),
+            coverage: test.branches.len(),
+            bug: test.bug,
+        }
+    }
+}
+
+/// A branch, and a kept test that takes it.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct BranchTest {
+    pub branch: BranchId,
+    pub file: String,
+    pub line: u32,
+    pub function: String,
+    /// Its number on the line, as `gcov -b` counts.
+    pub index: u32,
+    /// Null if no kept test does, which does not mean that none can.
+    #[schema(required)]
+    pub test: Option<TestSummary>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct BugSummary {
+    pub id: BugId,
+    #[serde(flatten)]
+    pub report: BugReport,
+    pub first_trial: TrialId,
+    /// The first test that reproduces it natively, or else the first that showed it.
+    pub test: TestId,
+    /// How many trials showed it.
+    pub trials: u32,
+    /// A shell command that replays the test in the sandbox.
+    pub command: String,
+}
+
+impl Queries {
+    pub async fn tests(&self, name: &str) -> Result<Vec<TestSummary>> {
+        let campaign = self.campaign(name).await?;
+        let mut tests = Vec::new();
+        for trial in &self.history(&campaign).await?.trials {
+            tests.extend(
+                self.store()
+                    .tests_of(campaign.id, trial.id)
+                    .await?
+                    .iter()
+                    .map(TestSummary::from),
+            );
+        }
+        Ok(tests)
+    }
+
+    /// The bytes of the test's `.ktest` file.
+    pub async fn ktest(&self, name: &str, id: TestId) -> Result<Vec<u8>> {
+        let test = self.store().test(self.campaign(name).await?.id, id).await?;
+        test.map(|test| test.ktest)
+            .ok_or_else(|| QueryError::NoTest {
+                campaign: name.to_owned(),
+                id,
+            })
+    }
+
+    /// The branches at a location, each with a test that takes it.
+    pub async fn reach(&self, name: &str, location: &SourceLocation) -> Result<Vec<BranchTest>> {
+        let campaign = self.campaign(name).await?;
+        let history = self.history(&campaign).await?;
+        let mut found = Vec::new();
+        for (id, branch) in history.branches.on_line(location) {
+            found.push(BranchTest {
+                branch: id,
+                file: branch.file.to_string(),
+                line: branch.line,
+                function: branch.function.to_string(),
+                index: branch.index,
+                test: self.test_taking(&campaign, &history, id).await?,
+            });
+        }
+        if found.is_empty() {
+            return Err(QueryError::NoBranchAt {
+                campaign: name.to_owned(),
+                location: location.clone(),
+            });
+        }
+        Ok(found)
+    }
+
+    pub(super) async fn test_taking(
+        &self,
+        campaign: &StoredCampaign,
+        history: &History,
+        branch: BranchId,
+    ) -> Result<Option<TestSummary>> {
+        // Trials imported from a table have no tests and come first, so try the last next.
+        let mut covering = history.trials.iter().filter(|trial| {
+            trial
+                .branches
+                .as_ref()
+                .is_some_and(|set| set.contains(branch))
+        });
+        for trial in [covering.next(), covering.next_back()]
+            .into_iter()
+            .flatten()
+        {
+            let tests = self.store().tests_of(campaign.id, trial.id).await?;
+            if let Some(test) = tests.iter().find(|test| test.branches.contains(branch)) {
+                return Ok(Some(test.into()));
+            }
+        }
+        Ok(None)
+    }
+
+    pub async fn bugs(&self, name: &str) -> Result<Vec<BugSummary>> {
+        let bugs = self.store().bugs(self.campaign(name).await?.id).await?;
+        let data_dir = self.host.data_dir.to_string_lossy();
+        let data_dir = shell_word(&data_dir);
+        Ok(bugs
+            .into_iter()
+            .map(|bug| BugSummary {
+                id: bug.id,
+                report: bug.report,
+                first_trial: bug.first_trial,
+                test: bug.test,
+                trials: bug.trials,
+                command: format!("kleetune --data-dir {data_dir} replay {name} {}", bug.test),
+            })
+            .collect())
+    }
+}

@@ -1,0 +1,37 @@
+//! Read-only answers about campaigns, with the cache of their analyses.
+
+mod analysis;
+mod cache;
+mod campaign_comparison;
+mod code;
+mod comparison;
+mod draft;
+mod error;
+mod events;
+mod explain;
+mod export;
+mod focus;
+mod group_reach;
+pub mod groups;
+mod kept_tests;
+mod map;
+mod population;
+mod queries;
+mod replay;
+mod status;
+mod trials;
+
+pub use cache::Scope;
+pub use campaign_comparison::CampaignComparisonRequest;
+pub use code::{CodeFile, CodeLine};
+pub use comparison::{GroupIdPair, GroupMatrix};
+pub use draft::{DraftView, IterationSpace};
+pub use error::QueryError;
+pub use explain::{CampaignReport, Scoring};
+pub use export::{Export, ExportContent, ExportFormat};
+pub use kept_tests::{BranchTest, BugSummary, TestSummary};
+pub use queries::Queries;
+pub use status::CampaignStatus;
+pub use trials::{TrialSummary, TrialView};
+
+use error::Result;

@@ -1,0 +1,283 @@
+//! Where a campaign stands.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::focus::FocusStatus;
+use super::{Queries, QueryError, Result};
+use crate::analytics::Figures;
+use crate::campaign::{Live, RunningTrial};
+use crate::history::History;
+use crate::model::{IterationNumber, Protection};
+use crate::settings::{Budget, Opening, Span};
+use crate::store::{Iteration, State, StateName, StoreError, StoredCampaign, StoredEdit};
+use crate::tuner::TunerKind;
+
+/// How many of the latest trials give the pace for the time left.
+const PACE_TRIALS: usize = 50;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct CampaignStatus {
+    pub name: String,
+    /// The name that stands for it and its fellow repeats in a comparison. Null if it is no repeat.
+    #[schema(required)]
+    pub series: Option<String>,
+    pub state: StateName,
+    /// Why it is waiting, paused or finished.
+    #[schema(required)]
+    pub reason: Option<String>,
+    #[serde(flatten)]
+    pub figures: Figures,
+    /// 0 for an import that does not say where its branches are.
+    pub total_branches: u32,
+    /// Whether any trial says which branches it covered, as all do but those of some imports.
+    pub has_branch_sets: bool,
+    /// From the first to the current one.
+    pub iterations: Vec<IterationStatus>,
+    /// Acc at even steps through the trials.
+    pub sparkline: Vec<u32>,
+    pub bugs: u32,
+    /// The edits that wait for the next iteration.
+    pub draft_edits: u32,
+    /// The places that the space or the draft has in focus.
+    pub focus: Vec<FocusStatus>,
+    /// On a cluster, the queued trials too.
+    pub running: Vec<RunningTrial>,
+    /// Seconds of running, less pauses and reviews.
+    pub elapsed: f64,
+    /// When a review ends by itself.
+    #[schema(required, value_type = Option<String>, format = DateTime)]
+    pub review_deadline: Option<Timestamp>,
+    /// Null for an import that has no target yet.
+    #[schema(required)]
+    pub plan: Option<CampaignPlan>,
+    /// What kleetune changed when it read the campaign's files.
+    pub notices: Vec<String>,
+    #[schema(value_type = String, format = DateTime)]
+    pub created_at: Timestamp,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct IterationStatus {
+    pub number: IterationNumber,
+    /// Of this iteration's trials alone.
+    #[serde(flatten)]
+    pub figures: Figures,
+    #[schema(value_type = String, format = DateTime)]
+    pub started_at: Timestamp,
+    /// The campaign's `elapsed` at its start.
+    pub started_after: f64,
+    /// Whether the user asked for the next iteration.
+    pub cut_short: bool,
+    /// The edits that made its space.
+    pub edits: Vec<StoredEdit>,
+}
+
+/// What a campaign runs, and how much of it is left.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct CampaignPlan {
+    #[schema(value_type = String)]
+    pub binary: PathBuf,
+    /// Equal for campaigns on one build, whose branches can be compared.
+    pub binary_hash: String,
+    pub klee: String,
+    /// Whether the demo plays back what KLEE once wrote, since none is installed.
+    pub playback: bool,
+    pub protection: Protection,
+    pub tuner: TunerKind,
+    pub budget: Budget,
+    /// The trials that run at once. Null without a daemon.
+    #[schema(required)]
+    pub workers: Option<u32>,
+    pub trials_left: u64,
+    /// An estimate of the seconds of running that are left, from the pace of the latest trials.
+    pub seconds_left: f64,
+    /// The sum of the trials' times.
+    pub cpu_seconds: f64,
+    pub priority: i32,
+    /// The next few times in which it may run. Empty if it may run at any time, or has finished.
+    pub openings: Vec<Opening>,
+    /// The zone of its schedule.
+    pub time_zone: String,
+}
+
+impl Queries {
+    pub async fn statuses(&self) -> Result<Vec<CampaignStatus>> {
+        let mut statuses = Vec::new();
+        for campaign in self.store().campaigns().await? {
+            match self.status_of(campaign).await {
+                Err(QueryError::Store(StoreError::CampaignDeleted)) => {}
+                status => statuses.push(status?),
+            }
+        }
+        Ok(statuses)
+    }
+
+    pub async fn status(&self, name: &str) -> Result<CampaignStatus> {
+        self.status_of(self.campaign(name).await?).await
+    }
+
+    async fn status_of(&self, campaign: StoredCampaign) -> Result<CampaignStatus> {
+        let history = self.history(&campaign).await?;
+        let iterations = self.store().iterations(campaign.id).await?;
+        let mut edits = self.store().edits(campaign.id).await?;
+        let live = self
+            .tasks
+            .live(campaign.id)
+            .await
+            .filter(|live| live.hosted);
+        let (state, reason) = state_of(&campaign, live.as_ref());
+        let elapsed = live
+            .as_ref()
+            .map_or(campaign.elapsed, |live| live.clock.seconds());
+        let mut focus = Vec::new();
+        for place in places_in_focus(iterations.last(), &edits) {
+            focus.push(self.focus_status(&campaign, &history, place).await?);
+        }
+        Ok(CampaignStatus {
+            series: self.series(&campaign.name).await?,
+            focus,
+            state,
+            reason,
+            figures: history.tally.figures(),
+            total_branches: history.branches.len() as u32,
+            has_branch_sets: history
+                .trials
+                .last()
+                .is_none_or(|trial| trial.branches.is_some()),
+            plan: iterations
+                .last()
+                .and_then(|current| self.plan(&campaign, current, &history, elapsed)),
+            iterations: iterations
+                .into_iter()
+                .map(|iteration| IterationStatus {
+                    number: iteration.number,
+                    figures: history.figures_of(iteration.number),
+                    started_at: iteration.started_at,
+                    started_after: iteration.started_after,
+                    cut_short: iteration.cut_short,
+                    edits: edits
+                        .extract_if(.., |edit| edit.iteration == iteration.number)
+                        .collect(),
+                })
+                .collect(),
+            draft_edits: edits.len() as u32,
+            sparkline: history.sparkline(),
+            bugs: self.store().bug_count(campaign.id).await?,
+            running: live
+                .into_iter()
+                .flat_map(|live| live.running)
+                .map(Arc::unwrap_or_clone)
+                .collect(),
+            elapsed,
+            review_deadline: campaign.review_deadline(),
+            name: campaign.name,
+            notices: campaign.notices,
+            created_at: campaign.created_at,
+        })
+    }
+
+    fn plan(
+        &self,
+        campaign: &StoredCampaign,
+        current: &Iteration,
+        history: &History,
+        elapsed: f64,
+    ) -> Option<CampaignPlan> {
+        let setup = campaign.setup.as_ref()?;
+        let (budget, schedule) = (setup.settings.budget, &setup.settings.schedule);
+        let workers = self
+            .host
+            .workers
+            .as_ref()
+            .map(|workers| workers.allowed(&setup.settings));
+
+        let quota = u64::from(budget.trials_per_iteration);
+        let done = if current.cut_short {
+            quota
+        } else {
+            history.of_iteration(current.number).len() as u64
+        };
+        let trials_left = match campaign.state {
+            State::Finished { .. } => 0,
+            _ => {
+                quota.saturating_sub(done)
+                    + quota * u64::from(budget.iterations.saturating_sub(current.number.0))
+            }
+        };
+        let latest: Vec<f64> = history
+            .trials
+            .iter()
+            .rev()
+            .take(PACE_TRIALS)
+            .filter_map(|trial| trial.seconds)
+            .collect();
+        let pace = match latest.len() {
+            0 => budget.trial_time.0.as_secs_f64(),
+            count => latest.iter().sum::<f64>() / count as f64,
+        };
+        let left = |limit: Option<Span>, used: f64| {
+            limit.map_or(f64::INFINITY, |it| (it.0.as_secs_f64() - used).max(0.0))
+        };
+        let work = (trials_left as f64 * pace).min(left(budget.cpu_time, history.tally.seconds));
+        let by_trials = work / f64::from(workers.or(budget.workers).unwrap_or(1));
+        let by_time = left(budget.total_time, elapsed);
+        Some(CampaignPlan {
+            binary: setup.settings.target.binary.clone(),
+            binary_hash: setup.fingerprint.binary_hash.clone(),
+            klee: setup.fingerprint.klee.clone(),
+            playback: setup.settings.engine.playback.is_some(),
+            protection: setup.fingerprint.protection,
+            tuner: TunerKind::of(&setup.settings.tuner),
+            budget,
+            workers,
+            trials_left,
+            seconds_left: by_trials.min(by_time),
+            cpu_seconds: history.tally.seconds,
+            priority: schedule.priority,
+            openings: match campaign.state {
+                State::Finished { .. } => Vec::new(),
+                _ => schedule.upcoming(Timestamp::now()),
+            },
+            time_zone: schedule.zone().iana_name().unwrap_or("UTC").to_owned(),
+        })
+    }
+}
+
+fn places_in_focus(current: Option<&Iteration>, edits: &[StoredEdit]) -> Vec<String> {
+    let drafted = current.and_then(|current| {
+        let draft = edits.iter().filter(|edit| edit.iteration > current.number);
+        current.space.refined(draft.map(|stored| &stored.edit)).ok()
+    });
+    drafted.map(|space| space.focus).unwrap_or_default()
+}
+
+/// The stored state, and what only a daemon knows of it.
+fn state_of(campaign: &StoredCampaign, live: Option<&Live>) -> (StateName, Option<String>) {
+    match (&campaign.state, live, &campaign.setup) {
+        (
+            _,
+            Some(Live {
+                unstored_pause: reason @ Some(_),
+                ..
+            }),
+            _,
+        ) => (StateName::Paused, reason.clone()),
+        (State::Running, None, _) => (
+            StateName::Paused,
+            Some("no daemon is running it".to_owned()),
+        ),
+        (
+            State::Running,
+            Some(Live {
+                hold: Some(hold), ..
+            }),
+            Some(setup),
+        ) => (hold.state(), Some(hold.reason(&setup.settings))),
+        (state, ..) => (state.name(), state.reason()),
+    }
+}

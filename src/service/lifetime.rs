@@ -1,0 +1,90 @@
+//! Opening a data directory's campaigns, and letting go of them.
+
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+
+use super::{DataDir, Result};
+use crate::campaign::{Command, Host, Tasks, Workers};
+use crate::history::Histories;
+use crate::query::Queries;
+use crate::store::Store;
+
+/// A history that nobody has asked for in this long is dropped. Loading it again takes seconds at most.
+const IDLE_TIME: Duration = Duration::from_mins(5);
+const SWEEP_INTERVAL: Duration = Duration::from_secs(30);
+
+/// Carries out commands on the campaigns of one data directory.
+#[derive(Clone)]
+pub struct Service {
+    pub(super) host: Host,
+    pub(super) tasks: Tasks,
+    pub queries: Queries,
+}
+
+impl Service {
+    /// With `workers` it runs trials, which only the holder of the [`super::DaemonLock`] may.
+    pub async fn open(data_dir: &DataDir, workers: Option<Workers>) -> Result<Self> {
+        let store = Store::open(&data_dir.database()).await?;
+        let host = Host {
+            histories: Histories::new(store.clone()),
+            store,
+            data_dir: data_dir.path().to_owned(),
+            workers,
+            shutdown: CancellationToken::new(),
+        };
+        let tasks = Tasks::new(host.clone());
+        let queries = Queries::new(host.clone(), tasks.clone());
+        if host.workers.is_some() {
+            let sweep = drop_idle_histories(host.histories.clone(), queries.clone());
+            tokio::spawn(host.shutdown.clone().run_until_cancelled_owned(sweep));
+        }
+        Ok(Self {
+            host,
+            tasks,
+            queries,
+        })
+    }
+
+    /// Carries on with every campaign that was running or in review when the last daemon ended.
+    pub async fn host_all(&self) -> Result<()> {
+        for campaign in self.store().campaigns().await? {
+            if campaign.state.is_active()
+                && let Err(error) = self.tasks.send(campaign.id, Command::Host).await
+            {
+                tracing::warn!(campaign = campaign.name, "paused, since {error}");
+            }
+        }
+        Ok(())
+    }
+
+    /// Cancels the running trials, ends the event streams, and waits until all is stored.
+    pub async fn shut_down(&self) {
+        self.tasks.shut_down().await;
+        self.store().close().await;
+    }
+
+    pub(super) fn store(&self) -> &Store {
+        &self.host.store
+    }
+}
+
+async fn drop_idle_histories(histories: Histories, queries: Queries) {
+    loop {
+        tokio::time::sleep(SWEEP_INTERVAL).await;
+        let dropped = histories.drop_idle(IDLE_TIME);
+        if !dropped.is_empty() {
+            dropped.into_iter().for_each(|it| queries.forget(it));
+            return_free_memory();
+        }
+    }
+}
+
+/// glibc keeps small freed blocks for later, and a history is millions of them.
+fn return_free_memory() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it takes no pointer, and locks the heaps that it walks.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
