@@ -127,6 +127,7 @@ impl Toolchain {
         let generator = match &self.klee.source {
             KleeSource::Installed { command, .. } => GeneratorSpec::Klee(KleeSpec {
                 command: command.clone(),
+                version: self.klee.build.version.clone(),
                 bitcode: target.bitcode.clone(),
                 arguments,
                 seed,

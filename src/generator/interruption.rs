@@ -20,6 +20,11 @@ pub enum Interruption {
     Signalled,
     #[error("the process that started the trial is gone")]
     Orphaned,
+    #[error(
+        "the trial was frozen for {} s, as in a suspended job, and KLEE's own timers ran on",
+        .0.as_secs()
+    )]
+    Frozen(Duration),
     #[error("the disk is full; make room where the trials' folders are")]
     DiskFull,
     #[error("KLEE did not start: {last_words}")]

@@ -1,5 +1,6 @@
 //! A configuration as words of KLEE's command line.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::space::{
@@ -78,6 +79,33 @@ impl KleeArguments {
         }
         Self { options, program }
     }
+
+    /// The value of one of KLEE's options, which is `true` for a flag without one.
+    pub(super) fn option(&self, name: &str) -> Option<&str> {
+        self.options.iter().find_map(|word| {
+            let (given, value) = word.split_once('=').unwrap_or((word, "true"));
+            (given.trim_start_matches('-') == name).then_some(value)
+        })
+    }
+
+    pub(super) fn is_on(&self, flag: &str) -> bool {
+        self.option(flag)
+            .is_some_and(|value| value == "1" || value.eq_ignore_ascii_case("true"))
+    }
+
+    /// How many states reach the target's `main`. Each `--sym-args` forks on its count before that.
+    pub(crate) fn states_at_main(&self) -> u64 {
+        let counts = self
+            .program
+            .iter()
+            .tuple_windows()
+            .filter_map(|(word, least, most)| {
+                let is_range = matches!(word.as_str(), "--sym-args" | "-sym-args");
+                let spread = most.parse::<u32>().ok()?.checked_sub(least.parse().ok()?)?;
+                is_range.then_some(u64::from(spread) + 1)
+            });
+        counts.fold(1, u64::saturating_mul)
+    }
 }
 
 /// KLEE's durations take whole numbers with a unit.
@@ -129,5 +157,20 @@ mod tests {
             arguments.program.join("|"),
             "-n|-e|a b|-m|--sym-arg|3|--color=never|--|--sym-arg|2|--sym-arg|9|--sym-args|0|1|10|--sym-files|2|13|--sym-stdin|8|--sym-stdout"
         );
+    }
+
+    #[test]
+    fn the_counts_of_several_sym_args_multiply() {
+        let states = |program: &str| {
+            let program = program.split(' ').map(String::from).collect();
+            KleeArguments {
+                options: Vec::new(),
+                program,
+            }
+            .states_at_main()
+        };
+        assert_eq!(states("--sym-arg 4 --sym-files 1 8"), 1);
+        assert_eq!(states("--sym-args 2 2 4"), 1);
+        assert_eq!(states("--sym-args 0 1 10 -sym-args 0 2 2 --sym-stdin 8"), 6);
     }
 }

@@ -7,12 +7,13 @@ use std::process::ExitStatus;
 
 use rustix::process::Signal;
 
-use super::log::{KleeLog, LogSigns, Watchdog};
-use super::{output, reports};
+use super::log::KleeLog;
+use super::{outcome_without_halt, output, reports};
 use crate::model::Outcome;
 
 /// Fatal errors that name no option, though an option's value is their cause.
 const BAD_VALUES: [&str; 2] = ["Illegal number format", "Failed to create core solver"];
+const STP_FAILURES: [&str; 2] = ["STP did not return", "for STP"];
 
 /// How KLEE's process ended.
 #[derive(Clone, Copy, Debug)]
@@ -45,7 +46,7 @@ pub struct KleeEnding<'a> {
     exit: KleeExit,
     log: &'a KleeLog,
     start: KleeStart,
-    has_tests: bool,
+    output_dir: &'a Path,
     /// Why the POSIX runtime refused the symbolic inputs.
     refusal: Option<String>,
 }
@@ -56,14 +57,14 @@ impl<'a> KleeEnding<'a> {
         exit: KleeExit,
         start: KleeStart,
         log: &'a KleeLog,
-        output_dir: &Path,
+        output_dir: &'a Path,
     ) -> io::Result<Self> {
         let refusal = reports::discard_refusals(output_dir)?;
         Ok(Self {
             exit,
             log,
             start,
-            has_tests: output::has_tests(output_dir),
+            output_dir,
             refusal,
         })
     }
@@ -79,21 +80,23 @@ impl<'a> KleeEnding<'a> {
             KleeExit::ByItself(status) => status,
         };
         Ok(if status.success() {
+            let has_tests = output::test_count(self.output_dir) > 0;
             match self.refusal {
                 _ if self.start == KleeStart::TooLate => stopped_by_watchdog(),
-                Some(message) if !self.has_tests => Outcome::OptionRejected { message },
-                _ if !self.has_tests => Outcome::NoTests,
+                Some(message) if !has_tests => Outcome::OptionRejected { message },
+                _ if !has_tests => Outcome::NoTests,
                 _ if signs.halting => Outcome::Finished,
-                _ => Outcome::ExploredEverything,
+                _ => outcome_without_halt(self.output_dir),
             }
         } else if signs.allocation_failed {
             Outcome::OutOfMemory
-        } else if let Some(signal) = fatal_signal(status, signs) {
+        } else if let Some(signal) = self.fatal_signal(status) {
             let frames = signs.backtrace.frames.clone();
             Outcome::Crashed { signal, frames }
-        } else if signs.watchdog == Some(Watchdog::Killed) {
+        } else if signs.exited_on_signal && self.start == KleeStart::InTime {
+            // The watchdog sent a second signal before KLEE had written all its tests.
             Outcome::KilledAtDeadline
-        } else if self.start != KleeStart::Never {
+        } else if self.start == KleeStart::InTime {
             self.error(status)
         } else {
             self.failure_to_start(status)?
@@ -111,7 +114,7 @@ impl<'a> KleeEnding<'a> {
             Ok(Outcome::OptionRejected { message })
         } else if let Some(message) = signs.error.clone().filter(names_an_option) {
             Ok(Outcome::OptionRejected { message })
-        } else if signs.watchdog == Some(Watchdog::Interrupted) {
+        } else if signs.has_watchdog && signs.signalled {
             Ok(stopped_by_watchdog())
         } else if matches!(status.code(), Some(126 | 127)) {
             // A shell's or the loader's way to say that there was nothing to run.
@@ -123,9 +126,41 @@ impl<'a> KleeEnding<'a> {
     }
 
     fn error(&self, status: ExitStatus) -> Outcome {
-        let message = self.log.signs.error.clone();
-        let message = message.unwrap_or_else(|| self.last_words(status));
+        let message = self
+            .fatal_error()
+            .unwrap_or_else(|| self.last_words(status));
         Outcome::Error { message }
+    }
+
+    fn fatal_error(&self) -> Option<String> {
+        // Before 3.2, KLEE exits after a mere warning when STP fails.
+        let stp_failure = || {
+            let last = output::lines(&self.output_dir.join("warnings.txt")).last()?;
+            let warning = last.strip_prefix("KLEE: WARNING: ")?;
+            let is_fatal = STP_FAILURES.iter().any(|words| warning.contains(words));
+            is_fatal.then(|| warning.to_owned())
+        };
+        self.log.signs.error.clone().or_else(stp_failure)
+    }
+
+    fn fatal_signal(&self, status: ExitStatus) -> Option<i32> {
+        let signs = &self.log.signs;
+        // A wrapper passes a signal on as an exit code above 128.
+        if !signs.has_watchdog || status.code() != Some(1) {
+            let passed_on = || Signal::from_named_raw(status.code()? - 128);
+            return status.signal().or_else(|| Some(passed_on()?.as_raw()));
+        }
+        // The watchdog exits with 1 whatever the signal was, as it does when KLEE exits with 1.
+        let signal = if signs.aborted || signs.backtrace.aborted {
+            Signal::ABORT
+        } else if signs.backtrace.printed {
+            Signal::SEGV
+        } else if signs.exited_on_signal || self.fatal_error().is_some() {
+            return None;
+        } else {
+            Signal::KILL
+        };
+        Some(signal.as_raw())
     }
 
     fn last_words(&self, status: ExitStatus) -> String {
@@ -144,44 +179,34 @@ fn stopped_by_watchdog() -> Outcome {
     }
 }
 
-fn fatal_signal(status: ExitStatus, signs: &LogSigns) -> Option<i32> {
-    // The watchdog exits with 1 whatever the signal was, so the log has to tell.
-    if signs.watchdog == Some(Watchdog::LostChild) {
-        let signal = if signs.aborted || signs.backtrace.aborted {
-            Signal::ABORT
-        } else if signs.backtrace.printed {
-            Signal::SEGV
-        } else {
-            Signal::KILL
-        };
-        return Some(signal.as_raw());
-    }
-    // A wrapper passes a signal on as an exit code above 128.
-    let passed_on = || Signal::from_named_raw(status.code()? - 128);
-    status.signal().or_else(|| Some(passed_on()?.as_raw()))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// Checks the verdict on a KLEE that printed `text` and exited with `code`, leaving no test.
+    const WATCHING: &str = "KLEE: KLEE: WATCHDOG: watching 7\n";
+
+    /// Checks the outcome of a KLEE that printed `text` and exited with `code`, leaving no test.
+    ///
+    /// It must be the same when the warnings go to their file alone.
     #[track_caller]
     fn check(start: KleeStart, code: i32, text: &str, expected: &str) {
-        let mut log = KleeLog::default();
-        log.append(format!("{text}\n").as_bytes());
-        let ending = KleeEnding {
-            exit: KleeExit::ByItself(ExitStatus::from_raw(code << 8)),
-            log: &log,
-            start,
-            has_tests: false,
-            refusal: None,
-        };
-        let verdict = match ending.outcome() {
-            Ok(outcome) => outcome.to_string(),
-            Err(fault) => format!("interrupted: {fault}"),
-        };
-        assert!(verdict.starts_with(expected), "{text}: {verdict}");
+        let text = format!("{text}\n");
+        let (warnings, others): (Vec<_>, Vec<_>) = text
+            .split_inclusive('\n')
+            .partition(|line| line.starts_with("KLEE: WARNING"));
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("warnings.txt"), warnings.concat()).unwrap();
+        for printed in [&text, &others.concat()] {
+            let mut log = KleeLog::default();
+            log.append(printed.as_bytes());
+            let exit = KleeExit::ByItself(ExitStatus::from_raw(code << 8));
+            let ending = KleeEnding::read(exit, start, &log, folder.path()).unwrap();
+            let verdict = match ending.outcome() {
+                Ok(outcome) => outcome.to_string(),
+                Err(fault) => format!("interrupted: {fault}"),
+            };
+            assert!(verdict.starts_with(expected), "{printed}: {verdict}");
+        }
     }
 
     #[test]
@@ -210,7 +235,8 @@ mod tests {
             ),
             (
                 1,
-                "KLEE: WARNING: KLEE: WATCHDOG: time expired, attempting halt via INT\n\n\
+                "KLEE: KLEE: WATCHDOG: watching 7\n\
+                 KLEE: WARNING: KLEE: WATCHDOG: time expired, attempting halt via INT\n\n\
                  KLEE: ctrl-c detected, exiting.",
                 "error: the watchdog stopped KLEE",
             ),
@@ -227,14 +253,30 @@ mod tests {
     #[test]
     fn failures_after_the_start_are_told_apart() {
         let lost = "KLEE: WARNING: KLEE: watchdog exiting (no child)";
-        let assertion = format!("klee: Expr.cpp:9: void f(): Assertion `0' failed.\n{lost}");
+        let assertion =
+            format!("{WATCHING}klee: Expr.cpp:9: void f(): Assertion `0' failed.\n{lost}");
         for (code, text, expected) in [
             (139, "", "crashed with signal 11"),
             (1, assertion.as_str(), "crashed with signal 6"),
-            (1, lost, "crashed with signal 9"),
+            (1, &format!("{WATCHING}{lost}"), "crashed with signal 9"),
             (
                 1,
-                "KLEE: WARNING: KLEE: WATCHDOG: kill(9)ing child",
+                &format!("{WATCHING}KLEE: ERROR: a.c:1: divide by zero\n{lost}"),
+                "crashed with signal 9",
+            ),
+            (
+                1,
+                &format!("{WATCHING}KLEE: ERROR: Error writing stats data"),
+                "error: Error writing",
+            ),
+            (
+                1,
+                &format!("{WATCHING}KLEE: WARNING: STP did not return successfully."),
+                "error: STP did not return",
+            ),
+            (
+                1,
+                &format!("{WATCHING}KLEE: ctrl-c detected, exiting."),
                 "killed at the deadline",
             ),
             (

@@ -5,6 +5,7 @@
 use std::collections::VecDeque;
 
 use super::backtrace::KleeBacktrace;
+use super::solver::SolverBackend;
 
 const HEAD_BYTES: usize = 64 << 10;
 const TAIL_BYTES: usize = 192 << 10;
@@ -33,7 +34,13 @@ pub struct KleeLog {
 pub struct LogSigns {
     /// KLEE has stopped exploring, and writes the tests of its remaining states.
     pub halting: bool,
-    pub watchdog: Option<Watchdog>,
+    /// KLEE has had a signal to halt.
+    pub signalled: bool,
+    /// It exited on one, as it does on the second and on any before it has started.
+    pub exited_on_signal: bool,
+    /// All else that a `--watchdog` says is a warning, which `--warnings-only-to-file` discards.
+    pub has_watchdog: bool,
+    pub solver: SolverBackend,
     /// What LLVM's command-line parser objected to.
     pub complaints: Vec<String>,
     /// The last error that KLEE did not carry on after.
@@ -43,16 +50,6 @@ pub struct LogSigns {
     pub allocation_failed: bool,
     pub disk_full: bool,
     pub backtrace: KleeBacktrace,
-}
-
-/// The last thing that KLEE's `--watchdog` did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Watchdog {
-    Watching,
-    Interrupted,
-    Killed,
-    /// KLEE died by a signal, which the watchdog does not name.
-    LostChild,
 }
 
 impl KleeLog {
@@ -123,20 +120,20 @@ impl LogSigns {
     fn read_message(&mut self, message: &str) {
         let says = |text| message.contains(text);
         if let Some(error) = message.strip_prefix("ERROR: ") {
-            self.read_error(error);
-        } else if says("now ignoring this error") {
-            self.error = None;
-        } else if says("HaltTimer invoked") || says("halting execution") || says("ctrl-c detected")
-        {
+            if !is_about_the_target(error) {
+                self.read_error(error);
+            }
+        } else if says("HaltTimer invoked") || says("halting execution") {
             self.halting = true;
+        } else if says("ctrl-c detected") {
+            (self.halting, self.signalled) = (true, true);
+            self.exited_on_signal |= says("exiting");
         } else if says("WATCHDOG: watching") {
-            self.watchdog = Some(Watchdog::Watching);
-        } else if says("WATCHDOG: time expired") {
-            self.watchdog = Some(Watchdog::Interrupted);
-        } else if says("WATCHDOG: kill(9)ing") {
-            self.watchdog = Some(Watchdog::Killed);
-        } else if says("watchdog exiting (no child)") {
-            self.watchdog = Some(Watchdog::LostChild);
+            self.has_watchdog = true;
+        } else if says("Using Z3 solver backend") {
+            self.solver = SolverBackend::Z3;
+        } else if says("Using STP solver backend") {
+            self.solver = SolverBackend::Stp;
         } else if says("error opening file") {
             self.disk_full |= NO_SPACE.into_iter().any(says);
         }
@@ -147,6 +144,15 @@ impl LogSigns {
         self.allocation_failed |= error == "out of memory";
         self.error = Some(printable(error));
     }
+}
+
+/// Whether an error ends one path and not KLEE. Those begin with their place, as in `a.c:9: `.
+fn is_about_the_target(error: &str) -> bool {
+    let line = error
+        .split_once(": ")
+        .and_then(|(place, _)| place.rsplit_once(':'));
+    line.is_some_and(|(_, line)| line.parse::<u32>().is_ok())
+        || error.starts_with("(location information missing)")
 }
 
 /// Reads `klee: Unknown command line argument '--x'.  Try: ...` and `klee: for the --x option: ...`.

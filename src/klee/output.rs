@@ -4,14 +4,18 @@
 //! of a sensible size.
 
 use std::fs::{self, File};
-use std::io::{Read, Take};
+use std::io::{BufRead, BufReader, Read, Take};
 use std::path::Path;
 
 use itertools::Itertools;
 use rustix::fs::{Mode, OFlags};
 
+use super::KleeArguments;
+
 /// More than any `info` or error report needs.
 const MOST_TEXT_BYTES: u64 = 1 << 20;
+/// A warning for each external call adds up.
+const MOST_MESSAGE_BYTES: u64 = 256 << 20;
 
 /// Opens the first `limit` bytes of a plain file: never a link, and never a pipe that would block.
 pub(super) fn open(path: &Path, limit: u64) -> Option<Take<File>> {
@@ -26,14 +30,37 @@ pub(super) fn read_text(path: &Path) -> Option<String> {
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
+/// The lines of a file that may be long. There are none if it is missing.
+pub(super) fn lines(path: &Path) -> impl Iterator<Item = String> + use<> {
+    open(path, MOST_MESSAGE_BYTES)
+        .into_iter()
+        .flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok))
+        .map(|line| String::from_utf8_lossy(&line).into_owned())
+}
+
+/// The arguments that KLEE was given, as far as `info` tells. It quotes none of them.
+pub(super) fn arguments(output_dir: &Path) -> KleeArguments {
+    let command = lines(&output_dir.join("info")).next().unwrap_or_default();
+    let mut words = command.split_whitespace().skip(1).map(str::to_owned);
+    KleeArguments {
+        options: words
+            .by_ref()
+            .take_while(|word| word.starts_with('-'))
+            .collect(),
+        program: words.collect(),
+    }
+}
+
 /// The names in the folder. There are none if KLEE gave up before it made the folder.
 pub(super) fn file_names(output_dir: &Path) -> impl Iterator<Item = String> {
     let entries = fs::read_dir(output_dir).into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().into_string().ok())
 }
 
-pub(super) fn has_tests(output_dir: &Path) -> bool {
-    file_names(output_dir).any(|name| name.ends_with(".ktest"))
+pub fn test_count(output_dir: &Path) -> usize {
+    file_names(output_dir)
+        .filter(|name| name.ends_with(".ktest"))
+        .count()
 }
 
 /// KLEE's process id as it sees it, once it has linked and optimised the target.

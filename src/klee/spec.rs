@@ -9,17 +9,20 @@ use super::KleeArguments;
 use crate::space::OWNED_OPTIONS;
 
 /// One run of KLEE.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct KleeSpec {
     /// KLEE itself, or a wrapper with its arguments.
     pub command: Vec<String>,
+    /// As in `3.2`. Without one, nothing is done that an old KLEE would not survive.
+    #[serde(default)]
+    pub version: String,
     pub bitcode: PathBuf,
     pub arguments: KleeArguments,
     /// A `.ktest` file to start from.
     pub seed: Option<PathBuf>,
     /// KLEE's `--max-time`.
     pub time: Duration,
-    /// Halts KLEE this long after its first fork, or sooner once it has stopped finding anything.
+    /// Halts KLEE this long after the target's first fork, or sooner once it has stopped finding anything.
     pub exploring: Option<Duration>,
     /// How long KLEE may take to link and optimise before `time` starts to count.
     pub startup_limit: Duration,
@@ -50,6 +53,12 @@ impl KleeSpec {
         words.push(self.bitcode.display().to_string());
         words.extend_from_slice(&self.arguments.program);
         words
+    }
+
+    /// How long after the launch a `--watchdog` kills KLEE, having twice asked it to halt.
+    pub(crate) fn watchdog_limit(&self) -> Duration {
+        let patience = (self.time / 10).max(Duration::from_secs(15));
+        self.time + self.time / 10 + 2 * patience
     }
 }
 
@@ -85,10 +94,7 @@ mod tests {
             },
             seed: Some("/seed.ktest".into()),
             time: Duration::from_millis(1500),
-            exploring: None,
-            startup_limit: Duration::ZERO,
-            grace: Duration::ZERO,
-            memory_bytes: 0,
+            ..KleeSpec::default()
         };
         assert_eq!(
             spec.command_line(Path::new("/out")),

@@ -27,20 +27,43 @@ pub struct KleeActivity {
     pub sample_stamp: u64,
 }
 
-pub fn activity(output_dir: &Path) -> Option<KleeActivity> {
+/// What KLEE had counted when it ended.
+#[derive(Default)]
+pub(super) struct FinalCounts {
+    pub states_left: u64,
+    /// States that a limit or a halt ended. KLEE 2 does not count them.
+    pub ended_early: Option<u64>,
+}
+
+/// The target has forked once there have been more states than `states_at_main`.
+pub fn activity(output_dir: &Path, states_at_main: u64) -> Option<KleeActivity> {
     RunTotals::read(output_dir).map(|totals| KleeActivity {
-        has_forked: totals.most_states > 1.0,
+        has_forked: totals.states_created.unwrap_or(totals.most_states) > states_at_main as f64,
         covered: totals.covered as u64,
         sample_stamp: totals.wall_time as u64,
+    })
+}
+
+pub(super) fn final_counts(output_dir: &Path) -> Option<FinalCounts> {
+    RunTotals::read(output_dir).map(|totals| FinalCounts {
+        states_left: totals.last_states as u64,
+        ended_early: totals.ended_early.map(|count| count as u64),
     })
 }
 
 /// The part of KLEE's time, from 0 to 1, in which the target had read no symbolic input.
 pub fn share_before_first_fork(output_dir: &Path) -> Option<f64> {
     let database = Connection::open(output_dir.join("run.stats")).ok()?;
-    let query = "SELECT 1.0 * coalesce((SELECT min(WallTime) FROM stats WHERE NumStates > 1), max(WallTime))
-                 / max(WallTime) FROM stats";
-    database.query_row(query, [], |row| row.get(0)).ok()
+    let states_at_main = output::arguments(output_dir).states_at_main() as f64;
+    ["States", "NumStates"].into_iter().find_map(|states| {
+        let first_fork = format!("SELECT min(WallTime) FROM stats WHERE {states} > ?");
+        let query = format!(
+            "SELECT 1.0 * coalesce(({first_fork}), max(WallTime)) / max(WallTime) FROM stats"
+        );
+        database
+            .query_row(&query, [states_at_main], |row| row.get(0))
+            .ok()
+    })
 }
 
 pub fn engine_stats(output_dir: &Path, sources: &[impl AsRef<str>]) -> Option<EngineStats> {
@@ -69,7 +92,11 @@ pub fn engine_stats(output_dir: &Path, sources: &[impl AsRef<str>]) -> Option<En
 struct RunTotals {
     solver_time: f64,
     wall_time: f64,
+    /// The most that were alive at once.
     most_states: f64,
+    last_states: f64,
+    states_created: Option<f64>,
+    ended_early: Option<f64>,
     covered: f64,
 }
 
@@ -88,13 +115,22 @@ impl RunTotals {
         // Writable, since the rows of a killed KLEE have to be recovered from its write-ahead log.
         let database = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         database.pragma_update(None, "synchronous", "OFF")?;
-        let query = "SELECT max(SolverTime), max(WallTime), max(NumStates), max(CoveredInstructions) FROM stats";
+        let since_klee_3 = |column: &str| {
+            let query = format!("SELECT max({column}) FROM stats");
+            database.query_row(&query, [], |row| row.get(0)).ok()
+        };
+        let query =
+            "SELECT max(SolverTime), max(WallTime), max(NumStates), max(CoveredInstructions),
+                     (SELECT NumStates FROM stats ORDER BY rowid DESC LIMIT 1) FROM stats";
         database.query_row(query, [], |row| {
             Ok(Self {
                 solver_time: row.get(0)?,
                 wall_time: row.get(1)?,
                 most_states: row.get(2)?,
                 covered: row.get(3)?,
+                last_states: row.get(4)?,
+                states_created: since_klee_3("States"),
+                ended_early: since_klee_3("TerminationEarly"),
             })
         })
     }
@@ -105,18 +141,21 @@ impl RunTotals {
             .lines()
             .filter_map(|line| line.strip_prefix('(')?.strip_suffix(')'));
         let header = rows.next()?;
-        let greatest = |name| {
+        let samples = |name: &str| {
             let column = header
                 .split(',')
-                .position(|cell| cell.trim_matches('\'') == name)?;
+                .position(|cell| cell.trim_matches('\'') == name);
             rows.clone()
-                .filter_map(|row| row.split(',').nth(column)?.parse().ok())
-                .reduce(f64::max)
+                .filter_map(move |row| row.split(',').nth(column?)?.parse::<f64>().ok())
         };
+        let greatest = |name: &str| samples(name).reduce(f64::max);
         Some(Self {
             solver_time: greatest("SolverTime")?,
             wall_time: greatest("WallTime")?,
             most_states: greatest("NumStates")?,
+            last_states: samples("NumStates").next_back()?,
+            states_created: None,
+            ended_early: None,
             covered: greatest("CoveredInstructions").unwrap_or_default(),
         })
     }
@@ -243,5 +282,26 @@ mod tests {
             fs::write(folder.path().join("run.stats"), content).unwrap();
             assert_eq!(share_and_states(folder.path()), None);
         }
+    }
+
+    #[test]
+    fn the_forks_of_sym_args_are_not_the_targets() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("info"), "klee a.bc --sym-args 0 2 4\n").unwrap();
+        let database = Connection::open(folder.path().join("run.stats")).unwrap();
+        let has_forked_after = |statement| {
+            database.execute_batch(statement).unwrap();
+            activity(folder.path(), 3).unwrap().has_forked
+        };
+
+        assert!(!has_forked_after(
+            "CREATE TABLE stats (WallTime, NumStates, States, SolverTime, CoveredInstructions);
+             INSERT INTO stats VALUES (0, 1, 1, 0, 0), (10, 3, 3, 0, 5), (20, 2, 3, 0, 9);"
+        ));
+        // One of the three has ended, so no more are alive than before.
+        assert!(has_forked_after(
+            "INSERT INTO stats VALUES (30, 3, 4, 0, 9), (40, 3, 4, 0, 9);"
+        ));
+        assert_eq!(share_before_first_fork(folder.path()), Some(0.75));
     }
 }

@@ -36,3 +36,10 @@ pub fn version_after<'a>(text: &'a str, label: &'a str) -> Option<&'a str> {
 pub fn major(version: &str) -> Option<u32> {
     version.split_once('.')?.0.parse().ok()
 }
+
+/// Whether `version` has all that this release has. `2.3-pre` comes before `2.3`.
+pub(super) fn is_at_least(version: &str, release: (u32, u32)) -> bool {
+    let mut parts = version.split(['.', '-']).map(|part| part.parse().ok());
+    let numbers = parts.next().flatten().zip(parts.next().flatten());
+    numbers > Some(release) || numbers == Some(release) && !version.ends_with("-pre")
+}

@@ -5,6 +5,7 @@ mod ids;
 pub mod ktest;
 mod modes;
 mod outcome;
+mod path_loss;
 mod proposal;
 mod result;
 mod run;
@@ -15,6 +16,7 @@ pub use error_class::ErrorClass;
 pub use ids::{IterationNumber, TestId, TrialId};
 pub use modes::{Protection, ReplayMode, SandboxChoice};
 pub use outcome::{Outcome, OutcomeKind};
+pub use path_loss::PathLoss;
 pub use proposal::Proposal;
 pub use result::{
     BugReport, EngineStats, ForkSite, KeptTest, Measurement, ReplayCounts, RunEnd, RunResult,

@@ -2,8 +2,11 @@
 
 use std::fmt;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+
+use super::PathLoss;
 
 /// How KLEE's run ended. Whatever it is, the tests written until then count.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -11,8 +14,10 @@ use utoipa::ToSchema;
 pub enum Outcome {
     /// It used its time and halted in order.
     Finished,
-    /// It ran out of paths before it ran out of time.
+    /// It followed every path to its end before it ran out of time.
     ExploredEverything,
+    /// It ran out of paths before it ran out of time, but only because it had given some up.
+    LostPaths { causes: Vec<PathLoss> },
     /// KLEE or its POSIX runtime refused an option or a combination of them.
     OptionRejected { message: String },
     /// It died by a signal. `frames` are the top of its stack, innermost first.
@@ -37,6 +42,7 @@ pub enum Outcome {
 pub enum OutcomeKind {
     Finished,
     ExploredEverything,
+    LostPaths,
     OptionRejected,
     Crashed,
     OutOfMemory,
@@ -62,6 +68,7 @@ impl Outcome {
         match self {
             Self::Finished => OutcomeKind::Finished,
             Self::ExploredEverything => OutcomeKind::ExploredEverything,
+            Self::LostPaths { .. } => OutcomeKind::LostPaths,
             Self::OptionRejected { .. } => OutcomeKind::OptionRejected,
             Self::Crashed { .. } => OutcomeKind::Crashed,
             Self::OutOfMemory => OutcomeKind::OutOfMemory,
@@ -78,6 +85,7 @@ impl fmt::Display for OutcomeKind {
         f.pad(match self {
             Self::Finished => "finished",
             Self::ExploredEverything => "explored everything",
+            Self::LostPaths => "lost paths",
             Self::OptionRejected => "option rejected",
             Self::Crashed => "crashed",
             Self::OutOfMemory => "out of memory",
@@ -94,6 +102,7 @@ impl fmt::Display for Outcome {
         write!(f, "{}", self.kind())?;
         match self {
             Self::OptionRejected { message } | Self::Error { message } => write!(f, ": {message}"),
+            Self::LostPaths { causes } => write!(f, " to {}", causes.iter().format(", ")),
             Self::Crashed { signal, frames } => {
                 write!(f, " with signal {signal}")?;
                 frames

@@ -11,7 +11,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use super::access::FileAccess;
-use super::reaper::{INTERRUPT, REAPER_VERB, ReaperOrders, ReaperReport};
+use super::reaper::{REAPER_VERB, ReaperOrders, ReaperReport};
 use super::{Launch, SandboxError, SandboxFault, SandboxSpec, bubblewrap, find_program};
 use crate::model::Protection;
 
@@ -106,10 +106,10 @@ pub struct Sandboxed {
 }
 
 impl Sandboxed {
-    /// Sends one SIGINT to the program, and none to its children. After its end, does nothing.
-    pub fn interrupt(&self) {
+    /// Sends one signal to the program, and none to its children. After its end, does nothing.
+    pub fn send(&self, signal: rustix::process::Signal) {
         // The reaper is gone only if the program is, which the next wait reports.
-        let _ = self.reaper.get_ref().write_all(&[INTERRUPT]);
+        let _ = self.reaper.get_ref().write_all(&[signal.as_raw() as u8]);
     }
 
     /// The program's own exit status, or `None` if it is still running after `limit`.

@@ -1,7 +1,7 @@
 //! Running KLEE and the target where they can do no harm.
 //!
 //! Under every [`Protection`] the program is the child of a *reaper*, a second kleetune process
-//! that holds one end of a socket. The reaper passes on a SIGINT, reports the program's own exit
+//! that holds one end of a socket. The reaper passes on signals, reports the program's own exit
 //! status, and kills everything below it when the program ends or the socket closes. So nothing
 //! outlives the process that called [`spawn`], however that one dies.
 

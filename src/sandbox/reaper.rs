@@ -26,9 +26,6 @@ use crate::model::Protection;
 /// The hidden verb that runs [`run_reaper`].
 pub const REAPER_VERB: &str = "sandbox-reaper";
 
-/// The byte that asks for a SIGINT.
-pub(super) const INTERRUPT: u8 = b'i';
-
 /// With less room than this, shared memory is too small to hold the private folder.
 const ROOMY_BYTES: u64 = 512 << 20;
 
@@ -199,15 +196,11 @@ fn watch(
             child_ended.read_signal()?;
         }
         if order {
-            hung_up = !matches!(socket.read(&mut [0]), Ok(1));
-            kill(
-                program,
-                if hung_up {
-                    Signal::SIGKILL
-                } else {
-                    Signal::SIGINT
-                },
-            )?;
+            // Each byte is the number of a signal to pass on.
+            let mut number = [0];
+            hung_up = !matches!(socket.read(&mut number), Ok(1));
+            let wanted = Signal::try_from(i32::from(number[0]));
+            kill(program, wanted.unwrap_or(Signal::SIGKILL))?;
         }
         if call && let Some(syscall_policy) = &mut syscall_policy {
             syscall_policy.answer();

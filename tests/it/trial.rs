@@ -1,5 +1,6 @@
 //! The trial process, from a spec in a folder to a result.
 
+mod freezes;
 mod interruptions;
 mod needs_klee;
 mod needs_targets;
@@ -54,6 +55,7 @@ impl Trial {
         Self {
             klee: KleeSpec {
                 command: vec![support::stand_in().display().to_string()],
+                version: "3.2".to_owned(),
                 bitcode: support::sample_bitcode(),
                 arguments: KleeArguments {
                     options: words(options),

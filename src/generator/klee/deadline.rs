@@ -3,6 +3,7 @@
 //! KLEE's `--max-time` starts after linking and optimising, and is checked only between
 //! instructions, so kleetune keeps a deadline of its own that starts at the same moment.
 
+use std::process::ExitStatus;
 use std::time::Duration;
 
 use crate::klee::{KleeSpec, LogSigns};
@@ -18,9 +19,19 @@ pub(super) struct Deadlines {
     /// How long KLEE may explore before it is asked to halt.
     exploring_limit: Duration,
     grace: Duration,
-    is_cut_short: bool,
+    watchdog_limit: Duration,
     started: Option<Duration>,
     halting: Option<Duration>,
+    cut_short: Option<EarlyHalt>,
+}
+
+/// A halt before `--max-time`. A short trial is not worth a long wait for nothing, so KLEE keeps
+/// its grace only for as long as it writes tests.
+#[derive(Debug)]
+struct EarlyHalt {
+    /// How long KLEE may go without writing one.
+    patience: Duration,
+    last_progress: Duration,
 }
 
 /// What is to be done to KLEE.
@@ -38,9 +49,10 @@ impl Deadlines {
             startup_limit: spec.startup_limit,
             exploring_limit: spec.time.saturating_add(TIMER_SLACK.min(spec.grace / 2)),
             grace: spec.grace,
-            is_cut_short: false,
+            watchdog_limit: spec.watchdog_limit(),
             started: None,
             halting: None,
+            cut_short: None,
         }
     }
 
@@ -48,18 +60,36 @@ impl Deadlines {
         self.started = Some(now);
     }
 
-    /// Has KLEE halt now, with at most this grace.
-    pub fn cut_short(&mut self, now: Duration, grace: Duration, signs: &LogSigns) {
-        let grace = grace.min(self.grace);
+    /// Has KLEE halt now, which should take about `expected`, once any query under way has ended.
+    ///
+    /// Killing it wastes all the time since its launch, so it may stand still for that long again.
+    pub fn cut_short(
+        &mut self,
+        now: Duration,
+        expected: Duration,
+        query_limit: Duration,
+        signs: &LogSigns,
+    ) {
         // The watchdog counts from the launch, and its signal would be the second.
-        let meets_watchdog =
-            signs.watchdog.is_some() && now + grace + TIMER_SLACK > self.exploring_limit;
-        if let Some(started) = self
-            .started
-            .filter(|_| !self.is_cut_short && !meets_watchdog)
-        {
+        let meets_watchdog = signs.has_watchdog
+            && now + expected.min(self.grace) + TIMER_SLACK > self.exploring_limit;
+        if let Some(started) = self.started.filter(|_| !meets_watchdog) {
             self.exploring_limit = self.exploring_limit.min(now - started);
-            (self.grace, self.is_cut_short) = (grace, true);
+            self.cut_short = Some(EarlyHalt {
+                patience: expected.max(now).saturating_add(query_limit),
+                last_progress: now,
+            });
+        }
+    }
+
+    /// Whether [`Self::note_new_test`] makes a difference.
+    pub fn depends_on_tests(&self) -> bool {
+        self.cut_short.is_some()
+    }
+
+    pub fn note_new_test(&mut self, now: Duration) {
+        if let Some(halt) = &mut self.cut_short {
+            halt.last_progress = now;
         }
     }
 
@@ -75,17 +105,27 @@ impl Deadlines {
         if signs.halting {
             self.halting.get_or_insert(now);
         }
+        let cut_short = self.cut_short.as_ref();
+        let is_stuck = cut_short.is_some_and(|halt| now - halt.last_progress > halt.patience);
         match (now - started).checked_sub(self.exploring_limit) {
-            Some(late) if late > self.grace => DueAction::Kill,
-            // A second signal of either kind makes KLEE drop its remaining tests, and the watchdog sends its own.
-            Some(_)
-                if self.halting.is_none() && (self.is_cut_short || signs.watchdog.is_none()) =>
-            {
+            Some(late) if late > self.grace || is_stuck => DueAction::Kill,
+            // A second signal makes KLEE drop its remaining tests, and the watchdog sends its own.
+            Some(_) if self.halting.is_none() && (cut_short.is_some() || !signs.has_watchdog) => {
                 self.halting = Some(now);
                 DueAction::Halt
             }
             _ => DueAction::Nothing,
         }
+    }
+
+    /// Whether a run that ended at `now` with this status was ended by its watchdog's SIGKILL.
+    pub fn was_killed_by_watchdog(
+        &self,
+        now: Duration,
+        status: ExitStatus,
+        signs: &LogSigns,
+    ) -> bool {
+        signs.has_watchdog && status.code() == Some(1) && now >= self.watchdog_limit
     }
 
     pub fn split(&self, end: Duration) -> TimeSplit {
@@ -102,26 +142,30 @@ impl Deadlines {
 
 #[cfg(test)]
 mod tests {
+    use std::os::unix::process::ExitStatusExt;
+
     use super::*;
-    use crate::klee::Watchdog;
 
     const fn seconds(count: u64) -> Duration {
         Duration::from_secs(count)
     }
 
-    /// Steps a run with 60 s to start, 30 s to explore and 20 s of grace, until it is killed.
+    /// 60 s to start, 30 s to explore and 20 s of grace.
+    fn deadlines() -> Deadlines {
+        Deadlines::new(&KleeSpec {
+            startup_limit: seconds(60),
+            time: seconds(30) - TIMER_SLACK,
+            grace: seconds(20),
+            ..KleeSpec::default()
+        })
+    }
+
+    /// Steps a run until it is killed.
     fn actions(
         start: u64,
         signs_at: impl Fn(u64) -> LogSigns,
     ) -> (Vec<(u64, DueAction)>, [f64; 3]) {
-        let mut deadlines = Deadlines {
-            startup_limit: seconds(60),
-            exploring_limit: seconds(30),
-            grace: seconds(20),
-            is_cut_short: false,
-            started: None,
-            halting: None,
-        };
+        let mut deadlines = deadlines();
         let mut actions = Vec::new();
         for now in 0..1000 {
             if now == start {
@@ -158,9 +202,8 @@ mod tests {
 
     #[test]
     fn a_klee_with_a_watchdog_gets_no_signal() {
-        let watchdog = Some(Watchdog::Watching);
         let (actions, _) = actions(5, |_| LogSigns {
-            watchdog,
+            has_watchdog: true,
             ..LogSigns::default()
         });
         assert_eq!(actions, [(56, DueAction::Kill)]);
@@ -171,5 +214,48 @@ mod tests {
         let (actions, split) = actions(500, |_| LogSigns::default());
         assert_eq!(actions, [(61, DueAction::Kill)]);
         assert_eq!(split, [61.0, 0.0, 0.0]);
+    }
+
+    /// The second at which a run is killed that is cut short at `cut`, and should halt within 5 s.
+    fn kill_after_cut(cut: u64, query_limit: u64, last_test: u64) -> Option<u64> {
+        let (mut deadlines, signs) = (deadlines(), LogSigns::default());
+        deadlines.note_start(seconds(1));
+        deadlines.cut_short(seconds(cut), seconds(5), seconds(query_limit), &signs);
+        (cut..1000).find(|&now| {
+            if now <= last_test {
+                deadlines.note_new_test(seconds(now));
+            }
+            deadlines.advance(seconds(now), &signs) == DueAction::Kill
+        })
+    }
+
+    #[test]
+    fn a_klee_that_was_cut_short_keeps_its_grace_while_it_writes_tests() {
+        assert_eq!(kill_after_cut(3, 0, 0), Some(9));
+        assert_eq!(kill_after_cut(3, 0, 12), Some(18));
+        assert_eq!(kill_after_cut(3, 0, 999), Some(24));
+    }
+
+    #[test]
+    fn a_klee_that_was_cut_short_may_finish_its_query_and_stand_still_for_as_long_as_it_ran() {
+        assert_eq!(kill_after_cut(3, 5, 0), Some(14));
+        assert_eq!(kill_after_cut(12, 0, 0), Some(25));
+    }
+
+    #[test]
+    fn the_watchdogs_kill_is_known_by_its_time() {
+        let signs = LogSigns {
+            has_watchdog: true,
+            ..LogSigns::default()
+        };
+        let was_killed = |now, code: i32| {
+            let status = ExitStatus::from_raw(code << 8);
+            deadlines().was_killed_by_watchdog(seconds(now), status, &signs)
+        };
+        // It signals after 1.1 times 28 s, and then waits twice for 15 s.
+        assert_eq!(
+            [was_killed(60, 1), was_killed(61, 1), was_killed(61, 0)],
+            [false, true, false]
+        );
     }
 }

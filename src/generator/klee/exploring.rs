@@ -5,8 +5,6 @@
 
 use std::time::Duration;
 
-use rustix::process::Signal;
-
 use crate::klee::stats::KleeActivity;
 
 /// KLEE writes its statistics once a second.
@@ -15,8 +13,7 @@ const LOOK_INTERVAL: Duration = Duration::from_millis(250);
 const LONG_QUERY: Duration = Duration::from_secs(2);
 /// A pause shorter than this says nothing.
 const SHORTEST_STALL: Duration = Duration::from_secs(6);
-/// Enough to halt in, unless a solver query is stuck.
-const SHORTEST_GRACE: Duration = Duration::from_secs(5);
+const SHORTEST_HALTING: Duration = Duration::from_secs(5);
 
 /// Every moment here is a time since KLEE's launch.
 #[derive(Debug)]
@@ -45,19 +42,13 @@ impl ExploringTimer {
         }
     }
 
-    /// How long KLEE may take to halt. A short trial is not worth a long wait.
-    pub fn grace(&self) -> Duration {
-        self.exploring.max(SHORTEST_GRACE)
+    /// About how long KLEE needs to write a test for each state that it has made.
+    pub fn expected_halting(&self) -> Duration {
+        self.exploring.max(SHORTEST_HALTING)
     }
 
-    /// What to ask KLEE to halt with. It takes both signals alike, but Z3 catches SIGINT during a
-    /// query. That ends a long query, at a price: KLEE may abort on the missing answer, or never
-    /// hear of the signal, and either loses the tests of all its open states.
-    pub fn halt_signal(&self, now: Duration) -> Signal {
-        match now - self.last_heard_from >= LONG_QUERY {
-            true => Signal::INT,
-            false => Signal::TERM,
-        }
+    pub fn is_in_long_query(&self, now: Duration) -> bool {
+        now - self.last_heard_from >= LONG_QUERY
     }
 
     /// A run has stalled when it has found nothing for as long as it had been finding.
@@ -106,24 +97,21 @@ mod tests {
     }
 
     #[test]
-    fn only_a_klee_that_has_stopped_writing_samples_gets_sigint() {
-        let signal_at_8 = |last_heard_from: u64| {
+    fn only_a_klee_that_has_stopped_writing_samples_is_in_a_long_query() {
+        let in_query_at_8 = |last_sample: u64| {
             let mut timer = ExploringTimer::new(Duration::from_secs(8));
             for now in 0..=8 {
                 timer.is_over(Duration::from_secs(now), || {
                     Some(KleeActivity {
                         has_forked: true,
                         covered: now,
-                        sample_stamp: now.min(last_heard_from),
+                        sample_stamp: now.min(last_sample),
                     })
                 });
             }
-            timer.halt_signal(Duration::from_secs(8))
+            timer.is_in_long_query(Duration::from_secs(8))
         };
-        assert_eq!(
-            [8, 7, 5].map(signal_at_8),
-            [Signal::TERM, Signal::TERM, Signal::INT]
-        );
+        assert_eq!([8, 7, 5].map(in_query_at_8), [false, false, true]);
     }
 
     #[test]

@@ -22,8 +22,7 @@ const LEAST_FREE_BYTES: u64 = 1 << 20;
 impl Generator for KleeSpec {
     fn generate(&self, surroundings: &Surroundings) -> Result<Generated, Interruption> {
         let folders = &surroundings.folders;
-        let (klee, printed) = launch::launch(self, surroundings)?;
-        let run = supervise::supervise(klee, printed, self, &folders.tests, surroundings.stop)?;
+        let run = supervise::supervise(self, surroundings)?;
 
         // KLEE does not check that a test reached the disk.
         if is_full(&folders.writable) {
@@ -33,6 +32,10 @@ impl Generator for KleeSpec {
         ensure_real_folder(&folders.tests)?;
         let ending = KleeEnding::read(run.exit, run.start, &run.log, &folders.tests)?;
         let (outcome, log_tail) = (ending.outcome()?, run.log.last_lines());
+        // Even a short freeze can time a query out, and KLEE may not survive that.
+        if !run.frozen.is_zero() && outcome != Outcome::Finished {
+            return Err(Interruption::Frozen(run.frozen));
+        }
         Ok(read_output(
             self,
             surroundings,

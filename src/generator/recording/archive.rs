@@ -80,7 +80,10 @@ impl Recording {
         folders: &GeneratorFolders,
     ) -> Result<(), RecordingError> {
         let status = match outcome {
-            Outcome::Finished | Outcome::ExploredEverything | Outcome::NoTests => 0,
+            Outcome::Finished
+            | Outcome::ExploredEverything
+            | Outcome::LostPaths { .. }
+            | Outcome::NoTests => 0,
             Outcome::Crashed { signal, .. } => 128 + signal,
             other => return Err(RecordingError::Unplayable(other.clone())),
         };
@@ -169,8 +172,8 @@ impl<'a> RecordedRun<'a> {
         Ok(ExitStatus::from_raw(i32::from(code) << 8))
     }
 
-    /// Writes the tests and their error reports into `output_dir`.
-    pub(super) fn write_tests(&self, output_dir: &Path) -> io::Result<()> {
+    /// Writes the tests, their error reports and the messages into `output_dir`.
+    pub(super) fn write_output(&self, output_dir: &Path) -> io::Result<()> {
         for (path, bytes) in &self.recording.0 {
             if let Some(name) = path.strip_prefix(self.folder)
                 && name.starts_with("test")
@@ -178,7 +181,7 @@ impl<'a> RecordedRun<'a> {
                 fs::write(output_dir.join(name), bytes)?;
             }
         }
-        Ok(())
+        fs::write(output_dir.join("messages.txt"), self.log())
     }
 
     fn key(&self) -> &'a str {

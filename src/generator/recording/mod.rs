@@ -33,7 +33,7 @@ impl Generator for RecordingSpec {
         let outcome = match Recording::of_demo()?.find(&self.arguments) {
             Some(run) => {
                 wait(stopwatch, self.time, surroundings.stop)?;
-                run.write_tests(tests)?;
+                run.write_output(tests)?;
                 log.append(run.log());
                 let exit = KleeExit::ByItself(run.status()?);
                 KleeEnding::read(exit, KleeStart::InTime, &log, tests)?.outcome()?

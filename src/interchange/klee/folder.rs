@@ -11,6 +11,7 @@ use crate::interchange::error::{ImportError, ImportFault, NameFile};
 use crate::interchange::limits;
 use crate::interchange::text::read_text;
 use crate::interchange::wording::some_of;
+use crate::klee::outcome_without_halt;
 use crate::model::Outcome;
 use crate::model::ktest::KTest;
 use crate::replay::read_ktest;
@@ -121,7 +122,7 @@ impl KleeFolder {
         let outcome = match (field("KLEE: done:"), &first_test) {
             (None, _) => Outcome::Unknown,
             (Some(_), None) => Outcome::NoTests,
-            (Some(_), Some(_)) if explored_everything(&path) => Outcome::ExploredEverything,
+            (Some(_), Some(_)) if was_never_halted(&path) => outcome_without_halt(&path),
             (Some(_), Some(_)) => Outcome::Finished,
         };
         let arguments = first_test.and_then(|test| arguments_of(&test));
@@ -158,7 +159,7 @@ fn arguments_of(test: &Path) -> Option<Vec<String>> {
     )
 }
 
-fn explored_everything(folder: &Path) -> bool {
+fn was_never_halted(folder: &Path) -> bool {
     let mut messages = Vec::new();
     let file = File::open(folder.join("messages.txt"));
     let read = file.and_then(|file| file.take(MOST_BYTES).read_to_end(&mut messages));

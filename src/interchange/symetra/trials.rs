@@ -60,9 +60,10 @@ fn fact_cell(fact: Fact, trial: &FinishedTrial, acc: Option<u32>) -> Option<Stri
         Fact::Baseline => write_value(&trial.baseline.into()),
         Fact::Outcome => outcome()["kind"].as_str()?.to_owned(),
         Fact::OutcomeDetails => match trial.outcome {
-            Outcome::OptionRejected { .. } | Outcome::Crashed { .. } | Outcome::Error { .. } => {
-                outcome().to_string()
-            }
+            Outcome::LostPaths { .. }
+            | Outcome::OptionRejected { .. }
+            | Outcome::Crashed { .. }
+            | Outcome::Error { .. } => outcome().to_string(),
             _ => return None,
         },
         Fact::Seconds => trial.seconds?.to_string(),

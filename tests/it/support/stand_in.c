@@ -42,7 +42,9 @@
   "error "          /* give up while loading */                                                    \
   "disk-full "      /* give up for lack of space */                                                \
   "stall "          /* never finish linking */                                                     \
-  "overrun "        /* ignore --max-time, and write the tests on SIGINT */                         \
+  "overrun "        /* ignore --max-time, and write the tests on a signal */                       \
+  "in-query "       /* overrun inside a query of Z3, which keeps a SIGINT to itself */             \
+  "slow-halt "      /* overrun, and take six seconds over writing the tests */                     \
   "hang "           /* write the tests, then never end */                                          \
   "crash "          /* write the tests, then die by SIGSEGV */                                     \
   "eat-memory "     /* write the tests, then fill 512 MiB and never end */                         \
@@ -85,7 +87,7 @@ static const struct {
     {"=<value>", "smtlib-abbreviation-mode ", "none let named "},
     {"=<value>", "smtlib-display-constants ", "bin hex dec "},
     {"=<value>", "stand-in ", BEHAVIOURS},
-    {"=<value>", "stand-in-version ", "2.3 3.2 "},
+    {"=<value>", "stand-in-version ", "2.1 2.3 3.2 "},
 };
 
 static char **words; /* KLEE's options are words[1..bitcode], and the program's come after. */
@@ -124,7 +126,10 @@ static const char *option(const char *name, const char *fallback) {
 
 static int is(const char *name, const char *value) { return strcmp(option(name, ""), value) == 0; }
 static int told_to(const char *behaviour) { return is("stand-in", behaviour); }
-static int is_klee_2(void) { return is("stand-in-version", "2.3"); }
+static int is_klee_2(void) { return *option("stand-in-version", "3.2") == '2'; }
+static int overruns(void) {
+  return told_to("overrun") || told_to("in-query") || told_to("slow-halt");
+}
 
 static void check_option(const char *word) {
   const char *name = undashed(word), *value = value_in(word);
@@ -385,6 +390,8 @@ static int write_tests(void) {
   int count = depth > 0 && depth < 20 ? 1 : is("optimize", "true") ? 6 : 4;
   for (int test = 1; test <= count; test++) {
     const char *refusal = make_objects(test);
+    if (told_to("slow-halt"))
+      usleep(6000000 / count);
     write_test(test);
     if (refusal) {
       write_report(test, "user", refusal, "klee_init_env", "runtime/POSIX/klee_init_env.c:20");
@@ -406,6 +413,12 @@ static void on_interrupt(int number) {
                                  : "KLEE: ctrl-c detected, requesting interpreter to halt.\n";
   if (write(2, text, strlen(text)) < 0 || interrupted++)
     _exit(1);
+}
+
+static void on_interrupt_in_query(int number) {
+  (void)number;
+  if (is("stand-in-version", "2.1"))
+    abort();
 }
 
 static _Noreturn void hang(void) {
@@ -431,7 +444,8 @@ static void fork_watchdog(void) {
   while (wait(&status) < 0)
     continue;
   if (!WIFEXITED(status))
-    die("KLEE: WARNING: KLEE: watchdog exiting (no child)");
+    die(is("warnings-only-to-file", "true") ? ""
+                                            : "KLEE: WARNING: KLEE: watchdog exiting (no child)");
   exit(WEXITSTATUS(status));
 }
 
@@ -468,6 +482,9 @@ static void start(void) {
   fprintf(stderr, "stand-in: stack %llu, addresses %llu\n", (unsigned long long)stack.rlim_cur,
           (unsigned long long)addresses.rlim_cur);
 
+  fputs("KLEE: Using Z3 solver backend\n", stderr);
+  if (option("max-forks", NULL))
+    write_file("warnings.txt", "KLEE: WARNING ONCE: skipping fork (max-forks reached)\n");
   write_file("assembly.ll", "; ModuleID = 'sample.bc'\n");
   /* KLEE 2.0's text, since SQLite is not at hand. */
   write_file("run.stats", "('NumStates','WallTime','SolverTime',)\n(12,2.0,0.5)\n(0,4.0,3.0)\n");
@@ -483,7 +500,7 @@ static void explore(void) {
   if (is("search", "nurs:cpicnt") && is("use-call-paths", "false"))
     crash();
   usleep(1000 * atoi(option("stand-in-delay", "0")));
-  while (!interrupted && (told_to("overrun") || access(option("stand-in-wait", "/"), F_OK) != 0))
+  while (!interrupted && (overruns() || access(option("stand-in-wait", "/"), F_OK) != 0))
     usleep(5000);
   for (int line = 0; told_to("flood") && line < 1 << 14; line++)
     fprintf(stderr, "%1023d\n", line);
@@ -520,7 +537,7 @@ int main(int argc, char **argv) {
   } else if (option("stand-in-bitcode", NULL)) {
     print_bitcode(option("stand-in-bitcode", NULL));
   } else {
-    signal(SIGINT, on_interrupt);
+    signal(SIGINT, told_to("in-query") ? on_interrupt_in_query : on_interrupt);
     signal(SIGTERM, on_interrupt);
     if (is("watchdog", "true"))
       fork_watchdog();

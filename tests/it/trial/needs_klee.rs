@@ -43,7 +43,10 @@ fn real_on(source: &str, options: &str) -> Trial {
     succeed(compile.current_dir(&trial.home));
     let bitcode = trial.home.path().join("sample.bc");
     KLEE.check_bitcode(&bitcode).unwrap();
-    trial.klee(|klee| (klee.command, klee.bitcode) = (KLEE.command().unwrap().to_vec(), bitcode))
+    trial.klee(|klee| {
+        klee.command = KLEE.command().unwrap().to_vec();
+        (klee.version, klee.bitcode) = (KLEE.build.version.clone(), bitcode);
+    })
 }
 
 #[test]
@@ -149,8 +152,8 @@ fn refused_options_values_and_inputs_are_rejections() {
 #[test]
 #[ignore = "needs KLEE"]
 fn a_searcher_without_its_call_paths_crashes_with_the_watchdog_too() {
-    for watchdog in [false, true] {
-        let options = format!("--search=nurs:cpicnt --use-call-paths=false --watchdog={watchdog}");
+    for watchdog in ["", "--watchdog", "--watchdog --warnings-only-to-file"] {
+        let options = format!("--search=nurs:cpicnt --use-call-paths=false {watchdog}");
         let outcome = real(&options).result().outcome;
         assert!(
             matches!(&outcome, Outcome::Crashed { signal: 11, frames } if frames[0].contains("Searcher")),
@@ -224,4 +227,103 @@ fn external_calls_write_only_in_the_trials_folder() {
     assert_eq!(trial.result().outcome, Outcome::ExploredEverything);
     assert!(trial.output("../work/inside").exists());
     assert!(!outside.path().join("outside").exists());
+}
+
+/// `body` runs in `main`, on eight symbolic bytes `in`, with no runtime to link.
+fn bare(body: &str, options: &str) -> Trial {
+    let source = format!(
+        "void klee_make_symbolic(void *, unsigned long, const char *);
+         int missing(void);
+         int down(int depth) {{ return depth ? down(depth - 1) + 1 : 0; }}
+         int main(void) {{
+             unsigned char in[8];
+             int sum = 0;
+             klee_make_symbolic(in, sizeof in, \"in\");
+             {body}
+             return 0;
+         }}"
+    );
+    let options = super::words(&format!("--warnings-only-to-file {options}"));
+    real_on(&source, "")
+        .given("")
+        .klee(|klee| klee.arguments.options = options)
+}
+
+#[test]
+#[ignore = "needs KLEE"]
+fn a_klee_that_gave_up_paths_has_not_explored_everything() {
+    let branches = "for (int i = 0; i < 4; i++) if (in[i] > 7) sum++;";
+    let factoring = "unsigned *n = (unsigned *)in;
+                     if ((unsigned long)n[0] * n[1] == 9223372116311670949ul) sum++;";
+    for (body, options, expected) in [
+        (branches, "", "explored everything"),
+        (
+            branches,
+            "--max-forks=100 --max-depth=100",
+            "explored everything",
+        ),
+        (branches, "--max-forks=2", "lost paths to max-forks"),
+        (
+            branches,
+            "--max-depth=2 --only-output-states-covering-new",
+            "lost paths to max-depth",
+        ),
+        (
+            branches,
+            "--max-static-fork-pct=0.1 --max-static-pct-check-delay=1",
+            "lost paths to max-static-*-pct",
+        ),
+        (
+            branches,
+            "--max-tests=1 --dump-states-on-halt=false",
+            "finished",
+        ),
+        (
+            factoring,
+            "--max-solver-time=1ms",
+            "lost paths to solver time-outs",
+        ),
+        (
+            "if (in[0]) missing();",
+            "",
+            "lost paths to failed external calls",
+        ),
+        (
+            "if (in[0]) down(50);",
+            "--max-stack-frames=9",
+            "lost paths to max-stack-frames",
+        ),
+        (
+            "if (in[0] * 0.5 > 9) sum++;",
+            "",
+            "lost paths to values made concrete",
+        ),
+        (
+            "for (int i = 0; i < 20000; i++) sum++; if (in[0]) sum++;",
+            "--max-memory=1",
+            "lost paths to max-memory",
+        ),
+    ] {
+        let result = bare(body, options).result();
+        assert_eq!(result.outcome.to_string(), expected, "{body} {options}");
+    }
+}
+
+#[test]
+#[ignore = "needs KLEE"]
+fn a_slow_start_is_waited_for_though_sym_args_has_forked() {
+    // Each of the three states waits for two seconds, and only then reads an argument.
+    let source = "int poll(void *, unsigned long, int);
+        int main(int count, char **words) {
+            for (int i = 0; i < 20; i++) poll(0, 0, 100);
+            if (count > 1 && words[1][0] == 'x') return 1;
+            return 0;
+        }";
+    let trial = real_on(source, "--search=bfs").given("--sym-args 0 2 1");
+    let result = trial
+        .klee(|klee| klee.exploring = Some(SECOND / 10))
+        .result();
+    let forks = result.stats.unwrap().forks;
+    let target_forked = forks.iter().any(|site| site.file.ends_with("sample.c"));
+    assert!(target_forked, "{forks:?}");
 }

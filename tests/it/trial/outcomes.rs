@@ -84,6 +84,10 @@ fn a_reported_fault_is_kept_as_a_bug_that_reproduces() {
 fn orderly_ends_and_refusals_are_told_apart() {
     for (options, expected) in [
         ("--stand-in=exhaust", "explored everything"),
+        (
+            "--stand-in=exhaust --max-forks=2",
+            "lost paths to max-forks",
+        ),
         ("--stand-in=no-tests", "no tests"),
         (
             "--stand-in=error",
@@ -109,7 +113,11 @@ fn a_refused_symbolic_input_is_neither_a_test_nor_a_bug() {
 
 #[test]
 fn a_crash_has_its_signal_and_frames_and_keeps_its_tests_with_the_watchdog_too() {
-    for options in ["--stand-in=crash", "--stand-in=crash --watchdog"] {
+    for options in [
+        "--stand-in=crash",
+        "--stand-in=crash --watchdog",
+        "--stand-in=crash --watchdog --warnings-only-to-file",
+    ] {
         let result = Trial::with(options).result();
         assert_tests_count(&result);
         let frames = [
@@ -131,6 +139,32 @@ fn a_klee_past_its_time_gets_one_sigint_even_behind_a_wrapper() {
     let result = trial.result();
     assert_eq!(result.outcome, Outcome::Finished);
     assert_eq!(result.log_tail.matches("ctrl-c").count(), 1);
+    assert_tests_count(&result);
+}
+
+#[test]
+fn a_klee_that_would_abort_on_sigint_in_a_query_halts_in_order() {
+    let trial = Trial::with("--stand-in=in-query --stand-in-version=2.1")
+        .klee(|klee| (klee.time, klee.version) = (MOMENT, "2.1".to_owned()));
+    let result = trial.result();
+    assert_eq!(result.outcome, Outcome::Finished);
+    assert_tests_count(&result);
+}
+
+#[test]
+fn a_klee_that_never_hears_of_its_sigint_gets_sigterm() {
+    let trial = Trial::with("--stand-in=in-query")
+        .klee(|klee| (klee.time, klee.grace) = (MOMENT, Duration::from_secs(30)));
+    let result = trial.result();
+    assert_eq!(result.outcome, Outcome::Finished);
+    assert_tests_count(&result);
+}
+
+#[test]
+fn a_short_trial_is_not_killed_while_it_is_still_writing_tests() {
+    let trial = Trial::with("--stand-in=slow-halt").given("--sym-arg 5");
+    let result = trial.klee(|klee| klee.exploring = Some(MOMENT)).result();
+    assert_eq!(result.outcome, Outcome::Finished);
     assert_tests_count(&result);
 }
 

@@ -1918,6 +1918,10 @@ export interface components {
             /** @enum {string} */
             kind: "explored_everything";
         } | {
+            causes: components["schemas"]["PathLoss"][];
+            /** @enum {string} */
+            kind: "lost_paths";
+        } | {
             /** @enum {string} */
             kind: "option_rejected";
             message: string;
@@ -1948,7 +1952,7 @@ export interface components {
          * @description An [`Outcome`] without its details, for counting and filtering.
          * @enum {string}
          */
-        OutcomeKind: "finished" | "explored_everything" | "option_rejected" | "crashed" | "out_of_memory" | "killed_at_deadline" | "no_tests" | "error" | "unknown";
+        OutcomeKind: "finished" | "explored_everything" | "lost_paths" | "option_rejected" | "crashed" | "out_of_memory" | "killed_at_deadline" | "no_tests" | "error" | "unknown";
         /** @description What more trials like those so far would find. */
         Outlook: {
             /** @description Its 95% interval. */
@@ -2054,6 +2058,11 @@ export interface components {
          * @enum {string}
          */
         ParameterKind: "boolean" | "integer" | "float" | "duration" | "categorical";
+        /**
+         * @description What made KLEE give up a path, or never take it.
+         * @enum {string}
+         */
+        PathLoss: "max_forks" | "max_depth" | "max_static_pct" | "max_memory" | "max_stack_frames" | "only_replay_seeds" | "solver_timeouts" | "failed_external_calls" | "concretized_values" | "unsupported_code" | "unfit_seed" | "forking_disabled";
         /** @description The past trials that a refinement rules out, and what only they reached. */
         Price: {
             branches: components["schemas"]["OwnedBranches"] | null;

@@ -13,6 +13,7 @@ import {
   shellWord,
 } from "../format/format";
 import { categoryColour } from "../theme/colours";
+import { LostPaths } from "./LostPaths";
 import { OutcomeBadge } from "./outcome";
 import { TestButton } from "./TestButton";
 
@@ -32,6 +33,7 @@ export function TrialReport({ trial }: { trial: Schemas["TrialView"] }) {
         {trial.baseline && <Term name="baseline" />}
       </div>
       {"message" in outcome && <pre className="text-block">{outcome.message}</pre>}
+      {outcome.kind === "lost_paths" && <LostPaths causes={outcome.causes} />}
       {outcome.kind === "crashed" && (
         <pre className="text-block">{[`Signal ${outcome.signal}`, ...outcome.frames].join("\n")}</pre>
       )}

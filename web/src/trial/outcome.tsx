@@ -5,6 +5,7 @@ type OutcomeKind = Schemas["OutcomeKind"];
 const outcomeNames: Record<OutcomeKind, string> = {
   finished: "Finished",
   explored_everything: "Explored everything",
+  lost_paths: "Lost paths",
   option_rejected: "Option rejected",
   crashed: "KLEE crashed",
   out_of_memory: "Out of memory",
@@ -15,7 +16,10 @@ const outcomeNames: Record<OutcomeKind, string> = {
 };
 
 const endedWell = (outcome: OutcomeKind) =>
-  outcome === "finished" || outcome === "explored_everything" || outcome === "unknown";
+  outcome === "finished" ||
+  outcome === "explored_everything" ||
+  outcome === "lost_paths" ||
+  outcome === "unknown";
 
 /** Why a trial that covered nothing did so. */
 export const failureName = (outcome: OutcomeKind) =>
