@@ -71,3 +71,11 @@ SET imported_seconds = coalesce(
      AND number IN (SELECT iteration FROM runs WHERE runs.campaign = campaigns.id AND attempt > 0)),
     elapsed)
 WHERE generation > 0;
+
+-- The demo's recording used to pose as a KLEE command.
+UPDATE campaigns
+SET setup = json_set(setup,
+    '$.settings.engine.klee', json_array('klee'),
+    '$.settings.engine.playback',
+    iif(setup ->> '$.settings.engine.klee[2]' = '--unhurried', 'real-time', 'instant'))
+WHERE setup ->> '$.settings.engine.klee[1]' = 'play-recording';

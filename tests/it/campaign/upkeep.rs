@@ -63,3 +63,18 @@ fn a_database_of_the_first_format_opens_whole() {
     assert!(project.json("trials c 3")["details"]["command"].is_array());
     assert!(project.text("groups c").contains("chosen"));
 }
+
+#[test]
+fn a_demo_of_the_first_format_is_still_played_back() {
+    let project = Project::new();
+    fs::create_dir(project.path("data")).unwrap();
+    let database = rusqlite::Connection::open(project.path("data/kleetune.db")).unwrap();
+    let player = "json_array('/bin/kleetune', 'play-recording', '--unhurried')";
+    let as_demo =
+        format!("UPDATE campaigns SET setup = json_set(setup, '$.settings.engine.klee', {player})");
+    for statements in [include_str!("format-1.sql"), &as_demo] {
+        database.execute_batch(statements).unwrap();
+    }
+
+    assert_eq!(project.json("status c")["plan"]["playback"], true);
+}
