@@ -1,5 +1,8 @@
 //! What this process may use of the machine.
 
+use procfs::ProcessCGroup;
+use procfs::process::Process;
+
 use std::fs;
 use std::path::Path;
 
@@ -10,23 +13,23 @@ pub(super) fn cores() -> u32 {
 
 pub(super) fn memory_bytes() -> u64 {
     let installed = nix::sys::sysinfo::sysinfo().map_or(u64::MAX, |machine| machine.ram_total());
-    let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+    let groups = Process::myself().and_then(|process| process.cgroups());
+    let groups = groups.map_or_else(|_| Vec::new(), |groups| groups.0);
     group_limit(&groups, Path::new("/sys/fs/cgroup"))
         .map_or(installed, |limit| limit.min(installed))
 }
 
 /// The lowest limit on this process's control group or on any above it, in either version.
-fn group_limit(groups: &str, root: &Path) -> Option<u64> {
-    let limits = groups.lines().filter_map(|line| {
-        let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
-        let (root, files) = match controllers {
-            "" => (root.to_owned(), &["memory.max", "memory.high"][..]),
-            _ if controllers.split(',').any(|it| it == "memory") => {
+fn group_limit(groups: &[ProcessCGroup], root: &Path) -> Option<u64> {
+    let limits = groups.iter().filter_map(|group| {
+        let (root, files) = match group.controllers.as_slice() {
+            [] => (root.to_owned(), &["memory.max", "memory.high"][..]),
+            controllers if controllers.iter().any(|it| it == "memory") => {
                 (root.join("memory"), &["memory.limit_in_bytes"][..])
             }
             _ => return None,
         };
-        let folders = Path::new(group.trim_start_matches('/')).ancestors();
+        let folders = Path::new(group.pathname.trim_start_matches('/')).ancestors();
         let paths =
             itertools::iproduct!(folders, files).map(|(folder, file)| root.join(folder).join(file));
         paths
@@ -38,6 +41,8 @@ fn group_limit(groups: &str, root: &Path) -> Option<u64> {
 
 #[cfg(test)]
 mod tests {
+    use procfs::{FromRead, ProcessCGroups};
+
     use super::*;
 
     #[test]
@@ -52,8 +57,12 @@ mod tests {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, limit).unwrap();
         }
-        let limits = ["0::/user/job", "3:cpu:/x\n2:memory:/old", "0::/other"]
-            .map(|it| group_limit(it, root.path()));
+        let limits = ["0::/user/job", "3:cpu:/x\n2:memory:/old", "0::/other"].map(|it| {
+            group_limit(
+                &ProcessCGroups::from_read(it.as_bytes()).unwrap().0,
+                root.path(),
+            )
+        });
         assert_eq!(limits, [Some(4000), Some(700), None]);
     }
 }

@@ -1,9 +1,8 @@
 //! `kleetune completions`: a script that lets a shell complete verbs and options.
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, Result, output};
+use super::{Result, output};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -13,8 +12,7 @@ pub struct CompletionsArgs {
     shell: Shell,
 }
 
-pub fn run(args: &CompletionsArgs) -> Result {
-    let all = Cli::command();
+pub fn run(args: &CompletionsArgs, all: &clap::Command) -> Result {
     // clap_complete would offer the hidden verbs too.
     let verbs = all.get_subcommands().filter(|verb| !verb.is_hide_set());
     let mut shown = clap::Command::new("kleetune")

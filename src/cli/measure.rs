@@ -4,7 +4,6 @@ mod report;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use super::output;
 use crate::coverage::{BranchId, BranchSet, Meter, MeterError, SourceLocation};
@@ -13,6 +12,7 @@ use crate::model::{ReplayMode, SandboxChoice};
 use crate::replay::{self, ReplayError, ReplaySpec, ReplaySpecError};
 use crate::run::measure::{measure_tests, tests_in};
 use crate::sandbox::{self, SandboxError, SandboxSpec};
+use crate::settings::Span;
 use report::Report;
 
 #[derive(clap::Args)]
@@ -38,8 +38,8 @@ pub struct MeasureArgs {
     #[arg(long, value_name = "PROGRAM")]
     klee_replay: Option<PathBuf>,
     /// The cap on one replay
-    #[arg(long, default_value = "3s", value_parser = positive_duration)]
-    timeout: Duration,
+    #[arg(long, default_value = "3s")]
+    timeout: Span,
     /// Copy this file or folder into each test's working folder
     #[arg(long = "file", value_name = "PATH")]
     files: Vec<PathBuf>,
@@ -151,7 +151,7 @@ impl MeasureArgs {
         let environment = self.environment.iter().cloned().collect();
         let mut spec = ReplaySpec::new(&self.binary, meter, self.files.clone(), environment)?;
         spec.mode = self.replay;
-        spec.timeout = self.timeout;
+        spec.timeout = self.timeout.0;
         if let Some(name) = &self.klee_replay {
             spec.klee_replay =
                 sandbox::find_program(name).map(|path| vec![path.display().to_string()]);
@@ -197,13 +197,6 @@ fn branches_at(location: &SourceLocation, meter: &Meter) -> Result<Vec<BranchId>
             format!("the target has no source file {}", location.file)
         },
     ))
-}
-
-fn positive_duration(text: &str) -> Result<Duration, String> {
-    match humantime::parse_duration(text) {
-        Ok(Duration::ZERO) => Err("it must be above zero".to_owned()),
-        parsed => parsed.map_err(|error| error.to_string()),
-    }
 }
 
 pub(super) fn variable(text: &str) -> Result<(String, String), &'static str> {

@@ -21,7 +21,7 @@ mod import;
 mod init;
 
 use crate::model::ErrorClass;
-use context::Context;
+use context::{Context, default_data_dir};
 use error::{Result, failed};
 mod context;
 mod kept_tests;
@@ -44,7 +44,7 @@ mod words;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use output::Printer;
 
 use crate::api::Failure;
@@ -184,7 +184,7 @@ pub fn main() -> ExitCode {
     let done = match verb {
         Verb::Prepare(args) => prepare::run(&args, Printer { json }),
         Verb::Init(args) => init::run(args, Printer { json }),
-        Verb::Completions(args) => completions::run(&args),
+        Verb::Completions(args) => completions::run(&args, &Cli::command()),
         Verb::Campaign(verb) => run_on_data_dir(verb, data_dir, Printer { json }),
         Verb::Measure(args) => {
             measure::run(&args, data_dir, json).map_err(|error| match error.is_bad_input() {
@@ -220,15 +220,4 @@ fn run_on_data_dir(verb: CampaignVerb, data_dir: Option<PathBuf>, output: Printe
         .build()
         .map_err(failed)?;
     runtime.block_on(verb.run(&context))
-}
-
-fn default_data_dir() -> Option<PathBuf> {
-    let chosen = std::env::var_os("XDG_DATA_HOME")
-        .map(PathBuf::from)
-        .filter(|path| path.is_absolute());
-    Some(
-        chosen
-            .or_else(|| Some(std::env::home_dir()?.join(".local/share")))?
-            .join("kleetune"),
-    )
 }

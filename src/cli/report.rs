@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
+use super::Result;
 use super::client::campaign_path;
-use super::context::Context;
+use super::context::{Context, default_data_dir};
 use super::output::{or_dash, table, word_for};
-use super::{Result, default_data_dir};
 use crate::analytics::effects::{Effects, Objective, ParameterEffect, ValueEffect};
 use crate::analytics::failures::{FailureRate, Failures};
 use crate::analytics::progress::Progress;

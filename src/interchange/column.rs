@@ -7,13 +7,13 @@ use super::number::{Notation, NumberReading};
 use crate::space::{Domain, Kind, Parameter, Value};
 
 /// One parameter's cell in each trial.
-pub(super) struct ParameterColumn<'a> {
+pub(super) struct ImportedColumn<'a> {
     pub name: String,
     pub cells: Vec<Cell<'a>>,
 }
 
 /// One parameter's value in each trial.
-pub(super) struct ObservedValues {
+pub(super) struct ImportedValues {
     pub name: String,
     pub kind: Kind,
     pub values: Vec<Value>,
@@ -26,7 +26,7 @@ pub(super) struct BadCell {
     pub cause: ImportFault,
 }
 
-impl ParameterColumn<'_> {
+impl ImportedColumn<'_> {
     pub(super) fn is_blank(&self) -> bool {
         self.words().next().is_none()
     }
@@ -35,7 +35,7 @@ impl ParameterColumn<'_> {
         &self,
         declared: Option<&Parameter>,
         notation: Notation,
-    ) -> Result<ObservedValues, BadCell> {
+    ) -> Result<ImportedValues, BadCell> {
         let kind = match declared {
             Some(parameter) => parameter.kind,
             None => self.infer_kind(notation),
@@ -56,7 +56,7 @@ impl ParameterColumn<'_> {
                 .read_cell(cell, repeated)
                 .map_err(|cause| BadCell { trial, cause })
         });
-        Ok(ObservedValues {
+        Ok(ImportedValues {
             name: self.name.clone(),
             kind,
             values: values.collect::<Result<_, _>>()?,

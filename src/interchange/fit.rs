@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::column::ObservedValues;
+use super::column::ImportedValues;
 use super::error::ImportFault;
 use super::wording::some_of;
 use super::{limits, names};
@@ -14,8 +14,8 @@ use crate::space::{Domain, Kind, Parameter, Repeat, Scale, Value};
 const MOST_LISTED_NUMBERS: usize = 12;
 
 /// The narrowest parameter that offers all the values.
-pub(super) fn infer(observed: &ObservedValues) -> Result<Parameter, ImportFault> {
-    let ObservedValues { name, kind, values } = observed;
+pub(super) fn infer(observed: &ImportedValues) -> Result<Parameter, ImportFault> {
+    let ImportedValues { name, kind, values } = observed;
     let items = || values.iter().flat_map(Value::items);
     let distinct = items().unique().filter(|item| can_take(name, item));
     let distinct: Vec<Value> = distinct.sorted().cloned().collect();
@@ -143,7 +143,7 @@ pub(super) fn can_take(name: &str, item: &Value) -> bool {
 }
 
 /// Names the parameters and values that trials keep but the space cannot have.
-pub(super) fn unusable_notices(observed: &[ObservedValues]) -> impl Iterator<Item = String> {
+pub(super) fn unusable_notices(observed: &[ImportedValues]) -> impl Iterator<Item = String> {
     let (usable, unusable): (Vec<_>, Vec<_>) = observed
         .iter()
         .partition(|column| can_take(&column.name, &Value::Unset));
@@ -153,7 +153,7 @@ pub(super) fn unusable_notices(observed: &[ObservedValues]) -> impl Iterator<Ite
         .collect_vec();
     let values = usable
         .iter()
-        .flat_map(|ObservedValues { name, values, .. }| {
+        .flat_map(|ImportedValues { name, values, .. }| {
             let items = values.iter().flat_map(Value::items).unique();
             items
                 .filter(|item| !can_take(name, item))

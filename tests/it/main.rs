@@ -4,6 +4,7 @@
 mod campaign;
 mod groups;
 mod interchange;
+mod layout;
 mod replay;
 mod report;
 mod start;

@@ -171,7 +171,7 @@ struct Samples {
 }
 
 /// A test and its p-value.
-type CandidateTest = (TestStatistic, f64);
+type ParameterTest = (TestStatistic, f64);
 
 impl Samples {
     fn of(column: &ParameterColumn, a: &Members, b: &Members) -> Self {
@@ -218,7 +218,7 @@ impl Samples {
     }
 
     /// The usual test for the parameter's type where its assumptions hold, or else exact ones.
-    fn candidates(&self) -> Vec<CandidateTest> {
+    fn candidates(&self) -> Vec<ParameterTest> {
         let everyone = self.sizes[0] + self.sizes[1];
         let telling = self
             .bins
@@ -245,7 +245,7 @@ impl Samples {
         }
     }
 
-    fn welch(&self) -> Option<CandidateTest> {
+    fn welch(&self) -> Option<ParameterTest> {
         let is_ample = |m: &Moments| m.count() >= FEWEST_NUMBERS && m.variance() > Some(0.0);
         let [a, b] = self.moments.filter(|both| both.iter().all(is_ample))?;
         let (test, cohens_d) = (stats::welch(a, b)?, stats::cohens_d(a, b)?);
@@ -253,7 +253,7 @@ impl Samples {
         Some((TestStatistic::Welch { t, cohens_d }, test.p))
     }
 
-    fn chi_square(&self) -> Option<CandidateTest> {
+    fn chi_square(&self) -> Option<ParameterTest> {
         if self.repeated {
             return None;
         }
@@ -268,7 +268,7 @@ impl Samples {
         Some((statistic, test.p))
     }
 
-    fn fisher(&self, bin: &BinCounts) -> CandidateTest {
+    fn fisher(&self, bin: &BinCounts) -> ParameterTest {
         let a = Proportion::new(bin.a, self.sizes[0]);
         let b = Proportion::new(bin.b, self.sizes[1]);
         let statistic = TestStatistic::Fisher {

@@ -11,7 +11,7 @@ use itertools::Itertools;
 
 use self::folder::KleeFolder;
 use super::cell::{Cell, Word};
-use super::column::{BadCell, ObservedValues, ParameterColumn};
+use super::column::{BadCell, ImportedColumn, ImportedValues};
 use super::error::{ImportFault, NameFile};
 use super::number::Notation;
 use super::{ImportError, fit, names};
@@ -114,7 +114,7 @@ impl KleeRuns {
     }
 }
 
-fn observe(name: &str, folders: &[KleeFolder]) -> Result<ObservedValues, ImportError> {
+fn observe(name: &str, folders: &[KleeFolder]) -> Result<ImportedValues, ImportError> {
     let cell = |folder: &KleeFolder| match folder.command_line.given.get(name).map(Vec::as_slice) {
         None if Input::named(name).is_some_and(Input::is_flag) => Cell::One(Word::plain("false")),
         None => Cell::Empty,
@@ -122,7 +122,7 @@ fn observe(name: &str, folders: &[KleeFolder]) -> Result<ObservedValues, ImportE
         Some([word]) => Cell::One(word.clone()),
         Some(words) => Cell::List(words.to_vec()),
     };
-    let column = ParameterColumn {
+    let column = ImportedColumn {
         name: name.to_owned(),
         cells: folders.iter().map(cell).collect(),
     };

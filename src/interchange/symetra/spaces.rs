@@ -8,7 +8,7 @@ use super::facts::{Facts, named_twice};
 use super::parameters::Declaration;
 use super::sheet::{Field, Sheet};
 use crate::interchange::cell::{Cell, Word};
-use crate::interchange::column::{BadCell, ObservedValues, ParameterColumn};
+use crate::interchange::column::{BadCell, ImportedColumn, ImportedValues};
 use crate::interchange::error::ImportFault;
 use crate::interchange::fit;
 use crate::interchange::names::{self, SYM_FILES, SYM_FILES_COUNT, SYM_FILES_SIZE};
@@ -89,7 +89,7 @@ fn observe(
     facts: &Facts,
     declaration: Option<&Declaration>,
     notices: &mut Vec<String>,
-) -> Result<Vec<ObservedValues>, ImportFault> {
+) -> Result<Vec<ImportedValues>, ImportFault> {
     let sheet = facts.sheet;
     let declared = |name: &str| declaration.and_then(|all| all.parameter(name));
     let declared_names = declaration.into_iter().flat_map(Declaration::parameters);
@@ -159,7 +159,7 @@ fn observe(
         "without a value in any trial, and left out",
     );
 
-    let read = |(field, column): &(Field, ParameterColumn)| {
+    let read = |(field, column): &(Field, ImportedColumn)| {
         column
             .read(declared(&column.name), sheet.notation)
             .map_err(|BadCell { trial, cause }| cause.at(sheet.place(*field, trial)))
@@ -171,7 +171,7 @@ fn observe(
 fn columns<'a>(
     facts: &Facts<'a>,
     known: &[&str],
-) -> Result<Vec<(Field, ParameterColumn<'a>)>, ImportFault> {
+) -> Result<Vec<(Field, ImportedColumn<'a>)>, ImportFault> {
     let sheet = facts.sheet;
     let by_key: HashMap<String, &str> = known
         .iter()
@@ -196,7 +196,7 @@ fn columns<'a>(
         let cells = sheet.cells(field).map(Cell::parse).collect();
         columns.push((
             field,
-            ParameterColumn {
+            ImportedColumn {
                 name: name.to_owned(),
                 cells,
             },
@@ -207,13 +207,13 @@ fn columns<'a>(
 
 /// Splits `sym-files` into its count and size, or joins them, to be as it is declared.
 fn match_sym_files(
-    columns: &mut Vec<(Field, ParameterColumn)>,
+    columns: &mut Vec<(Field, ImportedColumn)>,
     sheet: &Sheet,
     is_declared: impl Fn(&str) -> bool,
 ) -> Result<(), ImportFault> {
     let names = [SYM_FILES, SYM_FILES_COUNT, SYM_FILES_SIZE];
     let positions = names.map(|name| columns.iter().position(|(_, column)| column.name == name));
-    let column = |name: &str, cells| ParameterColumn {
+    let column = |name: &str, cells| ImportedColumn {
         name: name.to_owned(),
         cells,
     };
@@ -230,7 +230,7 @@ fn match_sym_files(
             ));
         }
         ([Some(whole), None, None], [false, true, true]) => {
-            let (field, ParameterColumn { cells, .. }) = &columns[whole];
+            let (field, ImportedColumn { cells, .. }) = &columns[whole];
             let field = *field;
             let halves = cells.iter().enumerate().map(|(trial, cell)| {
                 halves(cell).ok_or_else(|| {
