@@ -255,7 +255,7 @@ impl Orchestrator {
         match state {
             // The user needs no news of their own command.
             State::PAUSED_BY_USER | State::STOPPED => {
-                self.log(state.name(), state.reason().as_deref())
+                self.log(state.name(), state.reason().as_deref());
             }
             _ => self.report(state.name(), state.reason().as_deref()),
         }

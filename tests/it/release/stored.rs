@@ -1,0 +1,176 @@
+//! A data directory that the first release wrote, with `record.sh`.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use kleetune::toolchain::file_hash;
+use serde_json::{Value, json};
+
+use crate::support::{Project, sample_bitcode, stand_in, succeed};
+
+const RECORDED: &str = "tests/it/release/format-1";
+
+/// The recording, moved to a new folder and to this machine's build of its target.
+struct Restored {
+    project: Project,
+    binary_hash: String,
+}
+
+impl Restored {
+    fn new() -> Self {
+        let project = Project::new();
+        fs::copy(
+            Path::new(RECORDED).join("sample.c"),
+            project.path("sample.c"),
+        )
+        .unwrap();
+        fs::copy(sample_bitcode(), project.path("sample.bc")).unwrap();
+        fs::hard_link(stand_in(), project.path("klee")).unwrap();
+        for arguments in [
+            "-g -O0 --coverage -c sample.c",
+            "--coverage sample.o -o sample",
+        ] {
+            succeed(
+                Command::new("cc")
+                    .args(arguments.split(' '))
+                    .current_dir(project.path("")),
+            );
+        }
+        let binary_hash = file_hash(&project.path("sample")).unwrap();
+        let restored = Self {
+            project,
+            binary_hash,
+        };
+        let project = &restored.project;
+
+        project.write("gate", "");
+        project.write("c.toml", &restored.read("c.toml"));
+        for file in ["26-2-1/spec.json", "27-2-1/spec.json", "27-2-1/result.json"] {
+            let file = format!("campaigns/c/trials/{file}");
+            let path = project.path("data").join(&file);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, restored.read(&file)).unwrap();
+        }
+        let database = restored.database();
+        database
+            .execute_batch(&restored.read("kleetune.sql"))
+            .unwrap();
+        restored
+    }
+
+    fn read(&self, file: &str) -> String {
+        let folder = self.project.path("").canonicalize().unwrap();
+        fs::read_to_string(Path::new(RECORDED).join(file))
+            .unwrap()
+            .replace("/PROJECT", folder.to_str().unwrap())
+            .replace("BINARY_HASH", &self.binary_hash)
+    }
+
+    fn database(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.project.path("data/kleetune.db")).unwrap()
+    }
+
+    fn count(&self, rows: &str) -> u32 {
+        let query = format!("SELECT count(*) FROM {rows}");
+        self.database()
+            .query_row(&query, [], |row| row.get(0))
+            .unwrap()
+    }
+}
+
+/// Today's answer may have more fields, and its numbers may differ in their last digits.
+#[track_caller]
+fn assert_still_says(place: &str, then: &Value, now: &Value) {
+    match (then, now) {
+        (Value::Object(then), Value::Object(now)) => {
+            for (field, then) in then {
+                assert!(now.contains_key(field), "{place} has lost {field}");
+                assert_still_says(&format!("{place}.{field}"), then, &now[field]);
+            }
+        }
+        (Value::Array(then), Value::Array(now)) => {
+            assert_eq!(then.len(), now.len(), "the length of {place}");
+            for (index, (then, now)) in then.iter().zip(now).enumerate() {
+                assert_still_says(&format!("{place}[{index}]"), then, now);
+            }
+        }
+        (Value::Number(then), Value::Number(now)) => {
+            let (then, now) = (then.as_f64().unwrap(), now.as_f64().unwrap());
+            assert!(
+                (then - now).abs() <= 1e-6 * then.abs().max(1.0),
+                "{place}: {then} became {now}"
+            );
+        }
+        _ => assert_eq!(then, now, "{place}"),
+    }
+}
+
+#[test]
+fn the_first_releases_data_gives_the_answers_that_it_gave_then() {
+    let restored = Restored::new();
+    let (questions, answers) = (
+        restored.read("questions.txt"),
+        restored.read("answers.jsonl"),
+    );
+    assert_eq!(questions.lines().count(), answers.lines().count());
+
+    for (question, answer) in questions.lines().zip(answers.lines()) {
+        let then = serde_json::from_str(answer).unwrap();
+        assert_still_says(question, &then, &restored.project.json(question));
+    }
+}
+
+#[test]
+fn after_the_upgrade_every_test_belongs_to_a_run_and_nothing_is_lost() {
+    let restored = Restored::new();
+    let before = ["trials", "trial_details", "tests", "events"].map(|it| restored.count(it));
+
+    restored.project.text("status");
+
+    let after = [
+        "runs WHERE kind = '\"trial\"'",
+        "run_details",
+        "tests",
+        "events",
+    ];
+    assert_eq!(after.map(|it| restored.count(it)), before);
+    assert_eq!(restored.count("pragma_foreign_key_check"), 0);
+    assert_eq!(
+        restored.count("pragma_foreign_key_list('tests') WHERE \"table\" = 'runs'"),
+        2
+    );
+    assert!(restored.project.path("data/kleetune.format-1.db").exists());
+}
+
+#[test]
+fn a_campaign_that_the_first_release_left_mid_iteration_resumes() {
+    let restored = Restored::new();
+    let project = &restored.project;
+    let before = project.list("trials c");
+    let left: Value =
+        serde_json::from_str(&restored.read("campaigns/c/trials/27-2-1/result.json")).unwrap();
+
+    project.run();
+
+    let after = project.list("trials c");
+    assert_eq!((before.len(), after.len()), (25, 22 + 8));
+    assert_eq!(after[..25], before);
+    let collected = project.json("trials c 27");
+    assert_eq!(
+        collected["details"]["times"], left["finished"]["times"],
+        "it ran again"
+    );
+    assert_eq!(project.json("status c")["state"], "finished");
+}
+
+#[test]
+fn a_larger_budget_reopens_a_finished_campaign_of_the_first_release_but_not_a_stopped_one() {
+    let Restored { project, .. } = Restored::new();
+    let _daemon = project.start("serve");
+
+    let states = ["done", "stopped"]
+        .map(|name| project.json(&format!("budget {name} --iterations 5"))["state"].clone());
+
+    assert_eq!(states, [json!("review"), json!("finished")]);
+}
