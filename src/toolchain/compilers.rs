@@ -112,3 +112,9 @@ pub fn version_line(program: &Path) -> Option<String> {
         .filter(|_| answer.status.success())?;
     Some(line.trim().to_owned())
 }
+
+pub(super) fn accepts_flag(compiler: &Path, flag: &str) -> bool {
+    let mut command = Command::new(compiler);
+    command.args([flag, "-E", "-x", "c", "/dev/null"]);
+    ask(&mut command, ANSWER_LIMIT).is_ok_and(|answer| answer.status.success())
+}

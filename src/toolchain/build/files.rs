@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::error::{Result, UnfitInput};
 use super::folder::BuildFolder;
-use super::program::{BITCODE_FLAGS, BuiltProgram, COVERAGE_FLAGS};
+use super::program::{BITCODE_FLAGS, BuiltProgram, coverage_flags};
 use super::source::{BuildTree, files_under};
 use crate::toolchain::compilers::{Clang, native_compiler};
 
@@ -53,7 +53,7 @@ pub(super) fn build(
         binary: gcov.path.join(name),
     };
     let compiler = native_compiler()?;
-    let objects = compile(gcov, &compiler, &COVERAGE_FLAGS)?;
+    let objects = compile(gcov, &compiler, &coverage_flags(&compiler))?;
     let mut link = gcov.command(&compiler);
     link.arg("--coverage").args(objects).args(args).arg("-lm");
     gcov.run(link.arg("-o").arg(&program.binary))?;

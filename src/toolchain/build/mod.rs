@@ -49,3 +49,54 @@ impl TargetBuild<'_> {
         Ok(programs)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::process::Command;
+
+    use super::*;
+
+    /// The threads start together, and each runs line 6 five million times.
+    const THREADED: &str = "#include <pthread.h>
+        static pthread_barrier_t start;
+        static void *work(void *unused) {
+          pthread_barrier_wait(&start);
+          for (int i = 0; i < 5000000; i++)
+            __asm__ volatile(\"nop\");
+          return unused;
+        }
+        int main(void) {
+          pthread_t threads[4];
+          pthread_barrier_init(&start, 0, 4);
+          for (int i = 0; i < 4; i++) pthread_create(&threads[i], 0, work, 0);
+          for (int i = 0; i < 4; i++) pthread_join(threads[i], 0);
+        }\n";
+
+    #[test]
+    fn the_threads_of_a_built_target_lose_no_count() {
+        let folder = tempfile::tempdir().unwrap();
+        let (source, out) = (folder.path().join("work.c"), folder.path().join("out"));
+        fs::write(&source, THREADED).unwrap();
+        // GCC itself makes the counters atomic for `-pthread`, and not for this.
+        let args = ["-lpthread".to_owned()];
+        let build = TargetBuild {
+            source: &source,
+            out: &out,
+            clang: None,
+            args: &args,
+        };
+
+        let binary = build.run().unwrap().remove(0).binary;
+
+        assert!(Command::new(&binary).status().unwrap().success());
+        let gcov = Command::new("gcov")
+            .arg("0-work.gcda")
+            .current_dir(out.join("obj-gcov"))
+            .output()
+            .unwrap();
+        assert!(gcov.status.success());
+        let counts = fs::read_to_string(out.join("obj-gcov/work.c.gcov")).unwrap();
+        assert!(counts.contains(" 20000000:    6:"), "{counts}");
+    }
+}

@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::error::{Result, UnfitInput, disk};
 use super::folder::BuildFolder;
-use super::program::{BITCODE_FLAGS, BuiltProgram, COVERAGE_FLAGS};
+use super::program::{BITCODE_FLAGS, BuiltProgram, coverage_flags};
 use super::source::{BuildTree, files_under};
 use crate::toolchain::compilers::{BitcodeWrapper, Clang, native_compiler};
 use crate::toolchain::{shell_word, shell_words};
@@ -114,7 +114,8 @@ pub(super) fn build(
     let for_bitcode = out.join("cc-llvm");
     write_compiler(&for_bitcode, &variables, &wrapper.compiler, &BITCODE_FLAGS)?;
     let for_coverage = out.join("cc-gcov");
-    write_compiler(&for_coverage, &[], &native_compiler()?, &COVERAGE_FLAGS)?;
+    let compiler = native_compiler()?;
+    write_compiler(&for_coverage, &[], &compiler, &coverage_flags(&compiler))?;
 
     system.tidy(tree)?;
     thread::scope(|scope| {
