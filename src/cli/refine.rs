@@ -308,7 +308,7 @@ fn value_of(parameter: &str, word: String) -> Value {
     if Input::named(parameter).is_some_and(Input::is_verbatim) {
         Value::Text(word)
     } else {
-        Value::guess(&word)
+        Value::as_written(&word)
     }
 }
 

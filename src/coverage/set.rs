@@ -1,7 +1,7 @@
 //! Sets of branches.
 
 use std::io;
-use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
+use std::ops::{BitAnd, BitOr, BitOrAssign, RangeInclusive, Sub};
 
 use roaring::RoaringBitmap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -31,6 +31,13 @@ impl BranchSet {
 
     pub fn contains(&self, branch: BranchId) -> bool {
         self.0.contains(branch.0)
+    }
+
+    pub fn has_any_of(&self, branches: &RangeInclusive<BranchId>) -> bool {
+        self.0
+            .range(branches.start().0..=branches.end().0)
+            .next()
+            .is_some()
     }
 
     pub fn insert(&mut self, branch: BranchId) -> bool {

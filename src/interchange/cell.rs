@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use super::number::NumberReading;
-use crate::space::Value;
+use crate::space::{Repeat, Value};
 
 /// One value as it was written, before its column has a type.
 #[derive(Clone, Debug, PartialEq)]
@@ -125,11 +125,11 @@ impl<'a> Cell<'a> {
     }
 }
 
-/// The items of a list that Python printed or a person typed.
+/// The items of a list that Python printed or a person typed, up to the first that is too many.
 fn loose_items(items: &str) -> Vec<Word<'_>> {
     let mut words = Vec::new();
     let mut rest = items.trim();
-    while !rest.is_empty() {
+    while !rest.is_empty() && words.len() <= Repeat::MOST as usize {
         let in_quotes = rest
             .strip_prefix('\'')
             .and_then(|rest| rest.split_once('\''));

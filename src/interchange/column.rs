@@ -1,10 +1,12 @@
 //! Gives the cells of one parameter a type, and reads them as values of it.
 
+use std::collections::HashSet;
+
 use super::cell::{Cell, Word};
 use super::error::ImportFault;
 use super::names;
 use super::number::{Notation, NumberReading};
-use crate::space::{Domain, Kind, Parameter, Value};
+use crate::space::{Domain, Kind, Parameter, Repeat, Value};
 
 /// One parameter's cell in each trial.
 pub(super) struct ImportedColumn<'a> {
@@ -44,8 +46,8 @@ impl ImportedColumn<'_> {
             name: &self.name,
             kind,
             listed: match declared.map(|parameter| &parameter.domain) {
-                Some(Domain::Values { values }) => values,
-                _ => &[],
+                Some(Domain::Values { values }) => values.iter().collect(),
+                _ => HashSet::new(),
             },
             notation,
         };
@@ -72,6 +74,9 @@ impl ImportedColumn<'_> {
     fn infer_kind(&self, notation: Notation) -> Kind {
         if let Some(kind) = names::conventional_kind(&self.name) {
             return kind;
+        }
+        if self.words().any(|word| Value::is_zero_padded(&word.text)) {
+            return Kind::Categorical;
         }
         let kind_of = |word: &Word| match notation.read(&word.text, false) {
             _ if word.literal => Kind::Categorical,
@@ -106,7 +111,7 @@ pub(super) struct ValueReader<'a> {
     pub name: &'a str,
     pub kind: Kind,
     /// The values that the parameter is declared to have.
-    pub listed: &'a [Value],
+    pub listed: HashSet<&'a Value>,
     pub notation: Notation,
 }
 
@@ -118,6 +123,9 @@ impl ValueReader<'_> {
                 .map(|word| self.read(word))
                 .next()
                 .unwrap_or(Ok(Value::Unset));
+        }
+        if words.len() > Repeat::MOST as usize {
+            return Err(ImportFault::ListTooLong(self.name.to_owned()));
         }
         let mut items = words
             .map(|word| self.read(word))
@@ -138,7 +146,7 @@ impl ValueReader<'_> {
                 text: text.to_owned(),
             });
         }
-        if self.kind == Kind::Categorical {
+        if self.kind == Kind::Categorical || word.literal && names::is_verbatim(name) {
             return Ok(self.category(word));
         }
         if word.is_missing() {
@@ -163,9 +171,15 @@ impl ValueReader<'_> {
         if word.literal {
             return text;
         }
-        let guess = Value::guess(&word.text);
+        // The target sees `007` and `7` as different arguments.
+        let is_verbatim = names::is_verbatim(self.name) || Value::is_zero_padded(&word.text);
+        let guess = if is_verbatim {
+            Value::as_written(&word.text)
+        } else {
+            Value::guess(&word.text)
+        };
         let local_number = match NumberReading::of(&word.text) {
-            NumberReading::Certain(number, _) => Some(Value::Number(number)),
+            NumberReading::Certain(number, _) if !is_verbatim => Some(Value::Number(number)),
             _ => None,
         };
         let readings = [Some(&guess), Some(&text), local_number.as_ref()];
@@ -177,8 +191,7 @@ impl ValueReader<'_> {
             listed.clone()
         } else if word.is_missing() {
             Value::Unset
-        } else if self.name == names::ARG {
-            // The target sees `007` and `7` as different arguments.
+        } else if is_verbatim {
             text
         } else {
             guess

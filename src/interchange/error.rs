@@ -7,7 +7,7 @@ use super::limits;
 use super::wording::quoted;
 use crate::model::{IterationNumber, TrialId};
 use crate::settings::TextFileError;
-use crate::space::{Kind, SpaceError};
+use crate::space::{Kind, Repeat, SpaceError};
 
 /// An input that cannot be read, is ambiguous, or contradicts another.
 #[derive(Debug, thiserror::Error)]
@@ -70,6 +70,8 @@ pub(super) enum ImportFault {
          unpack it, or save it as UTF-8 (a sheet as CSV)"
     )]
     NotText,
+    #[error("it has more than {most} {what}, which is the limit")]
+    TooMany { what: &'static str, most: usize },
     #[error("this is not UTF-8; save the file as UTF-8")]
     NotUtf8,
     #[error("it is empty")]
@@ -114,6 +116,11 @@ pub(super) enum ImportFault {
         limits::CELLS
     )]
     TooManyCells,
+    #[error(
+        "this cell is larger than the limit of {} MiB; look for a quotation mark that is not closed",
+        limits::CELL_BYTES >> 20
+    )]
+    CellTooLarge,
     #[error("these values have no name; add it")]
     UnnamedField,
     #[error("{name} is also at {first}; delete or rename one")]
@@ -142,6 +149,8 @@ pub(super) enum ImportFault {
         kind: Kind,
         text: String,
     },
+    #[error("{0} has a list of more than {most} values, which is the limit", most = Repeat::MOST)]
+    ListTooLong(String),
     #[error("sym-files takes a count and a size, as in \"2 16\", not {}", quoted(.0))]
     BadSymbolicFiles(String),
     #[error(
@@ -203,6 +212,15 @@ pub(super) enum ImportFault {
 
     // The coverage file.
     #[error(
+        "this line is longer than the limit of {} MiB; each trial's set needs a line of its own",
+        limits::SET_BYTES >> 20
+    )]
+    SetTooLarge,
+    #[error(
+        "this set is one more than the {trials} trials of {trials_file}; each trial needs one line"
+    )]
+    ExtraSet { trials_file: String, trials: usize },
+    #[error(
         "it has {sets} sets, but {trials_file} has {trials} trials; \
          each trial needs one line, with {{}} if it covered nothing"
     )]
@@ -251,6 +269,14 @@ pub(super) enum ImportFault {
 }
 
 impl ImportFault {
+    /// Refuses more than `most` of `what`.
+    pub(super) fn limit(count: usize, most: usize, what: &'static str) -> Result<(), Self> {
+        if count > most {
+            return Err(Self::TooMany { what, most });
+        }
+        Ok(())
+    }
+
     pub(super) fn at(self, position: FilePosition) -> Self {
         Self::At {
             position,

@@ -52,6 +52,10 @@ pub(super) fn is_symbolic_input(name: &str) -> bool {
     Input::named(name).is_some_and(Input::is_symbolic)
 }
 
+pub(super) fn is_verbatim(name: &str) -> bool {
+    Input::named(name).is_some_and(Input::is_verbatim)
+}
+
 /// Whether KLEE takes the option's number as seconds.
 pub(super) fn is_duration(name: &str) -> bool {
     name.ends_with("-time") || name.ends_with("-interval")

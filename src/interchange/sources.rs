@@ -8,6 +8,9 @@ use super::Archive;
 use super::wording::some_of;
 use crate::coverage::BranchTable;
 
+/// Longer ends of a path are not looked for: each costs a walk through the file system.
+const MOST_FOLDERS: usize = 64;
+
 /// A table's source files under one folder.
 pub struct Sources {
     /// Each file's name in the table, made relative, and where it is.
@@ -40,7 +43,8 @@ impl Sources {
     /// The folder may be the one that the table's paths start from, or one further down.
     pub fn locate(file: &str, root: &Path) -> Option<PathBuf> {
         let parts = plain_parts(file).collect_vec();
-        let endings = (0..parts.len()).map(|skipped| PathBuf::from_iter(&parts[skipped..]));
+        let endings = (parts.len().saturating_sub(MOST_FOLDERS)..parts.len())
+            .map(|skipped| PathBuf::from_iter(&parts[skipped..]));
         endings
             .filter_map(|ending| root.join(ending).canonicalize().ok())
             .find(|path| path.starts_with(root) && path.is_file())

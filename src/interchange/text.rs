@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::error::{FilePosition, ImportError, ImportFault, NameFile};
+use super::limits;
 use crate::settings::TextFile;
 
 /// Bytes that are not UTF-8 may remain, as U+FFFD, for a reader that skips titles and notes.
@@ -26,6 +27,8 @@ pub(super) fn read_json_text(path: &Path, most_bytes: u64) -> Result<String, Imp
         let cause = ImportFault::NotUtf8.at(FilePosition::Line(line as u64 + 1));
         return Err(ImportError::new(path, cause));
     }
+    let values = memchr::memchr_iter(b',', text.as_bytes()).count();
+    ImportFault::limit(values, limits::JSON_VALUES, "values").in_file(path)?;
     Ok(text)
 }
 

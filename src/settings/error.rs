@@ -55,6 +55,10 @@ pub(super) enum SettingsFault {
     Toml(toml::de::Error),
     #[error("this is not a SymTuner space: {0}")]
     Json(serde_json::Error),
+    #[error("JSON has no comments, and SymTuner would refuse this one too; remove it")]
+    JsonComment,
+    #[error("`windows` has {count} entries, and the limit is {most}")]
+    TooManyWindows { count: usize, most: usize },
     #[error("cannot read {}: {cause}", path.display())]
     MissingFile { path: PathBuf, cause: io::Error },
     #[error("cannot read {}: it is not a file", .0.display())]

@@ -16,6 +16,9 @@ use super::source::Source;
 /// Windows that follow each other without a gap count as one, up to this many.
 const MOST_JOINED_WINDOWS: usize = 400;
 
+/// Every window is looked at for each one that is joined.
+const MOST_WINDOWS: usize = 100;
+
 const SHOWN_OPENINGS: usize = 4;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -223,6 +226,12 @@ pub(super) struct ScheduleTable {
 
 impl ScheduleTable {
     pub fn resolve(self, source: &Source, has_repeats: bool) -> Result<Schedule, SettingsError> {
+        let (count, most) = (self.windows.len(), MOST_WINDOWS);
+        if count > most {
+            return Err(source
+                .at(None)
+                .error(SettingsFault::TooManyWindows { count, most }));
+        }
         let zone = match &self.time_zone {
             None => TimeZone::system(),
             Some(name) => TimeZone::get(name.get_ref()).map_err(|_| {

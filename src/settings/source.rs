@@ -16,9 +16,20 @@ const LARGEST_FILE: u64 = 4 << 20;
 pub(super) struct Source {
     pub path: PathBuf,
     pub text: String,
+    /// The offset of each line feed.
+    line_ends: Vec<usize>,
 }
 
 impl Source {
+    pub fn new(path: PathBuf, text: String) -> Self {
+        let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+        Self {
+            path,
+            text,
+            line_ends,
+        }
+    }
+
     pub fn read(path: &Path) -> Result<Self, SettingsError> {
         let place = Place {
             file: path.to_owned(),
@@ -35,10 +46,7 @@ impl Source {
         if text.contains('\0') {
             return Err(place.error(SettingsFault::NotText));
         }
-        let source = Self {
-            path: place.file,
-            text,
-        };
+        let source = Self::new(place.file, text);
         if malformed && let Some(offset) = source.first_lost_letter() {
             let place = source.at(Some(offset));
             return Err(place.error(SettingsFault::NotUtf8));
@@ -89,14 +97,7 @@ impl Source {
 
     /// The place of a byte offset.
     pub fn at(&self, offset: Option<usize>) -> Place {
-        let line = |offset| {
-            self.text
-                .bytes()
-                .take(offset)
-                .filter(|byte| *byte == b'\n')
-                .count()
-                + 1
-        };
+        let line = |offset| self.line_ends.partition_point(|end| *end < offset) + 1;
         Place {
             file: self.path.clone(),
             line: offset.map(line),

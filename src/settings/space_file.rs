@@ -10,7 +10,7 @@ use toml::Spanned;
 use super::error::SettingsFault;
 use super::source::Source;
 use super::{LoadedSpace, Origin, Place, Preset, SettingsError, symtuner_file};
-use crate::space::{Combination, Condition, Definition, Edit, Value};
+use crate::space::{Combination, Condition, Definition, Edit, SpaceError, SpaceLimit, Value};
 
 pub(super) type Fixed = IndexMap<Spanned<String>, Value>;
 pub(super) type Parameters = IndexMap<Spanned<String>, Definition>;
@@ -32,6 +32,25 @@ impl SpaceTables {
         source: &Source,
         origin: fn(Place) -> Origin,
     ) -> Result<(), SettingsError> {
+        let sizes = [
+            (
+                SpaceLimit::Options,
+                self.fixed.len() + self.parameters.len(),
+            ),
+            (
+                SpaceLimit::Rules,
+                loaded.space.forbidden.len() + self.forbid.len(),
+            ),
+            (
+                SpaceLimit::Focus,
+                loaded.space.focus.len() + self.focus.len(),
+            ),
+        ];
+        for (limit, count) in sizes {
+            limit
+                .check(count)
+                .map_err(|cause| source.at(None).error(cause))?;
+        }
         for (key, value) in self.fixed {
             let (name, place) = (key.get_ref().trim_start_matches('-'), source.place_of(&key));
             if self
@@ -52,6 +71,7 @@ impl SpaceTables {
                 .map_err(|cause| place.error(cause))?;
         }
         loaded.space.focus.extend(self.focus);
+        let baseline = loaded.space.baseline();
         for rule in self.forbid {
             let place = source.place_of(&rule);
             let conditions = rule
@@ -61,10 +81,18 @@ impl SpaceTables {
             let edit = Edit::Forbid {
                 combination: Combination(conditions.collect()),
             };
-            loaded.space = loaded
+            loaded
                 .space
-                .refined([&edit])
+                .refine_unchecked(&edit)
                 .map_err(|cause| place.error(cause))?;
+            if let Some(rule) = loaded
+                .space
+                .forbidden
+                .last()
+                .filter(|rule| rule.matches(&baseline))
+            {
+                return Err(place.error(SpaceError::ForbiddenBaseline(rule.clone())));
+            }
         }
         Ok(())
     }
@@ -77,11 +105,11 @@ impl LoadedSpace {
             Preset::Symetra => include_str!("../../configs/spaces/symetra.toml"),
             Preset::Symtuner => include_str!("../../configs/spaces/symtuner.toml"),
         };
-        let source = Source {
-            path: "preset".into(),
-            text: text.to_owned(),
+        let source = Source::new("preset".into(), text.to_owned());
+        let mut loaded = Self {
+            preset: Some(preset),
+            ..Self::default()
         };
-        let mut loaded = Self::default();
         source
             .parse_toml()
             .and_then(|tables: SpaceTables| tables.add_to(&mut loaded, &source, |_| Origin::Preset))
@@ -93,7 +121,10 @@ impl LoadedSpace {
     pub fn read(path: &Path) -> Result<Self, SettingsError> {
         let source = Source::read(path)?;
         let mut loaded = Self::default();
-        if source.text.trim_start().starts_with('{') {
+        // No TOML file begins with a brace, or with the slash of a comment.
+        if source.text.trim_start().starts_with(['{', '/'])
+            || path.extension().is_some_and(|it| it == "json")
+        {
             symtuner_file::add_to(&mut loaded, &source)?;
         } else {
             source

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::error::SettingsFault;
 use super::source::Source;
 use super::{LoadedSpace, Origin, Place, SettingsError};
-use crate::space::{Definition, Input, SEED_FILE, Value, option_of};
+use crate::space::{Definition, Input, SEED_FILE, SpaceLimit, Value, option_of};
 
 /// How many tests of the greedy cover SymTuner offers as seeds.
 const SEED_RANKS: i32 = 10;
@@ -23,13 +23,11 @@ struct SymtunerFile {
 }
 
 pub(super) fn add_to(loaded: &mut LoadedSpace, source: &Source) -> Result<(), SettingsError> {
-    let file: SymtunerFile = serde_json::from_str(&source.text).map_err(|error| {
-        Place {
-            file: source.path.clone(),
-            line: Some(error.line()),
-        }
-        .error(SettingsFault::Json(error))
-    })?;
+    let file: SymtunerFile =
+        serde_json::from_str(&source.text).map_err(|error| syntax_error(error, source))?;
+    SpaceLimit::Options
+        .check(file.space.len() + file.defaults.len())
+        .map_err(|cause| source.at(None).error(cause))?;
     let fixed = file
         .defaults
         .iter()
@@ -83,6 +81,21 @@ pub(super) fn add_to(loaded: &mut LoadedSpace, source: &Source) -> Result<(), Se
     Ok(())
 }
 
+fn syntax_error(error: serde_json::Error, source: &Source) -> SettingsError {
+    let place = Place {
+        file: source.path.clone(),
+        line: Some(error.line()),
+    };
+    let line = source.text.lines().nth(error.line().saturating_sub(1));
+    let rest = line.and_then(|line| line.get(error.column().saturating_sub(1)..));
+    let is_comment = |rest: &str| ["//", "/*", "#"].iter().any(|mark| rest.starts_with(mark));
+    place.error(if error.is_syntax() && rest.is_some_and(is_comment) {
+        SettingsFault::JsonComment
+    } else {
+        SettingsFault::Json(error)
+    })
+}
+
 fn seeds(values: Vec<Value>) -> Definition {
     Definition {
         values: Some(values),
@@ -116,12 +129,12 @@ impl SymtunerEntry {
     fn read(&self, value: &Value) -> Value {
         match value {
             Value::Unset if self.prefix.is_empty() => true.into(),
-            Value::Unset => Value::guess(&self.prefix),
+            Value::Unset => Value::as_written(&self.prefix),
             _ if !self.prefix.is_empty() => Value::Text(format!("{} {value}", self.prefix)),
             Value::Text(text) if Input::named(&self.name).is_some_and(Input::is_flag) => {
                 Value::Bool(text != "off" && text != "false")
             }
-            Value::Text(text) => Value::guess(text),
+            Value::Text(text) => Value::as_written(text),
             _ => value.clone(),
         }
     }

@@ -202,6 +202,23 @@ fn a_symtuner_space_keeps_its_meaning() {
 }
 
 #[test]
+fn a_comment_in_a_symtuner_space_is_named_at_its_line() {
+    for (space, line) in [
+        ("// mine\n{\"space\": {}}", 1),
+        ("{\"space\": {\n  /* none */\n}}", 2),
+        ("{\"space\": {\n\"-a\": [[1], 1], // one\n}}", 2),
+        ("{\"space\": {}}\n\n# end", 3),
+    ] {
+        let error = load_with(format!("{HEAD}[space]\nfile = 'space'"), space).unwrap_err();
+
+        assert!(
+            error.starts_with(&format!("space:{line}: JSON has no comments")),
+            "{error}"
+        );
+    }
+}
+
+#[test]
 fn an_unchanged_file_does_not_take_back_a_changed_budget() {
     let old_file = Budget::default();
     let new_file = Budget {

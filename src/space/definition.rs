@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::{
     Condition, Domain, DomainFault, Exclusion, Input, Kind, Parameter, Repeat, Scale, SpaceError,
-    Value,
+    SpaceLimit, Value,
 };
 
 /// The keys of one `[parameters.NAME]` table. What is left out is inferred.
@@ -31,13 +31,14 @@ pub struct Definition {
 impl Definition {
     pub fn into_parameter(self, name: &str) -> Result<Parameter, SpaceError> {
         let name = name.trim_start_matches('-');
+        SpaceLimit::Values.check(self.values.as_ref().map_or(0, Vec::len) + self.removed.len())?;
         let examples = self
             .values
             .as_deref()
             .or(self.range.as_ref().map(|range| &range[..]));
         let kind = self
             .kind
-            .unwrap_or_else(|| Kind::of(examples.unwrap_or_default()));
+            .unwrap_or_else(|| Kind::of(name, examples.unwrap_or_default()));
         let domain = match (self.values, self.range) {
             (Some(_), Some(_)) => {
                 return Err(DomainFault::ListAndRange.of(name));
@@ -72,6 +73,8 @@ impl Definition {
             ..Parameter::new(name, kind, domain)
         }
         .normalised()?;
+        // The implied default has one item for each repeat.
+        parameter.validate_repeat()?;
         parameter.default = match self.default {
             Some(default) => parameter.normalise(&default)?,
             None => parameter.implied_default(),
@@ -106,8 +109,19 @@ impl Parameter {
 }
 
 impl Kind {
-    /// The narrowest type that reads all of these values.
-    fn of(values: &[Value]) -> Self {
+    /// The narrowest type that reads all of these values, and changes none that must stay as written.
+    fn of(name: &str, values: &[Value]) -> Self {
+        let is_verbatim = Input::named(name).is_some_and(Input::is_verbatim);
+        let is_symbolic = Input::named(name).is_some_and(Input::is_symbolic);
+        let is_only_text = |value: &Value| match value {
+            Value::Text(text) if text != Value::UNSET => {
+                is_verbatim || !is_symbolic && Value::is_zero_padded(text)
+            }
+            _ => false,
+        };
+        if values.iter().any(is_only_text) {
+            return Self::Categorical;
+        }
         let is_flag = |value: &Value| {
             Self::Boolean.read(value).is_some()
                 && Self::Float

@@ -1,6 +1,7 @@
 //! Why a space is not sound, and why an edit does not apply to it.
 
 use super::combination::{Combination, Condition};
+use super::limits::SpaceTooLarge;
 use super::parameter::{Domain, Repeat, ValueError};
 use super::value::Value;
 
@@ -9,6 +10,8 @@ use super::value::Value;
 pub enum SpaceError {
     #[error(transparent)]
     Value(#[from] ValueError),
+    #[error(transparent)]
+    TooLarge(#[from] SpaceTooLarge),
     #[error("{0:?} is not the name of an option")]
     BadName(String),
     #[error("kleetune sets {0} itself")]
@@ -95,6 +98,8 @@ impl DomainFault {
 pub enum EditRefusal {
     #[error(transparent)]
     Value(#[from] ValueError),
+    #[error(transparent)]
+    TooLarge(#[from] SpaceTooLarge),
     #[error(transparent)]
     Unsound(#[from] SpaceError),
     #[error("the space has no parameter {name}{hint}")]

@@ -8,6 +8,7 @@ mod edit;
 mod error;
 mod input;
 mod inverse;
+mod limits;
 mod parameter;
 mod refine;
 mod sample;
@@ -28,8 +29,9 @@ pub use input::{
     END_OF_OPTIONS, Input, OWNED_OPTIONS, SEED_FILE, SeedChoice, TARGET_OPTION, option_of,
     symbolic_length,
 };
+pub use limits::{SpaceLimit, SpaceTooLarge};
 pub use parameter::{Domain, Exclusion, Kind, Parameter, Repeat, Scale, ValueError};
 pub use refine::EditError;
 pub use search_space::{Space, Violation};
-pub use spelling::did_you_mean;
+pub use spelling::{did_you_mean, slips_between};
 pub use value::{Number, Value};

@@ -93,6 +93,8 @@ pub enum Exclusion {
 pub enum ValueError {
     #[error("{0} takes one value, not a list")]
     List(String),
+    #[error("{name} takes at most {} values at once, not {count}", Repeat::MOST)]
+    LongList { name: String, count: usize },
     #[error("{name} takes {}, not {item}", kind.expectation())]
     WrongKind {
         name: String,
@@ -169,14 +171,16 @@ impl Parameter {
             }
             single => vec![single.clone()],
         };
-        let items: Vec<Value> = items
-            .iter()
-            .map(|item| self.normalise_item(item))
-            .collect::<Result<_, _>>()?;
-        if items.len() > 1 && self.repeat.is_none() {
-            return Err(ValueError::List(self.name.clone()));
+        let (name, count) = (self.name.clone(), items.len());
+        match self.repeat {
+            None if count > 1 => return Err(ValueError::List(name)),
+            Some(_) if count > Repeat::MOST as usize => {
+                return Err(ValueError::LongList { name, count });
+            }
+            _ => {}
         }
-        Ok(self.assemble(items))
+        let items = items.iter().map(|item| self.normalise_item(item));
+        Ok(self.assemble(items.collect::<Result<Vec<_>, _>>()?))
     }
 
     /// Like [`Self::normalise`], for one value of the domain.
@@ -190,6 +194,12 @@ impl Parameter {
         {
             return Ok(item.clone());
         }
+        // Among categories `0.50` is not 0.5, unless only that is listed.
+        if let Value::Text(text) = item
+            && let Some(listed) = self.listed(&Value::guess(text).to_string())
+        {
+            return Ok(listed.clone());
+        }
         self.kind.read(item).ok_or_else(|| ValueError::WrongKind {
             name: self.name.clone(),
             kind: self.kind,
@@ -201,7 +211,19 @@ impl Parameter {
         let Domain::Values { values } = &self.domain else {
             return None;
         };
-        values.iter().find(|value| value.to_string() == text.trim())
+        let (text, read) = (text.trim(), Value::as_written(text));
+        values.iter().find(|value| match value {
+            Value::Text(listed) => listed == text,
+            other => **other == read && other.to_string() == text,
+        })
+    }
+
+    /// How many values it lists, as offered or as removed.
+    pub fn value_count(&self) -> usize {
+        match &self.domain {
+            Domain::Values { values } => values.len() + self.removed.len(),
+            Domain::Range { .. } => self.removed.len(),
+        }
     }
 }
 
@@ -209,6 +231,7 @@ impl Kind {
     /// Reads a single value as this type: `TRUE`, `off`, `12`, `4s`, `2min`, `unset`.
     pub fn read(self, item: &Value) -> Option<Value> {
         let guessed = match item {
+            Value::Text(text) if self == Self::Categorical => Value::as_written(text),
             Value::Text(text) => Value::guess(text),
             other => other.clone(),
         };

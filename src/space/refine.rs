@@ -3,8 +3,8 @@
 use super::error::{EditRefusal, SpaceError};
 use super::validate::check_option;
 use super::{
-    Combination, Condition, Domain, Edit, Exclusion, Parameter, Space, Value, ValueError,
-    did_you_mean,
+    Combination, Condition, Domain, Edit, Exclusion, Parameter, Space, SpaceLimit, Value,
+    ValueError, did_you_mean,
 };
 
 /// Why edits were refused.
@@ -26,13 +26,18 @@ impl Space {
     ) -> Result<Self, EditError> {
         let mut space = self.clone();
         for edit in edits {
-            space.apply(edit).map_err(|cause| EditError::Refused {
-                edit: Box::new(edit.clone()),
-                cause,
-            })?;
+            space.refine_unchecked(edit)?;
         }
         space.validate()?;
         Ok(space)
+    }
+
+    /// Applies one edit, and leaves it to the caller to [validate](Self::validate) the result.
+    pub fn refine_unchecked(&mut self, edit: &Edit) -> Result<(), EditError> {
+        self.apply(edit).map_err(|cause| EditError::Refused {
+            edit: Box::new(edit.clone()),
+            cause,
+        })
     }
 
     pub(super) fn apply(&mut self, edit: &Edit) -> Result<(), EditRefusal> {
@@ -61,6 +66,7 @@ impl Space {
                 if self.forbidden.contains(&combination) {
                     return Err(EditRefusal::ForbiddenAlready);
                 }
+                SpaceLimit::Rules.check(self.forbidden.len() + 1)?;
                 self.forbidden.push(combination);
                 Ok(())
             }
@@ -74,6 +80,7 @@ impl Space {
             Edit::Fix { option, value } => self.fix(option, value.clone()),
             Edit::Focus { place } if self.focus.contains(place) => Err(EditRefusal::InFocusAlready),
             Edit::Focus { place } => {
+                SpaceLimit::Focus.check(self.focus.len() + 1)?;
                 self.focus.push(place.clone());
                 Ok(())
             }
@@ -86,6 +93,8 @@ impl Space {
                 if self.parameter(&definition.name).is_some() {
                     return Err(EditRefusal::ParameterExists);
                 }
+                SpaceLimit::Options.check(self.names().count() + 1)?;
+                SpaceLimit::Values.check(definition.value_count())?;
                 let mut parameter = definition.clone().normalised()?;
                 // A fixed option that becomes a parameter keeps its value in the baseline.
                 if let Some(fixed) = self.fixed.remove(&parameter.name)
@@ -111,6 +120,8 @@ impl Space {
                 .ok_or_else(|| EditRefusal::NotFixed(option.to_owned()))?;
         } else {
             check_option(option, value.items())?;
+            let is_new = !self.fixed.contains_key(option);
+            SpaceLimit::Options.check(self.names().count() + usize::from(is_new))?;
             self.fixed.insert(option.to_owned(), value);
         }
         Ok(())
@@ -220,7 +231,7 @@ impl Parameter {
             return Err(self.lacks(&value));
         }
         self.take_out(value);
-        Ok(())
+        Ok(SpaceLimit::Values.check(self.value_count())?)
     }
 
     /// Takes a value out of the domain, whether or not that leaves the parameter sound.
@@ -243,7 +254,7 @@ impl Parameter {
             Domain::Range { optional, .. } => *optional |= value == Value::Unset,
         }
         if self.offers_item(&value) {
-            Ok(())
+            Ok(SpaceLimit::Values.check(self.value_count())?)
         } else {
             Err(EditRefusal::OutsideRange(self.domain.clone()))
         }

@@ -51,6 +51,22 @@ impl Space {
         self.forbidden.retain(|rule| !rule.0.contains_key(name));
     }
 
+    /// Gives a parameter or fixed option another name, in the forbidden combinations too.
+    pub fn rename_option(&mut self, old: &str, new: &str) {
+        fn rename<T>(entries: &mut BTreeMap<String, T>, old: &str, new: &str) {
+            if let Some(value) = entries.remove(old) {
+                entries.insert(new.to_owned(), value);
+            }
+        }
+        for parameter in self.parameters.iter_mut().filter(|it| it.name == old) {
+            new.clone_into(&mut parameter.name);
+        }
+        rename(&mut self.fixed, old, new);
+        for rule in &mut self.forbidden {
+            rename(&mut rule.0, old, new);
+        }
+    }
+
     /// Adds the runtime that symbolic inputs need, unless the space says whether to have it, and
     /// returns the options added. Without it, KLEE would hand `--sym-arg` to the target as it is.
     pub fn add_runtime(&mut self) -> Option<&'static str> {

@@ -108,6 +108,15 @@ fn edits_that_would_break_the_space_are_refused_with_the_reason() {
 }
 
 #[test]
+fn edits_cannot_grow_a_space_past_its_limits() {
+    let forbid = |n| json!({"action": "forbid", "combination": {"max-depth": {"between": {"min": 2000, "max": 2000 + n}}}});
+
+    assert!(refined((0..1000).map(forbid).collect()).is_ok());
+    let refusal = refined((0..1001).map(forbid).collect()).unwrap_err();
+    assert!(refusal.contains("the limit is 1000 forbidden"), "{refusal}");
+}
+
+#[test]
 fn a_default_can_be_removed_together_with_its_replacement() {
     let space = refined(json!([
         {"action": "remove", "parameter": "search", "value": "bfs"},

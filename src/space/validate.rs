@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{
     Domain, DomainFault, Exclusion, Input, Kind, OWNED_OPTIONS, Parameter, Repeat, SEED_FILE,
-    Scale, SeedChoice, Space, SpaceError, Value, option_of,
+    Scale, SeedChoice, Space, SpaceError, SpaceLimit, SpaceTooLarge, Value, option_of,
 };
 
 impl Space {
@@ -30,6 +30,15 @@ impl Space {
             Some(rule) => Err(SpaceError::ForbiddenBaseline(rule.clone())),
             None => Ok(()),
         }
+    }
+
+    /// Holds a space that was not built by edits against [the limits](SpaceLimit).
+    pub fn check_size(&self) -> Result<(), SpaceTooLarge> {
+        SpaceLimit::Options.check(self.names().count())?;
+        SpaceLimit::Rules.check(self.forbidden.len())?;
+        SpaceLimit::Focus.check(self.focus.len())?;
+        let mut counts = self.parameters.iter().map(Parameter::value_count);
+        counts.try_for_each(|count| SpaceLimit::Values.check(count))
     }
 
     fn validate_symbolic_files(&self) -> Result<(), SpaceError> {
@@ -86,14 +95,7 @@ impl Parameter {
         let name = &self.name;
         self.validate_domain().map_err(|cause| cause.of(name))?;
         check_option(name, &self.examples())?;
-        if let Some(repeat @ Repeat { min, max }) = self.repeat
-            && !(min <= max && (1..=Repeat::MOST).contains(&max))
-        {
-            return Err(SpaceError::BadRepeat {
-                name: name.clone(),
-                repeat,
-            });
-        }
+        self.validate_repeat()?;
         let usable = |value: &Value| match value {
             Value::Unset => !self.removed.contains(value),
             _ => self.offers(value),
@@ -115,6 +117,18 @@ impl Parameter {
             });
         }
         Ok(())
+    }
+
+    pub(super) fn validate_repeat(&self) -> Result<(), SpaceError> {
+        match self.repeat {
+            Some(repeat @ Repeat { min, max })
+                if min > max || !(1..=Repeat::MOST).contains(&max) =>
+            {
+                let name = self.name.clone();
+                Err(SpaceError::BadRepeat { name, repeat })
+            }
+            _ => Ok(()),
+        }
     }
 
     fn validate_domain(&self) -> Result<(), DomainFault> {

@@ -110,6 +110,20 @@ impl Value {
             Self::Text(word.to_owned())
         }
     }
+
+    /// Like [`Self::guess`], but a word stays text if it would not be written back as it is.
+    pub fn as_written(word: &str) -> Self {
+        match Self::guess(word) {
+            number @ Self::Number(_) if number.to_string() != word.trim() => word.trim().into(),
+            guessed => guessed,
+        }
+    }
+
+    /// Whether a word is like `007`, which is an identifier or, to KLEE, an octal number.
+    pub fn is_zero_padded(word: &str) -> bool {
+        let word = word.trim();
+        word.len() > 1 && word.starts_with('0') && word.bytes().all(|byte| byte.is_ascii_digit())
+    }
 }
 
 impl From<bool> for Value {

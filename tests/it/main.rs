@@ -5,6 +5,7 @@ mod campaign;
 mod groups;
 mod interchange;
 mod layout;
+mod limits;
 mod release;
 mod replay;
 mod report;

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::time::Duration;
 
 use itertools::Itertools;
 
@@ -9,7 +10,7 @@ use super::Unavailable;
 use crate::interchange::Archive;
 use crate::klee::KleeArguments;
 use crate::model::{FinishedTrial, TestId, TrialId};
-use crate::settings::{Budget, Settings};
+use crate::settings::{Budget, Settings, Span};
 use crate::space::SEED_FILE;
 use crate::toolchain::shell_word;
 
@@ -45,7 +46,10 @@ pub fn commands(archive: &Archive, context: &CommandContext) -> Result<String, U
     let commands = commands.reduce(|script, next| script + "\n" + &next);
     let mut script = "#!/bin/sh\n\
         # KLEE's commands for the trials that covered most, the best first. The target's calls act on\n\
-        # this machine, so run them in a sandbox, from an empty folder.\n"
+        # this machine, so run them in a sandbox, from an empty folder.\n\
+        \n\
+        # Solvers need a deep stack.\n\
+        ulimit -s \"$(ulimit -H -s)\"\n"
         .to_owned();
     match context.settings {
         Some(settings) => {
@@ -71,20 +75,17 @@ fn command(archive: &Archive, trial: &FinishedTrial, context: &CommandContext) -
         program,
     } = KleeArguments::of(&space.with_runtime(), &trial.configuration, target_args);
 
-    let is_time = |word: &&String| word.starts_with("--max-time=");
-    if !options.iter().any(|word| is_time(&word)) {
+    let budget = settings.map_or_else(Budget::default, |settings| settings.budget);
+    if max_time(&options).is_none() {
         // The budget may have changed since, and some tuners give each trial a time of its own.
         let its_own = context
             .command_lines
             .get(&id)
-            .into_iter()
-            .flatten()
-            .find(is_time);
-        options.push(its_own.cloned().unwrap_or_else(|| {
-            let budget = settings.map_or_else(Budget::default, |settings| settings.budget);
-            format!("--max-time={}s", budget.trial_time.0.as_secs().max(1))
-        }));
+            .and_then(|words| max_time(words));
+        let budgeted = format!("{}s", budget.trial_time.0.as_secs().max(1));
+        options.push(format!("--max-time={}", its_own.unwrap_or(&budgeted)));
     }
+    let deadline = deadline(&options, &budget);
     options.push(format!("--output-dir=klee-trial-{id}"));
     match trial.seed.and_then(|seed| context.seeds.get(&seed.test)) {
         Some(ktest) => {
@@ -119,5 +120,24 @@ fn command(archive: &Archive, trial: &FinishedTrial, context: &CommandContext) -
     };
     let before = klee.iter().chain(&options).map(|word| shell_word(word));
     let after = program.iter().map(|word| shell_word(word));
-    text + &before.chain([bitcode]).chain(after).join(" ") + "\n"
+    text + &deadline + " " + &before.chain([bitcode]).chain(after).join(" ") + "\n"
+}
+
+fn max_time(words: &[String]) -> Option<&str> {
+    words
+        .iter()
+        .find_map(|word| word.strip_prefix("--max-time="))
+}
+
+/// The command that ends a KLEE which outlasts its `--max-time`, as one solver query can.
+fn deadline(options: &[String], budget: &Budget) -> String {
+    let exploring = max_time(options).and_then(|time| time.parse().ok());
+    let Span(exploring) = exploring.unwrap_or(budget.trial_time);
+    let seconds = |time: Duration| time.as_secs_f64().ceil();
+    // Without `--foreground` KLEE would get the signal twice, and drop its remaining tests.
+    format!(
+        "timeout --foreground -s INT -k {} {}",
+        seconds(budget.grace_time.0),
+        seconds(budget.startup_time.0 + exploring)
+    )
 }

@@ -1,9 +1,15 @@
 //! Writes a campaign's branch coverage as an lcov tracefile. A count is a number of trials.
 
+use std::ops::RangeInclusive;
+
+use indexmap::IndexMap;
 use itertools::Itertools;
 
 use crate::coverage::{Branch, BranchId, BranchSet, BranchTable};
 use crate::interchange::Archive;
+
+/// Stands for the functions that an import does not name.
+const UNKNOWN_FUNCTION: &str = "(unknown)";
 
 pub(super) fn write(table: &BranchTable, sets: &[&BranchSet]) -> String {
     let hits = Hits::count(table, sets);
@@ -41,6 +47,7 @@ pub(super) fn write(table: &BranchTable, sets: &[&BranchSet]) -> String {
             .iter()
             .filter(|(id, _)| hits.of_branch[id.0 as usize] > 0);
         records.push(format!("BRF:{}\nBRH:{}", branches.len(), taken.count()));
+        records.extend(function_records(&lines, sets));
         records.extend(
             lines
                 .iter()
@@ -54,6 +61,68 @@ pub(super) fn write(table: &BranchTable, sets: &[&BranchSet]) -> String {
         ));
     }
     records.join("\n") + "\n"
+}
+
+/// A function, as far as a table of branches shows it.
+struct FunctionSpan<'a> {
+    name: &'a str,
+    /// From its first line with a branch to its last.
+    lines: RangeInclusive<u32>,
+    /// Every branch on those lines.
+    branches: RangeInclusive<BranchId>,
+}
+
+/// lcov refuses a tracefile without functions, and one in which a function's count contradicts
+/// those of its lines. So a function counts the trials that took any branch on its lines.
+fn function_records(lines: &[&[(BranchId, &Branch)]], sets: &[&BranchSet]) -> Vec<String> {
+    let mut spans: IndexMap<&str, FunctionSpan> = IndexMap::new();
+    for line in lines {
+        let (first, last) = (line[0].0, line[line.len() - 1].0);
+        for (_, branch) in *line {
+            let name = Some(&*branch.function)
+                .filter(|name| !name.is_empty())
+                .unwrap_or(UNKNOWN_FUNCTION);
+            let span = spans.entry(name).or_insert(FunctionSpan {
+                name,
+                lines: branch.line..=branch.line,
+                branches: first..=last,
+            });
+            span.lines = *span.lines.start()..=branch.line;
+            span.branches = *span.branches.start()..=last;
+        }
+    }
+    // To lcov, functions that start on one line are one, as a template's instances are.
+    let spans = spans
+        .into_values()
+        .unique_by(|span| *span.lines.start())
+        .collect_vec();
+    let counts = spans
+        .iter()
+        .map(|span| {
+            sets.iter()
+                .filter(|set| set.has_any_of(&span.branches))
+                .count()
+        })
+        .collect_vec();
+
+    let name = |span: &FunctionSpan| span.name.replace(char::is_control, "?");
+    let places = spans.iter().map(|span| {
+        format!(
+            "FN:{},{},{}",
+            span.lines.start(),
+            span.lines.end(),
+            name(span)
+        )
+    });
+    let hits = spans
+        .iter()
+        .zip(&counts)
+        .map(|(span, count)| format!("FNDA:{count},{}", name(span)));
+    let reached = counts.iter().filter(|count| **count > 0).count();
+    places
+        .chain(hits)
+        .chain([format!("FNF:{}\nFNH:{reached}", spans.len())])
+        .collect()
 }
 
 /// How many trials took each branch, and any branch of each line, by the id of its first.
@@ -119,8 +188,10 @@ mod tests {
         let tracefile = write(&table.collect(), &sets.each_ref());
 
         let expected = "TN: SF:a.c BRDA:3,0,0,2 BRDA:3,0,1,0 BRDA:3,1,0,1 BRDA:9,0,0,- BRF:4 BRH:2 \
+                        FN:3,3,f FNDA:2,f FNF:1 FNH:1 \
                         DA:3,2 DA:9,0 LF:2 LH:1 end_of_record \
-                        SF:b.c BRDA:1,0,0,1 BRF:1 BRH:1 DA:1,1 LF:1 LH:1 end_of_record";
+                        SF:b.c BRDA:1,0,0,1 BRF:1 BRH:1 \
+                        FN:1,1,h FNDA:1,h FNF:1 FNH:1 DA:1,1 LF:1 LH:1 end_of_record";
         assert_eq!(tracefile.lines().join(" "), expected);
     }
 }

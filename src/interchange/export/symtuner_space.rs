@@ -10,11 +10,17 @@ use crate::interchange::names::{SYM_FILES, SYM_FILES_COUNT, SYM_FILES_SIZE};
 use crate::interchange::wording::some_of;
 use crate::klee::KleeArguments;
 use crate::space::{
-    Configuration, Domain, Input, Kind, Parameter, SEED_FILE, Space, Value, option_of,
+    Configuration, Domain, Input, Kind, Parameter, SEED_FILE, Space, SpaceLimit, Value, option_of,
 };
 
 /// Where a range is cut. SymTuner's own lists have five numbers.
 const RANGE_POSITIONS: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
+
+/// SymTuner waits for KLEE without a limit, and its file's defaults replace its own, which have this.
+const WATCHDOG: &str = "watchdog";
+
+/// The most pairs of a count and a size of symbolic files.
+const MOST_FILE_SHAPES: usize = SpaceLimit::Values.most();
 
 #[derive(Default, Serialize)]
 struct SymtunerSpaces {
@@ -41,6 +47,10 @@ enum Loss {
     Input,
     #[display("passes values through a shell unquoted, so these are left out")]
     Shell,
+    #[display("has no deadline but KLEE's watchdog, so it always turns on")]
+    Watchdog,
+    #[display("takes a list of at most {MOST_FILE_SHAPES} values here, so it gets the first of")]
+    FileShapes,
 }
 
 pub fn symtuner_space(space: &Space, notices: &mut Vec<String>) -> String {
@@ -56,9 +66,22 @@ pub fn symtuner_space(space: &Space, notices: &mut Vec<String>) -> String {
     if let [Some((counts, count_repeats)), Some((sizes, size_repeats))] =
         [SYM_FILES_COUNT, SYM_FILES_SIZE].map(|half| options.shift_remove(half))
     {
-        let pairs = counts.iter().cartesian_product(&sizes);
+        if counts.len() * sizes.len() > MOST_FILE_SHAPES {
+            file.lose(Loss::FileShapes, SYM_FILES);
+        }
+        let pairs = counts
+            .iter()
+            .cartesian_product(&sizes)
+            .take(MOST_FILE_SHAPES);
         let pairs = pairs.map(|(count, size)| Value::Text(format!("{count} {size}")));
         options.insert(SYM_FILES, (pairs.collect(), count_repeats.or(size_repeats)));
+    }
+    let always_on = (vec![true.into()], None);
+    if options
+        .insert(WATCHDOG, always_on.clone())
+        .is_some_and(|wanted| wanted != always_on)
+    {
+        file.lose(Loss::Watchdog, WATCHDOG);
     }
     for (name, (values, most_repeats)) in options {
         file.add(space, name, &values, most_repeats);
@@ -167,7 +190,7 @@ fn spell(space: &Space, name: &str, value: &Value) -> Option<Value> {
         && text
             .chars()
             .all(|letter| is_plain(letter) || letter == ' ' && input.is_some());
-    is_safe.then(|| match Value::guess(text) {
+    is_safe.then(|| match Value::as_written(text) {
         number @ Value::Number(_) => number,
         _ => text.into(),
     })

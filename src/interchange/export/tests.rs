@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::process::Command;
+use std::path::Path;
+use std::process::{Command, Output};
 
 use serde_json::json;
 
@@ -106,6 +107,55 @@ fn symtuners_file_loads_with_the_refinements_in_it() {
     }
 }
 
+/// Runs an exported script on `my.bc`, with a `klee` that is this shell code.
+fn run_script(script: &str, folder: &Path, klee: &str) -> Output {
+    // The shell writes the file, so that no other test's fork holds it open for writing.
+    let install = "printf '#!/bin/sh\\n%s\\n' \"$2\" > klee; chmod +x klee; PATH=$PWD:$PATH";
+    Command::new("sh")
+        .args(["-c", &format!("{install}\n{script}"), "sh", "my.bc", klee])
+        .current_dir(folder)
+        .output()
+        .unwrap()
+}
+
+#[test]
+fn symtuners_file_always_has_the_watchdog() {
+    for (text, lost) in [
+        ("fixed.optimize = true", 0),
+        ("fixed.watchdog = false", 1),
+        ("parameters.watchdog.type = 'boolean'", 1),
+    ] {
+        let mut notices = Vec::new();
+
+        let file: serde_json::Value =
+            serde_json::from_str(&symtuner_space(&load(text), &mut notices)).unwrap();
+
+        assert_eq!(file["defaults"].get("-watchdog"), Some(&json!(null)));
+        assert_eq!(file["space"], json!({}));
+        assert_eq!(notices.len(), lost, "{notices:?}");
+    }
+}
+
+#[test]
+fn text_that_looks_like_a_number_is_exported_as_it_was_written() {
+    let space = load(
+        "fixed.tag = '007'
+         parameters.mode.values = ['007', '8']
+         parameters.release = { type = 'categorical', values = ['1.10', '1e3'] }",
+    );
+
+    let symtuners = symtuner_space(&space, &mut Vec::new());
+
+    let file: serde_json::Value = serde_json::from_str(&symtuners).unwrap();
+    assert_eq!(file["defaults"]["-tag"], "007");
+    assert_eq!(
+        file["space"],
+        json!({"-mode": [["007", 8], 1], "-release": [["1.10", "1e3"], 1]})
+    );
+    assert_eq!(load(&symtuners).fixed["tag"], "007".into());
+    assert_eq!(load(&space_file(&space)), space);
+}
+
 #[test]
 fn a_shell_hands_klee_the_best_configurations_word_for_word() {
     let words = ["a b", "it's", "$(touch x)", "", "*", "--x=\"y\"\n`z`"];
@@ -154,12 +204,7 @@ fn a_shell_hands_klee_the_best_configurations_word_for_word() {
 
     let script = commands(&archive, &context).unwrap();
 
-    let script = format!("klee() {{ printf '%s|' \"$@\"; }}\n{script}");
-    let output = Command::new("sh")
-        .args(["-c", &script, "sh", "my.bc"])
-        .current_dir(&folder)
-        .output()
-        .unwrap();
+    let output = run_script(&script, folder.path(), "printf '%s|' \"$@\"");
     let expected = format!(
         "--max-time=8s|--output-dir=klee-trial-3|--seed-file=seed-3.ktest|my.bc|{}|\
          --max-time=30s|--output-dir=klee-trial-1|my.bc|-n|",

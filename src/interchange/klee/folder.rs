@@ -116,8 +116,11 @@ impl KleeFolder {
         let command = command
             .unwrap_or_default()
             .split_whitespace()
+            .take(limits::COMMAND_WORDS + 1)
             .map(str::to_owned)
             .collect_vec();
+        ImportFault::limit(command.len(), limits::COMMAND_WORDS, "words in its command")
+            .in_file(&info_path)?;
         let first_test = first_test(&path);
         let outcome = match (field("KLEE: done:"), &first_test) {
             (None, _) => Outcome::Unknown,

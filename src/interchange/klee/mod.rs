@@ -14,7 +14,7 @@ use super::cell::{Cell, Word};
 use super::column::{BadCell, ImportedColumn, ImportedValues};
 use super::error::{ImportFault, NameFile};
 use super::number::Notation;
-use super::{ImportError, fit, names};
+use super::{ImportError, fit, limits, names};
 use crate::model::Outcome;
 use crate::space::{Configuration, Input, OWNED_OPTIONS, SEED_FILE, Space, Value};
 
@@ -62,10 +62,21 @@ impl KleeRuns {
             .iter()
             .flat_map(|folder| folder.command_line.given.keys());
         // Of the options that kleetune sets itself, only the time bears on coverage.
-        for name in names
+        let names = names
             .unique()
             .filter(|name| *name == "max-time" || !OWNED_OPTIONS.contains(&name.as_str()))
-        {
+            .collect_vec();
+        if let Some(first) = folders.first() {
+            ImportFault::limit(names.len(), limits::PARAMETERS, "options among the runs")
+                .in_file(&first.path)?;
+            ImportFault::limit(
+                names.len() * folders.len(),
+                limits::CELLS,
+                "options times runs",
+            )
+            .in_file(&first.path)?;
+        }
+        for name in names {
             let observed = observe(name, &folders)?;
             let shared = observed.values.iter().all_equal_value().ok();
             let is_tuned_anyway = names::is_symbolic_input(name) || name == SEED_FILE;

@@ -115,6 +115,8 @@ impl<'de> Visitor<'de> for PlacesVisitor {
                     quoted(&place)
                 ))
             })?;
+            ImportFault::limit(places.len() + 1, limits::BRANCHES, "branches")
+                .map_err(A::Error::custom)?;
             if places
                 .insert(id, branch.clone())
                 .is_some_and(|first| first != branch)
@@ -138,13 +140,13 @@ fn parse_place(place: &str) -> Option<Branch> {
 }
 
 /// Symetra reads a place up to its line, so the function may follow.
-pub(super) fn write(table: &BranchTable, first_id: u32) -> String {
+pub(super) fn write(table: &BranchTable) -> String {
     let entries = table.iter().map(|(id, branch)| {
         let mut place = format!("File:{} Line:{}", branch.file, branch.line);
         if !branch.function.is_empty() {
             place = format!("{place} Function:{}", branch.function);
         }
-        format!("  \"{}\": {}", id.0 + first_id, serde_json::json!(place))
+        format!("  \"{}\": {}", id.0, serde_json::json!(place))
     });
     format!("{{\n{}\n}}\n", itertools::join(entries, ",\n"))
 }

@@ -1,67 +1,80 @@
 //! `coverage.txt`: one line for each trial, with its branch ids as Python prints a set.
 
+use std::path::Path;
+
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::set_lines::{SetLines, UNKNOWN};
 use crate::coverage::{BranchId, BranchSet};
-use crate::interchange::error::{FilePosition, ImportFault};
+use crate::interchange::error::ImportFault;
 use crate::interchange::limits;
 use crate::model::FinishedTrial;
 
-/// The line of a trial whose set is unknown, in a campaign that has some.
-const UNKNOWN: &str = "None";
+/// So much text is held at once, and parsed in parallel.
+const BATCH_BYTES: usize = 16 << 20;
 
 /// Gives each trial, in the order of the trials file, the set on its line.
 pub(super) fn attach(
-    text: &str,
+    path: &Path,
     trials: &mut [FinishedTrial],
     trials_file: &str,
 ) -> Result<(), ImportFault> {
-    let lines: Vec<(u64, &str)> = set_lines(text).take(limits::TRIALS + 1).collect();
-    if lines.len() != trials.len() {
-        return Err(ImportFault::SetCount {
-            sets: set_lines(text).count(),
-            trials_file: trials_file.to_owned(),
-            trials: trials.len(),
-        });
-    }
-    let attach_one = |(trial, (number, line)): (&mut FinishedTrial, (u64, &str))| {
-        if line == UNKNOWN {
+    let mut lines = SetLines::open(path)?;
+    let (mut sets, mut covered) = (0, BranchSet::new());
+    loop {
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        while bytes < BATCH_BYTES
+            && let Some(line) = lines.next_set()?
+        {
+            if sets + batch.len() == trials.len() {
+                let fault = ImportFault::ExtraSet {
+                    trials_file: trials_file.to_owned(),
+                    trials: trials.len(),
+                };
+                return Err(fault.at(line.position));
+            }
+            bytes += line.text.len();
+            batch.push(line);
+        }
+        let count = batch.len();
+        // A file of another run is better told by its length than by its first set.
+        if bytes < BATCH_BYTES && sets + count < trials.len() {
+            return Err(ImportFault::SetCount {
+                sets: sets + count,
+                trials_file: trials_file.to_owned(),
+                trials: trials.len(),
+            });
+        }
+        if count == 0 {
             return Ok(());
         }
-        let set = parse_set(line).map_err(|cause| cause.at(FilePosition::Line(number)))?;
-        if set.len() != trial.coverage {
-            let fault = ImportFault::SetSize {
-                branches: set.len(),
-                trials_file: trials_file.to_owned(),
-                trial: trial.id,
-                coverage: trial.coverage,
-            };
-            return Err(fault.at(FilePosition::Line(number)));
-        }
-        trial.branches = Some(set);
-        Ok(())
-    };
-    let attached = trials.par_iter_mut().zip(lines).map(attach_one);
-    attached.find_first(Result::is_err).unwrap_or(Ok(()))
+        let owners = &mut trials[sets..sets + count];
+        let attached = owners.par_iter_mut().zip(batch).map(|(trial, line)| {
+            attach_one(trial, &line.text, trials_file).map_err(|fault| fault.at(line.position))
+        });
+        attached.find_first(Result::is_err).transpose()?;
+        covered |= &BranchSet::union_of(owners.iter().filter_map(|trial| trial.branches.as_ref()));
+        ImportFault::limit(covered.len() as usize, limits::BRANCHES, "branches")?;
+        sets += count;
+    }
 }
 
-/// The lines that should hold a set, by number, less what a spreadsheet puts around them.
-fn set_lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
-    let line_end = if text.contains('\n') { '\n' } else { '\r' };
-    let is_padding =
-        |letter: char| letter.is_whitespace() || matches!(letter, '"' | ',' | ';' | '\u{1a}');
-    let is_title = |line: &str| {
-        line.starts_with(char::is_alphabetic)
-            && !line.contains(['{', '['])
-            && !line.ends_with("set()")
-            && line != UNKNOWN
-    };
-    (1..)
-        .zip(text.split(line_end))
-        .map(move |(number, line)| (number, line.trim_matches(is_padding)))
-        .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
-        .skip_while(move |(_, line)| is_title(line))
+fn attach_one(trial: &mut FinishedTrial, line: &str, trials_file: &str) -> Result<(), ImportFault> {
+    if line == UNKNOWN {
+        return Ok(());
+    }
+    let set = parse_set(line)?;
+    if set.len() != trial.coverage {
+        return Err(ImportFault::SetSize {
+            branches: set.len(),
+            trials_file: trials_file.to_owned(),
+            trial: trial.id,
+            coverage: trial.coverage,
+        });
+    }
+    trial.branches = Some(set);
+    Ok(())
 }
 
 fn parse_set(line: &str) -> Result<BranchSet, ImportFault> {
@@ -91,13 +104,10 @@ pub(super) fn parse_id(digits: &[u8]) -> Option<BranchId> {
     id.filter(|_| !digits.is_empty()).map(BranchId)
 }
 
-/// One line for each trial. `first_id` is the id in the files of the table's first branch.
-pub(super) fn write(trials: &[FinishedTrial], first_id: u32) -> String {
+/// One line for each trial.
+pub(super) fn write(trials: &[FinishedTrial]) -> String {
     let line = |trial: &FinishedTrial| match &trial.branches {
-        Some(set) => format!(
-            "{{{}}}\n",
-            set.iter().map(|id| id.0 + first_id).format(", ")
-        ),
+        Some(set) => format!("{{{}}}\n", set.iter().map(|id| id.0).format(", ")),
         None => format!("{UNKNOWN}\n"),
     };
     trials.par_iter().map(line).collect()

@@ -6,6 +6,7 @@ mod branches;
 mod coverage;
 mod facts;
 mod parameters;
+mod set_lines;
 mod sheet;
 mod spaces;
 #[cfg(test)]
@@ -63,8 +64,7 @@ impl SymetraFiles {
             spaces::configure(&mut trials, &facts, declaration.as_ref(), &mut notices)
                 .in_file(&self.trials)?;
         if let Some(path) = &self.coverage {
-            let sets = read_text(path, limits::COVERAGE_BYTES)?;
-            coverage::attach(&sets.text, &mut trials, &name_of(&self.trials)).in_file(path)?;
+            coverage::attach(path, &mut trials, &name_of(&self.trials)).in_file(path)?;
         }
         facts
             .order_and_check(&mut trials, &mut notices)
@@ -94,10 +94,8 @@ impl SymetraFiles {
     }
 }
 
-/// The files that the archive has the facts for.
+/// The files that the archive has the facts for. A branch has the id that it has everywhere else.
 pub(super) fn write(campaign: &str, archive: &Archive) -> Vec<ExportedFile> {
-    // Symetra counts branches from 1. Ids with no table are the user's own, and stay.
-    let first_id = u32::from(!archive.branches.is_empty());
     let mut files = vec![
         ExportedFile::new(
             "trials.csv",
@@ -106,11 +104,11 @@ pub(super) fn write(campaign: &str, archive: &Archive) -> Vec<ExportedFile> {
         ExportedFile::new("parameters.json", parameters::write(campaign, archive)),
     ];
     if archive.trials.iter().any(|trial| trial.branches.is_some()) {
-        let sets = coverage::write(&archive.trials, first_id);
+        let sets = coverage::write(&archive.trials);
         files.push(ExportedFile::new("coverage.txt", sets));
     }
     if !archive.branches.is_empty() {
-        let places = branches::write(&archive.branches, first_id);
+        let places = branches::write(&archive.branches);
         files.push(ExportedFile::new("branches.json", places));
     }
     files

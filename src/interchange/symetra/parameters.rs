@@ -1,5 +1,7 @@
 //! `parameters.json`: each parameter's type, values, default and description.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +11,7 @@ use crate::interchange::column::ValueReader;
 use crate::interchange::error::ImportFault;
 use crate::interchange::number::Notation;
 use crate::interchange::{Archive, limits, names};
-use crate::space::{Domain, Edit, Kind, Parameter, Scale, Space, Value};
+use crate::space::{Domain, Edit, Kind, Parameter, Scale, Space, SpaceError, Value};
 
 /// What a parameters file declares.
 pub(super) enum Declaration {
@@ -79,10 +81,18 @@ impl Declaration {
             return Err(ImportFault::TooManyParameters(entries.len()));
         }
         if let Some(exact) = kleetune {
+            ImportFault::limit(
+                exact.spaces.len(),
+                limits::ITERATIONS as usize,
+                "iterations",
+            )?;
+            ImportFault::limit(exact.draft.len(), limits::DRAFT_EDITS, "edits in its draft")?;
             if !exact.spaces.is_empty() && entries == entries_of(exact.spaces.iter()) {
                 for (iteration, space) in (1..).zip(&exact.spaces) {
                     space
-                        .validate()
+                        .check_size()
+                        .map_err(SpaceError::from)
+                        .and_then(|()| space.validate())
                         .map_err(|cause| ImportFault::UnsoundSpace { iteration, cause })?;
                 }
                 return Ok(Self::ExportedSpaces(exact));
@@ -220,15 +230,23 @@ impl DeclaredParameter {
         }
         let (kind, is_range) = self.kind(name)?;
         let listed = self.value.as_deref().unwrap_or_default();
+        if listed.len() > limits::CATEGORIES {
+            return Err(ImportFault::TooManyValues {
+                name: name.to_owned(),
+                count: listed.len(),
+            });
+        }
         let reader = ValueReader {
             name,
             kind,
-            listed: &[],
+            listed: HashSet::new(),
             notation: Notation::PLAIN,
         };
         let read = |value: &Value| match value {
             // Symetra writes numbers and truth values in quotes too, as its CSV files have them.
-            Value::Text(text) if name != names::ARG => reader.read(&Word::plain(text.trim())),
+            Value::Text(text) if !names::is_verbatim(name) => {
+                reader.read(&Word::plain(text.trim()))
+            }
             other => reader.read_cell(&Cell::of(other), matches!(other, Value::List(_))),
         };
         let values: Vec<Value> = listed.iter().map(read).try_collect()?;

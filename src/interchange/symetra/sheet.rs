@@ -53,6 +53,17 @@ impl Row {
         self.cells.get(column).unwrap_or_default()
     }
 
+    fn check_size(&self) -> Result<(), ImportFault> {
+        match self
+            .cells
+            .iter()
+            .position(|cell| cell.len() as u64 > limits::CELL_BYTES)
+        {
+            Some(column) => Err(ImportFault::CellTooLarge.at(self.position(column))),
+            None => Ok(()),
+        }
+    }
+
     fn position(&self, column: usize) -> FilePosition {
         FilePosition::Cell {
             line: self.line,
@@ -85,11 +96,14 @@ impl Row {
 }
 
 fn is_coverage(cell: &str) -> bool {
-    cell.starts_with(['c', 'C', 'b', 'B', '\'']) && COVERAGE.contains(&names::key(cell).as_str())
+    cell.len() as u64 <= limits::CELL_BYTES
+        && cell.starts_with(['c', 'C', 'b', 'B', '\''])
+        && COVERAGE.contains(&names::key(cell).as_str())
 }
 
 fn is_number(cell: &str) -> bool {
-    NumberReading::of(cell.trim()) != NumberReading::NotANumber
+    cell.len() as u64 <= limits::CELL_BYTES
+        && NumberReading::of(cell.trim()) != NumberReading::NotANumber
 }
 
 impl Sheet {
@@ -119,6 +133,7 @@ impl Sheet {
             }
         }
         let (_, delimiter, rows, coverage_row) = best.ok_or(ImportFault::NoCoverageField)?;
+        rows.iter().try_for_each(Row::check_size)?;
         let mut sheet = Self::frame(rows, coverage_row, notices)?;
         let cells = sheet.rows.iter().flat_map(|row| &row.cells);
         sheet.notation = Notation::of(cells, delimiter == b',');

@@ -10,11 +10,13 @@ use super::sheet::{Field, Sheet};
 use crate::interchange::cell::{Cell, Word};
 use crate::interchange::column::{BadCell, ImportedColumn, ImportedValues};
 use crate::interchange::error::ImportFault;
-use crate::interchange::fit;
 use crate::interchange::names::{self, SYM_FILES, SYM_FILES_COUNT, SYM_FILES_SIZE};
 use crate::interchange::wording::some_of;
+use crate::interchange::{fit, limits};
 use crate::model::FinishedTrial;
-use crate::space::{Space, Value, did_you_mean};
+use crate::space::{Parameter, Space, Value, did_you_mean, slips_between};
+
+const ENTRIES: &str = "parameters and values, summed over the iterations";
 
 /// Gives the trials, in the file's order, their configurations.
 /// Returns the spaces of the earlier iterations, and that of the last.
@@ -31,6 +33,7 @@ pub(super) fn configure(
         _ => vec![Space::default()],
     };
     let mut widened = Vec::new();
+    let mut added_entries = 0;
     for column in &observed {
         let parameter = match (
             declaration,
@@ -45,23 +48,32 @@ pub(super) fn configure(
             }
             (_, None) => fit::infer(column)?,
         };
+        added_entries += spaces.len() * (1 + parameter.value_count());
+        ImportFault::limit(added_entries, limits::SPACE_ENTRIES, ENTRIES)?;
         for space in &mut spaces {
             space.fixed.remove(&parameter.name);
             space.parameters.push(parameter.clone());
         }
     }
     let last = spaces.last().cloned().unwrap_or_default();
-    spaces.resize(spaces.len().max(iterations.unwrap_or_default()), last);
+    let copies = iterations.unwrap_or_default().saturating_sub(spaces.len());
+    ImportFault::limit(copies * entries_in(&last), limits::SPACE_ENTRIES, ENTRIES)?;
+    spaces.extend(std::iter::repeat_n(last, copies));
 
     let by_iteration = (0..trials.len()).into_group_map_by(|trial| trials[*trial].iteration.0);
     for (number, space) in (1..).zip(&mut spaces) {
         let members = by_iteration.get(&number).map_or(&[][..], Vec::as_slice);
+        let mut parameters: HashMap<String, &mut Parameter> = space
+            .parameters
+            .iter_mut()
+            .map(|parameter| (parameter.name.clone(), parameter))
+            .collect();
         for column in &observed {
-            let mut parameters = space.parameters.iter_mut();
             let mut values = members.iter().map(|trial| &column.values[*trial]);
-            match parameters.find(|parameter| parameter.name == column.name) {
+            match parameters.get_mut(&column.name) {
                 Some(parameter) => {
                     let outside = values
+                        .unique()
                         .filter(|value| !parameter.admits(value))
                         .collect_vec();
                     widened.extend(fit::widen(parameter, &outside)?);
@@ -82,6 +94,11 @@ pub(super) fn configure(
     notices.extend(fit::unusable_notices(&observed));
     let last = spaces.pop().unwrap_or_default();
     Ok((spaces, last))
+}
+
+fn entries_in(space: &Space) -> usize {
+    let values: usize = space.parameters.iter().map(Parameter::value_count).sum();
+    space.names().count() + space.forbidden.len() + values
 }
 
 /// Reads each parameter's values, and says where the two files name different parameters.
@@ -124,7 +141,7 @@ fn observe(
         .filter(|name| declared(name).is_none())
         .map(|name| {
             // KLEE's names are alike: seed-time is two slips from seed-file.
-            let one_slip_away = |meant: &&str| strsim::damerau_levenshtein(name, meant) == 1;
+            let one_slip_away = |meant: &&str| slips_between(name, meant) == Some(1);
             let meant = absent.iter().copied().filter(one_slip_away);
             let hint = (!known.contains(&name)).then(|| did_you_mean(name, meant));
             (name, hint.unwrap_or_default())
@@ -180,6 +197,7 @@ fn columns<'a>(
         .collect();
     let mut seen = HashMap::new();
     let mut columns = Vec::new();
+    let mut words = 0;
     for &field in &facts.parameters {
         let written = sheet
             .name(field)
@@ -193,7 +211,12 @@ fn columns<'a>(
         if let Some(first) = seen.insert(name, field) {
             return Err(named_twice(sheet, name, first, field));
         }
-        let cells = sheet.cells(field).map(Cell::parse).collect();
+        let mut cells = Vec::with_capacity(sheet.trial_count());
+        for cell in sheet.cells(field).map(Cell::parse) {
+            words += cell.words().len();
+            ImportFault::limit(words, limits::CELLS, "values in its cells")?;
+            cells.push(cell);
+        }
         columns.push((
             field,
             ImportedColumn {

@@ -9,10 +9,10 @@ const NIGHTS_AND_WEEKENDS: &str = "windows = [
 ]";
 
 fn read(table: &str) -> Result<Schedule, SettingsError> {
-    let source = Source {
-        path: "c.toml".into(),
-        text: format!("time_zone = 'Europe/Berlin'\n{table}"),
-    };
+    let source = Source::new(
+        "c.toml".into(),
+        format!("time_zone = 'Europe/Berlin'\n{table}"),
+    );
     source.parse_toml::<ScheduleTable>()?.resolve(&source, true)
 }
 

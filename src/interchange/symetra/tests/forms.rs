@@ -136,6 +136,7 @@ fn files_as_people_save_them_read_like_the_clean_one() {
 fn branch_sets_read_as_python_and_spreadsheets_write_them() {
     for sets in [
         "{7, 1, 40}\n{}\n{1, 2}",
+        "```\r{7, 1, 40}\r{}\r{1, 2}\r```",
         "\u{feff}Branches\r\n\"{7,1,40}\"\r\nset()\r\n\r\n[1, 2]\r\n",
     ] {
         let archive = read(&[(TRIALS, CLEAN), (COVERAGE, sets)]).unwrap().archive;
@@ -147,6 +148,22 @@ fn branch_sets_read_as_python_and_spreadsheets_write_them() {
         assert_eq!(ids.collect::<Vec<_>>(), [&[1, 7, 40][..], &[], &[1, 2]]);
         assert!(archive.branches.is_empty());
     }
+}
+
+#[test]
+fn branch_sets_read_as_powershell_saves_them() {
+    let sets = "{7, 1, 40}\r\n{}\r\n{1, 2}\r\n";
+    let utf16: Vec<u8> = format!("\u{feff}{sets}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+
+    let imported = read(&[(TRIALS, CLEAN.as_bytes()), (COVERAGE, &utf16)]);
+
+    assert_eq!(
+        imported.unwrap(),
+        read(&[(TRIALS, CLEAN), (COVERAGE, sets)]).unwrap()
+    );
 }
 
 #[test]
