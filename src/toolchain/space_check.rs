@@ -1,9 +1,22 @@
 //! Holding a space against the options of the installed KLEE.
 
+use itertools::Itertools;
+
 use super::Klee;
 use crate::klee::OptionKind;
-use crate::settings::{LoadedSpace, Origin, SettingsError};
-use crate::space::{Input, Kind, Space, Value, did_you_mean, option_of};
+use crate::settings::{LoadedSpace, Origin, Place, Preset, SettingsError};
+use crate::space::{Input, Kind, Parameter, Space, Value, did_you_mean, option_of};
+
+/// Options that KLEE has renamed: the first in 3.1, the second in 3.2.
+const RENAMED: [[&str; 2]; 2] = [
+    ["compress-process-tree", "compress-exec-tree"],
+    ["ignore-solver-failures", "ignore-stp-failures"],
+];
+
+/// KLEE 2.1 gave the old `nurs:depth`, which favours shallow states, this name, and made
+/// `nurs:depth` favour deep ones.
+const SHALLOW_SEARCH: &str = "nurs:rp";
+const DEEP_SEARCH: &str = "nurs:depth";
 
 /// An entry of a space that KLEE would reject.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,6 +26,19 @@ pub struct OptionMismatch {
     /// The value at fault, where KLEE has the option itself.
     pub value: Option<Value>,
     pub message: String,
+}
+
+/// The entries of a user's files that KLEE would reject. The first one's place goes before it.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "{}; {way_out}{}",
+    first.message,
+    others.iter().map(|(place, other)| format!("\n{place}: {}", other.message)).join("")
+)]
+struct RejectedEntries {
+    first: OptionMismatch,
+    way_out: &'static str,
+    others: Vec<(Place, OptionMismatch)>,
 }
 
 impl Klee {
@@ -50,7 +76,10 @@ impl Klee {
             message,
         };
         let Some(option) = self.options.get(option_name) else {
-            let hint = did_you_mean(option_name, self.options.option_names());
+            let hint = match self.own_name_for(option_name) {
+                Some(own) => format!(" (it calls it --{own})"),
+                None => did_you_mean(option_name, self.options.option_names()),
+            };
             let missing = mismatch(
                 None,
                 format!("KLEE {version} has no option --{option_name}{hint}"),
@@ -63,8 +92,12 @@ impl Klee {
         };
         let faults = values.into_iter().filter_map(|value| {
             let expected = expectation(&option.kind, kind, &value)?;
+            let hint = self
+                .same_but_for_case(name, &value)
+                .map(|choice| format!(" (did you mean {choice}?)"))
+                .unwrap_or_default();
             let message =
-                format!("--{option_name} of KLEE {version} takes {expected}, not {value}");
+                format!("--{option_name} of KLEE {version} takes {expected}, not {value}{hint}");
             Some(mismatch(Some(value), message))
         });
         faults.collect()
@@ -73,45 +106,157 @@ impl Klee {
     /// Drops what a preset names and KLEE lacks, with one notice. In the user's own entries that
     /// is an error, unless they allow it.
     pub fn fit(&self, loaded: &mut LoadedSpace) -> Result<(), SettingsError> {
-        let mismatches = self.mismatches(&loaded.space);
-        let mut in_user_files =
-            mismatches
-                .iter()
-                .filter_map(|mismatch| match loaded.origins.get(&mismatch.name) {
-                    Some(Origin::User(place)) if !loaded.drop_unknown_options => {
-                        Some((place, mismatch))
-                    }
-                    _ => None,
-                });
-        if let Some((place, first)) = in_user_files.next() {
-            let others: String = in_user_files
-                .map(|(place, other)| format!("\n{place}: {}", other.message))
-                .collect();
-            return Err(place.error(format!(
-                "{}; remove it from the space, or set `drop_unknown_options = true` under [space]{others}",
-                first.message
-            )));
+        for (old, new) in self.rename_options(&mut loaded.space) {
+            if let Some(origin) = loaded.origins.remove(&old) {
+                if let Origin::User(place) = &origin {
+                    loaded
+                        .notices
+                        .push(format!("{place}: {}", self.renaming(&old, new)));
+                }
+                loaded.origins.insert(new.to_owned(), origin);
+            }
         }
+        self.check_own_entries(loaded)?;
+        self.drop_misleading_search(loaded);
         loaded
             .notices
             .extend(self.drop_mismatches(&mut loaded.space));
         Ok(())
     }
 
-    /// Takes out whatever KLEE would reject, and says what that was.
-    pub fn drop_mismatches(&self, space: &mut Space) -> Option<String> {
-        let dropped: Vec<String> = self
+    fn check_own_entries(&self, loaded: &LoadedSpace) -> Result<(), SettingsError> {
+        let mismatches = self.mismatches(&loaded.space);
+        let is_lack =
+            |mismatch: &OptionMismatch| self.is_lack(&loaded.space, mismatch, &mismatches);
+        let mut rejected = mismatches
+            .iter()
+            .filter(|mismatch| !(loaded.drop_unknown_options && is_lack(mismatch)))
+            .filter_map(|mismatch| match loaded.origins.get(&mismatch.name)? {
+                Origin::User(place) => Some((place.clone(), mismatch.clone())),
+                Origin::Preset => None,
+            });
+        let Some((place, first)) = rejected.next() else {
+            return Ok(());
+        };
+        let way_out = if is_lack(&first) {
+            "remove it from the space, or set `drop_unknown_options = true` under [space]"
+        } else {
+            "correct the value"
+        };
+        let others = rejected.collect();
+        Err(place.error(RejectedEntries {
+            first,
+            way_out,
+            others,
+        }))
+    }
+
+    /// Whether another KLEE may have it, and the space can do without. Otherwise it is a wrong
+    /// value, and dropping its option would change what every trial runs.
+    fn is_lack(&self, space: &Space, mismatch: &OptionMismatch, all: &[OptionMismatch]) -> bool {
+        let (name, Some(value)) = (&mismatch.name, &mismatch.value) else {
+            return true;
+        };
+        let has_other_values = |parameter: &Parameter| {
+            let rejected = all.iter().filter(|other| other.name == *name).count();
+            parameter.value_count() - parameter.removed.len() > rejected
+        };
+        self.same_but_for_case(name, value).is_none()
+            && space.parameter(name).is_some_and(|parameter| {
+                parameter.kind == Kind::Categorical
+                    && parameter.excluded.is_none()
+                    && has_other_values(parameter)
+            })
+    }
+
+    /// Takes out whatever KLEE would reject and has no other name for, and says what that was.
+    pub fn drop_mismatches(&self, space: &mut Space) -> Vec<String> {
+        let renamed = self.rename_options(space);
+        let mut notices = renamed
+            .iter()
+            .map(|(old, new)| self.renaming(old, new))
+            .collect_vec();
+        let dropped = self
             .mismatches(space)
             .into_iter()
-            .map(|mismatch| drop_from(space, mismatch))
-            .collect();
-        (!dropped.is_empty()).then(|| {
-            format!(
-                "KLEE {} lacks these, so the space leaves them out: {}",
-                self.build.version,
-                dropped.join(", ")
-            )
-        })
+            .filter_map(|mismatch| drop_from(space, mismatch))
+            .join(", ");
+        if !dropped.is_empty() {
+            notices.push(format!(
+                "KLEE {} lacks these, so the space leaves them out: {dropped}",
+                self.build.version
+            ));
+        }
+        notices
+    }
+
+    /// Gives each option the name that this KLEE has for it, and returns the old and new names.
+    fn rename_options(&self, space: &mut Space) -> Vec<(String, &'static str)> {
+        let renamed = space
+            .names()
+            .filter_map(|old| Some((old.to_owned(), self.own_name_for(old)?)))
+            .collect_vec();
+        for (old, new) in &renamed {
+            // The entry under KLEE's own name is the one that was meant for it.
+            if space.names().contains(new) {
+                space.drop_option(old);
+            } else {
+                space.rename_option(old, new);
+            }
+        }
+        renamed
+    }
+
+    fn renaming(&self, old: &str, new: &str) -> String {
+        format!(
+            "KLEE {} calls --{old} --{new}, so the space does too",
+            self.build.version
+        )
+    }
+
+    /// This KLEE's name for an option that it knows only by another.
+    fn own_name_for(&self, name: &str) -> Option<&'static str> {
+        let names = RENAMED.iter().find(|names| names.contains(&name))?;
+        let is_known = |name: &str| self.options.get(name).is_some();
+        names
+            .iter()
+            .copied()
+            .find(|own| is_known(own) && !is_known(name))
+    }
+
+    /// The `frontier` tuner favours the deep search after a seed, and would get its opposite.
+    fn drop_misleading_search(&self, loaded: &mut LoadedSpace) {
+        let has = |search: &str| self.choices_of("search").iter().any(|it| it == search);
+        let is_frontiers = loaded.preset == Some(Preset::Frontier)
+            && loaded.origins.get("search") == Some(&Origin::Preset);
+        let search = loaded
+            .space
+            .parameters
+            .iter_mut()
+            .find(|it| it.name == "search");
+        if let Some(search) =
+            search.filter(|_| is_frontiers && has(DEEP_SEARCH) && !has(SHALLOW_SEARCH))
+        {
+            search.take_out(DEEP_SEARCH.into());
+            loaded.notices.push(format!(
+                "in KLEE {}, {DEEP_SEARCH} favours shallow states and not deep ones, so the space leaves it out",
+                self.build.version
+            ));
+        }
+    }
+
+    fn same_but_for_case(&self, name: &str, value: &Value) -> Option<&String> {
+        let text = value.to_string();
+        self.choices_of(name)
+            .iter()
+            .find(|choice| choice.eq_ignore_ascii_case(&text))
+    }
+
+    fn choices_of(&self, name: &str) -> &[String] {
+        match self.options.get(option_of(name)).map(|option| &option.kind) {
+            Some(OptionKind::Choice(choices)) => choices,
+            _ => &[],
+        }
     }
 }
 
@@ -141,24 +286,33 @@ fn expectation(option: &OptionKind, kind: Option<Kind>, value: &Value) -> Option
     (!fits).then_some(expected)
 }
 
-/// Drops the value if the parameter is sound without it, and else the whole entry.
-fn drop_from(space: &mut Space, mismatch: OptionMismatch) -> String {
+/// Drops the value if the parameter is sound without it, and else the whole entry. Returns what it
+/// dropped, unless the entry was gone.
+fn drop_from(space: &mut Space, mismatch: OptionMismatch) -> Option<String> {
     let OptionMismatch { name, value, .. } = mismatch;
+    if !space.names().contains(name.as_str()) {
+        return None;
+    }
+    let Some(value) = value else {
+        space.drop_option(&name);
+        return Some(name);
+    };
     let parameter = space
         .parameters
         .iter_mut()
         .find(|parameter| parameter.name == name);
-    if let (Some(parameter), Some(value)) = (parameter, value)
-        && parameter.kind == Kind::Categorical
-    {
+    if let Some(parameter) = parameter.filter(|parameter| parameter.kind == Kind::Categorical) {
         if parameter.default.uses(&value) {
             parameter.default = Value::Unset;
         }
         parameter.take_out(value.clone());
         if parameter.validate().is_ok() {
-            return format!("{name}={value}");
+            return Some(format!("{name}={value}"));
         }
     }
     space.drop_option(&name);
-    name
+    Some(format!("{name}={value} (and with it all of {name})"))
 }
+
+#[cfg(test)]
+mod tests;
