@@ -91,10 +91,14 @@ impl ImportedColumn<'_> {
         let count = |test: fn(Kind) -> bool| kinds.iter().filter(|kind| test(**kind)).count();
         // A stray word among numbers is a slip, and reading it is what reports it.
         let nearly_all = |count: usize| count > 0 && count * 10 >= kinds.len() * 9;
+        // Of an option that is known to take numbers, fewer are enough to tell.
+        let numbers = count(Kind::is_numeric);
+        let is_numeric =
+            nearly_all(numbers) || numbers * 2 > kinds.len() && names::takes_numbers(&self.name);
         let negative = || self.words().any(|word| word.text.starts_with('-'));
         if nearly_all(count(|kind| kind == Kind::Boolean)) {
             Kind::Boolean
-        } else if !nearly_all(count(Kind::is_numeric)) {
+        } else if !is_numeric {
             Kind::Categorical
         } else if kinds.contains(&Kind::Duration) || names::is_duration(&self.name) && !negative() {
             Kind::Duration

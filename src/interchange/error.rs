@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::limits;
 use super::wording::quoted;
 use crate::model::{IterationNumber, TrialId};
-use crate::settings::TextFileError;
+use crate::settings::{StrayText, TextFileError};
 use crate::space::{Kind, Repeat, SpaceError};
 
 /// An input that cannot be read, is ambiguous, or contradicts another.
@@ -78,7 +78,9 @@ pub(super) enum ImportFault {
     Empty,
     /// serde_json's message for bad syntax is too terse to stand alone.
     #[error("{}{}", if .0.is_data() { "" } else { "it is not valid JSON: " }, .0)]
-    Json(#[from] serde_json::Error),
+    Json(serde_json::Error),
+    #[error(transparent)]
+    Stray(StrayText),
     #[error(transparent)]
     Space(#[from] SpaceError),
 
@@ -269,6 +271,13 @@ pub(super) enum ImportFault {
 }
 
 impl ImportFault {
+    pub(super) fn of_json(text: &str, error: serde_json::Error) -> Self {
+        match StrayText::in_json(text, &error) {
+            Some(stray) => Self::Stray(stray).at(FilePosition::Line(error.line() as u64)),
+            None => Self::Json(error),
+        }
+    }
+
     /// Refuses more than `most` of `what`.
     pub(super) fn limit(count: usize, most: usize, what: &'static str) -> Result<(), Self> {
         if count > most {

@@ -1,6 +1,6 @@
 //! Makes parameters that hold the values that imported trials used.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
@@ -165,6 +165,24 @@ pub(super) fn unusable_notices(observed: &[ImportedValues]) -> impl Iterator<Ite
         .map(|(items, what)| {
             format!("kleetune cannot tune these {what}, so the trials keep them and the space does not: {}", some_of(&items))
         })
+}
+
+/// Names the categories that differ from another only as a slip of typing would, as `DFS` does.
+pub(super) fn lookalike_notice(observed: &[ObservedValues]) -> Option<String> {
+    let mut pairs = Vec::new();
+    for ObservedValues { name, values, .. } in
+        observed.iter().filter(|it| !names::is_verbatim(&it.name))
+    {
+        let mut first_spellings = HashMap::new();
+        for item in values.iter().flat_map(Value::items).unique() {
+            if let Value::Text(text) = item {
+                let key = text.trim_end_matches('.').to_lowercase();
+                let first = *first_spellings.entry(key).or_insert(text);
+                pairs.extend((first != text).then(|| format!("{name}={first} and {text}")));
+            }
+        }
+    }
+    (!pairs.is_empty()).then(|| format!("perhaps one value, and read as two: {}", some_of(&pairs)))
 }
 
 /// The one notice for all that was widened.

@@ -48,6 +48,12 @@ pub(super) fn conventional_kind(name: &str) -> Option<Kind> {
     }
 }
 
+pub(super) fn takes_numbers(name: &str) -> bool {
+    PRESET_PARAMETERS
+        .iter()
+        .any(|parameter| parameter.name == name && parameter.kind.is_numeric())
+}
+
 pub(super) fn is_symbolic_input(name: &str) -> bool {
     Input::named(name).is_some_and(Input::is_symbolic)
 }

@@ -4,6 +4,7 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::{fmt, io};
 
+use super::syntax::StrayText;
 use crate::space::{Combination, EditRefusal, SpaceError};
 
 /// A file and, where it is known, a line in it.
@@ -55,8 +56,8 @@ pub(super) enum SettingsFault {
     Toml(toml::de::Error),
     #[error("this is not a SymTuner space: {0}")]
     Json(serde_json::Error),
-    #[error("JSON has no comments, and SymTuner would refuse this one too; remove it")]
-    JsonComment,
+    #[error(transparent)]
+    Stray(StrayText),
     #[error("`windows` has {count} entries, and the limit is {most}")]
     TooManyWindows { count: usize, most: usize },
     #[error("cannot read {}: {cause}", path.display())]

@@ -13,6 +13,7 @@ mod symtuner_file;
 mod tuner;
 
 use crate::model::{ReplayMode, SandboxChoice};
+mod syntax;
 #[cfg(test)]
 mod tests;
 mod text_file;
@@ -30,6 +31,7 @@ pub use name::{NameError, check_name, repeat_name, series_of};
 pub use schedule::{Opening, Schedule};
 use serde::{Deserialize, Serialize};
 pub use starter::starter_file;
+pub use syntax::StrayText;
 pub use text_file::{TextFile, TextFileError};
 pub use tuner::{DefaultSpace, TunerChoice, TunerEntries, TunerReader, TunerSettings};
 pub use units::{AmountError, Memory, Span};

@@ -17,7 +17,7 @@ use super::source::Source;
 const MOST_JOINED_WINDOWS: usize = 400;
 
 /// Every window is looked at for each one that is joined.
-const MOST_WINDOWS: usize = 100;
+const MOST_WINDOWS: usize = 30;
 
 const SHOWN_OPENINGS: usize = 4;
 

@@ -7,6 +7,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::error::{Place, SettingsError, SettingsFault};
+use super::syntax::StrayText;
 use super::text_file::{TextFile, TextFileError};
 use crate::space::Value;
 
@@ -67,8 +68,10 @@ impl Source {
     }
 
     pub fn toml_error(&self, error: toml::de::Error) -> SettingsError {
-        self.at(error.span().map(|span| span.start))
-            .error(SettingsFault::Toml(error))
+        let place = self.at(error.span().map(|span| span.start));
+        let line = place.line.and_then(|line| self.text.lines().nth(line - 1));
+        let stray = line.and_then(StrayText::in_line);
+        place.error(stray.map_or(SettingsFault::Toml(error), SettingsFault::Stray))
     }
 
     /// A bare program name is left for `PATH`; one with a slash is relative to the file.

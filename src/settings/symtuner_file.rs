@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::error::SettingsFault;
 use super::source::Source;
-use super::{LoadedSpace, Origin, Place, SettingsError};
+use super::{LoadedSpace, Origin, Place, SettingsError, StrayText};
 use crate::space::{Definition, Input, SEED_FILE, SpaceLimit, Value, option_of};
 
 /// How many tests of the greedy cover SymTuner offers as seeds.
@@ -86,14 +86,8 @@ fn syntax_error(error: serde_json::Error, source: &Source) -> SettingsError {
         file: source.path.clone(),
         line: Some(error.line()),
     };
-    let line = source.text.lines().nth(error.line().saturating_sub(1));
-    let rest = line.and_then(|line| line.get(error.column().saturating_sub(1)..));
-    let is_comment = |rest: &str| ["//", "/*", "#"].iter().any(|mark| rest.starts_with(mark));
-    place.error(if error.is_syntax() && rest.is_some_and(is_comment) {
-        SettingsFault::JsonComment
-    } else {
-        SettingsFault::Json(error)
-    })
+    let stray = StrayText::in_json(&source.text, &error);
+    place.error(stray.map_or(SettingsFault::Json(error), SettingsFault::Stray))
 }
 
 fn seeds(values: Vec<Value>) -> Definition {

@@ -53,6 +53,15 @@ fn a_mistake_is_reported_with_its_line_and_cause() {
             "c.toml:6: \"4000\" is not an amount of memory",
         ),
         ("[tuner]\nkind = 'best'", "c.toml:6: unknown variant `best`"),
+        (
+            "[budget]\nworkers\u{a0}= 2",
+            "c.toml:6: this line has a no-break space",
+        ),
+        (
+            "[tuner]\nkind = \u{201c}random\u{201d}",
+            "c.toml:6: this line has a curly quotation mark",
+        ),
+        ("```", "c.toml:5: this is Markdown's ``` fence"),
         ("files = ['gone.txt']", "c.toml:5: cannot read gone.txt"),
         (
             "[space]\npreset = 'symetra'\nfile = 'space'",

@@ -96,8 +96,13 @@ impl Klee {
                 .same_but_for_case(name, &value)
                 .map(|choice| format!(" (did you mean {choice}?)"))
                 .unwrap_or_default();
+            let shown = if value == "".into() {
+                "an empty text".to_owned()
+            } else {
+                value.to_string()
+            };
             let message =
-                format!("--{option_name} of KLEE {version} takes {expected}, not {value}{hint}");
+                format!("--{option_name} of KLEE {version} takes {expected}, not {shown}{hint}");
             Some(mismatch(Some(value), message))
         });
         faults.collect()
@@ -161,7 +166,8 @@ impl Klee {
             let rejected = all.iter().filter(|other| other.name == *name).count();
             parameter.value_count() - parameter.removed.len() > rejected
         };
-        self.same_but_for_case(name, value).is_none()
+        !self.choices_of(name).is_empty()
+            && self.same_but_for_case(name, value).is_none()
             && space.parameter(name).is_some_and(|parameter| {
                 parameter.kind == Kind::Categorical
                     && parameter.excluded.is_none()

@@ -80,7 +80,7 @@ fn a_campaign_file_past_a_limit_is_refused() {
         ),
         (
             format!("[schedule]\nwindows = [{}]", window.repeat(101)),
-            "`windows` has 101 entries, and the limit is 100",
+            "`windows` has 101 entries, and the limit is 30",
         ),
         (
             format!("[space.fixed]\n{} = 1", "x".repeat(3 << 20)),

@@ -24,7 +24,7 @@ impl BranchPlaces {
         let places = json.deserialize_map(PlacesVisitor);
         places
             .and_then(|places| json.end().map(|()| places))
-            .map_err(ImportFault::Json)
+            .map_err(|error| ImportFault::of_json(text, error))
     }
 
     /// Builds the table, and gives the trials' branches their ids in it.

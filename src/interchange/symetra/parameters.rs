@@ -76,7 +76,7 @@ impl Declaration {
         let ParametersFile {
             hyperparameters: entries,
             kleetune,
-        } = file?;
+        } = file.map_err(|error| ImportFault::of_json(text, error))?;
         if entries.len() > limits::PARAMETERS {
             return Err(ImportFault::TooManyParameters(entries.len()));
         }

@@ -92,6 +92,7 @@ pub(super) fn configure(
     }
     notices.extend(fit::widening_notice(&widened));
     notices.extend(fit::unusable_notices(&observed));
+    notices.extend(fit::lookalike_notice(&observed));
     let last = spaces.pop().unwrap_or_default();
     Ok((spaces, last))
 }

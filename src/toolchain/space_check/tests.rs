@@ -68,7 +68,7 @@ fn a_users_renamed_parameter_keeps_its_forbidden_combinations() {
 
 #[test]
 fn a_wrong_value_is_refused_and_never_takes_its_option_with_it() {
-    let klee = klee("3.2", LIBC);
+    let klee = klee("3.2", &format!("{LIBC}\n  --max-depth=<uint> - z"));
     for (text, ending) in [
         (
             r#"{"space": {}, "defaults": {"-libc": "UCLIBC"}}"#,
@@ -77,6 +77,10 @@ fn a_wrong_value_is_refused_and_never_takes_its_option_with_it() {
         (
             r#"{"space": {"-libc": [["none", "UCLIBC"], 1]}}"#,
             "not UCLIBC (did you mean uclibc?); correct the value",
+        ),
+        (
+            "parameters.max-depth.values = [1, 'n/a']",
+            "takes whole numbers, not n/a; correct the value",
         ),
         (
             "fixed.libc = 'glibc'",

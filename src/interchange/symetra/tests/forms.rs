@@ -151,6 +151,18 @@ fn branch_sets_read_as_python_and_spreadsheets_write_them() {
 }
 
 #[test]
+fn values_that_differ_only_in_case_or_a_period_are_pointed_out() {
+    let trials = "search,arg,Coverage\ndfs,-i,1\nDFS,-I,1\ndfs.,-i,1\nbfs,-i,1\n";
+
+    let notices = read(&[(TRIALS, trials)]).unwrap().notices;
+
+    assert_eq!(
+        notices,
+        ["perhaps one value, and read as two: search=dfs and DFS, search=dfs and dfs."]
+    );
+}
+
+#[test]
 fn branch_sets_read_as_powershell_saves_them() {
     let sets = "{7, 1, 40}\r\n{}\r\n{1, 2}\r\n";
     let utf16: Vec<u8> = format!("\u{feff}{sets}")

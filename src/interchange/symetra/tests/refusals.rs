@@ -17,6 +17,10 @@ fn a_bad_trials_file_is_refused_at_its_place() {
     for (trials, refusal) in [
         ("\n", "it is empty"),
         ("PK\x03\x04\x14\0", "it is a workbook"),
+        (
+            "max-memory,Coverage\n500,1\nabout 900,1\n700,1\n",
+            "line 3, column 1: max-memory takes a whole number",
+        ),
         ("a,b\n1,2\n", "no row or column is named Coverage"),
         ("a,Coverage\n", "it has a header but no trials"),
         (
@@ -115,6 +119,11 @@ fn a_bad_json_file_is_refused_with_its_cause() {
             BRANCHES,
             r#"{"1": "File:a Line:1", "1": "File:a Line:2"}"#,
             "branches.json: branch 1 has a second place at line 1",
+        ),
+        (
+            BRANCHES,
+            "// mine\n{}",
+            "branches.json: line 1: JSON has no comments",
         ),
         (
             PARAMETERS,
