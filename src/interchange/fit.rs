@@ -168,9 +168,9 @@ pub(super) fn unusable_notices(observed: &[ImportedValues]) -> impl Iterator<Ite
 }
 
 /// Names the categories that differ from another only as a slip of typing would, as `DFS` does.
-pub(super) fn lookalike_notice(observed: &[ObservedValues]) -> Option<String> {
+pub(super) fn lookalike_notice(observed: &[ImportedValues]) -> Option<String> {
     let mut pairs = Vec::new();
-    for ObservedValues { name, values, .. } in
+    for ImportedValues { name, values, .. } in
         observed.iter().filter(|it| !names::is_verbatim(&it.name))
     {
         let mut first_spellings = HashMap::new();
