@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::ToolchainError;
+use super::fingerprint::Discontinuity;
 use crate::coverage::NoBranchError;
 use crate::model::{ErrorClass, Outcome, TrialId};
 use crate::space::{Edit, EditError, EditRefusal};
@@ -44,6 +45,8 @@ pub enum CampaignError {
     ScheduleEnded,
     #[error(transparent)]
     Toolchain(#[from] ToolchainError),
+    #[error(transparent)]
+    Discontinuity(#[from] Discontinuity),
     #[error(transparent)]
     Obstacle(#[from] Obstacle),
 
@@ -106,6 +109,15 @@ pub enum Obstacle {
         outcome: Outcome,
         first: TrialId,
     },
+    #[error(
+        "trial {trial} covered branches before, and repeating it now covers none ({symptom}); \
+         mend KLEE or the target, then `resume` runs the last {retracted} failed trials again"
+    )]
+    Broken {
+        trial: TrialId,
+        symptom: String,
+        retracted: usize,
+    },
     #[error("cannot find its jobs again: {0}")]
     JobsLost(io::Error),
 }
@@ -113,9 +125,10 @@ pub enum Obstacle {
 impl CampaignError {
     pub fn class(&self) -> ErrorClass {
         match self {
-            Self::Draft(_) | Self::SettingsChanged { .. } | Self::Toolchain(_) => {
-                ErrorClass::Invalid
-            }
+            Self::Draft(_)
+            | Self::SettingsChanged { .. }
+            | Self::Toolchain(_)
+            | Self::Discontinuity(_) => ErrorClass::Invalid,
             Self::DraftChanged
             | Self::Finished(_)
             | Self::NotEnded(_)

@@ -1,7 +1,6 @@
 //! What a campaign is doing at this moment, which the store does not know.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -10,6 +9,7 @@ use utoipa::ToSchema;
 use super::Hold;
 use crate::executor::ClusterJob;
 use crate::model::TrialId;
+use crate::sandbox::Stopwatch;
 use crate::space::Configuration;
 
 #[derive(Clone, Debug, Default)]
@@ -44,11 +44,11 @@ impl RunningTrial {
     }
 }
 
-/// A campaign's wall time, less pauses and reviews.
+/// A campaign's wall time, less pauses, reviews and freezes of the daemon.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CampaignClock {
     seconds: f64,
-    running_since: Option<Instant>,
+    running_since: Option<Stopwatch>,
 }
 
 impl CampaignClock {
@@ -62,7 +62,7 @@ impl CampaignClock {
     pub(super) fn run_if(&mut self, should_run: bool) {
         *self = Self {
             seconds: self.seconds(),
-            running_since: should_run.then(Instant::now),
+            running_since: should_run.then(Stopwatch::start),
         };
     }
 

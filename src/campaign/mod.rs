@@ -6,6 +6,7 @@ mod autopilot;
 mod command;
 mod draft;
 mod error;
+mod fingerprint;
 mod handle;
 mod host;
 mod limits;

@@ -1,9 +1,9 @@
 //! The tools and files that trials run on, checked together.
 
-use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
+use super::fingerprint::{self, UnreadableFile, WriteTimes};
 use crate::coverage::{Meter, MeterError};
 use crate::executor::JobLimits;
 use crate::generator::{GeneratorSpec, RecordingSpec};
@@ -15,15 +15,14 @@ use crate::sandbox::{self, SandboxError, SandboxSpec};
 use crate::settings::{Places, Playback, Settings, SettingsError};
 use crate::space::Space;
 use crate::store::Fingerprint;
-use crate::toolchain::{BitcodeError, Klee, KleeProbeError, KleeSource, file_hash};
+use crate::toolchain::{BitcodeError, Klee, KleeProbeError, KleeSource};
 
 /// A KLEE, a target and a sandbox that work and fit each other.
 pub struct Toolchain {
     pub klee: Klee,
     pub meter: Meter,
     pub fingerprint: Fingerprint,
-    /// When the bitcode, the binary and KLEE were last written.
-    written: Vec<(PathBuf, Option<SystemTime>)>,
+    pub(super) write_times: WriteTimes,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -36,35 +35,22 @@ pub enum ToolchainError {
     Binary(#[from] MeterError),
     #[error(transparent)]
     Sandbox(#[from] SandboxError),
-    #[error("cannot read {}: {cause}", path.display())]
-    Unreadable { path: PathBuf, cause: io::Error },
+    #[error(transparent)]
+    Unreadable(#[from] UnreadableFile),
     #[error(
         "replay = \"klee-replay\" needs klee-replay; install it, or set `klee_replay` under [engine]"
     )]
     NoKleeReplay,
-    #[error(
-        "{} is not the build that the campaign began with, so its branches may differ; \
-         put that build back, or start a campaign with another name",
-        .0.display()
-    )]
-    Rebuilt(PathBuf),
-    #[error(
-        "KLEE has changed from {old} to {new}; to go on with it, \
-         give the campaign file to `run` or `submit` with --accept-new-klee"
-    )]
-    NewKlee { old: String, new: String },
 }
 
 impl ToolchainError {
     /// The error at the line of the campaign file that names the thing at fault.
     pub fn in_file(self, places: &Places) -> SettingsError {
         let place = match self {
-            Self::Klee(_) | Self::NewKlee { .. } => &places.klee,
+            Self::Klee(_) => &places.klee,
             Self::Bitcode(_) => &places.bitcode,
             Self::Binary(_) => &places.binary,
-            Self::Sandbox(_) | Self::Unreadable { .. } | Self::NoKleeReplay | Self::Rebuilt(_) => {
-                &places.file
-            }
+            Self::Sandbox(_) | Self::Unreadable(_) | Self::NoKleeReplay => &places.file,
         };
         place.error(self)
     }
@@ -75,12 +61,7 @@ impl Toolchain {
     pub fn check(settings: &Settings) -> Result<Self, ToolchainError> {
         let Settings { target, engine, .. } = settings;
         let klee = Klee::of(engine)?;
-        let executable = klee.command().map(|command| PathBuf::from(&command[0]));
-        let written = [target.bitcode.clone(), target.binary.clone()]
-            .into_iter()
-            .chain(executable)
-            .map(|path| (path.clone(), modified(&path)))
-            .collect();
+        let write_times = WriteTimes::of(settings, &klee);
         klee.check_bitcode(&target.bitcode)?;
         let meter = Meter::for_binary(&target.binary, engine.gcov.as_deref())?;
         if engine.replay == ReplayMode::KleeReplay
@@ -89,26 +70,13 @@ impl Toolchain {
         {
             return Err(ToolchainError::NoKleeReplay);
         }
-        let fingerprint = Fingerprint {
-            bitcode_hash: hash(&target.bitcode)?,
-            binary_hash: hash(&target.binary)?,
-            klee: klee.identity(),
-            protection: sandbox::choose(engine.sandbox)?,
-        };
+        let fingerprint = fingerprint::take(settings, &klee, sandbox::choose(engine.sandbox)?)?;
         Ok(Self {
             klee,
             meter,
             fingerprint,
-            written,
+            write_times,
         })
-    }
-
-    /// The file that was written or removed since the check, if any was.
-    pub(super) fn touched_file(&self) -> Option<&Path> {
-        self.written
-            .iter()
-            .find(|(path, time)| modified(path) != *time)
-            .map(|(path, _)| path.as_path())
     }
 
     /// The spec of a trial. `seed` is where its seed's file will be.
@@ -184,37 +152,4 @@ impl Toolchain {
             environment: target.env.clone(),
         }
     }
-}
-
-/// Checks that trials on `new` can be counted together with those on `old`.
-pub(super) fn check_continuity(
-    old: &Fingerprint,
-    new: &Fingerprint,
-    settings: &Settings,
-) -> Result<(), ToolchainError> {
-    if old.bitcode_hash != new.bitcode_hash {
-        Err(ToolchainError::Rebuilt(settings.target.bitcode.clone()))
-    } else if old.binary_hash != new.binary_hash {
-        Err(ToolchainError::Rebuilt(settings.target.binary.clone()))
-    } else if old.klee != new.klee {
-        Err(ToolchainError::NewKlee {
-            old: old.klee.clone(),
-            new: new.klee.clone(),
-        })
-    } else {
-        Ok(())
-    }
-}
-
-fn hash(path: &Path) -> Result<String, ToolchainError> {
-    file_hash(path).map_err(|cause| ToolchainError::Unreadable {
-        path: path.to_owned(),
-        cause,
-    })
-}
-
-fn modified(path: &Path) -> Option<SystemTime> {
-    path.metadata()
-        .and_then(|metadata| metadata.modified())
-        .ok()
 }

@@ -1,9 +1,10 @@
 //! What every verb on the data directory is given.
 
-use super::Result;
 use super::client::Client;
 use super::output::Printer;
-use crate::service::DataDir;
+use super::{Result, waiting};
+use crate::query::Queries;
+use crate::service::{DataDir, DataDirAccess, Service};
 use std::path::PathBuf;
 
 pub(super) struct Context {
@@ -14,6 +15,18 @@ pub(super) struct Context {
 impl Context {
     pub async fn client(&self) -> Result<Client> {
         Client::connect(&self.data_dir).await
+    }
+
+    /// Answers in this process even beside a daemon, and keeps no daemon from starting.
+    pub async fn queries(&self) -> Result<Queries> {
+        Ok(
+            match waiting::for_data_dir(&self.data_dir, DataDir::try_access).await? {
+                DataDirAccess::Daemon(_) => Service::open_beside_daemon(&self.data_dir).await?,
+                DataDirAccess::InProcess(_lock) => {
+                    Service::open(&self.data_dir, None).await?.queries
+                }
+            },
+        )
     }
 }
 

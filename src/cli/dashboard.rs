@@ -1,10 +1,10 @@
 //! `kleetune dashboard`: the running daemon's address, with a token.
 
-use super::Result;
 use super::context::Context;
 use super::daemon::dashboard_address;
+use super::{Result, waiting};
 use crate::api::Failure;
-use crate::service::{DataDirAccess, Right};
+use crate::service::{DaemonAddress, DataDir, DataDirAccess, Right};
 
 #[derive(clap::Args)]
 pub struct DashboardArgs {
@@ -17,7 +17,9 @@ pub async fn run(
     DashboardArgs { read_only }: DashboardArgs,
     Context { data_dir, output }: &Context,
 ) -> Result {
-    let DataDirAccess::Daemon(address) = data_dir.access().await? else {
+    let DataDirAccess::Daemon(DaemonAddress { address, .. }) =
+        waiting::for_data_dir(data_dir, DataDir::try_access).await?
+    else {
         return Err(Failure::conflict(
             "no daemon is running; `kleetune serve` starts one",
         ));

@@ -12,7 +12,6 @@ use super::{Result, failed, output};
 use crate::api::Failure;
 use crate::interchange::export::ExportedFile;
 use crate::query::{Export, ExportContent, ExportFormat};
-use crate::service::Service;
 
 #[derive(clap::Args)]
 pub struct ExportArgs {
@@ -36,11 +35,14 @@ struct WrittenExport {
 
 pub async fn run(args: ExportArgs, context: &Context) -> Result {
     // An export only reads, and can be large, so it is made here even beside a daemon.
-    let _access = context.data_dir.access().await?;
-    let service = Service::open(&context.data_dir, None).await?;
+
     let Export {
         content, notices, ..
-    } = service.queries.export(&args.name, args.format).await?;
+    } = context
+        .queries()
+        .await?
+        .export(&args.name, args.format)
+        .await?;
     output::notes(&notices);
 
     let out = &args.out;

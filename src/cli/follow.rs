@@ -30,7 +30,8 @@ pub async fn follow(
     view.announce(&status, status.state, status.reason.as_deref());
     while !ended {
         view.draw(&status);
-        let Ok(batch) = tokio::time::timeout(SILENCE, events.next()).await else {
+        let news = async { Ok(tokio::time::timeout(SILENCE, events.next()).await) };
+        let Ok(batch) = client.watching_daemon(news).await? else {
             // A campaign that is deleted leaves no event behind, and this fails then.
             status = client.get(&path).await?;
             continue;
@@ -104,6 +105,10 @@ impl View {
                     headline(figures, status)
                 ));
             }
+            Event::Retracted { trials } => self.line(&format!(
+                "trials {} no longer count, and will run again",
+                itertools::join(trials, ", ")
+            )),
             Event::Iteration { iteration } => self.line(&format!("iteration {iteration} starts")),
             Event::State { state, reason } => self.announce(status, *state, reason.as_deref()),
             _ => {}

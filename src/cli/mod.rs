@@ -39,6 +39,7 @@ mod status;
 mod submit;
 mod trial;
 mod trials;
+mod waiting;
 mod words;
 
 use std::path::PathBuf;

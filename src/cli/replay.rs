@@ -5,7 +5,6 @@ use serde_json::json;
 use super::Result;
 use super::context::Context;
 use crate::model::TestId;
-use crate::service::Service;
 
 #[derive(clap::Args)]
 pub struct ReplayArgs {
@@ -17,12 +16,7 @@ pub struct ReplayArgs {
 
 /// It only reads the store, and the target runs here and not in the daemon.
 pub async fn run(ReplayArgs { name, test }: ReplayArgs, context: &Context) -> Result {
-    let _access = context.data_dir.access().await?;
-    let replay = Service::open(&context.data_dir, None)
-        .await?
-        .queries
-        .replay(&name, TestId(test))
-        .await?;
+    let replay = context.queries().await?.replay(&name, TestId(test)).await?;
     let (ending, printed) = (
         replay.ending.to_string(),
         String::from_utf8_lossy(&replay.output),

@@ -5,15 +5,15 @@ use std::pin::pin;
 
 use futures_util::StreamExt;
 
-use super::client::{Client, campaign_path};
+use super::client::{Client, DaemonConnection, campaign_path};
 use super::context::Context;
 use super::daemon::{self, Daemon, StopSignals};
 use super::follow::follow;
-use super::{Result, failed, output, status, submit};
+use super::{Result, failed, output, status, submit, waiting};
 use crate::api::Failure;
 use crate::model::ErrorClass;
 use crate::query::CampaignStatus;
-use crate::service::CampaignReply;
+use crate::service::{CampaignReply, DataDir};
 use crate::store::StateName;
 
 #[derive(clap::Args)]
@@ -42,7 +42,7 @@ pub async fn run_campaign(
     when_finished: WhenFinished,
     context: &Context,
 ) -> Result {
-    match context.data_dir.lock_for_daemon().await? {
+    match waiting::for_data_dir(&context.data_dir, DataDir::try_lock_for_daemon).await? {
         Ok(lock) => {
             let daemon =
                 Daemon::start(daemon, &context.data_dir, lock, tracing::Level::WARN).await?;
@@ -52,15 +52,22 @@ pub async fn run_campaign(
             daemon.stop().await;
             ran
         }
-        Err(address) => submit_and_follow(campaign, context, address, Role::Guest).await,
+        Err(daemon) => {
+            submit_and_follow(
+                campaign,
+                context,
+                daemon.address,
+                Role::Guest { pid: daemon.pid },
+            )
+            .await
+        }
     }
 }
 
 /// Whether the daemon is this process, or one that was there before.
-#[derive(PartialEq)]
 enum Role {
     Host(WhenFinished),
-    Guest,
+    Guest { pid: Option<i32> },
 }
 
 async fn submit_and_follow(
@@ -70,12 +77,19 @@ async fn submit_and_follow(
     role: Role,
 ) -> Result {
     let mut signals = StopSignals::catch()?;
-    let client = Client::of_daemon(&context.data_dir, address)?;
-    let events = client.events().await?;
-    let CampaignReply {
-        status, repeats, ..
-    } = tokio::select! {
-        reply = args.submit(&client) => reply?,
+    let pid = match role {
+        Role::Guest { pid } => pid,
+        Role::Host(_) => None,
+    };
+    let client = Client::Daemon(DaemonConnection::new(&context.data_dir, address, pid)?);
+    let start = async { Ok::<_, Failure>((client.events().await?, args.submit(&client).await?)) };
+    let (
+        events,
+        CampaignReply {
+            status, repeats, ..
+        },
+    ) = tokio::select! {
+        started = start => started?,
         // A cluster's probe job may take a minute.
         () = signals.received() => return Err(failed("stopped before the campaign had started")),
     };
@@ -89,7 +103,7 @@ async fn submit_and_follow(
             context.output.show(&ended, status::describe)?;
         }
         match role {
-            Role::Guest => Ok(()),
+            Role::Guest { .. } => Ok(()),
             Role::Host(WhenFinished::Exit) => wait_for_guests(&client).await,
             Role::Host(WhenFinished::Serve) => {
                 output::note("the dashboard stays up until Ctrl-C");
@@ -101,7 +115,7 @@ async fn submit_and_follow(
         ended = to_the_end => return ended,
         () = signals.received() => {}
     }
-    if role == Role::Guest {
+    if let Role::Guest { .. } = role {
         for name in [&name].into_iter().chain(&repeats) {
             match client
                 .post::<CampaignReply>(&campaign_path(name, "/pause")?, &())

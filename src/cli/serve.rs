@@ -1,9 +1,10 @@
 //! `kleetune serve`: the daemon.
 
-use super::Result;
 use super::context::Context;
 use super::daemon::{self, Daemon, StopSignals};
+use super::{Result, waiting};
 use crate::api::Failure;
+use crate::service::DataDir;
 
 #[derive(clap::Args)]
 pub struct ServeArgs {
@@ -12,12 +13,17 @@ pub struct ServeArgs {
 }
 
 pub async fn run(args: ServeArgs, Context { data_dir, .. }: &Context) -> Result {
-    let lock = data_dir.lock_for_daemon().await?.map_err(|address| {
-        Failure::conflict(format!(
-            "a daemon at {address} holds {} already",
-            data_dir.path().display()
-        ))
-    })?;
+    let lock = waiting::for_data_dir(data_dir, DataDir::try_lock_for_daemon)
+        .await?
+        .map_err(|daemon| {
+            let process = daemon.pid.map(|pid| format!(" (process {pid})"));
+            Failure::conflict(format!(
+                "a daemon at {} holds {} already{}",
+                daemon.address,
+                data_dir.path().display(),
+                process.unwrap_or_default()
+            ))
+        })?;
     let mut signals = StopSignals::catch()?;
     let daemon = Daemon::start(&args.daemon, data_dir, lock, tracing::Level::INFO).await?;
     let served = async {

@@ -59,7 +59,9 @@ impl History {
         self.runs.len()
     }
 
-    pub fn in_finishing_order(&self) -> impl Iterator<Item = &Arc<FinishedTrial>> {
+    pub fn in_finishing_order(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = &Arc<FinishedTrial>> + ExactSizeIterator {
         self.runs.iter().map(|FinishedRun::Trial(trial)| trial)
     }
 

@@ -20,7 +20,7 @@ pub use path_loss::PathLoss;
 pub use proposal::Proposal;
 pub use result::{
     BugReport, EngineStats, ForkSite, KeptTest, Measurement, ReplayCounts, RunEnd, RunResult,
-    TimeSplit,
+    RunningExecutable, TimeSplit,
 };
 pub use run::{FinishedRun, RunKind};
 pub use test_input::{InputFile, InputFileKind, SymbolicObject, TestInput};

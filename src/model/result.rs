@@ -28,6 +28,18 @@ pub struct RunResult {
     pub log_tail: String,
     pub stats: Option<EngineStats>,
     pub measurement: Measurement,
+    /// Absent if KLEE ended before it could be looked at.
+    #[serde(default)]
+    pub klee: Option<RunningExecutable>,
+}
+
+/// The file that a process was running.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, derive_more::Display)]
+#[display("{path} (CRC {checksum:08x})")]
+pub struct RunningExecutable {
+    pub path: String,
+    /// A CRC-32, which is quick enough to take for every trial.
+    pub checksum: u32,
 }
 
 /// What the tests of one KLEE output folder reach.

@@ -71,6 +71,7 @@ fn attempt(folder: &RunFolder) -> Result<RunResult, Interruption> {
         },
         log_tail: generated.log_tail,
         stats: generated.stats,
+        klee: generated.klee,
         measurement,
     })
 }

@@ -8,16 +8,11 @@ use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use nix::sys::statfs::statfs;
 use serde::{Deserialize, Serialize};
 
 use crate::model::ErrorClass;
-
-/// How long to wait for another process to get through starting or finishing.
-const PATIENCE: Duration = Duration::from_mins(2);
-const RETRY_INTERVAL: Duration = Duration::from_millis(25);
 
 type Result<T> = std::result::Result<T, DataDirError>;
 
@@ -25,8 +20,7 @@ type Result<T> = std::result::Result<T, DataDirError>;
 pub enum DataDirError {
     #[error("cannot use {} as the data directory: {cause}", path.display())]
     Unusable { path: PathBuf, cause: io::Error },
-    #[error("another kleetune holds {} and does not answer", .0.display())]
-    Held(PathBuf),
+
     #[error("the daemon for {} runs on {host}; run this command there", path.display())]
     OtherHost { path: PathBuf, host: String },
     #[error("cannot use {}: {cause}", path.display())]
@@ -37,7 +31,7 @@ impl DataDirError {
     pub fn class(&self) -> ErrorClass {
         match self {
             Self::Unusable { .. } => ErrorClass::Invalid,
-            Self::Held(_) | Self::OtherHost { .. } => ErrorClass::Conflict,
+            Self::OtherHost { .. } => ErrorClass::Conflict,
             Self::File { .. } => ErrorClass::Failed,
         }
     }
@@ -54,7 +48,7 @@ pub struct DaemonLock {
 
 /// How a command reaches the campaigns.
 pub enum DataDirAccess {
-    Daemon(SocketAddr),
+    Daemon(DaemonAddress),
     /// No daemon runs, and none starts while this file is open.
     InProcess(File),
 }
@@ -66,10 +60,14 @@ pub enum Right {
     Steer,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Address {
+/// Where a daemon is.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct DaemonAddress {
     host: String,
-    address: SocketAddr,
+    pub address: SocketAddr,
+    /// Absent for a daemon of the first release.
+    #[serde(default)]
+    pub pid: Option<i32>,
 }
 
 impl DataDir {
@@ -132,47 +130,44 @@ impl DataDir {
         Ok(token)
     }
 
-    pub async fn access(&self) -> Result<DataDirAccess> {
-        self.retry(|| {
-            let file = self.lock_file()?;
-            if self.locked(file.try_lock_shared())? {
-                return Ok(Some(DataDirAccess::InProcess(file)));
-            }
-            Ok(self.daemon_address()?.map(DataDirAccess::Daemon))
-        })
-        .await
-    }
-
-    /// Takes the directory for a daemon, or returns the address of the one that has it.
-    pub async fn lock_for_daemon(&self) -> Result<std::result::Result<DaemonLock, SocketAddr>> {
-        self.retry(|| {
-            let file = self.lock_file()?;
-            if self.locked(file.try_lock())? {
-                let address_file = self.address_file();
-                // It is left from a daemon that was killed.
-                let _ = fs::remove_file(&address_file);
-                return Ok(Some(Ok(DaemonLock {
-                    address_file,
-                    _lock: file,
-                })));
-            }
-            if self.locked(file.try_lock_shared())? {
-                return Ok(None);
-            }
-            Ok(self.daemon_address()?.map(Err))
-        })
-        .await
-    }
-
-    async fn retry<T>(&self, attempt: impl Fn() -> Result<Option<T>>) -> Result<T> {
-        let began = Instant::now();
-        while began.elapsed() < PATIENCE {
-            if let Some(done) = attempt()? {
-                return Ok(done);
-            }
-            tokio::time::sleep(RETRY_INTERVAL).await;
+    /// Nothing while a daemon starts or stops.
+    pub fn try_access(&self) -> Result<Option<DataDirAccess>> {
+        let file = self.lock_file()?;
+        if self.locked(file.try_lock_shared())? {
+            return Ok(Some(DataDirAccess::InProcess(file)));
         }
-        Err(DataDirError::Held(self.0.clone()))
+        Ok(self.daemon_address()?.map(DataDirAccess::Daemon))
+    }
+
+    /// Takes the directory for a daemon, or finds the one that has it. Nothing while another
+    /// command works in it, or a daemon starts or stops.
+    pub fn try_lock_for_daemon(
+        &self,
+    ) -> Result<Option<std::result::Result<DaemonLock, DaemonAddress>>> {
+        let file = self.lock_file()?;
+        if self.locked(file.try_lock())? {
+            let address_file = self.address_file();
+            // It is left from a daemon that was killed.
+            let _ = fs::remove_file(&address_file);
+            return Ok(Some(Ok(DaemonLock {
+                address_file,
+                _lock: file,
+            })));
+        }
+        if self.locked(file.try_lock_shared())? {
+            return Ok(None);
+        }
+        Ok(self.daemon_address()?.map(Err))
+    }
+
+    /// The processes of this machine that hold the lock, as far as the kernel tells.
+    pub fn holders(&self) -> Vec<i32> {
+        let inode = self.0.join("lock").metadata().ok().map(|file| file.ino());
+        let locks = procfs::locks().unwrap_or_default().into_iter();
+        locks
+            .filter(|lock| Some(lock.inode) == inode)
+            .filter_map(|lock| lock.pid)
+            .collect()
     }
 
     fn lock_file(&self) -> Result<File> {
@@ -198,30 +193,31 @@ impl DataDir {
     }
 
     /// Absent while the daemon starts or stops.
-    fn daemon_address(&self) -> Result<Option<SocketAddr>> {
-        let Some(Address { host, address }) = fs::read(self.address_file())
+    fn daemon_address(&self) -> Result<Option<DaemonAddress>> {
+        let Some(daemon) = fs::read(self.address_file())
             .ok()
-            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+            .and_then(|bytes| serde_json::from_slice::<DaemonAddress>(&bytes).ok())
         else {
             return Ok(None);
         };
         // With a shared home, that port on this machine may be a stranger's, who must not get the token.
-        if host != host_name() {
+        if daemon.host != host_name() {
             return Err(DataDirError::OtherHost {
                 path: self.0.clone(),
-                host,
+                host: daemon.host,
             });
         }
-        Ok(Some(address))
+        Ok(Some(daemon))
     }
 }
 
 impl DaemonLock {
     /// Tells other commands where the daemon listens.
     pub fn publish(&self, address: SocketAddr) -> Result<()> {
-        let address = serde_json::json!(Address {
+        let address = serde_json::json!(DaemonAddress {
             host: host_name(),
-            address
+            address,
+            pid: Some(std::process::id().cast_signed())
         });
         write_privately(&self.address_file, address.to_string().as_bytes())
     }

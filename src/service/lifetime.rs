@@ -25,7 +25,24 @@ pub struct Service {
 impl Service {
     /// With `workers` it runs trials, which only the holder of the [`super::DaemonLock`] may.
     pub async fn open(data_dir: &DataDir, workers: Option<Workers>) -> Result<Self> {
-        let store = Store::open(&data_dir.database()).await?;
+        Ok(Self::on(
+            Store::open(&data_dir.database()).await?,
+            data_dir,
+            workers,
+        ))
+    }
+
+    /// For reading beside a daemon, whose database must not be upgraded under it.
+    pub async fn open_beside_daemon(data_dir: &DataDir) -> Result<Queries> {
+        Ok(Self::on(
+            Store::open_without_upgrade(&data_dir.database()).await?,
+            data_dir,
+            None,
+        )
+        .queries)
+    }
+
+    fn on(store: Store, data_dir: &DataDir, workers: Option<Workers>) -> Self {
         let host = Host {
             histories: Histories::new(store.clone()),
             store,
@@ -39,11 +56,11 @@ impl Service {
             let sweep = drop_idle_histories(host.histories.clone(), queries.clone());
             tokio::spawn(host.shutdown.clone().run_until_cancelled_owned(sweep));
         }
-        Ok(Self {
+        Self {
             host,
             tasks,
             queries,
-        })
+        }
     }
 
     /// Carries on with every campaign that was running or in review when the last daemon ended.

@@ -15,7 +15,9 @@ mod submit;
 
 pub use backup::Backup;
 pub use control::{CampaignReply, NextRequest};
-pub use data_dir::{DaemonLock, DataDir, DataDirAccess, DataDirError, Right, host_name};
+pub use data_dir::{
+    DaemonAddress, DaemonLock, DataDir, DataDirAccess, DataDirError, Right, host_name,
+};
 pub use demo::Demo;
 pub use error::ServiceError;
 pub use groups::{ClusterRequest, GroupRequest, MergeRequest, RenameRequest};

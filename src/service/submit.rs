@@ -7,12 +7,12 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{CampaignReply, Result, Service};
+use super::{CampaignReply, Result, Service, ServiceError};
 use crate::campaign::Command;
 use crate::doctor::{CheckedCampaign, Probe, ProbeTrialError};
 use crate::model::IterationNumber;
 use crate::settings::{CampaignFile, repeat_name};
-use crate::store::{NewCampaign, State, StoredCampaign};
+use crate::store::{NewCampaign, State, StoreError, StoredCampaign};
 
 const CLUSTER_PROBE: Probe = Probe {
     exploring: Some(Duration::from_secs(1)),
@@ -127,28 +127,28 @@ impl Service {
         request: &SubmitRequest,
     ) -> Result<CampaignReply> {
         let name = &checked.file.name;
+        let resubmit = || Command::Resubmit {
+            setup: Box::new(checked.setup()),
+            accept_new_klee: request.accept_new_klee,
+        };
         let (command, mut messages) = match self.store().campaign_named(name).await? {
             Some(campaign) if campaign.setup.is_none() => {
                 (Command::Host, self.adopt(&campaign, checked).await?)
             }
-            Some(campaign) => {
-                let command = Command::Resubmit {
-                    setup: Box::new(checked.setup()),
-                    accept_new_klee: request.accept_new_klee,
-                };
-                (
-                    command,
-                    self.changed_space_notice(&campaign, checked)
-                        .await?
-                        .into_iter()
-                        .collect(),
-                )
-            }
-            None => {
-                self.create(checked).await?;
-                (Command::Host, checked.file.space.notices.clone())
-            }
+            Some(campaign) => (
+                resubmit(),
+                self.changed_space_notice(&campaign, checked)
+                    .await?
+                    .into_iter()
+                    .collect(),
+            ),
+            None => match self.create(checked).await {
+                // Another request has just made it.
+                Err(ServiceError::Store(StoreError::NameTaken(_))) => (resubmit(), Vec::new()),
+                created => created.map(|()| (Command::Host, checked.file.space.notices.clone()))?,
+            },
         };
+
         let mut reply = self.command(name, command).await?;
         messages.append(&mut reply.messages);
         Ok(CampaignReply { messages, ..reply })

@@ -1,5 +1,6 @@
 //! Campaigns and their states.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -10,7 +11,7 @@ use sqlx::types::Json;
 
 use super::columns::RowExt;
 use super::{CampaignId, Event, Result, State, Store, StoreError, Writer};
-use crate::model::Protection;
+use crate::model::{Protection, RunningExecutable};
 use crate::settings::{Budget, Settings};
 
 /// What a campaign needs to run trials.
@@ -29,6 +30,15 @@ pub struct Fingerprint {
     pub binary_hash: String,
     pub klee: String,
     pub protection: Protection,
+    /// The hash of each of the target's `files`. This and the next are absent in format 1, until trials run again.
+    #[serde(default)]
+    pub files: Option<BTreeMap<String, String>>,
+    /// Those of the executables among a wrapper's arguments.
+    #[serde(default)]
+    pub wrapped_hashes: Option<Vec<String>>,
+    /// The executable that trials have found running as KLEE, whatever wrapper started it.
+    #[serde(default)]
+    pub running_klee: Option<RunningExecutable>,
 }
 
 #[derive(Clone, Debug)]

@@ -15,6 +15,8 @@ pub enum StoreError {
     Copy { path: PathBuf, cause: io::Error },
     #[error("the database {} was written by a newer kleetune; upgrade to open it", .0.display())]
     Newer(PathBuf),
+    #[error("the daemon that uses {} is of an older kleetune; restart it with this one", .0.display())]
+    OlderDaemon(PathBuf),
     #[error("a campaign named {0} exists already")]
     NameTaken(String),
     #[error("the campaign has been deleted")]
@@ -28,6 +30,7 @@ impl StoreError {
         match self {
             Self::NameTaken(_) => ErrorClass::Invalid,
             Self::CampaignDeleted => ErrorClass::NotFound,
+            Self::OlderDaemon(_) => ErrorClass::Conflict,
             Self::Open { .. } | Self::Copy { .. } | Self::Newer(_) | Self::Database(_) => {
                 ErrorClass::Failed
             }

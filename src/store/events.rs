@@ -35,6 +35,10 @@ pub enum Event {
         #[serde(flatten)]
         figures: Figures,
     },
+    /// These failed trials ran on a broken machine. They no longer count, and will run again.
+    Retracted {
+        trials: Vec<TrialId>,
+    },
     State {
         state: StateName,
         reason: Option<String>,

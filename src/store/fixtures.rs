@@ -3,7 +3,7 @@
 use tempfile::TempDir;
 
 use super::{CampaignId, NewCampaign, State, Store};
-use crate::model::{FinishedTrial, IterationNumber, Outcome, TrialId};
+use crate::model::{FinishedTrial, IterationNumber, KeptTest, Outcome, TrialId};
 use crate::space::{Configuration, Space};
 
 pub async fn campaign_in_new_store() -> (TempDir, Store, CampaignId) {
@@ -29,6 +29,10 @@ pub async fn campaign_in_new_store() -> (TempDir, Store, CampaignId) {
 }
 
 pub async fn add_trial(store: &Store, campaign: CampaignId, id: u32) {
+    add_trial_with(store, campaign, id, Vec::new()).await;
+}
+
+pub async fn add_trial_with(store: &Store, campaign: CampaignId, id: u32, tests: Vec<KeptTest>) {
     let trial = FinishedTrial {
         id: TrialId(id),
         iteration: IterationNumber(1),
@@ -44,6 +48,6 @@ pub async fn add_trial(store: &Store, campaign: CampaignId, id: u32) {
         exploring: None,
     };
     let mut writer = store.write(campaign).await.unwrap();
-    writer.finish_trial(&trial, None, Vec::new()).await.unwrap();
+    writer.finish_trial(&trial, None, tests).await.unwrap();
     writer.commit().await.unwrap();
 }

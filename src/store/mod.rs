@@ -13,6 +13,7 @@ mod imports;
 mod iterations;
 mod kept_tests;
 mod layouts;
+mod retraction;
 mod runs;
 mod state;
 mod trial_rows;
@@ -71,7 +72,16 @@ impl Store {
             })
     }
 
+    /// Refuses a database that an older daemon is using.
+    pub async fn open_without_upgrade(path: &Path) -> Result<Self> {
+        if upkeep::format_at(path).await? < upkeep::MIGRATIONS.len() {
+            return Err(StoreError::OlderDaemon(path.to_owned()));
+        }
+        Self::open(path).await
+    }
+
     async fn open_with(path: &Path, migrations: &[(&'static str, &'static str)]) -> Result<Self> {
+        let _only_one_upgrades = upkeep::lock_for_upgrade(path).await?;
         upkeep::before_migrating(path, migrations.len()).await?;
         let options = SqliteConnectOptions::new()
             .filename(path)

@@ -4,6 +4,7 @@ use futures_util::TryStreamExt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::Row;
+use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 use utoipa::ToSchema;
 
@@ -57,6 +58,21 @@ pub struct TrialDetails {
     pub replays: ReplayCounts,
 }
 
+fn planned_trial_from(row: &SqliteRow) -> Result<PlannedTrial> {
+    Ok(PlannedTrial {
+        id: TrialId(row.try_get("id")?),
+        iteration: IterationNumber(row.try_get("iteration")?),
+        baseline: row.try_get("baseline")?,
+        proposal: Proposal {
+            configuration: row.json("configuration")?,
+            seed: row.try_get::<Option<u32>, _>("seed_test")?.map(TestId),
+            time: row.duration("time")?,
+            exploring: row.duration("exploring")?,
+        },
+        attempt: row.try_get("attempt")?,
+    })
+}
+
 impl Store {
     pub async fn unfinished_trials(&self, campaign: CampaignId) -> Result<Vec<PlannedTrial>> {
         let query = sqlx::query(
@@ -65,22 +81,28 @@ impl Store {
              WHERE runs.campaign = ? AND sequence IS NULL ORDER BY trials.id",
         );
         let rows = query.bind(campaign.0).fetch_all(&self.readers).await?;
-        rows.iter()
-            .map(|row| {
-                Ok(PlannedTrial {
-                    id: TrialId(row.try_get("id")?),
-                    iteration: IterationNumber(row.try_get("iteration")?),
-                    baseline: row.try_get("baseline")?,
-                    proposal: Proposal {
-                        configuration: row.json("configuration")?,
-                        seed: row.try_get::<Option<u32>, _>("seed_test")?.map(TestId),
-                        time: row.duration("time")?,
-                        exploring: row.duration("exploring")?,
-                    },
-                    attempt: row.try_get("attempt")?,
-                })
-            })
-            .collect()
+        rows.iter().map(planned_trial_from).collect()
+    }
+
+    /// The quickest of the latest trials that ran here and covered something, with those that
+    /// ended in order first.
+    pub async fn trials_that_worked(
+        &self,
+        campaign: CampaignId,
+        count: usize,
+    ) -> Result<Vec<PlannedTrial>> {
+        let query = sqlx::query(
+            "SELECT * FROM (
+                 SELECT iteration, attempt, seconds, outcome, trials.* FROM runs CROSS JOIN trials
+                 ON trials.campaign = runs.campaign AND run = runs.id
+                 WHERE runs.campaign = ? AND attempt > 0 AND coverage > 0 ORDER BY sequence DESC LIMIT 50)
+             ORDER BY outcome ->> 'kind' NOT IN ('finished', 'explored_everything'), seconds LIMIT ?");
+        let rows = query
+            .bind(campaign.0)
+            .bind(count as i64)
+            .fetch_all(&self.readers)
+            .await?;
+        rows.iter().map(planned_trial_from).collect()
     }
 
     /// Where each finished trial forked most, in the order they finished, less the first `known`.

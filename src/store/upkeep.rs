@@ -1,5 +1,6 @@
 //! The database as a whole: its format, and copies of it.
 
+use std::fs::File;
 use std::path::Path;
 use std::time::Duration;
 
@@ -8,6 +9,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteConnection};
 use sqlx::{ConnectOptions, Connection, SqlStr, SqlitePool};
 
 use super::{Result, StoreError};
+use crate::threads::unblock;
 
 /// Long enough to wait out a large import.
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_mins(2);
@@ -26,8 +28,7 @@ pub(super) async fn before_migrating(path: &Path, latest: usize) -> Result<()> {
     if !path.exists() {
         return Ok(());
     }
-    let options = SqliteConnectOptions::new().filename(path).read_only(true);
-    let mut database = options.busy_timeout(BUSY_TIMEOUT).connect().await?;
+    let mut database = read_only(path).await?;
     let format = format_of(&mut database).await? as usize;
     let backup = path.with_extension(format!("format-{format}.db"));
     if format > latest {
@@ -40,6 +41,25 @@ pub(super) async fn before_migrating(path: &Path, latest: usize) -> Result<()> {
         );
     }
     Ok(database.close().await?)
+}
+
+/// Keeps other processes from making or upgrading the database at the same time.
+pub(super) async fn lock_for_upgrade(path: &Path) -> Result<File> {
+    let path = path.with_extension("upgrade-lock");
+    unblock(move || {
+        let file = File::create(&path).and_then(|file| file.lock().map(|()| file));
+        file.map_err(|cause| StoreError::Copy { path, cause })
+    })
+    .await
+}
+
+pub(super) async fn format_at(path: &Path) -> Result<usize> {
+    Ok(format_of(&mut read_only(path).await?).await? as usize)
+}
+
+async fn read_only(path: &Path) -> Result<SqliteConnection> {
+    let options = SqliteConnectOptions::new().filename(path).read_only(true);
+    Ok(options.busy_timeout(BUSY_TIMEOUT).connect().await?)
 }
 
 async fn format_of(database: &mut SqliteConnection) -> Result<u32> {

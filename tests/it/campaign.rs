@@ -3,10 +3,13 @@
 mod access;
 mod api;
 mod bad_input;
+mod broken;
+mod contention;
 mod external;
 mod faults;
 mod findings;
 mod hostile;
+mod mixed_faults;
 mod needs_slurm;
 mod needs_targets;
 mod odd_cluster;

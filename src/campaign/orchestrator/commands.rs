@@ -2,8 +2,7 @@
 
 use super::Orchestrator;
 use crate::campaign::error::Result;
-use crate::campaign::toolchain::check_continuity;
-use crate::campaign::{BudgetChange, CampaignError, Command, ToolchainError};
+use crate::campaign::{BudgetChange, CampaignError, Command, fingerprint};
 use crate::sandbox::remove_folder;
 use crate::settings::Budget;
 use crate::store::{Setup, State};
@@ -78,9 +77,9 @@ impl Orchestrator {
 
     async fn resubmit(&mut self, mut new: Setup, accept_new_klee: bool) -> Result {
         let old = self.setup()?.clone();
-        match check_continuity(&old.fingerprint, &new.fingerprint, &new.settings) {
-            Err(ToolchainError::NewKlee { .. }) if accept_new_klee => {}
-            other => other?,
+        fingerprint::check_target(&old.fingerprint, &new.fingerprint, &new.settings)?;
+        if !accept_new_klee {
+            fingerprint::check_klee(&old.fingerprint, &mut new.fingerprint)?;
         }
         let (was, is) = (&old.settings, &new.settings);
         let changed = [

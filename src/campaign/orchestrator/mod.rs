@@ -148,10 +148,14 @@ impl Orchestrator {
             let budget = self.budget()?;
             let is_ending = self.iteration.cut_short || self.limit_reached().await?.is_some();
             let has_work = !is_ending && finished + running < budget.trials_per_iteration;
-            if is_ending && let Some(runner) = &self.runner {
-                runner.withdraw_queued();
+            let is_at_end = !has_work && running == 0;
+            if let Some(runner) = &mut self.runner {
+                if is_ending {
+                    runner.withdraw_queued();
+                }
+                runner.review_failures(is_at_end).await?;
             }
-            if !has_work && running == 0 {
+            if is_at_end && !self.runner.as_ref().is_some_and(Runner::is_checking) {
                 self.end_iteration(&budget).await?;
             } else if !self.hosted || self.is_held().await? {
                 break;
@@ -177,7 +181,12 @@ impl Orchestrator {
             if has_work {
                 runner.check_space()?;
             }
-            let has_room = has_work && runner.running_count() < workers.allowed(settings);
+            let is_wanted = if runner.is_checking() {
+                runner.is_repeat_due()
+            } else {
+                has_work
+            };
+            let has_room = is_wanted && runner.running_count() < workers.allowed(settings);
             runner.seek_trial(has_room.then_some((workers, claim)));
             // Waiting behind other campaigns or in a cluster's queue takes nothing from the budget.
             self.clock.run_if(runner.has_worker());
@@ -189,16 +198,8 @@ impl Orchestrator {
         let setup = self.setup()?;
         let (runner, left_over) =
             Runner::start(&self.host, &self.campaign, setup, &self.iteration).await?;
-        let protection = runner.protection();
-        if protection != setup.fingerprint.protection {
-            let mut setup = setup.clone();
-            setup.fingerprint.protection = protection;
-            let mut writer = self.host.store.write(self.campaign.id).await?;
-            writer.set_setup(&setup).await?;
-            writer.commit().await?;
-            self.campaign.setup = Some(setup);
-        }
         self.runner = Some(runner);
+        self.store_fingerprint().await?;
         for attempt in left_over {
             self.collect(attempt).await?;
         }
@@ -206,7 +207,9 @@ impl Orchestrator {
     }
 
     async fn accept(&mut self, offer: Offer) -> Result {
-        if self.limit_reached().await?.is_some() {
+        let is_for_repeat = matches!(offer, Offer::Worker(_))
+            && self.runner.as_ref().is_some_and(Runner::is_repeat_due);
+        if !is_for_repeat && self.limit_reached().await?.is_some() {
             return Ok(());
         }
         let time_left = self.time_left()?;
@@ -236,7 +239,25 @@ impl Orchestrator {
         let collected = runner.collect(attempt, elapsed).await;
         let bugs = runner.take_new_bugs();
         self.notify_of(bugs);
+        self.store_fingerprint().await?;
         collected
+    }
+
+    /// Keeps what the runner has learned of the sandbox, the target's files and KLEE.
+    async fn store_fingerprint(&mut self) -> Result {
+        if let (Some(runner), Some(setup)) = (&self.runner, &self.campaign.setup)
+            && *runner.fingerprint() != setup.fingerprint
+        {
+            let setup = Setup {
+                fingerprint: runner.fingerprint().clone(),
+                ..setup.clone()
+            };
+            let mut writer = self.host.store.write(self.campaign.id).await?;
+            writer.set_setup(&setup).await?;
+            writer.commit().await?;
+            self.campaign.setup = Some(setup);
+        }
+        Ok(())
     }
 
     async fn finish(&mut self, cause: FinishCause) -> Result {

@@ -4,12 +4,14 @@ use std::fs::{self, DirBuilder};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 
+use jiff::Timestamp;
+
 use crate::campaign::error::Result;
 use crate::campaign::{CampaignError, ToolchainError};
 use crate::coverage::Meter;
 use crate::executor::JobWorkspace;
-use crate::model::{RunEnd, RunResult};
-use crate::run::{RunFolder, RunSpec};
+use crate::model::{RunEnd, RunResult, TrialId};
+use crate::run::RunFolder;
 use crate::store::PlannedTrial;
 
 pub struct CampaignFolders(PathBuf);
@@ -31,6 +33,11 @@ impl CampaignFolders {
     /// a discarded trial is given out again in the next iteration.
     pub fn of(&self, trial: &PlannedTrial) -> RunFolder {
         let name = format!("{}-{}-{}", trial.id, trial.iteration, trial.attempt);
+        RunFolder::new(self.trials().join(name))
+    }
+
+    pub fn for_repeat(&self, trial: TrialId) -> RunFolder {
+        let name = format!("repeat-{trial}-{}", Timestamp::now().as_microsecond());
         RunFolder::new(self.trials().join(name))
     }
 
@@ -61,13 +68,5 @@ impl CampaignFolders {
             }
         }
         Ok(())
-    }
-
-    pub fn create(&self, trial: &PlannedTrial, spec: &RunSpec, seed: Option<&[u8]>) -> Result {
-        let folder = self.of(trial);
-        folder
-            .create(spec)
-            .and_then(|()| seed.map_or(Ok(()), |seed| fs::write(folder.seed_path(), seed)))
-            .map_err(CampaignError::disk(folder.path()))
     }
 }

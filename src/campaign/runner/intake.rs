@@ -1,5 +1,6 @@
 //! Getting the next trial under way: a worker, then a proposal, then its process.
 
+use std::fs;
 use std::future::ready;
 use std::time::Duration;
 
@@ -7,10 +8,12 @@ use super::offer::{Intake, Offer};
 use super::{Result, Runner};
 use crate::campaign::error::Obstacle;
 use crate::campaign::workers::Worker;
-use crate::campaign::{Claim, Toolchain, Workers};
+use crate::campaign::{CampaignError, Claim, Toolchain, Workers};
 use crate::executor::JobLimits;
-use crate::model::TrialId;
+use crate::model::{Proposal, TrialId};
+use crate::run::{RunFolder, RunSpec};
 use crate::settings::Settings;
+use crate::space::Space;
 use crate::store::PlannedTrial;
 
 /// A trial that is listed as running and has its folder.
@@ -70,6 +73,9 @@ impl Runner {
             .find(|trial| !self.running.contains_key(&trial.id));
 
         let (worker, trial) = match (offer, interrupted) {
+            (Offer::Worker(worker), _) if self.is_repeat_due() => {
+                return self.launch_repeat(settings, worker).await.map(|()| None);
+            }
             (Offer::Proposal(worker, answer), _) => {
                 let proposal = answer.map_err(Obstacle::Tuner)?;
                 let mut proposal = self.planner.enforce(id, proposal, &self.corpus);
@@ -115,30 +121,43 @@ impl Runner {
         settings: &Settings,
         worker: Worker,
     ) -> Result<Ready> {
-        self.check_untouched()?;
-        let seed = match trial.proposal.seed {
-            Some(test) => self
-                .store
-                .test(self.campaign, test)
-                .await?
-                .map(|test| test.ktest),
-            None => None,
-        };
-        let spec = self.toolchain.trial_spec(
-            settings,
-            &self.iteration.space,
-            &trial.proposal,
-            seed.is_some().then(|| self.folders.of(&trial).seed_path()),
-            &self.folders.meter(),
-            &self.data_dir,
-        );
-        self.folders.create(&trial, &spec, seed.as_deref())?;
+        let (folder, space) = (self.folders.of(&trial), &self.iteration.space);
+        let spec = self
+            .fill_folder(&folder, &trial.proposal, space, settings)
+            .await?;
         self.list(&trial, settings.budget.trial_time.0);
         Ok(Ready {
             trial,
             limits: Toolchain::job_limits(&spec),
             worker,
         })
+    }
+
+    pub(super) async fn fill_folder(
+        &self,
+        folder: &RunFolder,
+        proposal: &Proposal,
+        space: &Space,
+        settings: &Settings,
+    ) -> Result<RunSpec> {
+        self.check_untouched()?;
+        let seed = match proposal.seed {
+            Some(test) => self.store.test(self.campaign, test).await?,
+            None => None,
+        };
+        let spec = self.toolchain.trial_spec(
+            settings,
+            space,
+            proposal,
+            seed.is_some().then(|| folder.seed_path()),
+            &self.folders.meter(),
+            &self.data_dir,
+        );
+        folder
+            .create(&spec)
+            .and_then(|()| seed.map_or(Ok(()), |seed| fs::write(folder.seed_path(), seed.ktest)))
+            .map_err(CampaignError::disk(folder.path()))?;
+        Ok(spec)
     }
 
     /// Records the attempt first, or after a crash its job could be taken for another trial's.

@@ -7,7 +7,9 @@ mod alarm;
 mod folders;
 mod intake;
 mod offer;
+mod repeats;
 mod results;
+mod suspicion;
 mod under_way;
 
 use std::collections::{BTreeMap, HashMap};
@@ -23,20 +25,26 @@ use tokio::task::{JoinError, JoinSet};
 
 use super::error::{Obstacle, Result};
 use super::live::RunningTrial;
-use super::toolchain::check_continuity;
+
+use super::fingerprint::{self, Discontinuity};
 use super::workers::Worker;
-use super::{Host, Toolchain, ToolchainError};
+use super::{Host, Toolchain};
 use crate::executor::{AttemptEnd, ClusterJobs, Executor, Halt, executor};
 use crate::history::{Histories, History};
-use crate::model::{BugReport, FinishedTrial, Protection, TestRecord, TrialId};
-use crate::store::{CampaignId, Iteration, PlannedTrial, Setup, Store, StoredCampaign};
+use crate::model::{BugReport, FinishedTrial, TestRecord, TrialId};
+use crate::run::RunFolder;
+use crate::store::{
+    CampaignId, Fingerprint, Iteration, PlannedTrial, Setup, Store, StoredCampaign,
+};
 use crate::threads::unblock;
 use crate::toolchain::OptionMismatch;
 use crate::tuner::{Corpus, Planner};
 
 /// How one attempt at a trial ended.
 pub(super) struct Attempt {
+    /// For a repeat, a trial that has finished.
     trial: TrialId,
+    folder: RunFolder,
     ending: AttemptEnd,
     /// Absent for one that an earlier daemon ran.
     worker: Option<Worker>,
@@ -80,6 +88,11 @@ pub(super) struct Runner {
     attempts: JoinSet<Attempt>,
     /// Since a trial last finished.
     failed_attempts: HashMap<TrialId, u32>,
+    check: Option<suspicion::FailureCheck>,
+    /// How many trials had finished when a check last found the machine sound.
+    cleared: usize,
+    /// Whether a check has found it broken, so that no further failure is stored.
+    is_broken: bool,
 }
 
 impl Runner {
@@ -157,6 +170,9 @@ impl Runner {
             intake: Intake::Closed,
             attempts: JoinSet::new(),
             failed_attempts: HashMap::new(),
+            check: None,
+            cleared: 0,
+            is_broken: false,
         };
         let left_over = runner.recover(setup.settings.budget.trial_time.0)?;
         Ok((runner, left_over))
@@ -168,8 +184,8 @@ impl Runner {
         })
     }
 
-    pub fn protection(&self) -> Protection {
-        self.toolchain.fingerprint.protection
+    pub fn fingerprint(&self) -> &Fingerprint {
+        &self.toolchain.fingerprint
     }
 
     pub fn history(&self) -> Arc<History> {
@@ -220,9 +236,12 @@ impl Runner {
     }
 
     fn check_untouched(&self) -> Result {
-        self.toolchain.touched_file().map_or(Ok(()), |file| {
-            Err(Obstacle::FileChanged(file.to_owned()).into())
-        })
+        self.toolchain
+            .write_times
+            .touched_file()
+            .map_or(Ok(()), |file| {
+                Err(Obstacle::FileChanged(file.to_owned()).into())
+            })
     }
 }
 
@@ -237,11 +256,12 @@ async fn moved(jobs: Option<&mut watch::Receiver<ClusterJobs>>) {
 
 async fn checked_toolchain(history: &History, setup: &Setup) -> Result<Toolchain> {
     let settings = setup.settings.clone();
-    let toolchain = unblock(move || Toolchain::check(&settings)).await?;
-    check_continuity(&setup.fingerprint, &toolchain.fingerprint, &setup.settings)?;
+    let mut toolchain = unblock(move || Toolchain::check(&settings)).await?;
+    fingerprint::check_target(&setup.fingerprint, &toolchain.fingerprint, &setup.settings)?;
+    fingerprint::check_klee(&setup.fingerprint, &mut toolchain.fingerprint)?;
     // The notes lie beside the binary, and can be rebuilt without it.
     if *toolchain.meter.table() != *history.branches {
-        return Err(ToolchainError::Rebuilt(setup.settings.target.binary.clone()).into());
+        return Err(Discontinuity::Rebuilt(setup.settings.target.binary.clone()).into());
     }
     Ok(toolchain)
 }

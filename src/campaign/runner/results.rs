@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::{Attempt, Result, Runner, alarm};
 use crate::campaign::error::Obstacle;
+use crate::campaign::fingerprint::Discontinuity;
 use crate::executor::AttemptEnd;
 use crate::model::{FinishedTrial, RunResult, SeedOrigin};
 use crate::store::{Event, PlannedTrial, TrialDetails};
@@ -20,18 +21,25 @@ const MOST_AMONG_OTHER_JOBS: u32 = 20;
 impl Runner {
     /// An error means that the campaign should pause. `elapsed` is the campaign's clock.
     pub async fn collect(&mut self, attempt: Attempt, elapsed: f64) -> Result {
-        let Some(planned) = self.unfinished.get(&attempt.trial).cloned() else {
-            return Ok(());
-        };
-        // A trial that ran while its target was rebuilt has measured nothing that can be trusted.
-        let verdict = match (self.check_untouched(), attempt.ending) {
-            (_, AttemptEnd::Detached) => return Ok(()),
-            (Err(touched), _) => Err(touched),
-            (Ok(()), AttemptEnd::Cancelled) => Ok(()),
-            (Ok(()), AttemptEnd::Displaced(reason)) => {
+        let Attempt {
+            trial,
+            folder,
+            ending,
+            ..
+        } = attempt;
+        let verdict = match (
+            self.check_measured_alike(&ending),
+            self.unfinished.get(&trial).cloned(),
+            ending,
+        ) {
+            (_, _, AttemptEnd::Detached) => return Ok(()),
+            (Err(changed), ..) => Err(changed),
+            (Ok(()), None, ending) => self.judge_repeat(trial, ending).await,
+            (Ok(()), Some(_), AttemptEnd::Cancelled) => Ok(()),
+            (Ok(()), Some(planned), AttemptEnd::Displaced(reason)) => {
                 self.note_interruption(&planned, &reason, MOST_AMONG_OTHER_JOBS)
             }
-            (Ok(()), AttemptEnd::Failed(reason)) => {
+            (Ok(()), Some(planned), AttemptEnd::Failed(reason)) => {
                 let most = if self.other_jobs_run() {
                     MOST_AMONG_OTHER_JOBS
                 } else {
@@ -39,25 +47,47 @@ impl Runner {
                 };
                 self.note_interruption(&planned, &reason, most)
             }
-            (Ok(()), AttemptEnd::Finished(result)) => {
+            (Ok(()), Some(_), AttemptEnd::Finished(result))
+                if self.is_broken && result.measurement.coverage.is_empty() =>
+            {
+                Ok(())
+            }
+            (Ok(()), Some(planned), AttemptEnd::Finished(result)) => {
                 // If this fails the folder stays, and the next runner finds the result in it.
                 self.store_result(&planned, *result, elapsed).await?;
-                let alarm = alarm::first_trials_failed(
+                match alarm::first_trials_failed(
                     &self.history.trials,
                     self.finished_in_iteration(),
-                    planned.id,
-                );
-                alarm.map_or(Ok(()), |obstacle| Err(obstacle.into()))
+                    trial,
+                ) {
+                    Some(alarm) => self.raise(alarm).await,
+                    None => Ok(()),
+                }
             }
         };
-        let folder = self.folders.of(&planned);
         if let Err(error) = unblock(move || folder.remove()).await {
-            tracing::warn!(
-                trial = planned.id.0,
-                "cannot remove the trial's folder: {error}"
-            );
+            tracing::warn!(trial = trial.0, "cannot remove the trial's folder: {error}");
         }
         verdict
+    }
+
+    /// A trial that ran on another target or another KLEE cannot be counted with the rest.
+    fn check_measured_alike(&mut self, ending: &AttemptEnd) -> Result {
+        self.check_untouched()?;
+        if let AttemptEnd::Finished(result) = ending
+            && let Some(seen) = &result.klee
+        {
+            let first = self
+                .toolchain
+                .fingerprint
+                .running_klee
+                .get_or_insert_with(|| seen.clone());
+            if first.checksum != seen.checksum {
+                let (old, new) = (first.to_string(), seen.to_string());
+                return Err(Discontinuity::NewKlee { old, new }.into());
+            }
+        }
+        Ok(())
     }
 
     fn other_jobs_run(&self) -> bool {
@@ -98,6 +128,7 @@ impl Runner {
             log_tail,
             stats,
             measurement,
+            klee: _,
         } = result;
         let seed = match planned.proposal.seed {
             Some(test) => self.store.test(self.campaign, test).await?,
@@ -123,7 +154,7 @@ impl Runner {
         let details = TrialDetails {
             finished_at: Timestamp::now(),
             klee: self.toolchain.fingerprint.klee.clone(),
-            protection: self.protection(),
+            protection: self.toolchain.fingerprint.protection,
             command,
             times,
             log_tail,

@@ -41,6 +41,7 @@ impl Runner {
             } else if let Some(result) = self.folders.result_of(trial) {
                 finished.push(Attempt {
                     trial: trial.id,
+                    folder: folder.clone(),
                     ending: AttemptEnd::Finished(result),
                     worker: None,
                 });
@@ -69,10 +70,11 @@ impl Runner {
     }
 
     pub(super) fn watch(&mut self, trial: &PlannedTrial, running: RunningAttempt, worker: Worker) {
-        let trial = trial.id;
+        let (trial, folder) = (trial.id, self.folders.of(trial));
         self.attempts.spawn(async move {
             Attempt {
                 trial,
+                folder,
                 ending: running.await,
                 worker: Some(worker),
             }

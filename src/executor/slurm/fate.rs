@@ -154,6 +154,7 @@ mod tests {
             log_tail: String::new(),
             stats: None,
             measurement: Default::default(),
+            klee: None,
         })))
     }
 

@@ -36,13 +36,10 @@ impl Generator for KleeSpec {
         if !run.frozen.is_zero() && outcome != Outcome::Finished {
             return Err(Interruption::Frozen(run.frozen));
         }
-        Ok(read_output(
-            self,
-            surroundings,
-            outcome,
-            run.times,
-            log_tail,
-        ))
+        Ok(Generated {
+            klee: run.executable,
+            ..read_output(self, surroundings, outcome, run.times, log_tail)
+        })
     }
 
     fn salvage(
@@ -96,6 +93,7 @@ fn read_output(
         },
         log_tail,
         stats,
+        klee: None,
         reports,
     }
 }

@@ -14,7 +14,7 @@ use super::launch::launch;
 use super::processes::{self, MemoryCap};
 use crate::generator::{Interruption, StopRequests, Surroundings};
 use crate::klee::{KleeExit, KleeLog, KleeSpec, KleeStart, output, stats};
-use crate::model::TimeSplit;
+use crate::model::{RunningExecutable, TimeSplit};
 use crate::sandbox::processes::wait_for_any;
 use crate::sandbox::{Sandboxed, Stopwatch};
 
@@ -34,6 +34,7 @@ pub(super) struct SupervisedRun {
     pub times: TimeSplit,
     /// For how long all of it stood still. The times leave that out.
     pub frozen: Duration,
+    pub executable: Option<RunningExecutable>,
 }
 
 /// Starts KLEE, and watches it to its end.
@@ -77,6 +78,7 @@ pub(super) fn supervise(
         frozen: launched.frozen(),
         log: supervisor.log,
         start: supervisor.start,
+        executable: supervisor.executable,
     })
 }
 
@@ -91,6 +93,7 @@ struct KleeSupervisor<'a> {
     start: KleeStart,
     /// KLEE's process id as it sees it, once it has started.
     own_pid: Option<i32>,
+    executable: Option<RunningExecutable>,
     /// Only a long query makes KLEE overrun its `--max-time`, but the timer halts it anywhere.
     halts_in_long_query: bool,
     sigint_sent: Option<Duration>,
@@ -108,6 +111,7 @@ impl<'a> KleeSupervisor<'a> {
             timer: spec.exploring.map(ExploringTimer::new),
             start: KleeStart::Never,
             own_pid: None,
+            executable: None,
             halts_in_long_query: true,
             sigint_sent: None,
             test_count: 0,
@@ -127,7 +131,8 @@ impl<'a> KleeSupervisor<'a> {
 
     fn look_for_start(&mut self, now: Duration) {
         self.own_pid = output::started_as(self.output_dir);
-        if self.own_pid.is_some() {
+        if let Some(own_pid) = self.own_pid {
+            self.executable = processes::executable_of(own_pid);
             self.deadlines.note_start(now);
             self.start = if self.log.signs.has_watchdog && self.log.signs.signalled {
                 KleeStart::TooLate

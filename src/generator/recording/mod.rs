@@ -43,6 +43,7 @@ impl Generator for RecordingSpec {
             },
         };
         Ok(Generated {
+            klee: None,
             outcome,
             command: Recording::command_line(&self.arguments),
             times: TimeSplit {

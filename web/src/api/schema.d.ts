@@ -1429,6 +1429,10 @@ export interface components {
             kind: "trial";
         }) | {
             /** @enum {string} */
+            kind: "retracted";
+            trials: components["schemas"]["TrialId"][];
+        } | {
+            /** @enum {string} */
             kind: "state";
             reason?: string | null;
             state: components["schemas"]["CampaignState"];

@@ -1,0 +1,148 @@
+//! What a campaign's numbers were measured with, and whether that has changed.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::model::Protection;
+use crate::sandbox::find_program;
+use crate::settings::Settings;
+use crate::store::Fingerprint;
+use crate::toolchain::{Klee, file_hash};
+
+/// Why new trials could not be counted together with a campaign's earlier ones.
+#[derive(Debug, thiserror::Error)]
+pub enum Discontinuity {
+    #[error(
+        "{} is not the build that the campaign began with, so its branches may differ; \
+         put that build back, or start a campaign with another name",
+        .0.display()
+    )]
+    Rebuilt(PathBuf),
+    #[error(
+        "{0} of the target's `files` is not as it was when the campaign began, so its tests may \
+         cover other branches; put it back, or start a campaign with another name"
+    )]
+    OtherFile(String),
+    #[error(
+        "KLEE has changed from {old} to {new}; to go on with it, \
+         give the campaign file to `run` or `submit` with --accept-new-klee"
+    )]
+    NewKlee { old: String, new: String },
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read {}: {cause}", path.display())]
+pub struct UnreadableFile {
+    path: PathBuf,
+    cause: io::Error,
+}
+
+/// Reads the target and KLEE.
+pub(super) fn take(
+    settings: &Settings,
+    klee: &Klee,
+    protection: Protection,
+) -> Result<Fingerprint, UnreadableFile> {
+    let mut files = BTreeMap::new();
+    for path in &settings.target.files {
+        // The target sees only the name, so the file may move.
+        let name = path.file_name().unwrap_or_default().display().to_string();
+        files.insert(name, hash(path)?);
+    }
+    // An executable may be unreadable.
+    let wrapped = wrapped_programs(klee).filter_map(|path| file_hash(&path).ok());
+    Ok(Fingerprint {
+        bitcode_hash: hash(&settings.target.bitcode)?,
+        binary_hash: hash(&settings.target.binary)?,
+        klee: klee.identity(),
+        protection,
+        files: Some(files),
+        wrapped_hashes: Some(wrapped.collect()),
+        running_klee: None,
+    })
+}
+
+/// Checks that trials on `new` can be counted together with those on `old`, as far as the target goes.
+pub(super) fn check_target(
+    old: &Fingerprint,
+    new: &Fingerprint,
+    settings: &Settings,
+) -> Result<(), Discontinuity> {
+    if old.bitcode_hash != new.bitcode_hash {
+        return Err(Discontinuity::Rebuilt(settings.target.bitcode.clone()));
+    }
+    if old.binary_hash != new.binary_hash {
+        return Err(Discontinuity::Rebuilt(settings.target.binary.clone()));
+    }
+    let changed = old
+        .files
+        .as_ref()
+        .zip(new.files.as_ref())
+        .and_then(|(old, new)| {
+            old.keys()
+                .chain(new.keys())
+                .find(|name| old.get(*name) != new.get(*name))
+        });
+    changed.map_or(Ok(()), |name| Err(Discontinuity::OtherFile(name.clone())))
+}
+
+/// The same for KLEE. If it passes, `new` learns what trials have seen of that KLEE.
+pub(super) fn check_klee(old: &Fingerprint, new: &mut Fingerprint) -> Result<(), Discontinuity> {
+    let changed = |old: &str, new: String| {
+        Err(Discontinuity::NewKlee {
+            old: old.to_owned(),
+            new,
+        })
+    };
+    if old.klee != new.klee {
+        return changed(&old.klee, new.klee.clone());
+    }
+    if old.wrapped_hashes.is_some() && old.wrapped_hashes != new.wrapped_hashes {
+        return changed(&old.klee, "another build of that version".to_owned());
+    }
+    new.running_klee.clone_from(&old.running_klee);
+    Ok(())
+}
+
+/// When each file behind a fingerprint was last written. Looking again is cheap.
+
+pub(super) struct WriteTimes(BTreeMap<PathBuf, Option<SystemTime>>);
+
+impl WriteTimes {
+    pub fn of(settings: &Settings, klee: &Klee) -> Self {
+        let target = &settings.target;
+
+        let paths = [target.bitcode.clone(), target.binary.clone()]
+            .into_iter()
+            .chain(klee.command().map(|command| PathBuf::from(&command[0])))
+            .chain(wrapped_programs(klee))
+            .chain(target.files.iter().cloned());
+        Self(paths.map(|path| (path.clone(), modified(&path))).collect())
+    }
+
+    /// A file that has been written or removed since.
+    pub fn touched_file(&self) -> Option<&Path> {
+        let touched = self.0.iter().find(|(path, time)| modified(path) != **time);
+        touched.map(|(path, _)| path.as_path())
+    }
+}
+
+/// The executables that a wrapper is given by their paths, as KLEE is in `env X=1 /opt/klee`.
+fn wrapped_programs(klee: &Klee) -> impl Iterator<Item = PathBuf> {
+    let arguments = klee.command().into_iter().flatten().skip(1);
+    let paths = arguments.filter(|word| Path::new(word).is_absolute());
+    paths.filter_map(find_program)
+}
+
+fn hash(path: &Path) -> Result<String, UnreadableFile> {
+    file_hash(path).map_err(|cause| UnreadableFile {
+        path: path.to_owned(),
+        cause,
+    })
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|file| file.modified()).ok()
+}
