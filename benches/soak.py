@@ -22,7 +22,7 @@ REPORTS = 10
 IDLE_SECONDS = 30
 
 
-def soak(kleetune: list[str], folder: Path, trials: int, clients: int, tuner: str) -> None:
+def soak(kleetune: list[str], folder: Path, trials: int, clients: int, tuner: str, linger: int) -> None:
     command = [*kleetune, "serve", "--listen", "127.0.0.1:0", "--log-format", "json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as daemon:
         assert daemon.stdout and daemon.stderr
@@ -53,7 +53,7 @@ def soak(kleetune: list[str], folder: Path, trials: int, clients: int, tuner: st
                         storing += [entry["store_seconds"] for entry in entries if "store_seconds" in entry]
                 if len(storing) >= min(trials // REPORTS, trials - done):
                     done, before, used = done + len(storing), used, cpu_seconds(daemon.pid)
-                    # The daemon holds the trials a second time once someone has asked for the status.
+                    # A dashboard asks for the status too.
                     subprocess.run([*kleetune, "status"], check=True, stdout=subprocess.DEVNULL)
                     memory = re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{daemon.pid}/status").read_text())[0]
                     files = len(os.listdir(f"/proc/{daemon.pid}/fd"))
@@ -64,6 +64,10 @@ def soak(kleetune: list[str], folder: Path, trials: int, clients: int, tuner: st
             used = cpu_seconds(daemon.pid)
             time.sleep(IDLE_SECONDS)
             print(f"idle, with the clients: {(cpu_seconds(daemon.pid) - used) / IDLE_SECONDS:.2%} of a core")
+            if linger:
+                time.sleep(linger)
+                memory = re.findall(r"VmRSS:\s+(\d+)", Path(f"/proc/{daemon.pid}/status").read_text())[0]
+                print(f"memory {linger} s later: {int(memory) // 1000} MB")
         finally:
             daemon.terminate()
 
@@ -74,9 +78,10 @@ def main() -> None:
     parser.add_argument("--trials", type=int, default=100_000)
     parser.add_argument("--clients", type=int, default=50)
     parser.add_argument("--tuner", default="frontier")
+    parser.add_argument("--linger", type=int, default=330, help="seconds to idle before a last look at the memory")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        soak([args.kleetune, "--data-dir", f"{folder}/data"], Path(folder), args.trials, args.clients, args.tuner)
+        soak([args.kleetune, "--data-dir", f"{folder}/data"], Path(folder), args.trials, args.clients, args.tuner, args.linger)
 
 
 if __name__ == "__main__":
