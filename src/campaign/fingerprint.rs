@@ -107,7 +107,6 @@ pub(super) fn check_klee(old: &Fingerprint, new: &mut Fingerprint) -> Result<(),
 }
 
 /// When each file behind a fingerprint was last written. Looking again is cheap.
-
 pub(super) struct WriteTimes(BTreeMap<PathBuf, Option<SystemTime>>);
 
 impl WriteTimes {
