@@ -8,9 +8,12 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use walkdir::{DirEntry, WalkDir};
+
 use super::hurry::Hurry;
 use super::protocol::{ReplayJob, ReplayPurpose, ReplayerMessage, write_line, write_test};
 use super::{REPLAYER_VERB, Replay, ReplayEnding, ReplayError, ReplaySpec, read_ktest};
+use crate::coverage::Meter;
 use crate::model::ReplayMode;
 use crate::sandbox::{self, Launch, SandboxError, SandboxSpec, Sandboxed};
 
@@ -32,6 +35,7 @@ pub struct ReplaySession<'a> {
     spec: &'a ReplaySpec,
     sandbox: &'a SandboxSpec,
     purpose: ReplayPurpose,
+    meter: Meter,
     scratch: PathBuf,
     replayer: Option<ReplayerProcess>,
     /// Handed from each replayer to the next.
@@ -49,6 +53,7 @@ impl<'a> ReplaySession<'a> {
         if spec.mode == ReplayMode::KleeReplay && spec.klee_replay.is_none() {
             return Err(ReplayError::NoKleeReplay);
         }
+        let meter = Meter::load(&spec.meter)?;
         let own = std::fs::create_dir_all(scratch)
             .and_then(|()| tempfile::TempDir::with_prefix_in("replay-", scratch))
             .and_then(|folder| folder.keep().canonicalize());
@@ -56,10 +61,15 @@ impl<'a> ReplaySession<'a> {
             spec,
             sandbox,
             purpose,
+            meter,
             scratch: own.map_err(ReplayError::at(scratch))?,
             replayer: None,
             hurry: Hurry::default(),
         })
+    }
+
+    pub fn meter(&self) -> &Meter {
+        &self.meter
     }
 
     /// Replays the test in a `.ktest` file.
@@ -109,12 +119,16 @@ impl<'a> ReplaySession<'a> {
         // The replayer is to get the sandbox's private folder.
         environment.remove("TMPDIR");
         let kleetune = sandbox::own_executable().map_err(SandboxError::from)?;
+        let mut readable = readable_paths(&job.spec);
+        if self.purpose == ReplayPurpose::CrossCheck || self.meter.needs_gcov() {
+            readable.extend(self.meter.files_for_gcov());
+        }
         let launch = Launch {
             command: vec![kleetune.into(), REPLAYER_VERB.into()],
             environment,
             directory: self.scratch.clone(),
             writable: self.scratch.clone(),
-            readable: readable_paths(&job.spec),
+            readable,
             output: theirs.into(),
         };
         let process = sandbox::spawn(self.sandbox, launch)?;
@@ -179,13 +193,26 @@ fn in_real_folder(path: &Path) -> PathBuf {
 
 fn readable_paths(spec: &ReplaySpec) -> Vec<PathBuf> {
     let klee_replay = spec.klee_replay.iter().flatten().map(PathBuf::from);
-    let libraries = spec.environment.get("LD_LIBRARY_PATH");
+    let libraries = ["LD_LIBRARY_PATH", "LD_PRELOAD"]
+        .into_iter()
+        .filter_map(|variable| spec.environment.get(variable))
+        .flat_map(env::split_paths);
+    // A declared folder is copied with whatever its links lead to.
+    let linked = spec
+        .files
+        .iter()
+        .flat_map(|file| WalkDir::new(file).follow_links(true));
+    let linked = linked.flatten().filter(DirEntry::path_is_symlink);
     [&spec.binary, &spec.meter]
         .into_iter()
         .chain(&spec.files)
         .cloned()
-        .chain(klee_replay.filter(|word| word.is_absolute()))
-        .chain(libraries.into_iter().flat_map(env::split_paths))
+        .chain(linked.map(DirEntry::into_path))
+        .chain(
+            klee_replay
+                .chain(libraries)
+                .filter(|path| path.is_absolute()),
+        )
         .collect()
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::coverage::{BranchSet, Meter, greedy_cover};
+use crate::coverage::{BranchSet, greedy_cover};
 use crate::model::{BugReport, KeptTest, Measurement, ReplayCounts};
 use crate::replay::{
     CrashLocator, Replay, ReplayCounters, ReplayEnding, ReplayError, ReplayPurpose, ReplaySession,
@@ -39,9 +39,8 @@ pub fn measure_tests(
     mut klee_reports: BTreeMap<String, BugReport>,
     mut observe: impl FnMut(&Path, &Replay),
 ) -> Result<Measurement, ReplayError> {
-    let meter = Meter::load(&spec.meter)?;
-    let mut crashes = CrashLocator::new(&spec.binary, meter.sources());
     let mut session = ReplaySession::new(spec, sandbox, ReplayPurpose::Measure, scratch)?;
+    let mut crashes = CrashLocator::new(&spec.binary, session.meter().sources());
     let mut replays = ReplayCounts::default();
     let mut selection = TestSelection::default();
 

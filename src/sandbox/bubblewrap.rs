@@ -1,11 +1,11 @@
 //! The bubblewrap command line: a read-only view of the machine, in namespaces of its own.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::sync::OnceLock;
 
 use super::access::FileAccess;
+use super::mounts::{self, Mount, PRIVATE_FOLDERS};
 use super::{SandboxError, find_program};
 
 /// The most that each private folder in memory holds.
@@ -20,60 +20,33 @@ pub(super) fn command(access: &FileAccess) -> Result<Command, SandboxError> {
     bwrap.args(["--unshare-all", "--as-pid-1", "--new-session"]);
     bwrap.args(["--cap-drop", "ALL", "--ro-bind", "/", "/"]);
     bwrap.args(["--dev", "/dev", "--proc", "/proc"]);
-    // klee-replay insists on writing in /tmp.
-    for folder in ["/tmp", "/dev/shm"] {
+    for folder in PRIVATE_FOLDERS {
         if can_limit_tmpfs(&program) {
             bwrap.args(["--size", &TMPFS_BYTES.to_string()]);
         }
         bwrap.args(["--tmpfs", folder]);
     }
 
-    // Later mounts cover earlier ones, so each comes after those of the folders above it.
-    let mut mounts = BTreeSet::from([(access.writable.clone(), Mount::Writable)]);
-    mounts.extend(
-        access
-            .hidden
-            .iter()
-            .map(|path| (path.clone(), Mount::Hidden)),
-    );
-    for path in &access.readable {
-        if !path.starts_with(&access.writable) && access.hides(path) {
-            mounts.insert((path.clone(), Mount::Readable));
-        }
-        // A build needs its neighbours too: libraries, notes, KLEE's runtime.
-        mounts.extend(top_of_private_folder(path).map(|top| (top, Mount::Readable)));
-    }
+    let mounts = mounts::plan(access);
     for (path, mount) in &mounts {
         match mount {
-            Mount::Readable => bwrap.arg("--ro-bind").args([path, path]),
-            Mount::Hidden if path.is_dir() => bwrap.arg("--tmpfs").arg(path),
-            Mount::Hidden => bwrap.args(["--ro-bind", "/dev/null"]).arg(path),
-            Mount::Writable => bwrap.arg("--bind").args([path, path]),
-        };
+            // An entry of the home may have gone since it was listed.
+            Mount::Readable => bwrap.arg("--ro-bind-try").arg(path),
+            Mount::Writable => bwrap.arg("--bind").arg(path),
+            Mount::HiddenFolder => bwrap.arg("--tmpfs"),
+            Mount::HiddenFile => bwrap.args(["--ro-bind", "/dev/null"]),
+            Mount::LinkTo(end) => bwrap.arg("--symlink").arg(end),
+            Mount::EmptyFolder => bwrap.arg("--dir"),
+        }
+        .arg(path);
     }
-    for path in &access.hidden {
-        if path.is_dir() && *path != access.writable {
+    for (path, mount) in &mounts {
+        if *mount == Mount::HiddenFolder {
             bwrap.arg("--remount-ro").arg(path);
         }
     }
     bwrap.args(["--remount-ro", "/dev", "--chdir", "/", "--"]);
     Ok(bwrap)
-}
-
-/// On the same path, the last of these wins.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Mount {
-    Readable,
-    Hidden,
-    Writable,
-}
-
-/// `/tmp/build` for `/tmp/build/src/grep`.
-fn top_of_private_folder(path: &Path) -> Option<PathBuf> {
-    ["/tmp", "/dev/shm"].into_iter().find_map(|private| {
-        let top = path.strip_prefix(private).ok()?.components().next()?;
-        Some(Path::new(private).join(top))
-    })
 }
 
 /// Older releases of bubblewrap lack `--size`.

@@ -1,9 +1,15 @@
-//! Filling and removing the folders that a target works in.
+//! Listing, filling and removing folders.
 
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+
+/// What can be listed of `folder`, which may be nothing.
+pub(super) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let listing = folder.read_dir().into_iter().flatten();
+    listing.flatten().map(|entry| entry.path())
+}
 
 /// Removes `path` and all below it, whatever modes a target left there. It may be absent.
 pub fn remove_folder(path: &Path) -> io::Result<()> {

@@ -1,5 +1,6 @@
 //! Starting a sandbox, and steering it from outside.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::net::Shutdown;
@@ -12,30 +13,29 @@ use std::time::{Duration, Instant};
 
 use super::access::FileAccess;
 use super::reaper::{REAPER_VERB, ReaperOrders, ReaperReport};
-use super::{Launch, SandboxError, SandboxFault, SandboxSpec, bubblewrap, find_program};
+use super::{
+    Launch, SandboxError, SandboxFault, SandboxSpec, bubblewrap, dependencies, find_program, home,
+    target_environment,
+};
 use crate::model::Protection;
 
 /// Starts a program under `spec`. It is running when this returns.
 pub fn spawn(spec: &SandboxSpec, launch: Launch) -> Result<Sandboxed, SandboxError> {
     let kleetune = own_executable()?;
-    let mut words = launch.command.into_iter();
-    let name = PathBuf::from(words.next().unwrap_or_default());
+    let name = PathBuf::from(launch.command.first().cloned().unwrap_or_default());
     let program = find_program(&name).ok_or(SandboxError::NoSuchProgram(name))?;
-    let libraries = launch.environment.get("LD_LIBRARY_PATH");
-    let readable = launch
-        .readable
-        .into_iter()
-        .chain([kleetune.clone(), program.clone()])
-        .chain(libraries.into_iter().flat_map(env::split_paths));
+    resolve(&launch.writable)?;
+    let access = if spec.protection == Protection::None {
+        FileAccess::new(&launch.writable, [], &[], BTreeSet::new())
+    } else {
+        let readable = dependencies::of_launch([&program, &kleetune], &launch);
+        FileAccess::new(&launch.writable, readable, &spec.hidden, home::homes())
+    };
     let orders = ReaperOrders {
         protection: spec.protection,
-        access: FileAccess {
-            writable: resolve(&launch.writable)?,
-            readable: readable.flat_map(|path| both_ends(&path)).collect(),
-            hidden: spec.hidden.iter().flat_map(|path| resolve(path)).collect(),
-        },
+        access,
         program,
-        arguments: words.collect(),
+        arguments: launch.command.into_iter().skip(1).collect(),
         environment: launch.environment,
         directory: resolve(&launch.directory)?,
     };
@@ -50,6 +50,9 @@ pub fn spawn(spec: &SandboxSpec, launch: Launch) -> Result<Sandboxed, SandboxErr
     let (ours, theirs) = UnixStream::pair()?;
     let wrapper = command
         .arg(REAPER_VERB)
+        // The program can read the reaper's variables in /proc, and the user's may hold tokens.
+        .env_clear()
+        .envs(target_environment(&BTreeMap::new()))
         .stdin(OwnedFd::from(theirs))
         .stdout(launch.output)
         .stderr(Stdio::piped())
@@ -82,18 +85,6 @@ fn resolve(path: &Path) -> Result<PathBuf, SandboxError> {
         path: path.to_owned(),
         cause,
     })
-}
-
-/// Where `path` leads and, if it is a link, where the link itself is.
-fn both_ends(path: &Path) -> Vec<PathBuf> {
-    let Ok(end) = path.canonicalize() else {
-        return Vec::new();
-    };
-    let link = path
-        .parent()
-        .filter(|_| path.is_symlink())
-        .and_then(|folder| Some(folder.canonicalize().ok()?.join(path.file_name()?)));
-    [end].into_iter().chain(link).collect()
 }
 
 /// A running program and all that it has started. Dropping this kills them.

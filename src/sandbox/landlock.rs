@@ -11,6 +11,7 @@ use landlock::{
 use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities};
 
 use super::access::FileAccess;
+use super::folder::entries;
 
 /// The newest set of rights that we ask for. An older kernel enforces those it knows.
 const RIGHTS: ABI = ABI::V6;
@@ -36,18 +37,12 @@ pub(super) fn confine(access: &FileAccess, private: &Path) -> io::Result<()> {
 fn restrict(access: &FileAccess, private: &Path) -> Result<RulesetStatus, RulesetError> {
     let (all, read) = (AccessFs::from_all(RIGHTS), AccessFs::from_read(RIGHTS));
     let device = AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::IoctlDev;
-    // A rule follows a link, and would open whatever lies at its end.
-    let exceptions = access
-        .readable
-        .iter()
-        .filter(|path| access.hides(path) && !access.hidden.contains(path) && !path.is_symlink());
     let status = Ruleset::default()
         .handle_access(all)?
         .scope(Scope::from_all(RIGHTS))?
         .create()?
         .add_rules(path_beneath_rules(["/"], AccessFs::ReadDir))?
         .add_rules(path_beneath_rules(all_but_hidden(access), read))?
-        .add_rules(path_beneath_rules(exceptions, read))?
         .add_rules(path_beneath_rules(DEVICES, device))?
         .add_rules(path_beneath_rules([&access.writable, private], all))?
         .restrict_self()?;
@@ -56,20 +51,18 @@ fn restrict(access: &FileAccess, private: &Path) -> Result<RulesetStatus, Rulese
 
 /// Landlock can only allow, so a path is hidden by allowing all that lies beside the way to it.
 fn all_but_hidden(access: &FileAccess) -> Vec<PathBuf> {
-    if access.hidden.is_empty() {
-        return vec!["/".into()];
-    }
-    let way: BTreeSet<&Path> = access
-        .hidden
-        .iter()
-        .flat_map(|hidden| hidden.ancestors())
+    let above_hidden = access.hidden.iter().filter_map(|hidden| hidden.parent());
+    let way: BTreeSet<&Path> = above_hidden
+        .chain(access.homes.iter().map(PathBuf::as_path))
+        .flat_map(Path::ancestors)
         .collect();
     way.iter()
-        .filter(|folder| !access.hides(folder))
-        .flat_map(|folder| folder.read_dir().into_iter().flatten().flatten())
-        .filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_symlink()))
-        .map(|entry| entry.path())
-        .filter(|path| !way.contains(path.as_path()))
+        .flat_map(|folder| entries(folder))
+        // A rule follows a link, and would open whatever lies at its end.
+        .filter(|path| !path.is_symlink())
+        .chain(access.readable.iter().cloned())
+        .chain(["/".into()])
+        .filter(|path| !way.contains(path.as_path()) && !access.hides(path))
         .collect()
 }
 

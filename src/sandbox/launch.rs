@@ -13,7 +13,8 @@ use crate::model::Protection;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SandboxSpec {
     pub protection: Protection,
-    /// Files and folders that the target must not read. The trial's own folder may lie in one.
+    /// Files and folders that the target must not read, besides the dot-entries of the user's
+    /// home. The trial's own folder may lie in one.
     pub hidden: Vec<PathBuf>,
 }
 
@@ -30,7 +31,7 @@ pub struct Launch {
     /// The one folder of this machine that it may change.
     pub writable: PathBuf,
     /// What it must be able to read even under `/tmp` or in a hidden folder. The program itself
-    /// need not be listed, and a path that does not exist is passed over.
+    /// and the libraries of any program need not be listed. A path that does not exist is passed over.
     pub readable: Vec<PathBuf>,
     /// Its standard output and standard error. Its standard input is empty.
     pub output: OwnedFd,

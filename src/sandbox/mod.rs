@@ -7,13 +7,16 @@
 
 mod access;
 mod bubblewrap;
+mod dependencies;
 mod disk;
 mod environment;
 mod error;
 mod folder;
 mod handle;
+mod home;
 mod landlock;
 mod launch;
+mod mounts;
 mod probe;
 pub mod processes;
 mod reaper;

@@ -63,7 +63,8 @@ fn check(protection: Protection) -> Result<(), SandboxError> {
 impl Protection {
     /// What a target can still do, in sentences for the user.
     pub fn leaves_open(self) -> &'static [&'static str] {
-        const READS: &str = "The target can read the files that you can, except the hidden ones.";
+        const READS: &str = "The target can read the files that you can, except the data directory \
+             and the dot-files in your home.";
         match self {
             Self::Bubblewrap => &[READS],
             Self::Landlock => &[
@@ -71,8 +72,6 @@ impl Protection {
                 "It can list the names in hidden folders, and see your other processes.",
                 "It can change the priority and limits of your other processes, and use your \
                  terminals and System V IPC objects.",
-                "Before Linux 6.2, it can empty a file of yours by opening it for reading with \
-                 O_TRUNC.",
                 "The checks on modes, owners and times stop accidents, not a program written to \
                  race them.",
                 "If all of kleetune's processes get SIGKILL at once, the target's may live on.",

@@ -22,15 +22,24 @@ const ARCHITECTURE: u32 = 0xc000_00b7;
 const FIRST_UNKNOWN_CALL: u32 = 452;
 
 /// Even without a network, a socket reaches the user's agents and daemons through their files.
-const REFUSED: [(c_long, Errno); 8] = [
+const REFUSED: [(c_long, Errno); 9] = [
     (libc::SYS_socket, Errno::EACCES),
     (libc::SYS_ptrace, Errno::EPERM),
     (libc::SYS_process_vm_writev, Errno::EPERM),
     (libc::SYS_add_key, Errno::EPERM),
     (libc::SYS_keyctl, Errno::EPERM),
     (libc::SYS_io_uring_setup, Errno::ENOSYS),
+    // Its flags lie in memory, where a filter cannot look for `O_TRUNC`.
+    (libc::SYS_openat2, Errno::ENOSYS),
     (libc::SYS_pidfd_getfd, Errno::ENOSYS),
     (libc::SYS_pidfd_send_signal, Errno::ENOSYS),
+];
+
+/// The calls that open a file, with the position of their flags.
+const OPENING: &[(c_long, usize)] = &[
+    #[cfg(target_arch = "x86_64")]
+    (libc::SYS_open, 1),
+    (libc::SYS_openat, 2),
 ];
 
 /// Filters this thread and every process that it starts.
@@ -59,7 +68,7 @@ pub(super) fn filter_and_refer(
 }
 
 fn program(referred: impl IntoIterator<Item = c_long>) -> Vec<sock_filter> {
-    use libc::{BPF_ABS, BPF_JEQ, BPF_JGE, BPF_JMP, BPF_LD, BPF_RET, BPF_W};
+    use libc::{BPF_ABS, BPF_ALU, BPF_AND, BPF_JEQ, BPF_JGE, BPF_JMP, BPF_LD, BPF_RET, BPF_W};
     let instruction = |code: u32, k, jt, jf| sock_filter {
         code: code as u16,
         jt,
@@ -85,6 +94,32 @@ fn program(referred: impl IntoIterator<Item = c_long>) -> Vec<sock_filter> {
     ));
     for (call, errno) in REFUSED {
         program.extend(answer_if(BPF_JEQ, call as u32, fail_with(errno)));
+    }
+    // Linux empties a file that is opened with `O_TRUNC` even if not for writing. Before 6.2,
+    // Landlock lets that pass for reading. POSIX leaves it undefined, so no program relies on it.
+    let truncating = |mode: libc::c_int| (mode | libc::O_TRUNC).cast_unsigned();
+    for &(call, flags) in OPENING {
+        // The low half of an argument comes first on both architectures.
+        let mut check = vec![
+            load(offset_of!(seccomp_data, args) + flags * size_of::<u64>()),
+            instruction(BPF_ALU | BPF_AND, truncating(libc::O_ACCMODE), 0, 0),
+        ];
+        // With both bits of the mode set, a file is opened for neither reading nor writing.
+        for mode in [libc::O_RDONLY, libc::O_ACCMODE] {
+            check.extend(answer_if(
+                BPF_JEQ,
+                truncating(mode),
+                fail_with(Errno::EACCES),
+            ));
+        }
+        check.push(answer(libc::SECCOMP_RET_ALLOW));
+        program.push(instruction(
+            BPF_JMP | BPF_JEQ,
+            call as u32,
+            0,
+            check.len() as u8,
+        ));
+        program.extend(check);
     }
     for call in referred {
         program.extend(answer_if(
@@ -162,5 +197,38 @@ impl SeccompListener {
 impl AsFd for SeccompListener {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.0.as_fd()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{fs, thread};
+
+    use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, open, openat, openat2};
+
+    use super::*;
+
+    /// The filter is alone here, as it is in effect on a kernel whose Landlock ignores `O_TRUNC`.
+    #[test]
+    fn a_file_is_emptied_only_by_opening_it_for_writing() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("thesis");
+        fs::write(&path, "results").unwrap();
+
+        let filtered = thread::spawn(move || {
+            filter().unwrap();
+            for mode in [OFlags::RDONLY, OFlags::ACCMODE] {
+                let (flags, none) = (mode | OFlags::TRUNC | OFlags::CLOEXEC, Mode::empty());
+                assert!(open(&path, flags, none).is_err());
+                assert!(openat(CWD, &path, flags, none).is_err());
+                assert!(openat2(CWD, &path, flags, none, ResolveFlags::empty()).is_err());
+            }
+            assert_eq!(fs::read(&path).unwrap(), b"results");
+
+            fs::File::create(&path).unwrap();
+            assert_eq!(fs::read(&path).unwrap(), b"");
+        });
+
+        filtered.join().unwrap();
     }
 }

@@ -76,6 +76,16 @@ impl Gcov {
         Ok(Self { program, arguments })
     }
 
+    /// The program of the `chosen` command, or else all that [`Self::find`] chooses from.
+    pub fn candidates(chosen: Option<&Self>) -> Vec<PathBuf> {
+        match chosen {
+            Some(gcov) => which::which(&gcov.program).into_iter().collect(),
+            None => programs_named("gcov")
+                .chain(programs_named("llvm-cov"))
+                .collect(),
+        }
+    }
+
     /// Reports on one object. gcov sees copies of the files, in a folder that no target can reach.
     pub fn report(
         &self,

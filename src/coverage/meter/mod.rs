@@ -129,6 +129,17 @@ impl Meter {
         ))
     }
 
+    /// Whether some object's counters are in a format that only gcov reads.
+    pub fn needs_gcov(&self) -> bool {
+        self.objects.iter().any(|object| object.solver.is_none())
+    }
+
+    /// What a sandbox must show for gcov to measure in it: the notes, and each gcov that may be run.
+    pub fn files_for_gcov(&self) -> Vec<PathBuf> {
+        let notes = self.objects.iter().map(|object| object.notes.clone());
+        notes.chain(Gcov::candidates(self.gcov.as_ref())).collect()
+    }
+
     /// The variables that make the target write its counters in `counters_dir`, not in its build.
     pub fn environment(&self, counters_dir: &Path) -> Vec<(OsString, OsString)> {
         // The target may change its directory before it exits.

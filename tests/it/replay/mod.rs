@@ -1,5 +1,6 @@
 //! `kleetune measure`, and through it the replayer and the sandbox.
 
+mod home;
 mod hostile;
 mod inputs;
 mod verb;
@@ -44,17 +45,7 @@ impl Target {
     }
 
     fn add_symbolic(&mut self, words: &[&str], objects: &[(&str, &[u8])]) -> &mut Self {
-        let number = |number: usize| (number as u32).to_be_bytes().to_vec();
-        let sized = |bytes: &[u8]| [number(bytes.len()), bytes.to_vec()].concat();
-        let mut file = [b"KTEST".to_vec(), number(3), number(words.len() + 1)].concat();
-        for word in ["target.bc"].iter().chain(words) {
-            file.extend(sized(word.as_bytes()));
-        }
-        file.extend([number(0), number(0), number(objects.len())].concat());
-        for (name, bytes) in objects {
-            file.extend([sized(name.as_bytes()), sized(bytes)].concat());
-        }
-        self.add_file(&file)
+        self.add_file(&ktest(words, objects))
     }
 
     fn add_file(&mut self, bytes: &[u8]) -> &mut Self {
@@ -90,6 +81,20 @@ impl Target {
                 .unwrap(),
         )
     }
+}
+
+fn ktest(words: &[&str], objects: &[(&str, &[u8])]) -> Vec<u8> {
+    let number = |number: usize| (number as u32).to_be_bytes().to_vec();
+    let sized = |bytes: &[u8]| [number(bytes.len()), bytes.to_vec()].concat();
+    let mut file = [b"KTEST".to_vec(), number(3), number(words.len() + 1)].concat();
+    for word in ["target.bc"].iter().chain(words) {
+        file.extend(sized(word.as_bytes()));
+    }
+    file.extend([number(0), number(0), number(objects.len())].concat());
+    for (name, bytes) in objects {
+        file.extend([sized(name.as_bytes()), sized(bytes)].concat());
+    }
+    file
 }
 
 fn report(output: Output) -> Value {
