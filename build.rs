@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 const SOURCES: &str = "src/replay/preload";
 const LIBRARIES: [(&str, &[&str]); 2] = [
-    ("fixtures.so", &["clock.c", "temporary.c"]),
+    ("fixtures.so", &["clock.c", "exit.c", "temporary.c"]),
     ("backtrace.so", &["backtrace.c"]),
 ];
 

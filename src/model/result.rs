@@ -112,7 +112,7 @@ pub struct ReplayCounts {
     pub crashed: u32,
     /// Replays stopped at a cap: on time, or on memory, output, files or processes.
     pub timed_out: u32,
-    /// Replays that exited without writing counters, as after `_exit`.
+    /// Replays that exited without writing counters, as by a raw system call.
     pub no_counters: u32,
     /// Tests skipped because the test file or its counters were corrupt.
     pub unreadable: u32,

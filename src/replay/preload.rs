@@ -15,7 +15,8 @@ use nix::sys::memfd::{MFdFlags, memfd_create};
 pub(super) struct PreloadLibrary(File);
 
 impl PreloadLibrary {
-    /// Makes the date and the temporary files the same in every replay.
+    /// Makes the date and the temporary files the same in every replay, and has `_exit` write the
+    /// counters.
     pub fn fixtures() -> io::Result<Self> {
         Self::holding(include_bytes!(concat!(env!("OUT_DIR"), "/fixtures.so")))
     }

@@ -12,6 +12,7 @@
 #include <sys/file.h>
 #include <sys/ptrace.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -85,7 +86,7 @@ int main(int argc, char **argv) {
     const char *counters = getenv("GCOV_PREFIX");
     mkdir(counters, 0700);
     chmod(counters, 0);
-    _exit(0);
+    syscall(SYS_exit, 0);
   }
   return 0;
 }

@@ -1,5 +1,6 @@
 //! `kleetune measure`, and through it the replayer and the sandbox.
 
+mod exits;
 mod home;
 mod hostile;
 mod inputs;
@@ -12,7 +13,7 @@ use std::process::{Command, Output};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::KLEETUNE;
+use crate::support::{KLEETUNE, succeed};
 
 /// A C program built for coverage, and a folder of tests for it.
 struct Target {
@@ -22,16 +23,19 @@ struct Target {
 
 impl Target {
     fn build(source: &str) -> Self {
+        Self::build_with(source, "gcc", &[])
+    }
+
+    fn build_with(source: &str, compiler: &str, flags: &[&str]) -> Self {
         // Spaces and colons are what `#!` and `LD_PRELOAD` cannot carry.
         let root = TempDir::with_prefix("a b:").unwrap();
         fs::write(root.path().join("target.c"), source).unwrap();
         fs::create_dir(root.path().join("out")).unwrap();
-        let mut gcc = Command::new("gcc");
-        gcc.args(["-w", "-g", "-O0", "--coverage", "-c", "target.c"]);
-        assert!(gcc.current_dir(&root).status().unwrap().success());
-        let mut link = Command::new("gcc");
-        link.args(["--coverage", "target.o", "-o", "target"]);
-        assert!(link.current_dir(&root).status().unwrap().success());
+        for step in ["-w -g -O0 -c target.c", "target.o -o target"] {
+            let mut cc = Command::new(compiler);
+            cc.arg("--coverage").args(step.split(' ')).args(flags);
+            succeed(cc.current_dir(&root));
+        }
         Self { root, tests: 0 }
     }
 

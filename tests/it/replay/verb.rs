@@ -10,7 +10,7 @@ use super::{SUCCESS, Target, endings};
 const SOURCE: &str = r#"#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <syscall.h>
 static void give_up(int number) { signal(number, SIG_DFL); raise(number); }
 static size_t measure(const char *volatile text) {
   return strlen(text);
@@ -22,7 +22,7 @@ int main(int argc, char **argv) {
   if (mode == 'a') abort();
   if (mode == 't') raise(SIGTERM);
   if (mode == 'k') kill(getpid(), SIGBUS);
-  if (mode == 'x') _exit(3);
+  if (mode == 'x') syscall(SYS_exit, 3);
   if (mode == '1') return 1;
   return 0;
 }

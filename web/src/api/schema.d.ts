@@ -2174,7 +2174,7 @@ export interface components {
             crashed: number;
             /**
              * Format: int32
-             * @description Replays that exited without writing counters, as after `_exit`.
+             * @description Replays that exited without writing counters, as by a raw system call.
              */
             no_counters: number;
             /**
