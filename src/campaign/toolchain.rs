@@ -115,10 +115,7 @@ impl Toolchain {
         };
         RunSpec {
             generator,
-            replay: ReplaySpec {
-                hurried: proposal.exploring.is_some(),
-                ..Self::replay_spec(settings, Some(&self.klee), meter)
-            },
+            replay: Self::replay_spec(settings, Some(&self.klee), meter),
             sandbox: SandboxSpec {
                 protection: self.fingerprint.protection,
                 hidden: vec![hidden.to_owned()],
@@ -147,7 +144,6 @@ impl Toolchain {
                 .clone()
                 .or_else(|| klee?.replay_command()),
             timeout: engine.replay_timeout.0,
-            hurried: false,
             files: target.files.clone(),
             environment: target.env.clone(),
         }

@@ -17,10 +17,10 @@ pub enum Protection {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum ReplayMode {
-    /// kleetune, but for the rare test with a terminal, pipe or directory
+    /// kleetune itself
     #[default]
     Direct,
-    /// klee-replay, for all of them
+    /// klee-replay, which is far slower
     KleeReplay,
 }
 

@@ -116,7 +116,7 @@ pub struct ReplayCounts {
     pub no_counters: u32,
     /// Tests skipped because the test file or its counters were corrupt.
     pub unreadable: u32,
-    /// Tests whose terminal or pipe became a regular file, because klee-replay is not installed.
+    /// Tests whose terminal or pipe became a regular file. Only trials of kleetune 0.1.0 have any.
     #[serde(default)]
     pub approximated: u32,
 }

@@ -7,39 +7,47 @@ use std::path::Path;
 
 use nix::sys::stat::futimens;
 use nix::sys::time::TimeSpec;
+use nix::unistd::ttyname;
 
+use super::devices::Devices;
 use crate::model::{InputFile, InputFileKind, TestInput};
 
-/// The files that stand for symbolic standard streams, open at their start.
+/// The files that stand for a test's standard streams, open at their start, and its devices.
 #[derive(Default)]
-pub(super) struct StandardStreams {
+pub(super) struct OpenFiles<'a> {
     pub stdin: Option<File>,
     pub stdout: Option<File>,
+    pub devices: Devices<'a>,
 }
 
-/// Makes every file of `input` in `folder`. A terminal or a pipe becomes a regular file.
-pub(super) fn create(input: &TestInput, folder: &Path) -> io::Result<StandardStreams> {
+/// Makes every file of `input` in `folder`.
+pub(super) fn create<'a>(input: &'a TestInput, folder: &Path) -> io::Result<OpenFiles<'a>> {
+    let mut devices = Devices::default();
     for (name, file) in &input.files {
         let path = folder.join(name);
-        if create_one(file, &path)?.is_some() && file.has_second_link {
+        create_one(file, &path, &mut devices)?;
+        if file.has_second_link && path.is_file() {
             fs::hard_link(&path, path.with_added_extension("link2"))?;
         }
     }
-    let stream = |file: &Option<InputFile>, name| match file {
-        Some(file) => create_one(file, &folder.join(name)),
+    let mut stream = |file: &'a Option<InputFile>, name| match file {
+        Some(file) => create_one(file, &folder.join(name), &mut devices),
         None => Ok(None),
     };
-    Ok(StandardStreams {
+    Ok(OpenFiles {
         stdin: stream(&input.stdin, "fd0")?,
         stdout: stream(&input.stdout, "fd1")?,
+        devices,
     })
 }
 
-fn create_one(file: &InputFile, path: &Path) -> io::Result<Option<File>> {
+fn create_one<'a>(
+    file: &'a InputFile,
+    path: &Path,
+    devices: &mut Devices<'a>,
+) -> io::Result<Option<File>> {
     match file.kind {
-        InputFileKind::Regular | InputFileKind::Terminal | InputFileKind::Pipe => {
-            create_regular(file, path).map(Some)
-        }
+        InputFileKind::Regular => create_regular(file, path).map(Some),
         InputFileKind::Link => {
             let end = path.with_added_extension("lnk");
             symlink(&end, path)?;
@@ -49,6 +57,13 @@ fn create_one(file: &InputFile, path: &Path) -> io::Result<Option<File>> {
             DirBuilder::new().mode(file.permissions).create(path)?;
             Ok(None)
         }
+        InputFileKind::Terminal => {
+            let terminal = devices.terminal(&file.contents)?;
+            symlink(ttyname(&terminal)?, path)?;
+            Ok(Some(terminal))
+        }
+        // As under klee-replay, it has no name, and even standard output gets the reading end.
+        InputFileKind::Pipe => devices.pipe(&file.contents).map(Some),
     }
 }
 
@@ -64,4 +79,35 @@ fn create_regular(file: &InputFile, path: &Path) -> io::Result<File> {
     // The times are the solver's choice, and the file system may refuse them.
     let _ = futimens(&created, &accessed, &modified);
     Ok(created)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_may_have_any_names_and_sizes() {
+        let file = |contents: &str| InputFile {
+            contents: contents.into(),
+            kind: InputFileKind::Regular,
+            permissions: 0o600,
+            has_second_link: false,
+            accessed: 0,
+            modified: 0,
+        };
+        let input = TestInput {
+            files: [
+                ("notes.txt".into(), file("a b c")),
+                ("empty".into(), file("")),
+            ]
+            .into(),
+            ..TestInput::default()
+        };
+        let folder = tempfile::tempdir().unwrap();
+
+        create(&input, folder.path()).unwrap();
+
+        let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
+        assert_eq!([read("notes.txt"), read("empty")], ["a b c", ""]);
+    }
 }

@@ -15,10 +15,12 @@ use std::path::{Path, PathBuf};
 use std::process::{self, Command};
 use std::time::Duration;
 
+use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
-use super::ReplayEnding;
 use super::run::TargetRun;
+use super::{ReplayCap, ReplayEnding};
+use crate::model::{InputFile, InputFileKind, TestInput};
 use crate::sandbox::{copy_into, remove_folder, target_environment};
 
 /// The hidden verb that runs [`run_launcher`].
@@ -59,7 +61,6 @@ pub(super) fn command(
     klee_replay: &[String],
     target: &TargetCommand,
     test: &Path,
-    timeout: Duration,
     scratch: &Path,
 ) -> io::Result<Command> {
     let launcher = scratch.join("launcher");
@@ -80,10 +81,26 @@ pub(super) fn command(
     command
         .env_clear()
         .envs(target_environment(&BTreeMap::new()));
-    // Just past our own cap, or it would call gdb. It keeps a pipe or a terminal open for half of
-    // this time, so a target that reads to the end still ends before the cap.
-    command.env("KLEE_REPLAY_TIMEOUT", (timeout.as_secs() + 1).to_string());
     Ok(command)
+}
+
+/// klee-replay keeps a pipe or a terminal open for half of its own time-out. So that a target which
+/// reads to the end still ends before ours, that is set just past ours. It also sets an alarm on
+/// the wall clock, so a test without such a file gets none.
+pub(super) fn end_devices_in_time(
+    command: &mut Command,
+    input: Option<&TestInput>,
+    timeout: Duration,
+) {
+    let is_device =
+        |file: &InputFile| matches!(file.kind, InputFileKind::Pipe | InputFileKind::Terminal);
+    if input.is_none_or(|input| input.all_files().any(is_device)) {
+        command.env("KLEE_REPLAY_TIMEOUT", (timeout.as_secs() + 1).to_string());
+    }
+}
+
+pub(super) fn alarm_rang(run: &TargetRun) -> bool {
+    memmem::find(&run.output, b"EXIT STATUS: TIMED OUT").is_some()
 }
 
 /// Becomes the target. `words` are the launcher's path and then the test's arguments.
@@ -99,6 +116,9 @@ pub fn run_launcher(words: &[OsString]) -> io::Result<Infallible> {
 pub(super) fn ending_of(run: &TargetRun) -> io::Result<ReplayEnding> {
     if let ReplayEnding::Stopped(_) = run.ending {
         return Ok(run.ending.clone());
+    }
+    if alarm_rang(run) {
+        return Ok(ReplayEnding::Stopped(ReplayCap::Time));
     }
     let output = String::from_utf8_lossy(&run.output);
     let status = output

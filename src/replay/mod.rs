@@ -7,9 +7,9 @@
 
 mod crash;
 mod cross_check;
+mod devices;
 mod error;
 mod files;
-mod hurry;
 mod klee_replay;
 mod outcome;
 mod preload;
@@ -19,6 +19,7 @@ mod run;
 mod session;
 mod spec;
 mod test_file;
+mod time_used;
 
 pub use crash::CrashLocator;
 pub use cross_check::{CrossCheck, GcovDisagreement, cross_check};

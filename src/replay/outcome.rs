@@ -12,8 +12,6 @@ use crate::coverage::BranchSet;
 pub struct Replay {
     pub ending: ReplayEnding,
     pub counters: ReplayCounters,
-    /// Whether a regular file stood in for a terminal or a pipe.
-    pub approximated: bool,
     /// The end of the target's standard output and error. Only `replay_one` asks for it.
     pub output: Vec<u8>,
     /// For a crash, the frames within the binary, innermost first, as offsets into it.
@@ -27,7 +25,6 @@ impl Replay {
         Self {
             ending,
             counters: ReplayCounters::Missing,
-            approximated: false,
             output: Vec::new(),
             stack: Vec::new(),
             by_gcov: None,
@@ -44,8 +41,6 @@ pub enum ReplayEnding {
     /// It died by another signal, as a program that sends signals or sets alarms may.
     Signalled(i32),
     Stopped(ReplayCap),
-    /// It needs klee-replay, and the trial has no more time for that.
-    PassedOver,
     /// It killed or froze the process that ran it, twice in a row.
     KilledItsParent,
     /// The test file is unusable, for this reason.
@@ -106,7 +101,6 @@ impl fmt::Display for ReplayEnding {
             Self::Stopped(ReplayCap::Output) => f.write_str("stopped at the cap on output"),
             Self::Stopped(ReplayCap::Files) => f.write_str("stopped at the cap on files"),
             Self::Stopped(ReplayCap::Processes) => f.write_str("stopped at the cap on processes"),
-            Self::PassedOver => f.write_str("passed over for lack of time"),
             Self::KilledItsParent => f.write_str("killed its parent"),
             Self::NotRun(reason) => write!(f, "not run: {reason}"),
         }

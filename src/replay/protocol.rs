@@ -9,7 +9,6 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::hurry::Hurry;
 use super::{Replay, ReplaySpec};
 
 /// What the caller wants to know besides the branches.
@@ -26,9 +25,9 @@ pub enum ReplayPurpose {
 /// The first line that a replayer is sent.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ReplayJob {
+    /// It names a klee-replay only if that is to run the tests.
     pub spec: ReplaySpec,
     pub purpose: ReplayPurpose,
-    pub hurry: Hurry,
     pub scratch: PathBuf,
 }
 
@@ -36,7 +35,7 @@ pub struct ReplayJob {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ReplayerMessage {
     Ready,
-    Replayed(Box<Replay>, Hurry),
+    Replayed(Box<Replay>),
     Failed(String),
 }
 

@@ -3,17 +3,14 @@
 //! The counters are read in here because they lie in the sandbox's private memory, and because a
 //! target can leave anything in their place.
 
-use std::cell::Cell;
 use std::env;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
-use std::time::Instant;
 
-use super::files::{self, StandardStreams};
-use super::hurry::Hurry;
+use super::files::{self, OpenFiles};
 use super::klee_replay::{self, TargetCommand};
 use super::preload::PreloadLibrary;
 use super::protocol::{ReplayJob, ReplayPurpose, ReplayerMessage, read_test, write_line};
@@ -21,8 +18,8 @@ use super::run::{self, TargetRun, TargetRunner};
 use super::test_file::{TestFileError, input_of};
 use super::{Replay, ReplayCounters, ReplayEnding};
 use crate::coverage::{CounterError, Meter};
+use crate::model::TestInput;
 use crate::model::ktest::KTest;
-use crate::model::{InputFileKind, ReplayMode, TestInput};
 use crate::sandbox::{free_disk_bytes, remove_folder, target_environment};
 
 /// The hidden verb that runs [`run_replayer`].
@@ -48,10 +45,7 @@ fn serve(socket: &UnixStream) -> io::Result<()> {
     write_line(socket, &ReplayerMessage::Ready)?;
     while let Some(ktest) = read_test(&mut requests)? {
         let replay = replayer.replay(&ktest)?.into();
-        write_line(
-            socket,
-            &ReplayerMessage::Replayed(replay, replayer.hurry.get()),
-        )?;
+        write_line(socket, &ReplayerMessage::Replayed(replay))?;
     }
     Ok(())
 }
@@ -64,7 +58,6 @@ struct Replayer<'a> {
     /// Emptied before each run, but for `counters`.
     private: PathBuf,
     counters: PathBuf,
-    hurry: Cell<Hurry>,
     backtrace: PreloadLibrary,
     _fixtures: PreloadLibrary,
 }
@@ -91,7 +84,6 @@ impl<'a> Replayer<'a> {
             job,
             meter,
             runner: TargetRunner::new(&private)?,
-            hurry: Cell::new(job.hurry),
             target: TargetCommand {
                 binary: job.spec.binary.clone(),
                 environment,
@@ -106,10 +98,9 @@ impl<'a> Replayer<'a> {
 
     fn replay(&self, ktest: &[u8]) -> io::Result<Replay> {
         let input = input_of(ktest);
-        let (run, approximated) = self.run(ktest, &input, self.target.clone())?;
+        let run = self.run(ktest, &input, self.target.clone())?;
 
         let mut replay = Replay::ended(run.ending);
-        replay.approximated = approximated;
         if self.job.purpose == ReplayPurpose::CrossCheck {
             replay.by_gcov = self
                 .meter
@@ -132,66 +123,38 @@ impl<'a> Replayer<'a> {
         Ok(replay)
     }
 
-    /// The run, and whether it was only an approximation of the test.
     fn run(
         &self,
         ktest: &[u8],
         input: &Result<TestInput, TestFileError>,
         target: TargetCommand,
-    ) -> io::Result<(TargetRun, bool)> {
-        use InputFileKind::{Directory, Pipe, Terminal};
-        let always = self.job.spec.mode == ReplayMode::KleeReplay;
-        let special = input
-            .as_ref()
-            .is_ok_and(|it| has_any(it, &[Terminal, Pipe, Directory]));
-        if let Some(klee_replay) = &self.job.spec.klee_replay
-            && (always || special)
-        {
-            if !always && !self.hurry.get().may_hand_over() {
-                let run = TargetRun {
-                    ending: ReplayEnding::PassedOver,
-                    output: Vec::new(),
-                };
-                return Ok((run, false));
-            }
-            let began = Instant::now();
-            let run = self.hand_over(klee_replay, ktest, input, target.clone())?;
-            self.note(|hurry| hurry.after_hand_over(began.elapsed()));
-            if always || !matches!(run.ending, ReplayEnding::NotRun(_)) {
-                return Ok((run, false));
-            }
-        }
-        Ok(match input {
-            Ok(input) => (
-                self.run_directly(input, target)?,
-                has_any(input, &[Terminal, Pipe]),
-            ),
-            Err(reason) => (TargetRun::refused(reason), false),
-        })
-    }
-
-    fn note(&self, change: impl FnOnce(Hurry) -> Hurry) {
-        if self.job.spec.hurried {
-            self.hurry.update(change);
+    ) -> io::Result<TargetRun> {
+        match (&self.job.spec.klee_replay, input) {
+            (Some(words), input) => self.hand_over(words, ktest, input.as_ref().ok(), &target),
+            (None, Ok(input)) => self.run_directly(input, target),
+            (None, Err(reason)) => Ok(TargetRun::refused(reason)),
         }
     }
 
     fn run_directly(&self, input: &TestInput, mut target: TargetCommand) -> io::Result<TargetRun> {
         let folder = self.fresh_folder()?;
         self.offer_harness_objects(input, &mut target)?;
-        let streams = files::create(input, &folder)?;
+        let files = files::create(input, &folder)?;
         target.add_files(&folder)?;
-        let shown = streams
+        let is_shown = |stdout: &&File| {
+            self.job.purpose == ReplayPurpose::Show
+                && stdout.metadata().is_ok_and(|it| it.is_file())
+        };
+        let shown = files
             .stdout
             .as_ref()
-            .filter(|_| self.job.purpose == ReplayPurpose::Show);
-        let shown = shown.map(File::try_clone).transpose()?;
+            .filter(is_shown)
+            .map(File::try_clone)
+            .transpose()?;
 
         let mut command = target.command(&input.arguments);
         command.current_dir(folder);
-        let (began, cap) = (Instant::now(), self.hurry.get().cap(self.job.spec.timeout));
-        let mut run = self.runner.run(command, streams, cap)?;
-        self.note(|hurry| hurry.after_direct(began.elapsed(), &run.ending));
+        let mut run = self.runner.run(command, files, self.job.spec.timeout)?;
         if let Some(mut stdout) = shown {
             // Past what the target wrote lie the file's symbolic bytes.
             let written = stdout.stream_position()?;
@@ -203,25 +166,33 @@ impl<'a> Replayer<'a> {
         Ok(run)
     }
 
+    /// `input` is absent if the test is in a format that only this klee-replay may know.
     fn hand_over(
         &self,
         words: &[String],
         ktest: &[u8],
-        input: &Result<TestInput, TestFileError>,
-        mut target: TargetCommand,
+        input: Option<&TestInput>,
+        target: &TargetCommand,
     ) -> io::Result<TargetRun> {
-        let folder = self.fresh_folder()?;
-        if let Ok(input) = input {
-            self.offer_harness_objects(input, &mut target)?;
-        }
-        let test = self.private.join("test.ktest");
-        fs::write(&test, ktest)?;
         let ReplayJob { spec, scratch, .. } = self.job;
-        let mut command = klee_replay::command(words, &target, &test, spec.timeout, scratch)?;
-        command.current_dir(folder);
-        let mut run = self
-            .runner
-            .run(command, StandardStreams::default(), spec.timeout)?;
+        let attempt = || {
+            let (folder, mut target) = (self.fresh_folder()?, target.clone());
+            if let Some(input) = input {
+                self.offer_harness_objects(input, &mut target)?;
+            }
+            let test = self.private.join("test.ktest");
+            fs::write(&test, ktest)?;
+            let mut command = klee_replay::command(words, &target, &test, scratch)?;
+            klee_replay::end_devices_in_time(&mut command, input, spec.timeout);
+            command.current_dir(folder);
+            self.runner.run(command, OpenFiles::default(), spec.timeout)
+        };
+        let mut run = attempt()?;
+        // Its alarm rings before our time-out only if the run was frozen or slowed down.
+        if klee_replay::alarm_rang(&run) {
+            remove_folder(&self.counters)?;
+            run = attempt()?;
+        }
         run.ending = klee_replay::ending_of(&run)?;
         Ok(run)
     }
@@ -300,10 +271,6 @@ impl<'a> Replayer<'a> {
         fs::create_dir(&folder)?;
         Ok(folder)
     }
-}
-
-fn has_any(input: &TestInput, kinds: &[InputFileKind]) -> bool {
-    input.all_files().any(|file| kinds.contains(&file.kind))
 }
 
 /// Nothing, if a test could have caused `error`. A gcov that will not run is the machine's fault.

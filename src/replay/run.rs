@@ -7,7 +7,7 @@ use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use nix::sys::personality::{self, Persona};
 use nix::sys::prctl;
@@ -17,9 +17,12 @@ use nix::sys::signalfd::{SfdFlags, SignalFd};
 use nix::sys::stat::{Mode, umask};
 use nix::unistd::Pid;
 
-use super::files::StandardStreams;
+use super::devices::Devices;
+use super::files::OpenFiles;
+use super::time_used::{Activity, TimeUsed};
 use super::{ReplayCap, ReplayEnding};
-use crate::sandbox::processes;
+use crate::sandbox::Stopwatch;
+use crate::sandbox::processes::{self, ProcessEntry};
 
 const MOST_MEMORY_BYTES: u64 = 1 << 30;
 const MOST_OUTPUT_BYTES: usize = 16 << 20;
@@ -27,7 +30,7 @@ const MOST_FILE_BYTES: u64 = 64 << 20;
 const MOST_FOLDER_BYTES: u64 = 256 << 20;
 const MOST_PROCESSES: usize = 512;
 pub(super) const KEPT_OUTPUT_BYTES: usize = 64 << 10;
-/// Most replays are over before the first look at their memory, files and processes.
+/// Most replays are over before the first look at their time, memory, files and processes.
 const INSPECTION_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Runs targets, one at a time, as children of this process.
@@ -78,17 +81,17 @@ impl TargetRunner {
     pub fn run(
         &self,
         mut command: Command,
-        streams: StandardStreams,
+        files: OpenFiles,
         timeout: Duration,
     ) -> io::Result<TargetRun> {
         // Not /dev/null: grep, for one, notices that and takes a short cut.
         let (reader, writer) = io::pipe()?;
-        let stdout = match streams.stdout {
+        let stdout = match files.stdout {
             Some(file) => Stdio::from(file),
             None => writer.try_clone()?.into(),
         };
         let spawned = command
-            .stdin(streams.stdin.map_or_else(Stdio::null, Stdio::from))
+            .stdin(files.stdin.map_or_else(Stdio::null, Stdio::from))
             .stdout(stdout)
             .stderr(writer)
             .process_group(0)
@@ -109,7 +112,7 @@ impl TargetRunner {
         let sigchld = SigSet::from(Signal::SIGCHLD);
         sigchld.thread_block()?;
         let mut output = CapturedOutput::of(reader);
-        let ending = self.watch(target, &mut output, timeout);
+        let ending = self.watch(target, &mut output, files.devices, timeout);
         processes::kill_descendants();
         sigchld.thread_unblock()?;
 
@@ -127,9 +130,10 @@ impl TargetRunner {
         &self,
         target: Pid,
         output: &mut CapturedOutput,
+        mut devices: Devices,
         timeout: Duration,
     ) -> io::Result<ReplayEnding> {
-        let start = Instant::now();
+        let (stopwatch, mut time_used) = (Stopwatch::start(), TimeUsed::default());
         let mut next_inspection = INSPECTION_INTERVAL;
         loop {
             if let Some(status) = processes::status_of(target)? {
@@ -138,18 +142,31 @@ impl TargetRunner {
                     None => ReplayEnding::Exited(status.code().unwrap_or_default()),
                 });
             }
-            let elapsed = start.elapsed();
-            if elapsed >= timeout {
-                return Ok(ReplayEnding::Stopped(ReplayCap::Time));
-            }
             if output.bytes > MOST_OUTPUT_BYTES {
                 return Ok(ReplayEnding::Stopped(ReplayCap::Output));
             }
-            if elapsed >= next_inspection {
-                if let Some(cap) = self.exceeded_cap() {
+            if stopwatch.elapsed() >= next_inspection {
+                let tree = processes::descendants(Pid::this());
+                let activity = Activity {
+                    elapsed: stopwatch.elapsed(),
+                    processor_time: processes::processor_time(&tree),
+                    is_asleep: !tree.iter().any(ProcessEntry::is_runnable),
+                };
+                let used = time_used.after(activity);
+                if used >= timeout {
+                    return Ok(ReplayEnding::Stopped(ReplayCap::Time));
+                }
+                if let Some(cap) = self.exceeded_cap(&tree) {
                     return Ok(ReplayEnding::Stopped(cap));
                 }
-                next_inspection = start.elapsed() + INSPECTION_INTERVAL;
+                // As klee-replay does. It frees a target that writes more than a terminal holds.
+                if used >= timeout / 2 {
+                    devices.hang_up_terminals();
+                } else if activity.is_asleep {
+                    devices.hang_up_drained_terminals();
+                }
+                devices.feed();
+                next_inspection = stopwatch.elapsed() + INSPECTION_INTERVAL;
             }
             let sources = [
                 Some(self.child_ended.as_fd()),
@@ -167,11 +184,10 @@ impl TargetRunner {
 
     /// Resource limits cannot do this: sanitizers reserve terabytes of addresses, and the limit on
     /// processes counts all of the user's.
-    fn exceeded_cap(&self) -> Option<ReplayCap> {
-        let tree = processes::descendants(Pid::this());
+    fn exceeded_cap(&self, tree: &[ProcessEntry]) -> Option<ReplayCap> {
         if tree.len() > MOST_PROCESSES {
             Some(ReplayCap::Processes)
-        } else if processes::resident_bytes(&tree) > MOST_MEMORY_BYTES {
+        } else if processes::resident_bytes(tree) > MOST_MEMORY_BYTES {
             Some(ReplayCap::Memory)
         } else {
             hold_more_than(vec![self.folder.clone()], MOST_FOLDER_BYTES).then_some(ReplayCap::Files)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::env;
-use std::io::{BufRead, BufReader, ErrorKind};
+use std::io::{self, BufRead, BufReader, ErrorKind};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
@@ -10,14 +10,14 @@ use std::time::Duration;
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::hurry::Hurry;
 use super::protocol::{ReplayJob, ReplayPurpose, ReplayerMessage, write_line, write_test};
+use super::time_used::GREATEST_SLOWDOWN;
 use super::{REPLAYER_VERB, Replay, ReplayEnding, ReplayError, ReplaySpec, read_ktest};
 use crate::coverage::Meter;
 use crate::model::ReplayMode;
-use crate::sandbox::{self, Launch, SandboxError, SandboxSpec, Sandboxed};
+use crate::sandbox::{self, Launch, SandboxError, SandboxSpec, Sandboxed, Stopwatch};
 
-/// What a replayer may take for one test, beyond running it, before it counts as frozen.
+/// What a replayer may take for one test, beyond running it, before it counts as hung.
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Replays one test file, and keeps what the target printed. `scratch` is a folder to work under.
@@ -38,8 +38,6 @@ pub struct ReplaySession<'a> {
     meter: Meter,
     scratch: PathBuf,
     replayer: Option<ReplayerProcess>,
-    /// Handed from each replayer to the next.
-    hurry: Hurry,
 }
 
 impl<'a> ReplaySession<'a> {
@@ -64,7 +62,6 @@ impl<'a> ReplaySession<'a> {
             meter,
             scratch: own.map_err(ReplayError::at(scratch))?,
             replayer: None,
-            hurry: Hurry::default(),
         })
     }
 
@@ -87,17 +84,16 @@ impl<'a> ReplaySession<'a> {
         Ok(replay.unwrap_or(Replay::ended(ReplayEnding::KilledItsParent)))
     }
 
-    /// `None` if the replayer was killed or frozen.
+    /// `None` if the replayer was killed, or hangs.
     fn attempt(&mut self, ktest: &[u8]) -> Result<Option<Replay>, ReplayError> {
         let mut replayer = match self.replayer.take() {
             Some(replayer) => replayer,
             None => self.start()?,
         };
-        // If the replayer is gone or frozen, the answer says so.
+        // If the replayer is gone or hangs, the answer says so.
         let _ = write_test(replayer.socket.get_ref(), ktest);
         match replayer.next_message()? {
-            Some(ReplayerMessage::Replayed(replay, hurry)) => {
-                self.hurry = hurry;
+            Some(ReplayerMessage::Replayed(replay)) => {
                 // A runaway may have filled the sandbox's /tmp.
                 if !matches!(replay.ending, ReplayEnding::Stopped(_)) {
                     self.replayer = Some(replayer);
@@ -134,14 +130,16 @@ impl<'a> ReplaySession<'a> {
         let process = sandbox::spawn(self.sandbox, launch)?;
 
         // A crash is run twice.
-        let patience = self.spec.timeout.saturating_mul(2).saturating_add(PATIENCE);
-        ours.set_read_timeout(Some(patience))
-            .and_then(|()| ours.set_write_timeout(Some(patience)))
+        let longest_runs = self.spec.timeout.saturating_mul(2 * GREATEST_SLOWDOWN);
+        let patience = longest_runs.saturating_add(PATIENCE);
+        ours.set_read_timeout(Some(PATIENCE))
+            .and_then(|()| ours.set_write_timeout(Some(PATIENCE)))
             .and_then(|()| write_line(&ours, &job))
             .map_err(SandboxError::from)?;
         let mut replayer = ReplayerProcess {
             process,
             socket: BufReader::new(ours),
+            patience,
         };
         match replayer.next_message()? {
             Some(ReplayerMessage::Ready) => Ok(replayer),
@@ -160,6 +158,8 @@ impl<'a> ReplaySession<'a> {
             path.metadata().map_err(ReplayError::at(path))?;
             *path = in_real_folder(path);
         }
+        spec.klee_replay
+            .take_if(|_| spec.mode == ReplayMode::Direct);
         if let Some(program) = spec.klee_replay.iter_mut().flatten().next() {
             let found = sandbox::find_program(&*program)
                 .ok_or_else(|| SandboxError::NoSuchProgram(PathBuf::from(&*program)))?;
@@ -168,7 +168,6 @@ impl<'a> ReplaySession<'a> {
         Ok(ReplayJob {
             spec,
             purpose: self.purpose,
-            hurry: self.hurry,
             scratch: self.scratch.clone(),
         })
     }
@@ -219,13 +218,28 @@ fn readable_paths(spec: &ReplaySpec) -> Vec<PathBuf> {
 struct ReplayerProcess {
     process: Sandboxed,
     socket: BufReader<UnixStream>,
+    /// How long it may be silent.
+    patience: Duration,
 }
 
 impl ReplayerProcess {
-    /// `None` if it was killed or frozen.
+    /// The socket's own time-out also runs while we are frozen, so it only prompts a look at the time.
+    fn read_line(&mut self, line: &mut String) -> io::Result<usize> {
+        let silence = Stopwatch::start();
+        loop {
+            match self.socket.read_line(line) {
+                Err(error)
+                    if error.kind() == ErrorKind::WouldBlock
+                        && silence.elapsed() < self.patience => {}
+                read => return read,
+            }
+        }
+    }
+
+    /// `None` if it was killed, or hangs.
     fn next_message(&mut self) -> Result<Option<ReplayerMessage>, ReplayError> {
         let mut line = String::new();
-        match self.socket.read_line(&mut line) {
+        match self.read_line(&mut line) {
             Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(None),
             Err(error) => Err(SandboxError::from(error).into()),
             Ok(_) if !line.ends_with('\n') => match self.process.kill()? {

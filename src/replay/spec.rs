@@ -20,10 +20,8 @@ pub struct ReplaySpec {
     pub mode: ReplayMode,
     /// klee-replay or a wrapper with its arguments, where it is installed.
     pub klee_replay: Option<Vec<String>>,
-    /// The cap on one replay.
+    /// The cap on the time that one replay computes or sleeps.
     pub timeout: Duration,
-    /// Whether to give up on slow tests once they have cost a moment. They count as timed out.
-    pub hurried: bool,
     /// Files copied into the working folder of KLEE and of every replay.
     pub files: Vec<PathBuf>,
     /// Variables added to the target's fixed environment, under KLEE and in every replay.
@@ -58,7 +56,6 @@ impl ReplaySpec {
             mode: ReplayMode::default(),
             klee_replay: find_program("klee-replay").map(|path| vec![path.display().to_string()]),
             timeout: Engine::DEFAULT_REPLAY_TIMEOUT.0,
-            hurried: false,
             files,
             environment,
         })

@@ -99,10 +99,9 @@ impl ReplayCounts {
     /// Counts one more test, under at most one kind of trouble.
     pub fn count(&mut self, replay: &Replay) {
         self.tests += 1;
-        self.approximated += u32::from(replay.approximated);
         match (&replay.ending, &replay.counters) {
             (ReplayEnding::Crashed(_) | ReplayEnding::Signalled(_), _) => self.crashed += 1,
-            (ReplayEnding::Stopped(_) | ReplayEnding::PassedOver, _) => self.timed_out += 1,
+            (ReplayEnding::Stopped(_), _) => self.timed_out += 1,
             (ReplayEnding::NotRun(_), _) | (_, ReplayCounters::Corrupt(_)) => self.unreadable += 1,
             (_, ReplayCounters::Missing) => self.no_counters += 1,
             (_, ReplayCounters::Read(_)) => {}

@@ -9,13 +9,13 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::access::FileAccess;
 use super::reaper::{REAPER_VERB, ReaperOrders, ReaperReport};
 use super::{
-    Launch, SandboxError, SandboxFault, SandboxSpec, bubblewrap, dependencies, find_program, home,
-    target_environment,
+    Launch, SandboxError, SandboxFault, SandboxSpec, Stopwatch, bubblewrap, dependencies,
+    find_program, home, target_environment,
 };
 use crate::model::Protection;
 
@@ -106,7 +106,7 @@ impl Sandboxed {
     /// The program's own exit status, or `None` if it is still running after `limit`.
     /// Once there is a status, all of its children are dead too.
     pub fn wait_timeout(&mut self, limit: Duration) -> Result<Option<ExitStatus>, SandboxError> {
-        let began = Instant::now();
+        let began = Stopwatch::start();
         while self.status.is_none() {
             // A socket takes no time-out of zero.
             let left = limit
@@ -114,9 +114,10 @@ impl Sandboxed {
                 .max(Duration::from_micros(1));
             self.reaper.get_ref().set_read_timeout(Some(left))?;
             match self.reaper.fill_buf().map_err(|error| error.kind()) {
-                Err(ErrorKind::WouldBlock) => break,
+                Err(ErrorKind::WouldBlock) if began.elapsed() >= limit => break,
                 // The kernel restarts no read that has a time-out, and a daemon gets many a SIGCHLD.
-                Err(ErrorKind::Interrupted) => {}
+                // The socket's time-out also runs while this process is frozen.
+                Err(ErrorKind::Interrupted | ErrorKind::WouldBlock) => {}
                 _ => return self.wait().map(Some),
             }
         }

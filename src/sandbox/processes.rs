@@ -13,7 +13,7 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::{Pid, getpgrp};
 use procfs::FromRead;
-use procfs::process::Stat;
+use procfs::process::{Process, Stat};
 use rustix::process::{WaitOptions, wait};
 
 /// One line of the process table.
@@ -23,6 +23,10 @@ pub struct ProcessEntry {
     pub parent: Pid,
     pub group: Pid,
     resident_pages: u64,
+    /// Its own, and those of the children that it has waited for.
+    processor_ticks: u64,
+    state: char,
+    threads: i64,
 }
 
 impl ProcessEntry {
@@ -30,6 +34,17 @@ impl ProcessEntry {
         Stat::from_file(format!("/proc/{id}/stat"))
             .ok()
             .map(Self::from)
+    }
+
+    /// Whether any of its threads is running, or waiting only for a processor.
+    pub fn is_runnable(&self) -> bool {
+        const RUNNABLE: char = 'R';
+        let any_thread = || {
+            let threads = Process::new(self.id.as_raw()).and_then(|process| process.tasks());
+            let mut threads = threads.into_iter().flatten().flatten();
+            threads.any(|thread| thread.stat().is_ok_and(|stat| stat.state == RUNNABLE))
+        };
+        self.state == RUNNABLE || (self.threads > 1 && any_thread())
     }
 }
 
@@ -40,6 +55,10 @@ impl From<Stat> for ProcessEntry {
             parent: Pid::from_raw(stat.ppid),
             group: Pid::from_raw(stat.pgrp),
             resident_pages: stat.rss,
+            processor_ticks: (stat.utime + stat.stime)
+                .saturating_add_signed(stat.cutime + stat.cstime),
+            state: stat.state,
+            threads: stat.num_threads,
         }
     }
 }
@@ -68,6 +87,12 @@ pub fn descendants(root: Pid) -> Vec<ProcessEntry> {
 pub fn resident_bytes(processes: &[ProcessEntry]) -> u64 {
     let pages: u64 = processes.iter().map(|each| each.resident_pages).sum();
     pages * procfs::page_size()
+}
+
+/// The time for which they have run on a processor.
+pub fn processor_time(processes: &[ProcessEntry]) -> Duration {
+    let ticks: u64 = processes.iter().map(|each| each.processor_ticks).sum();
+    Duration::from_millis(ticks * 1000 / procfs::ticks_per_second())
 }
 
 /// Reaps one child that has ended, if there is one. `ECHILD` says that none is left at all.

@@ -22,6 +22,8 @@ use crate::space::{
 };
 
 const HELP_TIME: Duration = Duration::from_secs(5);
+/// An option may make the target wait or loop, and there are hundreds to try.
+const OPTION_TIME: Duration = Duration::from_millis(250);
 const MOST_HELP_BYTES: u64 = 1 << 20;
 const MOST_FURTHER_HELPS: usize = 3;
 /// A compiler lists thousands, and no campaign would try them all.
@@ -115,12 +117,12 @@ fn most_telling_first(
     }
     let mut covered = Vec::new();
     let observe = |_: &_, replay: &Replay| covered.push(replay.counters.clone().into_branches());
-    let hurried = ReplaySpec {
-        hurried: true,
+    let brief = ReplaySpec {
+        timeout: replay.timeout.min(OPTION_TIME),
         ..replay.clone()
     };
     measure_tests(
-        &hurried,
+        &brief,
         sandbox,
         &tests,
         scratch.path(),

@@ -72,7 +72,6 @@ impl Trial {
                 binary,
                 meter,
                 mode: ReplayMode::Direct,
-                hurried: false,
                 klee_replay: None,
                 timeout: NEVER,
                 files: Vec::new(),

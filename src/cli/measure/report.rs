@@ -167,7 +167,6 @@ impl<'a> Report<'a> {
             (counts.timed_out, "stopped at a cap"),
             (counts.no_counters, "wrote no counters"),
             (counts.unreadable, "unreadable"),
-            (counts.approximated, "approximated for want of klee-replay"),
         ] {
             if count > 0 {
                 write!(out, ", {count} {what}")?;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::mem::offset_of;
 
-use super::{FAILURE, SUCCESS, Target, endings, report};
+use super::{SUCCESS, Target, endings, report};
 
 /// Exits with the line of the first expectation that fails.
 const SOURCE: &str = include_str!("observer.c");
@@ -74,14 +74,63 @@ fn a_target_gets_its_inputs_in_fixed_and_fresh_surroundings() {
 }
 
 #[test]
-fn without_klee_replay_a_pipe_or_terminal_is_approximated_and_counted() {
+fn a_pipe_a_terminal_a_directory_and_a_link_need_no_klee_replay() {
     let target = special_files();
 
     let mut command = target.command(&["--json", "--each"]);
     let report = report(command.env("PATH", target.path("out")).output().unwrap());
 
-    assert_eq!(endings(&report), [FAILURE, FAILURE, SUCCESS, SUCCESS]);
-    assert_eq!(report["approximated"], 2);
+    assert_eq!(endings(&report), [SUCCESS; 4]);
+    assert_eq!(report["approximated"], 0);
+}
+
+/// A test for each kind of file in each place. The target's status says what it found.
+fn every_kind_in_every_place() -> Target {
+    let mut target = Target::build(
+        r#"#include <fcntl.h>
+        #include <sys/stat.h>
+        #include <unistd.h>
+        int main(int count, char **words) {
+          int file = *words[1] == 'A' ? open("A", O_RDWR | O_NOCTTY) : *words[1] - '0';
+          struct stat status;
+          if (fstat(file, &status)) return 0;
+          int found = status.st_mode >> 12 | isatty(file) << 4;
+          if (file == 1) return found | (write(1, "x", 1) == 1) << 5;
+          char byte;
+          while (read(file, &byte, 1) == 1) found += 32;
+          return found;
+        }"#,
+    );
+    for kind in [libc::S_IFREG, libc::S_IFIFO, libc::S_IFCHR, libc::S_IFDIR] {
+        let stat = stat(kind | 0o700);
+        target.add_symbolic(
+            &["0", "--sym-stdin", "2"],
+            &[("stdin", b"i\n"), ("stdin_stat", &stat)],
+        );
+        target.add_symbolic(
+            &["1", "--sym-stdout"],
+            &[("stdout", &[b'o'; 1024]), ("stdout_stat", &stat)],
+        );
+        target.add_symbolic(
+            &["A", "--sym-files", "1", "2"],
+            &[("A_data", b"a\n"), ("A_data_stat", &stat)],
+        );
+    }
+    target
+}
+
+#[test]
+fn a_pipe_or_terminal_delivers_more_than_it_holds_and_then_ends() {
+    let mut target = Target::build(
+        "#include <stdio.h>\nint main(void) { int n = 0; while (getchar() == 3) n++; return n != 100000; }",
+    );
+    for kind in [libc::S_IFIFO, libc::S_IFCHR] {
+        let objects: [(&str, &[u8]); 2] =
+            [("stdin", &vec![3; 100_000]), ("stdin_stat", &stat(kind))];
+        target.add_symbolic(&["--sym-stdin", "100000"], &objects);
+    }
+
+    assert_eq!(endings(&target.measure(&[])), [SUCCESS; 2]);
 }
 
 mod needs_sandbox {
@@ -90,6 +139,22 @@ mod needs_sandbox {
     fn neither_protection_changes_the_surroundings() {
         super::check_surroundings(&["--sandbox", "bubblewrap"]);
         super::check_surroundings(&["--sandbox", "landlock"]);
+    }
+
+    #[test]
+    #[ignore = "needs bubblewrap and Landlock"]
+    fn neither_protection_refuses_a_pipe_a_terminal_or_a_directory() {
+        let target = super::special_files();
+        for sandbox in ["bubblewrap", "landlock"] {
+            let report = target.measure(&["--sandbox", sandbox]);
+
+            assert_eq!(
+                super::endings(&report),
+                [super::SUCCESS; 4],
+                "under {sandbox}"
+            );
+            assert_eq!(report["approximated"], 0);
+        }
     }
 
     mod needs_klee {
@@ -105,13 +170,20 @@ mod needs_sandbox {
 
         #[test]
         #[ignore = "needs klee-replay, bubblewrap and Landlock"]
-        fn a_pipe_a_terminal_and_a_directory_are_handed_to_klee_replay() {
-            let target = special_files();
+        fn each_kind_of_file_is_what_klee_replay_makes_it() {
+            let target = every_kind_in_every_place();
+            let ours = target.measure(&[]);
             for sandbox in ["bubblewrap", "landlock"] {
-                let report = target.measure(&["--sandbox", sandbox]);
+                let theirs = target.measure(&[
+                    "--replay",
+                    "klee-replay",
+                    "--timeout",
+                    "3s",
+                    "--sandbox",
+                    sandbox,
+                ]);
 
-                assert_eq!(endings(&report), [SUCCESS; 4], "under {sandbox}");
-                assert_eq!(report["approximated"], 0);
+                assert_eq!(endings(&ours), endings(&theirs), "under {sandbox}");
             }
         }
     }

@@ -4,6 +4,7 @@ mod exits;
 mod home;
 mod hostile;
 mod inputs;
+mod time_out;
 mod verb;
 
 use std::fs;

@@ -2164,7 +2164,7 @@ export interface components {
         ReplayCounts: {
             /**
              * Format: int32
-             * @description Tests whose terminal or pipe became a regular file, because klee-replay is not installed.
+             * @description Tests whose terminal or pipe became a regular file. Only trials of kleetune 0.1.0 have any.
              */
             approximated?: number;
             /**
