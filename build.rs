@@ -1,12 +1,13 @@
-//! Compiles the libraries that replays preload into the target. The executable embeds them.
+//! Compiles the libraries that are preloaded into the target and into KLEE. The executable embeds them.
 
 use std::env;
 use std::error::Error;
 use std::path::PathBuf;
 
 const SOURCES: &str = "src/replay/preload";
-const LIBRARIES: [(&str, &[&str]); 2] = [
+const LIBRARIES: [(&str, &[&str]); 3] = [
     ("fixtures.so", &["clock.c", "exit.c", "temporary.c"]),
+    ("klee_clock.so", &["klee_clock.c"]),
     ("backtrace.so", &["backtrace.c"]),
 ];
 

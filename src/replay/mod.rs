@@ -26,6 +26,7 @@ pub use cross_check::{CrossCheck, GcovDisagreement, cross_check};
 pub use error::ReplayError;
 pub use klee_replay::{LAUNCHER_VERB, run_launcher};
 pub use outcome::{Replay, ReplayCap, ReplayCounters, ReplayEnding};
+pub use preload::KLEE_CLOCK;
 pub use protocol::ReplayPurpose;
 pub use replayer::{REPLAYER_VERB, run_replayer};
 pub use session::{ReplaySession, replay_one};

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 use super::files::{self, OpenFiles};
 use super::klee_replay::{self, TargetCommand};
-use super::preload::PreloadLibrary;
+use super::preload::{BACKTRACE, FIXTURES};
 use super::protocol::{ReplayJob, ReplayPurpose, ReplayerMessage, read_test, write_line};
 use super::run::{self, TargetRun, TargetRunner};
 use super::test_file::{TestFileError, input_of};
@@ -20,7 +20,7 @@ use super::{Replay, ReplayCounters, ReplayEnding};
 use crate::coverage::{CounterError, Meter};
 use crate::model::TestInput;
 use crate::model::ktest::KTest;
-use crate::sandbox::{free_disk_bytes, remove_folder, target_environment};
+use crate::sandbox::{PreloadLibrary, free_disk_bytes, remove_folder, target_environment};
 
 /// The hidden verb that runs [`run_replayer`].
 pub const REPLAYER_VERB: &str = "replayer";
@@ -67,7 +67,7 @@ impl<'a> Replayer<'a> {
         let meter = Meter::load(&job.spec.meter).map_err(io::Error::other)?;
         let private = env::temp_dir();
         let counters = private.join("counters");
-        let fixtures = PreloadLibrary::fixtures()?;
+        let fixtures = PreloadLibrary::holding(FIXTURES)?;
 
         let mut environment = target_environment(&job.spec.environment);
         environment
@@ -91,7 +91,7 @@ impl<'a> Replayer<'a> {
             },
             private,
             counters,
-            backtrace: PreloadLibrary::backtrace()?,
+            backtrace: PreloadLibrary::holding(BACKTRACE)?,
             _fixtures: fixtures,
         })
     }

@@ -122,6 +122,7 @@ impl<'a> ReplaySession<'a> {
         let launch = Launch {
             command: vec![kleetune.into(), REPLAYER_VERB.into()],
             environment,
+            preload: None,
             directory: self.scratch.clone(),
             writable: self.scratch.clone(),
             readable,

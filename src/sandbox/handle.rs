@@ -37,6 +37,7 @@ pub fn spawn(spec: &SandboxSpec, launch: Launch) -> Result<Sandboxed, SandboxErr
         program,
         arguments: launch.command.into_iter().skip(1).collect(),
         environment: launch.environment,
+        preload: launch.preload.map(Vec::from),
         directory: resolve(&launch.directory)?,
     };
 

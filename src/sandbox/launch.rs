@@ -26,6 +26,8 @@ pub struct Launch {
     /// All of its variables. Unless they set `TMPDIR`, it names a private folder, in memory where
     /// there is room, that goes when the sandbox does.
     pub environment: BTreeMap<String, String>,
+    /// A shared library to load into it, unless its variables set `LD_PRELOAD`.
+    pub preload: Option<&'static [u8]>,
     /// Where it starts.
     pub directory: PathBuf,
     /// The one folder of this machine that it may change.

@@ -47,6 +47,7 @@ fn check(protection: Protection) -> Result<(), SandboxError> {
     let launch = Launch {
         command: vec![own_executable()?.into(), "--version".into()],
         environment: BTreeMap::new(),
+        preload: None,
         directory: folder.path().to_owned(),
         writable: folder.path().to_owned(),
         readable: Vec::new(),

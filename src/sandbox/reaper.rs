@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 use super::access::FileAccess;
 use super::syscall_policy::SyscallPolicy;
-use super::{free_disk_bytes, landlock, processes, remove_folder, seccomp};
+use super::{PreloadLibrary, free_disk_bytes, landlock, processes, remove_folder, seccomp};
 use crate::model::Protection;
 
 /// The hidden verb that runs [`run_reaper`].
@@ -37,6 +37,7 @@ pub(super) struct ReaperOrders {
     pub program: PathBuf,
     pub arguments: Vec<OsString>,
     pub environment: BTreeMap<String, String>,
+    pub preload: Option<Vec<u8>>,
     pub directory: PathBuf,
 }
 
@@ -147,11 +148,22 @@ fn run(orders: &ReaperOrders, private: &Path) -> io::Result<Pid> {
     let core_bytes = getrlimit(Resource::RLIMIT_CORE)?.1.min(1);
     setrlimit(Resource::RLIMIT_CORE, core_bytes, core_bytes)?;
 
+    let library = orders
+        .preload
+        .as_deref()
+        .map(PreloadLibrary::holding)
+        .transpose()?;
+    let preloaded = library
+        .as_ref()
+        .map(PreloadLibrary::inherited_path)
+        .transpose()?;
+
     let mut command = Command::new(&orders.program);
     command
         .args(&orders.arguments)
         .env_clear()
         .env("TMPDIR", private)
+        .envs(preloaded.map(|path| ("LD_PRELOAD", path)))
         .envs(&orders.environment)
         .current_dir(&orders.directory)
         .stdin(Stdio::null())

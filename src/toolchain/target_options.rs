@@ -151,6 +151,7 @@ fn help_of(target: &Target, flag: &str, spec: &SandboxSpec) -> Result<String, Sa
             .chain(arguments.map(Into::into))
             .collect(),
         environment,
+        preload: None,
         directory: scratch.path().to_owned(),
         writable: scratch.path().to_owned(),
         readable: Vec::new(),

@@ -8,6 +8,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::generator::{Interruption, Surroundings};
 use crate::klee::KleeSpec;
+use crate::replay::KLEE_CLOCK;
 use crate::sandbox::{self, Launch, SandboxSpec, Sandboxed};
 
 /// Far above any `assembly.ll`, and the end of a query log or a target that writes for ever.
@@ -47,6 +48,7 @@ pub(super) fn launch(
             environment.get(RUNTIME_VARIABLE),
         ),
         environment,
+        preload: Some(KLEE_CLOCK),
         directory: folders.working.clone(),
         writable: folders.writable.clone(),
         output: output.into(),

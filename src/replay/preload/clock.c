@@ -1,5 +1,5 @@
 /* Preloaded into every replay, so that a target which reads the date takes the same branches on
- * any day. Each reading is a millisecond after the last: a loop that waits for the clock ends. */
+ * any day. */
 
 #define _GNU_SOURCE
 #include <sys/syscall.h>
@@ -7,14 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Wednesday 18 June 2025, 12:00 UTC. Changing it changes coverage figures. */
-#define START 1750248000
-
-static struct timespec now(void) {
-  static long readings;
-  long milliseconds = __atomic_fetch_add(&readings, 1, __ATOMIC_RELAXED);
-  return (struct timespec){START + milliseconds / 1000, milliseconds % 1000 * 1000000};
-}
+#include "date.h"
 
 time_t time(time_t *out) {
   time_t seconds = now().tv_sec;

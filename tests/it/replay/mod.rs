@@ -1,5 +1,6 @@
 //! `kleetune measure`, and through it the replayer and the sandbox.
 
+mod date;
 mod exits;
 mod home;
 mod hostile;
