@@ -67,7 +67,7 @@ pub struct KeptTest {
 pub struct BugReport {
     /// KLEE's kind of error (`ptr`, `div`, `assert`), or the signal of a crashing replay.
     pub kind: String,
-    /// The first frame in the target's own source. Empty, and line 0, where it is unknown.
+    /// The first frame in the target's own source. With line 0, an offset in the binary, or empty.
     pub file: String,
     pub line: u32,
     pub function: String,
@@ -79,7 +79,8 @@ pub struct BugReport {
 impl BugReport {
     pub fn place(&self) -> String {
         match self.line {
-            0 => "an unknown place".to_owned(),
+            0 if self.file.is_empty() => "an unknown place".to_owned(),
+            0 => self.file.clone(),
             line => format!("{}:{line} in {}", self.file, self.function),
         }
     }

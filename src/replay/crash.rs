@@ -44,7 +44,9 @@ impl<'a> CrashLocator<'a> {
             return None;
         };
         let place = replay.stack.iter().find_map(|&frame| self.locate(frame));
-        let place = place.unwrap_or_default();
+        let place = place
+            .or_else(|| replay.stack.first().map(|&frame| self.by_offset(frame)))
+            .unwrap_or_default();
         self.reported
             .insert((signal, place.clone()))
             .then(|| BugReport {
@@ -55,6 +57,15 @@ impl<'a> CrashLocator<'a> {
                 message: format!("the gcov binary {}", replay.ending),
                 reproduces: true,
             })
+    }
+
+    /// Without `addr2line` or debugging information, an offset still tells two crashes apart.
+    fn by_offset(&self, frame: u64) -> CrashPlace {
+        let binary = self.binary.file_name().unwrap_or_default().display();
+        CrashPlace {
+            file: format!("{binary}+{frame:#x}"),
+            ..CrashPlace::default()
+        }
     }
 
     fn locate(&mut self, frame: u64) -> Option<CrashPlace> {

@@ -1,10 +1,12 @@
 //! What the verb counts, names and refuses.
 
 use std::fs;
+use std::process::Command;
 
 use serde_json::json;
 
 use super::{SUCCESS, Target, endings};
+use crate::support::succeed;
 
 /// Six conditions, so twelve branches.
 const SOURCE: &str = r#"#include <signal.h>
@@ -63,6 +65,34 @@ fn a_crash_is_one_bug_named_by_its_first_frame_in_the_targets_source() {
     );
     assert_eq!(report["bugs"][0]["file"], report["branches"][0]["file"]);
     assert_eq!(report["crashed"], 3);
+}
+
+#[test]
+fn distinct_crashes_stay_distinct_bugs_without_addr2line() {
+    let mut target = Target::build(
+        "int main(int count, char **words) {\n\
+           if (*words[1] == 'a') *(volatile int *)0 = 1;\n\
+           return *(volatile int *)0;\n\
+         }\n",
+    );
+    target.add(&["a"]).add(&["b"]).add(&["a2"]);
+
+    let mut command = target.command(&["--json"]);
+    let report = super::report(command.env("PATH", target.path("out")).output().unwrap());
+
+    let line_of = |bug: &serde_json::Value| {
+        let offset = bug["file"]
+            .as_str()
+            .unwrap()
+            .strip_prefix("target+")
+            .unwrap();
+        let mut addr2line = Command::new("addr2line");
+        addr2line.args(["--basenames", "--exe", "target", offset]);
+        let answer = String::from_utf8(succeed(addr2line.current_dir(&target.root))).unwrap();
+        answer.split_whitespace().next().unwrap().to_owned()
+    };
+    let lines = Vec::from_iter(report["bugs"].as_array().unwrap().iter().map(line_of));
+    assert_eq!(lines, ["target.c:2", "target.c:3"]);
 }
 
 #[test]

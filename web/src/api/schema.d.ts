@@ -1008,7 +1008,7 @@ export interface components {
         BugId: number;
         /** @description A fault that one test shows. Reports with the same kind, file and line are one bug. */
         BugReport: {
-            /** @description The first frame in the target's own source. Empty, and line 0, where it is unknown. */
+            /** @description The first frame in the target's own source. With line 0, an offset in the binary, or empty. */
             file: string;
             function: string;
             /** @description KLEE's kind of error (`ptr`, `div`, `assert`), or the signal of a crashing replay. */
