@@ -49,11 +49,13 @@ pub(super) fn command(access: &FileAccess) -> Result<Command, SandboxError> {
     Ok(bwrap)
 }
 
-/// Older releases of bubblewrap lack `--size`.
+/// Older releases of bubblewrap lack `--size`, and a setuid one lists it but refuses it. Either
+/// says so while it reads its arguments, and so never comes to `--version`.
 fn can_limit_tmpfs(bwrap: &Path) -> bool {
     static ANSWER: OnceLock<bool> = OnceLock::new();
     *ANSWER.get_or_init(|| {
-        let help = Command::new(bwrap).arg("--help").output();
-        help.is_ok_and(|help| String::from_utf8_lossy(&help.stdout).contains("--size"))
+        let mut probe = Command::new(bwrap);
+        probe.args(["--size", "4096", "--tmpfs", "/tmp", "--version"]);
+        probe.output().is_ok_and(|answer| answer.status.success())
     })
 }

@@ -1,12 +1,14 @@
 //! What the verb counts, names and refuses.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
+use kleetune::sandbox::find_program;
 use serde_json::json;
 
 use super::{SUCCESS, Target, endings};
-use crate::support::succeed;
+use crate::support::{scratch, succeed};
 
 /// Six conditions, so twelve branches.
 const SOURCE: &str = r#"#include <signal.h>
@@ -206,4 +208,36 @@ fn a_sandbox_that_cannot_start_is_a_failure_and_not_a_coverage_of_zero() {
 
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stderr).contains("bwrap"));
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn needs_sandbox_tmp_is_limited_unless_bubblewrap_refuses_that_as_a_setuid_one_does() {
+    let mut target = Target::build(
+        "#include <sys/statvfs.h>\n\
+         int main(void) { struct statvfs s; statvfs(\"/tmp\", &s); return s.f_blocks * s.f_frsize != 1 << 30; }",
+    );
+    target.add(&[]);
+    let refusing = format!(
+        "#!/bin/sh\n\
+         for word; do [ \"$word\" = --size ] && echo 'bwrap: not permitted in setuid mode' >&2 && exit 1; done\n\
+         exec {:?} \"$@\"\n",
+        find_program("bwrap").unwrap()
+    );
+    let folder = scratch();
+    fs::write(folder.path().join("bwrap"), refusing).unwrap();
+    fs::set_permissions(
+        folder.path().join("bwrap"),
+        fs::Permissions::from_mode(0o755),
+    )
+    .unwrap();
+
+    let mut command = target.command(&["--json", "--sandbox", "bubblewrap"]);
+    let report = super::report(command.env("PATH", folder.path()).output().unwrap());
+
+    assert_eq!([&report["tests"], &report["no_counters"]], [1, 0]);
+    assert_eq!(
+        endings(&target.measure(&["--sandbox", "bubblewrap"])),
+        [SUCCESS]
+    );
 }
