@@ -1,5 +1,5 @@
-//! How much a space may hold. Each limit is over ten times the largest real use, and keeps the
-//! work on a space, which compares its entries in pairs, under a second.
+//! How much a space may hold. Each limit is over ten times the largest real use, and bounds the
+//! work on a space, which compares its entries in pairs.
 
 /// A part of a space whose size is limited.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
