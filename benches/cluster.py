@@ -22,6 +22,7 @@ COMMANDS = {
     "sbatch": 'echo >> sbatch.calls; printf "%s\\n" "$@" > new.$$; mv new.$$ spool/$$; echo $$',
     "squeue": "echo >> squeue.calls; cat listing",
     "scancel": "",
+    "scontrol": "echo MaxJobCount = 1000000",
 }
 # This many jobs really run their stand-in trial, and the others repeat those results.
 REAL_RESULTS = 40

@@ -118,6 +118,8 @@ pub enum Obstacle {
         symptom: String,
         retracted: usize,
     },
+    #[error("{reason}")]
+    JobBlocked { reason: String },
     #[error("cannot find its jobs again: {0}")]
     JobsLost(io::Error),
 }

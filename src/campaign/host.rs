@@ -26,7 +26,8 @@ impl Host {
         let name = &campaign.name;
         // Another data directory may have a campaign of the same name, or a copy of this one.
         let origin = format!("{} {}", self.data_dir.display(), campaign.created_at);
-        let job_name = format!("kleetune-{name}-{:08x}", crc32fast::hash(origin.as_bytes()));
+        let hash = crc32fast::hash(origin.as_bytes());
+        let job_name = format!("{}{name}-{hash:08x}", JobWorkspace::JOB_NAME_PREFIX);
         let slurm = campaign
             .setup
             .as_ref()

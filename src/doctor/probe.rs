@@ -88,7 +88,9 @@ impl Probe {
                     scratch,
                 });
             }
-            AttemptEnd::Failed(reason) | AttemptEnd::Displaced(reason) => reason,
+            AttemptEnd::Failed(reason)
+            | AttemptEnd::Blocked(reason)
+            | AttemptEnd::Displaced(reason) => reason,
             AttemptEnd::Cancelled | AttemptEnd::Detached => "it was cancelled".to_owned(),
         };
         Err(anyhow::anyhow!(reason).into())

@@ -40,6 +40,8 @@ pub enum AttemptEnd {
     Finished(Box<RunResult>),
     /// Something is wrong that may well strike the next attempt too.
     Failed(String),
+    /// It cannot start, and no other attempt can, until the user changes a setting.
+    Blocked(String),
     /// The cluster took its node away, or someone else cancelled it.
     Displaced(String),
     Cancelled,

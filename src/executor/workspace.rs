@@ -11,6 +11,9 @@ pub struct JobWorkspace {
 }
 
 impl JobWorkspace {
+    /// How every `job_name` starts, so that the jobs of all campaigns can be counted together.
+    pub const JOB_NAME_PREFIX: &str = "kleetune-";
+
     pub(super) fn submissions(&self) -> PathBuf {
         self.folder.join("jobs")
     }

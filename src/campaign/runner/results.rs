@@ -34,6 +34,7 @@ impl Runner {
         ) {
             (_, _, AttemptEnd::Detached) => return Ok(()),
             (Err(changed), ..) => Err(changed),
+            (Ok(()), _, AttemptEnd::Blocked(reason)) => Err(Obstacle::JobBlocked { reason }.into()),
             (Ok(()), None, ending) => self.judge_repeat(trial, ending).await,
             (Ok(()), Some(_), AttemptEnd::Cancelled) => Ok(()),
             (Ok(()), Some(planned), AttemptEnd::Displaced(reason)) => {

@@ -1,88 +1,27 @@
-//! `sbatch`, `squeue` and `scancel`: their arguments, and what their answers mean.
+//! `sbatch`, `squeue`, `scancel` and `scontrol`: their arguments, and what their answers mean.
 
 use std::env;
-use std::io;
 use std::path::Path;
-use std::process::{ExitStatus, Stdio};
+use std::process::{Output, Stdio};
 use std::time::Duration;
 
+use futures_util::future::try_join;
 use itertools::Itertools;
 use rustix::process::getuid;
-use tokio::process::Command;
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::{ChildStderr, Command};
 
+use super::error::SlurmError;
 use super::submission::{JobSlot, SCRIPT};
+use crate::executor::JobWorkspace;
 use crate::sandbox::own_executable;
 use crate::settings::SlurmSettings;
 
-/// Slurm's own time-out for a message is 10 s by default, and `sbatch` may retry for minutes.
+/// Slurm's own time-out for a message is 10 s by default, and a command may send several.
 const ANSWER_LIMIT: Duration = Duration::from_secs(45);
 
-const BUSY: [&str; 7] = [
-    "Socket timed out",
-    "Unable to contact",
-    "temporarily unable",
-    "temporarily unavailable",
-    "Zero Bytes were transmitted",
-    "standby mode",
-    "Transport endpoint",
-];
-
-/// Why a call to Slurm came to nothing.
-#[derive(Debug, thiserror::Error)]
-pub(super) enum SlurmError {
-    #[error("cannot write the job's files: {0}")]
-    JobFiles(io::Error),
-    #[error(transparent)]
-    OwnExecutable(io::Error),
-    #[error("cannot run {program}: {cause}; is Slurm on PATH?")]
-    NotRun { program: String, cause: io::Error },
-    #[error("{program} gave no answer within {ANSWER_LIMIT:?}")]
-    NoAnswer { program: String },
-    #[error("{program} failed ({status})")]
-    FailedSilently { program: String, status: ExitStatus },
-    /// What the command printed on standard error.
-    #[error("{0}")]
-    Complaint(String),
-    #[error("sbatch named no job: {0}")]
-    NoJobId(String),
-}
-
-impl SlurmError {
-    pub fn refusal(&self) -> SubmitRefusal {
-        match self {
-            Self::Complaint(words) => SubmitRefusal::of(words),
-            Self::NoAnswer { .. } => SubmitRefusal::Busy,
-            _ => SubmitRefusal::Wrong,
-        }
-    }
-}
-
-/// Why `sbatch` took no job.
-#[derive(Debug, PartialEq, Eq)]
-pub(super) enum SubmitRefusal {
-    Busy,
-    /// A limit on the jobs in the queue or on an array's size, which fewer may stay under.
-    TooMany,
-    Wrong,
-}
-
-impl SubmitRefusal {
-    fn of(words: &str) -> Self {
-        // One sentence serves for every limit, after a line that names it on most clusters.
-        let limit = words
-            .split(|it: char| !it.is_alphanumeric())
-            .find(|word| *word != "QOS" && (word.starts_with("QOS") || word.starts_with("Assoc")));
-        let is_on_queue = words.contains("accounting/QOS policy")
-            && limit.is_none_or(|name| name.contains("Submit"));
-        if is_on_queue || words.contains("Invalid job array specification") {
-            Self::TooMany
-        } else if BUSY.iter().any(|text| words.contains(text)) {
-            Self::Busy
-        } else {
-            Self::Wrong
-        }
-    }
-}
+/// Makes `squeue` print one line for each job and each task of an array, in any state.
+const EVERY_JOB: [&str; 4] = ["--noheader", "--all", "--array", "--states=all"];
 
 /// A job array, or a single job, that is ready in its folder.
 pub(super) struct JobBatch<'a> {
@@ -171,13 +110,32 @@ impl SlurmCommands {
     /// Slurm lists a job for some minutes after its end, so this needs no accounting.
     pub async fn list(&self) -> Result<Vec<ListedJob>, SlurmError> {
         let mut squeue = command("squeue");
-        squeue.args(["--noheader", "--all", "--array", "--states=all"]);
+        squeue.args(EVERY_JOB);
         squeue.arg("--format=%i|%K|%T|%N|%r|%Z").args(self.filter());
         Ok(ask(squeue)
             .await?
             .lines()
             .filter_map(ListedJob::parse)
             .collect())
+    }
+
+    /// The jobs of all the user's campaigns that Slurm lists, ended ones included.
+    pub async fn count_jobs_of_all_campaigns(&self) -> Result<usize, SlurmError> {
+        let mut squeue = command("squeue");
+        squeue.args(EVERY_JOB).arg("--format=%j").arg(own_jobs());
+        let names = ask(squeue).await?;
+        let is_ours = |name: &&str| name.starts_with(JobWorkspace::JOB_NAME_PREFIX);
+        Ok(names.lines().filter(is_ours).count())
+    }
+
+    /// The most jobs that the controller holds for all users, if it says.
+    pub async fn max_job_count(&self) -> Option<usize> {
+        let mut scontrol = command("scontrol");
+        scontrol.args(["show", "config"]);
+        ask(scontrol).await.ok()?.lines().find_map(|line| {
+            let (_, value) = line.strip_prefix("MaxJobCount")?.split_once('=')?;
+            value.trim().parse().ok()
+        })
     }
 
     /// Cancels those of the campaign's jobs that `selection` names, or with none all of them.
@@ -188,10 +146,7 @@ impl SlurmCommands {
     }
 
     fn filter(&self) -> [String; 2] {
-        [
-            format!("--user={}", getuid().as_raw()),
-            format!("--name={}", self.job_name),
-        ]
+        [own_jobs(), format!("--name={}", self.job_name)]
     }
 }
 
@@ -211,6 +166,10 @@ impl ListedJob {
     }
 }
 
+fn own_jobs() -> String {
+    format!("--user={}", getuid().as_raw())
+}
+
 fn command(program: &str) -> Command {
     let mut command = Command::new(program);
     // These would hide jobs from us, or make one take itself for a task of the daemon's own array.
@@ -223,6 +182,8 @@ fn command(program: &str) -> Command {
     }
     command
         .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
         .process_group(0)
         .kill_on_drop(true);
     command
@@ -230,57 +191,46 @@ fn command(program: &str) -> Command {
 
 async fn ask(mut command: Command) -> Result<String, SlurmError> {
     let program = command.as_std().get_program().display().to_string();
-    let output = match tokio::time::timeout(ANSWER_LIMIT, command.output()).await {
-        Ok(Ok(output)) => output,
-        Ok(Err(cause)) => return Err(SlurmError::NotRun { program, cause }),
-        Err(_) => return Err(SlurmError::NoAnswer { program }),
+    let not_run = |cause| SlurmError::NotRun {
+        program: program.clone(),
+        cause,
     };
-    let status = output.status;
+    let mut child = command.spawn().map_err(not_run)?;
+    let stderr = child.stderr.take().expect("it is piped");
+    let output = async { child.wait_with_output().await.map_err(not_run) };
+    let both = try_join(output, read_complaint(stderr));
+    let Ok(answer) = tokio::time::timeout(ANSWER_LIMIT, both).await else {
+        let limit = ANSWER_LIMIT;
+        return Err(SlurmError::NoAnswer { program, limit });
+    };
+    let (Output { status, stdout, .. }, complaint) = answer?;
     if status.success() {
-        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+        Ok(String::from_utf8_lossy(&stdout).into_owned())
+    } else if complaint.is_empty() {
+        Err(SlurmError::FailedSilently { program, status })
+    } else {
+        Err(SlurmError::Complaint(complaint))
     }
-    Err(match String::from_utf8_lossy(&output.stderr).trim() {
-        "" => SlurmError::FailedSilently { program, status },
-        complaint => SlurmError::Complaint(complaint.lines().dedup().join("; ")),
-    })
+}
+
+/// When the controller has no room for its jobs, `sbatch` says so and offers the same jobs again
+/// for two minutes. That ends the call, since fewer might fit and results go unread meanwhile.
+async fn read_complaint(stderr: ChildStderr) -> Result<String, SlurmError> {
+    let mut stream = BufReader::new(stderr).split(b'\n');
+    let mut lines = Vec::new();
+    while let Ok(Some(line)) = stream.next_segment().await {
+        let line = String::from_utf8_lossy(&line).trim().to_owned();
+        if let Some((cause, _)) = line.split_once(", sleeping and retrying") {
+            return Err(SlurmError::JobTableFull(cause.to_owned()));
+        }
+        lines.push(line);
+    }
+    Ok(lines.iter().filter(|it| !it.is_empty()).dedup().join("; "))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_refusal_is_told_by_slurms_words() {
-        let policy =
-            "Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)";
-        for (words, expected) in [
-            (
-                &*format!("QOSMaxSubmitJobPerUserLimit; {policy}"),
-                SubmitRefusal::TooMany,
-            ),
-            (policy, SubmitRefusal::TooMany),
-            (&format!("QOSMinGRES; {policy}"), SubmitRefusal::Wrong),
-            ("Invalid job array specification", SubmitRefusal::TooMany),
-            (
-                &format!("QOSMaxWallDurationPerJobLimit; {policy}"),
-                SubmitRefusal::Wrong,
-            ),
-            (
-                "Invalid account or account/partition combination specified",
-                SubmitRefusal::Wrong,
-            ),
-            (
-                "Socket timed out on send/recv operation",
-                SubmitRefusal::Busy,
-            ),
-            (
-                "Unable to contact slurm controller (connect failure)",
-                SubmitRefusal::Busy,
-            ),
-        ] {
-            assert_eq!(SubmitRefusal::of(words), expected, "{words}");
-        }
-    }
 
     #[test]
     fn a_job_is_known_by_its_folder_and_its_index() {

@@ -14,6 +14,8 @@ pub(super) enum JobFate {
     OutOfMemory,
     Displaced,
     Failed,
+    /// It waits for something that will not happen.
+    Blocked,
 }
 
 /// Slurm's many states of a job, as far as they are told apart.
@@ -64,6 +66,7 @@ impl JobFate {
             JobState::Queued if reason.replace('_', " ").ends_with("requeued held") => {
                 Some(Self::Failed)
             }
+            JobState::Queued if reason == "JobHoldMaxRequeue" => Some(Self::Failed),
             JobState::Queued | JobState::Running => None,
         }
     }
@@ -102,6 +105,7 @@ pub(super) fn verdict(end: Option<RunEnd>, job: Option<EndedJob>) -> Option<JobV
         (JobFate::Displaced, _) | (JobFate::Forgotten, Some(RunEnd::Finished(_))) => {
             AttemptEnd::Displaced(job.account)
         }
+        (JobFate::Blocked, _) => AttemptEnd::Blocked(job.account),
         (JobFate::Failed, _) => AttemptEnd::Failed(job.account),
         (_, None) if !job.is_overdue => return None,
         (JobFate::Done | JobFate::Forgotten, None) => {

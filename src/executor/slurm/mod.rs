@@ -5,7 +5,10 @@
 
 mod backoff;
 mod commands;
+mod error;
 mod fate;
+mod job_table;
+mod obstacle;
 mod submission;
 mod submitted;
 mod tracker;

@@ -6,14 +6,18 @@ use jiff::Timestamp;
 use tokio::sync::oneshot;
 
 use super::commands::ListedJob;
-use super::fate::{EndedJob, JobFate, JobVerdict, verdict};
+use super::fate::{EndedJob, JobFate, JobState, JobVerdict, verdict};
+use super::obstacle::QueueObstacle;
 use super::submission::{claim_of, revalidate};
 use crate::executor::ClusterJob;
 use crate::run::RunFolder;
+use crate::settings::SlurmSettings;
 
 pub(super) struct SubmittedTrial {
     pub folder: RunFolder,
     pub job: ClusterJob,
+    /// When Slurm first gave the reason that it gives now.
+    reason_since: Instant,
     over: Option<JobEnd>,
     pub reply: oneshot::Sender<JobVerdict>,
 }
@@ -33,13 +37,14 @@ impl SubmittedTrial {
                 id,
                 ..ClusterJob::default()
             },
+            reason_since: Instant::now(),
             over: None,
             reply,
         }
     }
 
     /// Takes in what `squeue` says of the job, if anything.
-    pub fn hear(&mut self, listed: Option<ListedJob>) {
+    pub fn hear(&mut self, listed: Option<ListedJob>, settings: &SlurmSettings) {
         let (fate, account) = match listed {
             None => (
                 Some(JobFate::Forgotten),
@@ -47,7 +52,7 @@ impl SubmittedTrial {
             ),
             Some(job) => {
                 let has_started = self.job.node.is_some();
-                let fate = JobFate::of(&job.state, &job.reason, has_started);
+                let mut fate = JobFate::of(&job.state, &job.reason, has_started);
                 let reason = Some(job.reason).filter(|reason| reason != "None");
                 let mut account = format!("job {} was {}", job.id, job.state);
                 account.extend(reason.iter().map(|reason| format!(" ({reason})")));
@@ -56,7 +61,13 @@ impl SubmittedTrial {
                     account += "; raise `time` under [executor]";
                 }
                 self.job.id = Some(job.id);
-                self.job.reason = reason.filter(|_| !has_started);
+                self.note_reason(reason.filter(|_| !has_started));
+                if JobState::named(&job.state) == JobState::Queued
+                    && let Some(obstacle) = self.lasting_obstacle(settings)
+                {
+                    fate = Some(JobFate::Blocked);
+                    account += &format!(" and would never start; {}", obstacle.remedy);
+                }
                 (fate, account)
             }
         };
@@ -73,6 +84,17 @@ impl SubmittedTrial {
                 ran_for,
             });
         }
+    }
+
+    fn note_reason(&mut self, reason: Option<String>) {
+        if self.job.reason != reason {
+            (self.job.reason, self.reason_since) = (reason, Instant::now());
+        }
+    }
+
+    fn lasting_obstacle(&self, settings: &SlurmSettings) -> Option<QueueObstacle> {
+        QueueObstacle::of(self.job.reason.as_ref()?, settings)
+            .filter(|obstacle| self.reason_since.elapsed() >= obstacle.patience)
     }
 
     fn running_time(&self) -> Option<Duration> {

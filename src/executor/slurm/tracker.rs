@@ -7,8 +7,10 @@ use itertools::Itertools;
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::backoff::Backoff;
-use super::commands::{JobBatch, SlurmCommands, SlurmError, SubmitRefusal};
+use super::commands::{JobBatch, SlurmCommands};
+use super::error::{SlurmError, SubmitRefusal};
 use super::fate::{JobState, JobVerdict};
+use super::job_table::JobTable;
 use super::submission::{JobSlot, Submissions};
 use super::submitted::SubmittedTrial;
 use crate::executor::{AttemptEnd, ClusterJob, ClusterJobs, Halt, JobWorkspace};
@@ -41,9 +43,10 @@ pub(super) struct Tracker {
     commands: SlurmCommands,
     submissions: Submissions,
     waiting: VecDeque<UnsubmittedTrial>,
-    /// Why Slurm did not take them the last time.
+    /// Why they were not submitted the last time.
     refusal: Option<String>,
     array_size: usize,
+    job_table: JobTable,
     submitted: HashMap<JobSlot, SubmittedTrial>,
     /// The live jobs of this name that had no trial at the last query.
     strays: HashSet<String>,
@@ -69,6 +72,7 @@ impl Tracker {
             waiting: VecDeque::new(),
             refusal: None,
             array_size: LARGEST_ARRAY,
+            job_table: JobTable::new(interval),
             submitted: HashMap::new(),
             strays: HashSet::new(),
             submitting: Backoff::new(SUBMIT_INTERVAL.min(interval)),
@@ -129,7 +133,11 @@ impl Tracker {
     }
 
     async fn submit(&mut self) {
-        let size = self.waiting.len().min(self.array_size);
+        let room = self.job_table.room(&self.commands).await;
+        let size = self.waiting.len().min(self.array_size).min(room);
+        if size == 0 {
+            return self.note_refusal(self.job_table.to_string());
+        }
         let error = match self.call_sbatch(size).await {
             Ok((submission, id)) => {
                 let taken = self.waiting.drain(..size).collect_vec();
@@ -148,6 +156,7 @@ impl Tracker {
                     .array_size
                     .max(size + size.div_ceil(2))
                     .min(LARGEST_ARRAY);
+                self.job_table.add(size);
                 self.refusal = None;
                 return self.submitting.succeeded();
             }
@@ -164,8 +173,12 @@ impl Tracker {
                 }
             }
         }
+        self.note_refusal(words);
+    }
+
+    fn note_refusal(&mut self, words: String) {
         if self.refusal.as_ref() != Some(&words) {
-            tracing::warn!("Slurm took no jobs: {words}");
+            tracing::warn!("no jobs were submitted: {words}");
         }
         self.refusal = Some(words);
     }
@@ -204,7 +217,7 @@ impl Tracker {
         };
         self.querying.succeeded();
         for (slot, trial) in &mut self.submitted {
-            trial.hear(listed.remove(slot));
+            trial.hear(listed.remove(slot), &self.commands.settings);
         }
         // A job that has just written its result is still listed once.
         let strays = listed

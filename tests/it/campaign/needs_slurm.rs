@@ -243,6 +243,50 @@ fn time_in_the_queue_is_not_the_campaigns_and_the_reason_is_shown() {
 
 #[test]
 #[ignore = "needs tests/slurm-cluster.sh"]
+fn a_job_over_its_partitions_time_limit_is_refused_at_first_and_pauses_the_campaign_later() {
+    let cluster = Cluster::take();
+    cluster.run("scontrol create PartitionName=short Nodes=n1,n2 MaxTime=30");
+    let too_long = Project::with_campaign(&on_slurm(2, "partition = 'short'\ntime = '1h'"));
+    too_long.says("submit c.toml", 2, "lower `time` under [executor]");
+
+    let project = Project::with_campaign(&on_slurm(2, "partition = 'short'\ntime = '20m'"));
+    project.text("submit c.toml");
+    cluster.run("scontrol update PartitionName=short MaxTime=10");
+    let _daemon = project.start("serve");
+
+    let reason = project.wait_for_state("paused")["reason"].to_string();
+    assert!(reason.contains("PartitionTimeLimit"), "{reason}");
+    wait_for("its jobs to go", || {
+        cluster.live_jobs().is_empty().then_some(())
+    });
+
+    cluster.run("scontrol update PartitionName=short MaxTime=30");
+    project.text("resume c");
+    assert_eq!(project.wait_for_state("finished")["trials"], 2);
+}
+
+#[test]
+#[ignore = "needs tests/slurm-cluster.sh"]
+fn a_drained_partition_is_waited_for() {
+    let cluster = Cluster::take();
+    cluster.run("scontrol create PartitionName=drained Nodes=n1,n2");
+    let project = Project::with_campaign(&on_slurm(2, "partition = 'drained'"));
+    project.text("submit c.toml");
+    cluster.run("scontrol update PartitionName=drained State=DRAIN");
+    let daemon = project.start("serve");
+
+    project.wait_until("Slurm's refusal", |status| {
+        let running = status["running"].to_string();
+        running.contains("Required partition not available")
+    });
+    cluster.run("scontrol update PartitionName=drained State=UP");
+
+    assert_eq!(project.wait_for_state("finished")["trials"], 2);
+    assert!(!daemon.log().contains("interrupted"), "{}", daemon.log());
+}
+
+#[test]
+#[ignore = "needs tests/slurm-cluster.sh"]
 fn settings_on_which_jobs_fail_are_refused_in_slurms_words_before_the_campaign_starts() {
     let _cluster = Cluster::take();
     for (entries, words) in [
