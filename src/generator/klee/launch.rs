@@ -8,6 +8,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::generator::{Interruption, Surroundings};
 use crate::klee::KleeSpec;
+use crate::model::ktest::fit_seed;
 use crate::replay::KLEE_CLOCK;
 use crate::sandbox::{self, Launch, SandboxSpec, Sandboxed};
 
@@ -27,6 +28,9 @@ pub(super) fn launch(
     } = surroundings;
     fs::create_dir_all(&folders.working)?;
     sandbox::copy_into(&target.files, &folders.working)?;
+    if let Some(seed) = &klee.seed {
+        fs::write(seed, fit_seed(&fs::read(seed)?, &klee.arguments.program))?;
+    }
 
     let mut environment = sandbox::target_environment(&target.environment);
     if let Ok(runtime) = env::var(RUNTIME_VARIABLE) {

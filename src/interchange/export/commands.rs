@@ -9,6 +9,7 @@ use itertools::Itertools;
 use super::Unavailable;
 use crate::interchange::Archive;
 use crate::klee::KleeArguments;
+use crate::model::ktest::fit_seed;
 use crate::model::{FinishedTrial, TestId, TrialId};
 use crate::settings::{Budget, Settings, Span};
 use crate::space::SEED_FILE;
@@ -89,6 +90,7 @@ fn command(archive: &Archive, trial: &FinishedTrial, context: &CommandContext) -
     options.push(format!("--output-dir=klee-trial-{id}"));
     match trial.seed.and_then(|seed| context.seeds.get(&seed.test)) {
         Some(ktest) => {
+            let ktest = fit_seed(ktest, &program);
             let octal = ktest
                 .iter()
                 .format_with("", |byte, write| write(&format_args!("\\{byte:o}")));

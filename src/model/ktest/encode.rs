@@ -126,7 +126,7 @@ impl KTest {
     }
 }
 
-fn stat_of(file: &InputFile) -> Vec<u8> {
+pub(super) fn stat_of(file: &InputFile) -> Vec<u8> {
     let kind = match file.kind {
         InputFileKind::Regular => libc::S_IFREG,
         InputFileKind::Link => libc::S_IFLNK,

@@ -4,9 +4,11 @@ mod decode;
 mod encode;
 mod file;
 mod runtime;
+mod seed;
 #[cfg(test)]
 mod tests;
 
 pub use decode::KTestDecodeError;
 pub use encode::KTestEncodeError;
 pub use file::{KTest, KTestError};
+pub use seed::fit_seed;

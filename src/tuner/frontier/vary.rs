@@ -78,7 +78,7 @@ impl Variation<'_> {
             Some(Input::SymArg) if is_seeded && self.resizes_seeds => {
                 return self.grow_arguments(menu, inherited, rng);
             }
-            // KLEE matches a seed's bytes to the inputs by position.
+            // With other inputs, the trial would not follow its seed's path.
             Some(_) if is_seeded => 0.0,
             Some(Input::SymStdout | Input::SaveAllWrites | Input::FdFail) => self.other_change(),
             Some(_) if parent_kind == ParentKind::Defaults => 1.0,

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use kleetune::klee::OptionKind;
+use kleetune::model::ktest::KTest;
 use kleetune::model::{Outcome, Protection};
 use kleetune::sandbox::find_program;
 use kleetune::toolchain::Klee;
@@ -181,6 +182,38 @@ fn a_seed_gives_its_branches_for_free_and_may_be_of_another_size() {
         "{}",
         longer.log_tail
     );
+}
+
+#[test]
+#[ignore = "needs KLEE"]
+fn a_seed_reaches_its_bug_with_longer_and_more_arguments_and_a_new_file() {
+    let source = "#include <stdlib.h>
+                  #include <string.h>
+                  #include <unistd.h>
+                  int main(int count, char **words) {
+                    char text[5] = {0};
+                    read(0, text, 4);
+                    if (!strcmp(text, \"klee\") && !strcmp(words[1], \"xy\")) abort();
+                  }";
+    let bug_of = |trial: Trial| {
+        let mut kept = trial.result().measurement.kept.into_iter();
+        kept.find(|test| test.bug.is_some())
+    };
+    let found = bug_of(real_on(source, "").given("--sym-arg 2 --sym-stdin 4")).unwrap();
+    let mut seed = KTest::parse(&found.ktest).unwrap();
+    // The solver may choose anything for the byte that the runtime overwrites.
+    seed.objects[0].bytes[2] = b'z';
+
+    for inputs in [
+        "--sym-arg 2 --sym-arg 3 --sym-stdin 4",
+        "--sym-arg 5 --sym-stdin 4",
+        "--sym-args 0 2 2 --sym-files 1 4 --sym-stdin 4",
+    ] {
+        let options =
+            "--allow-seed-extension --allow-seed-truncation --only-seed --only-replay-seeds";
+        let trial = real_on(source, options).given(inputs);
+        assert!(bug_of(trial.seeded(&seed.to_bytes())).is_some(), "{inputs}");
+    }
 }
 
 #[test]
