@@ -19,6 +19,10 @@ impl Choice {
     pub fn length(seconds: f64) -> Self {
         Self((seconds.log2().round() as usize).min(LENGTHS - 1))
     }
+
+    pub fn is_length(self) -> bool {
+        self.0 < LENGTHS
+    }
 }
 
 /// One parameter's choices.

@@ -1,11 +1,14 @@
 //! The values, and pairs of values, that go with trials that come to nothing.
 
 use fixedbitset::FixedBitSet;
+use itertools::Itertools;
 
 use super::choices::Choice;
 
 /// The latest trials that are remembered. A pair that is forgotten costs two trials to learn again.
 const WINDOW: usize = 4096;
+/// From this chance of being wasted, a trial is avoided.
+pub const ACCEPTABLE_RISK: f64 = 0.5;
 
 pub struct Hazards {
     /// By choice, the trials that made it, and those of them that were wasted. Both are rings.
@@ -55,10 +58,31 @@ impl Hazards {
                 let wasted = self.wasted[one].intersection_count(&self.wasted[other]);
                 if wasted > 1 {
                     let made = self.made[one].intersection_count(&self.made[other]);
-                    worst = worst.max(wasted as f64 / (made as f64 + 0.5));
+                    let risk = wasted as f64 / (made as f64 + 0.5);
+                    if risk > worst
+                        && (risk < ACCEPTABLE_RISK || !self.may_be_innocent([one, other], chosen))
+                    {
+                        worst = risk;
+                    }
                 }
             }
         }
         worst
+    }
+
+    /// Whether the pair's wasted trials all had some uncommon choice besides, which may be the real
+    /// cause, and `chosen` has none of those. If that trial is wasted too, no such choice is left.
+    fn may_be_innocent(&self, pair: [usize; 2], chosen: &[Choice]) -> bool {
+        let wasted = &self.wasted[pair[0]] & &self.wasted[pair[1]];
+        let is_uncommon = |made: &FixedBitSet| 2 * made.count_ones(..) < self.trials.min(WINDOW);
+        let mut accomplices = self
+            .made
+            .iter()
+            .positions(|made| wasted.is_subset(made) && is_uncommon(made))
+            .filter(|choice| !pair.contains(choice))
+            .map(Choice)
+            .filter(|choice| !choice.is_length())
+            .peekable();
+        accomplices.peek().is_some() && accomplices.all(|choice| !chosen.contains(&choice))
     }
 }

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use choices::{Choice, LENGTHS, Menus};
-use hazards::Hazards;
+use hazards::{ACCEPTABLE_RISK, Hazards};
 use itertools::Itertools;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -44,7 +44,6 @@ const INHERITING_SHARE: f64 = 0.5;
 const TRIALS_TO_DIVERSIFY: f64 = 10.0;
 /// Candidates drawn for one proposal, at most. The least risky serves if none is safe.
 const DRAWS: usize = 12;
-const ACCEPTABLE_RISK: f64 = 0.5;
 /// How many of the latest trials tell what is usual.
 const RECENT_TRIALS: usize = 15;
 /// The seconds that starting and halting are taken to cost, until trials have shown.

@@ -8,8 +8,7 @@ fn frontier() -> Simulation {
 }
 
 fn share(proposals: &[Proposal], holds: impl Fn(&Configuration) -> bool) -> f64 {
-    let matching = proposals.iter().filter(|it| holds(&it.configuration));
-    matching.count() as f64 / proposals.len() as f64
+    count(proposals, holds) as f64 / proposals.len() as f64
 }
 
 fn is(configuration: &Configuration, parameter: &str, value: &str) -> bool {
@@ -27,38 +26,107 @@ fn frontier_prefers_the_value_that_finds_new_branches_to_the_one_that_covers_mos
     assert!(share(&proposals[100..], |c| is(c, "search", "bfs")) > 0.6);
 }
 
-#[test]
-fn frontier_stops_paying_for_a_failing_pair_and_keeps_both_of_its_values() {
-    let fails = |c: &Configuration| is(c, "sym-stdin", "4") && is(c, "search", "dfs");
-    let mut space = preset();
-    let edits = [
-        "bfs",
-        "nurs:covnew",
-        "nurs:cpicnt",
-        "nurs:depth",
-        "nurs:icnt",
-        "nurs:md2u",
-        "nurs:qc",
-    ];
-    let edits = edits.map(|value| Edit::Remove {
+/// The preset, with the searches `dfs`, `random-path` and `random-state`.
+fn three_searches() -> Space {
+    let others = "bfs nurs:covnew nurs:cpicnt nurs:depth nurs:icnt nurs:md2u nurs:qc";
+    let edits = others.split(' ').map(|value| Edit::Remove {
         parameter: "search".to_owned(),
         value: value.into(),
     });
-    space = space.refined(&edits).unwrap();
+    preset().refined(&edits.collect_vec()).unwrap()
+}
 
-    // A run follows a few lines of descent, so its share of a value is a matter of luck.
-    let reach = |id, c: &Configuration| if fails(c) { vec![] } else { vec![id] };
+fn has_failing_pair(configuration: &Configuration) -> bool {
+    is(configuration, "sym-stdin", "4") && is(configuration, "search", "dfs")
+}
+
+/// Every other trial does equally well.
+fn unless_failing_pair(id: u32, configuration: &Configuration) -> Vec<u32> {
+    Vec::from_iter((!has_failing_pair(configuration)).then_some(id))
+}
+
+fn count(proposals: &[Proposal], holds: impl Fn(&Configuration) -> bool) -> usize {
+    proposals
+        .iter()
+        .filter(|it| holds(&it.configuration))
+        .count()
+}
+
+#[test]
+fn each_value_of_a_failing_pair_keeps_half_the_share_of_a_value_that_never_failed() {
     let mut later = Vec::new();
-    for seed in 1..=5 {
-        let proposals =
-            Simulation::new(TunerChoice::named("frontier"), seed).iteration(&space, 400, reach);
-        assert!(share(&proposals, fails) * 400.0 <= 3.0);
+    // One run follows a few lines of descent, so even equal values get unequal shares in it.
+    for seed in 1..=10 {
+        let mut simulation = Simulation::new(TunerChoice::named("frontier"), seed);
+        let proposals = simulation.iteration(&three_searches(), 400, unless_failing_pair);
+        assert!(count(&proposals, has_failing_pair) <= 3, "seed {seed}");
         later.extend(proposals.into_iter().skip(200));
     }
 
-    // A trial draws one of three searches about one time in ten, and an avoided one has no share.
-    assert!(share(&later, |c| is(c, "search", "dfs")) > 0.03);
-    assert!(share(&later, |c| is(c, "sym-stdin", "4")) > 0.03);
+    // No value here is a default, so each would get as many trials as its peer but for the pair.
+    for (parameter, kept, peer, (other, partner)) in [
+        ("search", "dfs", "random-state", ("sym-stdin", "4")),
+        ("sym-stdin", "4", "12", ("search", "dfs")),
+    ] {
+        let uses = |value| {
+            count(&later, |c| {
+                is(c, parameter, value) && !is(c, other, partner)
+            })
+        };
+        let (kept, peer) = (uses(kept), uses(peer));
+        assert!(
+            peer > 0 && 2 * kept >= peer,
+            "{parameter}: {kept} against {peer}"
+        );
+    }
+}
+
+/// A campaign whose first two trials had both `dfs` and a `sym-stdin` of 4, and then 300 more.
+fn after_two_trials_of_the_pair(
+    seed: u64,
+    reach: fn(u32, &Configuration) -> Vec<u32>,
+) -> Vec<Proposal> {
+    let edits: Vec<Edit> = serde_json::from_value(json!([
+        {"action": "default", "parameter": "search", "value": "dfs"},
+        {"action": "default", "parameter": "sym-stdin", "value": 4},
+    ]))
+    .unwrap();
+    let with_the_pair = three_searches().refined(&edits).unwrap();
+    let mut simulation = Simulation::new(TunerChoice::named("frontier"), seed);
+    for _ in 0..2 {
+        simulation.iteration(&with_the_pair, 1, reach);
+    }
+    simulation.iteration(&three_searches(), 300, reach)
+}
+
+#[test]
+fn a_value_that_has_only_been_tried_in_a_failing_pair_is_tried_without_its_partner() {
+    for seed in 1..=3 {
+        let proposals = after_two_trials_of_the_pair(seed, unless_failing_pair);
+        assert_eq!(count(&proposals, has_failing_pair), 0, "seed {seed}");
+        assert!(
+            count(&proposals, |c| is(c, "search", "dfs")) > 1,
+            "seed {seed}"
+        );
+        assert!(
+            count(&proposals, |c| is(c, "sym-stdin", "4")) > 1,
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn a_value_that_also_fails_without_its_partner_is_tried_so_only_once() {
+    for seed in 1..=3 {
+        let unless_dfs =
+            |id, c: &Configuration| Vec::from_iter((!is(c, "search", "dfs")).then_some(id));
+        let proposals = after_two_trials_of_the_pair(seed, unless_dfs);
+        assert_eq!(
+            count(&proposals, |c| is(c, "search", "dfs")),
+            1,
+            "seed {seed}"
+        );
+    }
 }
 
 /// Each seeded proposal, with the one that wrote its seed.

@@ -132,7 +132,7 @@ fn a_tuner_that_keeps_crashing_pauses_the_campaign_with_its_standard_error() {
 }
 
 #[test]
-fn so_does_one_that_hangs() {
+fn a_tuner_that_hangs_pauses_the_campaign() {
     pauses_with(
         &(tuner("hang") + "timeout = '200ms'"),
         "did not respond within 200ms",
@@ -140,7 +140,7 @@ fn so_does_one_that_hangs() {
 }
 
 #[test]
-fn so_does_one_that_prints_noise() {
+fn a_tuner_that_prints_noise_pauses_the_campaign() {
     pauses_with(
         &tuner("noise"),
         "printed \"thinking...\", which is no answer",
@@ -148,7 +148,7 @@ fn so_does_one_that_prints_noise() {
 }
 
 #[test]
-fn so_does_one_that_is_not_there() {
+fn a_tuner_that_cannot_be_started_pauses_the_campaign() {
     pauses_with(
         &tuner("well").replace("'sh'", "'./gone'"),
         "cannot be started",
