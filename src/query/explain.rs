@@ -47,7 +47,10 @@ impl Queries {
         objective: Objective,
     ) -> Result<Arc<Effects>> {
         let campaign = self.campaign(name).await?;
-        let analysis = move |snapshot: &Snapshot| effects(snapshot, objective).map(Arc::new);
+        let analysis = move |snapshot: &Snapshot| {
+            effects(snapshot, objective)
+                .map(|it| Arc::new(it.with_failing_values(&failures(snapshot))))
+        };
         let effects = self.analyse_slowly(&campaign, scope, objective.to_string(), analysis);
         Ok(Arc::unwrap_or_clone(effects.await?)?)
     }
@@ -97,8 +100,8 @@ impl Queries {
         let name = campaign.name.clone();
         // Cached parts could each have seen other trials, and a report's figures must add up.
         let analysis = move |snapshot: &Snapshot| {
-            let effects = effects(snapshot, objective)?;
             let failures = failures(snapshot);
+            let effects = effects(snapshot, objective)?.with_failing_values(&failures);
             Ok::<_, ObjectiveUnavailable>(Arc::new(CampaignReport {
                 campaign: name,
                 iteration: scope.iteration,

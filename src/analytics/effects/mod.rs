@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 use super::Snapshot;
 use super::bins::{Bin, ObservedValues, columns};
-use super::failures::FailureRate;
+use super::failures::{FailureRate, Failures};
 use super::model::{Explanation, explain};
 pub use super::model::{ModelFit, ModelVerdict};
 use super::stats::{Moments, Proportion, first_greatest, welch};
@@ -23,10 +23,6 @@ const HISTOGRAM_BARS: u32 = 16;
 pub(super) const FEWEST_TRIALS_TO_COMPARE: u32 = 8;
 /// The chance that any value of any parameter is wrongly said to beat its default.
 const SIGNIFICANCE: f64 = 0.01;
-/// How many times as often as the others a failing value surely fails. Among sixty parameters,
-/// some value always has a small lead by chance.
-const FAILING_LEAD: f64 = 2.0;
-const FEWEST_FAILURES: u32 = 5;
 
 /// The parameters' effects on one objective.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -65,8 +61,8 @@ pub struct ParameterEffect {
     /// The position in `values` of the one that beats the default by most, if any beats it.
     #[schema(required)]
     pub best_value: Option<usize>,
-    /// The position in `values` of the one that most surely fails, if it failed at least five times
-    /// and the lower end of its interval is over twice the rate of the others.
+    /// The position in `values` of the one that fails most surely, of those that are part of a
+    /// failure pattern.
     #[schema(required)]
     pub failing_value: Option<usize>,
 }
@@ -145,6 +141,20 @@ pub fn effects(snapshot: &Snapshot, objective: Objective) -> Result<Effects, Obj
 }
 
 impl Effects {
+    /// Fills in each parameter's `failing_value`, from the failures of the same trials.
+    pub fn with_failing_values(mut self, failures: &Failures) -> Self {
+        for parameter in &mut self.parameters {
+            let patterns = failures.patterns.iter();
+            let blamed = patterns.filter_map(|pattern| pattern.combination.0.get(&parameter.name));
+            parameter.failing_value = first_greatest(&parameter.values, |value| {
+                let is_blamed = value.condition.is_some()
+                    && blamed.clone().any(|it| it.matches(&value.typical));
+                is_blamed.then_some(value.failures.low)
+            });
+        }
+        self
+    }
+
     pub(super) fn parameter(&self, name: &str) -> Option<&ParameterEffect> {
         self.parameters.iter().find(|known| known.name == name)
     }
@@ -176,18 +186,6 @@ fn best_value(values: &[ValueEffect]) -> Option<usize> {
     first_greatest(values, |value| {
         value.from_default.filter(|_| value.beats_default)
     })
-}
-
-fn failing_value(values: &[ValueEffect]) -> Option<usize> {
-    let position = first_greatest(values, |value| Some(value.failures.low))?;
-    let worst = values[position].failures;
-    let all = values.iter().map(|value| value.failures);
-    let others = Proportion::new(
-        all.clone().map(|rate| rate.failed).sum::<u32>() - worst.failed,
-        all.map(|rate| rate.trials).sum::<u32>() - worst.trials,
-    );
-    let stands_out = others.total > 0 && worst.low > FAILING_LEAD * others.rate();
-    (stands_out && worst.failed >= FEWEST_FAILURES).then_some(position)
 }
 
 /// A difference between two values that chance does not explain.
@@ -227,7 +225,7 @@ impl BinSummariser<'_> {
     fn parameter(&self, position: usize, column: &ObservedValues) -> ParameterEffect {
         let parameter = column.parameter;
         let shares = self.explanation.map_or(&[][..], |e| &e.shares[position]);
-        let effects_of = |bins: Vec<Bin>| -> Vec<_> {
+        let effects_of = |bins: Vec<Bin>| {
             let mut defaults = FixedBitSet::new();
             for bin in bins.iter().filter(|bin| bin.has_default) {
                 defaults.union_with(&bin.trials);
@@ -238,7 +236,6 @@ impl BinSummariser<'_> {
                 .map(|bin| self.value(position, column, bin, default_effect))
                 .collect()
         };
-        let values = effects_of(column.bins());
         ParameterEffect {
             name: parameter.name.clone(),
             kind: parameter.kind,
@@ -247,8 +244,8 @@ impl BinSummariser<'_> {
             excluded: parameter.excluded.is_some(),
             importance: Moments::from_iter(shares.iter().map(|share| share.abs())).mean(),
             best_value: None,
-            failing_value: failing_value(&values),
-            values,
+            failing_value: None,
+            values: effects_of(column.bins()),
             repeats: effects_of(column.repeat_bins()),
         }
     }

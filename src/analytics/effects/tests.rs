@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use super::*;
+use crate::analytics::failures::failures;
 use crate::analytics::simulation::{Draw, range, simulate, small_space};
 use crate::analytics::{NoBranchSets, fixtures};
 use crate::model::{SeedOrigin, TestId};
@@ -61,23 +62,41 @@ fn planted_effects_are_ranked_and_measured_against_the_default() {
 }
 
 #[test]
-fn a_value_is_called_failing_only_if_it_surely_fails_twice_as_often_as_the_others() {
-    let failing = |counts: &[(&str, u32, u32)]| {
-        let runs = counts.iter().flat_map(|&(value, failed, trials)| {
-            let covered = move |trial| fixtures::set(0..u32::from(trial >= failed));
-            (0..trials).map(move |trial| (Value::from(value), covered(trial)))
-        });
-        let (values, sets): (Vec<_>, Vec<_>) = runs.unzip();
-        let search = fixtures::parameter("search", Kind::Categorical);
-        let snapshot = fixtures::configured(fixtures::trials(sets), vec![(search, values)]);
-        let search = &effects(&snapshot, Objective::Coverage).unwrap().parameters[0];
-        Some(search.values[search.failing_value?].label.clone())
+fn the_value_that_causes_failures_is_called_failing_and_a_bystander_is_not() {
+    // Every third trial has `dfs` and fails. Six of those, and no others, happen to have `llvm`.
+    let column = |value: fn(u32) -> &'static str| (0..42).map(value).map(Value::from).collect();
+    let searches = column(|trial| if trial % 3 == 0 { "dfs" } else { "bfs" });
+    let switches = column(|trial| {
+        if trial % 3 == 0 && trial < 18 {
+            "llvm"
+        } else {
+            "simple"
+        }
+    });
+    let sets = (0..42).map(|trial| fixtures::set(0..trial % 3));
+    let snapshot = fixtures::configured(
+        fixtures::trials(sets),
+        vec![
+            (fixtures::parameter("search", Kind::Categorical), searches),
+            (
+                fixtures::parameter("switch-type", Kind::Categorical),
+                switches,
+            ),
+        ],
+    );
+
+    let effects = effects(&snapshot, Objective::Coverage).unwrap();
+    let effects = effects.with_failing_values(&failures(&snapshot));
+
+    let failing = |name| {
+        let parameter = effects.parameter(name).unwrap();
+        Some(&*parameter.values[parameter.failing_value?].label)
     };
-    // Wilson's interval starts at 46% for 30 of 50, at 17% for 14 of 50, and at 51% for 4 of 4.
-    assert_eq!(failing(&[("bfs", 2, 50), ("dfs", 30, 50)]).unwrap(), "dfs");
-    assert_eq!(failing(&[("bfs", 8, 50), ("dfs", 14, 50)]), None);
-    assert_eq!(failing(&[("bfs", 0, 50), ("dfs", 4, 4)]), None);
-    assert_eq!(failing(&[("dfs", 30, 50)]), None);
+    assert_eq!(value(&effects, "switch-type", "llvm").failures.rate, 1.0);
+    assert_eq!(
+        [failing("search"), failing("switch-type")],
+        [Some("dfs"), None]
+    );
 }
 
 #[test]

@@ -2041,8 +2041,8 @@ export interface components {
             /** @description Whether the space no longer tunes it. */
             excluded: boolean;
             /**
-             * @description The position in `values` of the one that most surely fails, if it failed at least five times
-             *     and the lower end of its interval is over twice the rate of the others.
+             * @description The position in `values` of the one that fails most surely, of those that are part of a
+             *     failure pattern.
              */
             failing_value: number | null;
             /**

@@ -16,7 +16,7 @@ export type Order = (typeof orders)[number];
 export const bestValue = ({ values, best_value }: ParameterEffect) =>
   best_value === null ? undefined : values[best_value];
 
-/** The value that the daemon finds to fail far more often than the parameter's others. */
+/** The value that the daemon blames for failures. */
 export const failingValue = ({ values, failing_value }: ParameterEffect) =>
   failing_value === null ? undefined : values[failing_value];
 
