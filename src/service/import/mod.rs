@@ -92,14 +92,12 @@ impl Service {
         archive: &Archive,
         tests: Vec<Vec<KeptTest>>,
     ) -> Result<()> {
-        let clock_before = |iteration| {
-            let earlier = archive
-                .trials
-                .iter()
-                .take_while(|trial| trial.iteration < iteration);
-            earlier
-                .filter_map(|trial| trial.finished_after)
-                .fold(0.0, f64::max)
+        let (mut trials, mut clock) = (archive.trials.iter().peekable(), 0.0);
+        let mut clock_before = |iteration| {
+            while let Some(trial) = trials.next_if(|trial| trial.iteration < iteration) {
+                clock = trial.finished_after.map_or(clock, |it| it.max(clock));
+            }
+            clock
         };
         let mut writer = self.store().create_campaign(campaign).await?;
         writer.add_branches(&archive.branches).await?;
