@@ -66,7 +66,7 @@ impl CounterFolder {
         &self,
         path: &Path,
         limit: u64,
-        afterwards: AfterReading,
+        after_reading: AfterReading,
         bytes: &mut Vec<u8>,
     ) -> io::Result<bool> {
         bytes.clear();
@@ -79,7 +79,7 @@ impl CounterFolder {
             }
             bytes.resize(status.st_size as usize, 0);
             file.read_exact(bytes)?;
-            if afterwards == AfterReading::Empty {
+            if after_reading == AfterReading::Empty {
                 // Reusing the file is cheaper for us and for the target, but another link to it
                 // may be anybody's file, and the target must be able to open it again.
                 let mode = Mode::from_raw_mode(status.st_mode);

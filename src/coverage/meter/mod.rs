@@ -191,13 +191,18 @@ impl Meter {
     fn read(
         &self,
         folder: &CounterFolder,
-        afterwards: AfterReading,
+        after_reading: AfterReading,
         add_taken: impl Fn(&ObjectFile, &[u8], &mut Vec<BranchId>) -> Result<(), CounterError>,
     ) -> Result<Option<BranchSet>, CounterError> {
         let (mut bytes, mut taken) = (Vec::new(), Vec::new());
         let (mut any_written, mut missing) = (false, None);
         for object in &self.objects {
-            let found = folder.read(&object.counters, object.size_limit, afterwards, &mut bytes);
+            let found = folder.read(
+                &object.counters,
+                object.size_limit,
+                after_reading,
+                &mut bytes,
+            );
             if found.map_err(io_error(&object.counters))? {
                 any_written = true;
                 add_taken(object, &bytes, &mut taken)?;

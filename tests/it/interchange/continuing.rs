@@ -98,3 +98,28 @@ fn an_import_of_another_program_is_refused_and_stays_as_it_was() {
 
     assert_eq!(project.json("status c"), before);
 }
+
+#[test]
+fn the_plateau_of_a_continued_import_counts_from_the_end_of_the_import() {
+    let project = crate::support::Project::with_campaign(
+        "[budget]\niterations = 1\ntrials_per_iteration = 3\nworkers = 1",
+    );
+    project.run();
+    project.text("export c --format symetra --out files");
+    project.text("delete c");
+    project.text("import c --trials files/trials.csv --coverage files/coverage.txt --branches files/branches.json");
+    // As if the imported campaign had gone on for a day without a rise.
+    let database = rusqlite::Connection::open(project.path("data/kleetune.db")).unwrap();
+    database
+        .execute("UPDATE campaigns SET elapsed = 86400", [])
+        .unwrap();
+    project.write("c.toml", &(project.read("c.toml") + "\nplateau = '1h'"));
+
+    project.run();
+
+    let status = project.json("status c");
+    assert_eq!(
+        (&status["trials"], &status["reason"]),
+        (&json!(6), &json!("all iterations are done"))
+    );
+}

@@ -40,7 +40,7 @@ fn needs_klee_with_klee_installed_it_runs_for_real() {
 }
 
 #[test]
-fn it_leaves_a_campaign_of_the_users_alone() {
+fn the_demo_leaves_a_users_campaign_of_its_name_alone() {
     let project = Project::new();
     project.write_campaign("demo", "");
     project.text("submit demo.toml");

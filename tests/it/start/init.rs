@@ -8,7 +8,7 @@ fn init(further: &str) -> String {
 }
 
 #[test]
-fn its_file_runs_a_trial_and_is_never_written_over() {
+fn the_file_that_init_writes_runs_a_trial_and_is_never_written_over() {
     let project = Project::new();
     assert_eq!(project.json(&init(""))["file"], "sample.toml");
     let sandbox = format!("[engine]\nsandbox = {}", serde_json::json!(protection()));
