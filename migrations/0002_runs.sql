@@ -79,3 +79,8 @@ SET setup = json_set(setup,
     '$.settings.engine.playback',
     iif(setup ->> '$.settings.engine.klee[2]' = '--unhurried', 'real-time', 'instant'))
 WHERE setup ->> '$.settings.engine.klee[1]' = 'play-recording';
+
+-- How many of the first trials to finish are beyond suspicion of having run on a broken machine.
+ALTER TABLE campaigns ADD COLUMN cleared_trials INTEGER NOT NULL DEFAULT 0;
+
+UPDATE campaigns SET cleared_trials = (SELECT count(sequence) FROM runs WHERE campaign = campaigns.id);

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::model::Protection;
+use crate::model::RunningExecutable;
 use crate::sandbox::find_program;
 use crate::settings::Settings;
 use crate::store::Fingerprint;
@@ -60,7 +61,8 @@ pub(super) fn take(
         protection,
         files: Some(files),
         wrapped_hashes: Some(wrapped.collect()),
-        running_klee: None,
+        running_klees: Vec::new(),
+        refused_klee: None,
     })
 }
 
@@ -102,7 +104,36 @@ pub(super) fn check_klee(old: &Fingerprint, new: &mut Fingerprint) -> Result<(),
     if old.wrapped_hashes.is_some() && old.wrapped_hashes != new.wrapped_hashes {
         return changed(&old.klee, "another build of that version".to_owned());
     }
-    new.running_klee.clone_from(&old.running_klee);
+    new.running_klees.clone_from(&old.running_klees);
+    new.refused_klee.clone_from(&old.refused_klee);
+    Ok(())
+}
+
+/// Lets the KLEE that was last refused run beside the others, as on a cluster whose nodes have builds
+/// of their own. If none was, the next trial's KLEE becomes the campaign's.
+pub(super) fn accept_klee(old: &Fingerprint, new: &mut Fingerprint) {
+    if let Some(refused) = &old.refused_klee {
+        new.running_klees = [&old.running_klees[..], std::slice::from_ref(refused)].concat();
+    }
+}
+
+/// Checks the executable that a trial found running as KLEE. The first is taken on trust.
+pub(super) fn check_running_klee(
+    fingerprint: &mut Fingerprint,
+    seen: &RunningExecutable,
+) -> Result<(), Discontinuity> {
+    let known = &mut fingerprint.running_klees;
+    match known.last() {
+        None => known.push(seen.clone()),
+        Some(_) if known.iter().any(|it| it.checksum == seen.checksum) => {}
+        Some(last) => {
+            fingerprint.refused_klee = Some(seen.clone());
+            return Err(Discontinuity::NewKlee {
+                old: last.to_string(),
+                new: seen.to_string(),
+            });
+        }
+    }
     Ok(())
 }
 

@@ -116,22 +116,30 @@ async fn submit_and_follow(
         () = signals.received() => {}
     }
     if let Role::Guest { .. } = role {
-        for name in [&name].into_iter().chain(&repeats) {
-            match client
-                .post::<CampaignReply>(&campaign_path(name, "/pause")?, &())
-                .await
-            {
-                // It has finished.
-                Ok(_)
-                | Err(Failure {
-                    class: ErrorClass::Conflict,
-                    ..
-                }) => {}
-                Err(error) => return Err(error),
-            }
+        tokio::select! {
+            paused = pause_all(&client, [&name].into_iter().chain(&repeats)) => paused?,
+            () = signals.received() => return Err(failed(format!("stopped before the daemon had paused {name}"))),
         }
     }
     output::note(format_args!("stopping {name}; the same command resumes it"));
+    Ok(())
+}
+
+async fn pause_all(client: &Client, names: impl Iterator<Item = &String>) -> Result {
+    for name in names {
+        match client
+            .post::<CampaignReply>(&campaign_path(name, "/pause")?, &())
+            .await
+        {
+            // It has finished.
+            Ok(_)
+            | Err(Failure {
+                class: ErrorClass::Conflict,
+                ..
+            }) => {}
+            Err(error) => return Err(error),
+        }
+    }
     Ok(())
 }
 

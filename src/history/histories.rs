@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::Mutex as AsyncMutex;
 
 use super::History;
+use crate::coverage::BranchTable;
 use crate::model::{ForkSite, TrialId};
 use crate::store::{CampaignId, Store, StoreError};
 use crate::threads::unblock;
@@ -23,8 +24,8 @@ pub struct Histories {
 #[derive(Clone)]
 struct LoadedHistory {
     history: Arc<AsyncMutex<Option<Arc<History>>>>,
-    /// Large and seldom wanted, so they are read on demand.
-    forks: Arc<AsyncMutex<Vec<TrialForks>>>,
+    /// Large and seldom wanted, so they are read on demand. The number is their generation.
+    forks: Arc<AsyncMutex<(u32, Vec<TrialForks>)>>,
     last_used: Instant,
 }
 
@@ -39,6 +40,26 @@ impl Histories {
     /// The campaign's history with every run that has been stored. It stays in memory for as long
     /// as it is held.
     pub async fn of(&self, campaign: CampaignId) -> Result<Arc<History>, StoreError> {
+        self.top_up(campaign, || ()).await
+    }
+
+    /// Brings a history that is held up to date, without copying it for its holder's sake.
+    pub async fn refresh(
+        &self,
+        campaign: CampaignId,
+        held: &mut Arc<History>,
+    ) -> Result<(), StoreError> {
+        let let_go = || *held = Arc::new(History::new(0, BranchTable::default()));
+        *held = self.top_up(campaign, let_go).await?;
+        Ok(())
+    }
+
+    /// `before_change` is called once nothing can fail any more.
+    async fn top_up(
+        &self,
+        campaign: CampaignId,
+        before_change: impl FnOnce(),
+    ) -> Result<Arc<History>, StoreError> {
         let mut slot = self.touch(campaign).history.lock_owned().await;
         loop {
             let known = match slot.take() {
@@ -62,6 +83,7 @@ impl Histories {
             } else if new.is_empty() {
                 return Ok(Arc::clone(known));
             } else {
+                before_change();
                 // The slot goes along, so that the work is kept even if the client has left.
                 let top_up = move || {
                     let history = slot.as_mut().expect("it was filled above");
@@ -76,7 +98,12 @@ impl Histories {
 
     /// The forks of each finished run, in the order they finished.
     pub async fn forks(&self, campaign: CampaignId) -> Result<Vec<TrialForks>, StoreError> {
-        let mut known = self.touch(campaign).forks.lock_owned().await;
+        let mut slot = self.touch(campaign).forks.lock_owned().await;
+        let generation = self.store.generation(campaign).await?;
+        if slot.0 != generation {
+            *slot = (generation, Vec::new());
+        }
+        let known = &mut slot.1;
         let new = self.store.fork_sites(campaign, known.len()).await?;
         known.extend(new.into_iter().map(Arc::new));
         Ok(known.clone())
@@ -134,6 +161,43 @@ mod tests {
         assert!(Arc::ptr_eq(&earlier.trials[0], &later.trials[1]));
         let order: Vec<_> = later.in_finishing_order().map(|it| it.id.0).collect();
         assert_eq!(order, [2, 1]);
+    }
+
+    #[tokio::test]
+    async fn a_history_with_one_holder_grows_in_place() {
+        let (_folder, store, campaign) = campaign_in_new_store().await;
+        let histories = Histories::new(store.clone());
+        let mut held = histories.of(campaign).await.unwrap();
+        let place = Arc::as_ptr(&held) as usize;
+
+        add_trial(&store, campaign, 1).await;
+        histories.refresh(campaign, &mut held).await.unwrap();
+
+        assert_eq!((held.trials.len(), Arc::as_ptr(&held) as usize), (1, place));
+    }
+
+    #[tokio::test]
+    async fn a_retracted_trial_leaves_the_history_and_the_forks() {
+        let (_folder, store, campaign) = campaign_in_new_store().await;
+        let histories = Histories::new(store.clone());
+        add_trial(&store, campaign, 1).await;
+        histories.of(campaign).await.unwrap();
+        histories.forks(campaign).await.unwrap();
+
+        let mut writer = store.write(campaign).await.unwrap();
+        writer.retract_trials(&[TrialId(1)]).await.unwrap();
+        writer.commit().await.unwrap();
+        add_trial(&store, campaign, 2).await;
+
+        let (history, forks) = (
+            histories.of(campaign).await.unwrap(),
+            histories.forks(campaign).await.unwrap(),
+        );
+        assert_eq!(
+            (history.trials.len(), history.trials[0].id),
+            (1, TrialId(2))
+        );
+        assert_eq!((forks.len(), forks[0].0), (1, TrialId(2)));
     }
 
     #[tokio::test]

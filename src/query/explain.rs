@@ -47,11 +47,13 @@ impl Queries {
         objective: Objective,
     ) -> Result<Arc<Effects>> {
         let campaign = self.campaign(name).await?;
+        let failures = self.failures(name, scope).await?;
+        // A trial may finish between these steps, and what was made without it must not be kept.
+        let key = format!("{objective} {}", failures.overall.trials);
         let analysis = move |snapshot: &Snapshot| {
-            effects(snapshot, objective)
-                .map(|it| Arc::new(it.with_failing_values(&failures(snapshot))))
+            effects(snapshot, objective).map(|it| Arc::new(it.with_failing_values(&failures)))
         };
-        let effects = self.analyse_slowly(&campaign, scope, objective.to_string(), analysis);
+        let effects = self.analyse_slowly(&campaign, scope, key, analysis);
         Ok(Arc::unwrap_or_clone(effects.await?)?)
     }
 

@@ -36,9 +36,12 @@ pub struct Fingerprint {
     /// Those of the executables among a wrapper's arguments.
     #[serde(default)]
     pub wrapped_hashes: Option<Vec<String>>,
-    /// The executable that trials have found running as KLEE, whatever wrapper started it.
+    /// The executables that trials have found running as KLEE, whatever wrapper started them.
     #[serde(default)]
-    pub running_klee: Option<RunningExecutable>,
+    pub running_klees: Vec<RunningExecutable>,
+    /// Another one, which waits for the user to accept it.
+    #[serde(default)]
+    pub refused_klee: Option<RunningExecutable>,
 }
 
 #[derive(Clone, Debug)]

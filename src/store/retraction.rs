@@ -2,6 +2,7 @@
 
 use sqlx::types::Json;
 
+use super::{CampaignId, Store};
 use super::{Result, Writer};
 use crate::model::TrialId;
 
@@ -26,7 +27,26 @@ const STEPS: [&str; 8] = [
     "UPDATE runs SET sequence = -sequence WHERE campaign = ?1 AND sequence < 0",
 ];
 
+impl Store {
+    /// How many of the first trials to finish are known to have run on a working machine.
+    pub async fn cleared_trials(&self, campaign: CampaignId) -> Result<usize> {
+        let query = sqlx::query_scalar("SELECT cleared_trials FROM campaigns WHERE id = ?");
+        let count: u32 = query.bind(campaign.0).fetch_one(&self.readers).await?;
+        Ok(count as usize)
+    }
+}
+
 impl Writer {
+    pub async fn set_cleared_trials(&mut self, count: usize) -> Result<()> {
+        let query = sqlx::query("UPDATE campaigns SET cleared_trials = ? WHERE id = ?");
+        query
+            .bind(count as i64)
+            .bind(self.campaign.0)
+            .execute(&mut *self.transaction)
+            .await?;
+        Ok(())
+    }
+
     /// Makes finished trials unfinished again, without their tests and the bugs that only those show.
     pub async fn retract_trials(&mut self, trials: &[TrialId]) -> Result<()> {
         let runs: String = sqlx::query_scalar(

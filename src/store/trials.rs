@@ -89,16 +89,19 @@ impl Store {
     pub async fn trials_that_worked(
         &self,
         campaign: CampaignId,
+        after: IterationNumber,
         count: usize,
     ) -> Result<Vec<PlannedTrial>> {
         let query = sqlx::query(
             "SELECT * FROM (
                  SELECT iteration, attempt, seconds, outcome, trials.* FROM runs CROSS JOIN trials
                  ON trials.campaign = runs.campaign AND run = runs.id
-                 WHERE runs.campaign = ? AND attempt > 0 AND coverage > 0 ORDER BY sequence DESC LIMIT 50)
+                 WHERE runs.campaign = ? AND iteration > ? AND attempt > 0 AND coverage > 0
+                 ORDER BY sequence DESC LIMIT 50)
              ORDER BY outcome ->> 'kind' NOT IN ('finished', 'explored_everything'), seconds LIMIT ?");
         let rows = query
             .bind(campaign.0)
+            .bind(after.0)
             .bind(count as i64)
             .fetch_all(&self.readers)
             .await?;

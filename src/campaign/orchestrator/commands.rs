@@ -78,7 +78,9 @@ impl Orchestrator {
     async fn resubmit(&mut self, mut new: Setup, accept_new_klee: bool) -> Result {
         let old = self.setup()?.clone();
         fingerprint::check_target(&old.fingerprint, &new.fingerprint, &new.settings)?;
-        if !accept_new_klee {
+        if accept_new_klee {
+            fingerprint::accept_klee(&old.fingerprint, &mut new.fingerprint);
+        } else {
             fingerprint::check_klee(&old.fingerprint, &mut new.fingerprint)?;
         }
         let (was, is) = (&old.settings, &new.settings);
@@ -151,6 +153,11 @@ impl Orchestrator {
         self.iteration.cut_short = true;
         if now {
             self.halt_trials().await;
+            // Nor does it wait for a check of the last failures.
+            let finished = self.history().await?.trials.len();
+            let mut writer = self.host.store.write(self.campaign.id).await?;
+            writer.set_cleared_trials(finished).await?;
+            writer.commit().await?;
         }
         if self.campaign.state != State::Running {
             self.enter(State::Running).await?;

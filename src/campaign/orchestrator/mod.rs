@@ -155,7 +155,7 @@ impl Orchestrator {
                 }
                 runner.review_failures(is_at_end).await?;
             }
-            if is_at_end && !self.runner.as_ref().is_some_and(Runner::is_checking) {
+            if is_at_end && !self.awaits_check().await? {
                 self.end_iteration(&budget).await?;
             } else if !self.hosted || self.is_held().await? {
                 break;
@@ -167,6 +167,17 @@ impl Orchestrator {
             }
         }
         Ok(())
+    }
+
+    /// Whether the iteration's last failures have yet to be checked, even after a restart.
+    async fn awaits_check(&self) -> Result<bool> {
+        match &self.runner {
+            Some(runner) => Ok(runner.is_checking()),
+            None => {
+                Runner::has_failures_to_check(&self.host, self.campaign.id, self.iteration.number)
+                    .await
+            }
+        }
     }
 
     fn seek_trial(&mut self, has_work: bool) -> Result {

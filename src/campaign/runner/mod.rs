@@ -171,7 +171,7 @@ impl Runner {
             attempts: JoinSet::new(),
             failed_attempts: HashMap::new(),
             check: None,
-            cleared: 0,
+            cleared: host.store.cleared_trials(campaign.id).await?,
             is_broken: false,
         };
         let left_over = runner.recover(setup.settings.budget.trial_time.0)?;

@@ -6,18 +6,31 @@
 
 use super::suspicion::{FailureCheck, Suspects};
 use super::{Attempt, Runner};
+use crate::campaign::Host;
 use crate::campaign::Toolchain;
 use crate::campaign::error::{Obstacle, Result};
 use crate::campaign::workers::Worker;
-use crate::executor::AttemptEnd;
+use crate::model::IterationNumber;
 use crate::model::{RunResult, TrialId};
 use crate::settings::Settings;
+use crate::store::CampaignId;
 use crate::store::Event;
 
 /// Any one trial may fail by bad luck, and a needless pause costs a night.
 const REPEATS: usize = 2;
 
 impl Runner {
+    /// Whether an iteration that is at its end needs a runner to check its last failures.
+    pub async fn has_failures_to_check(
+        host: &Host,
+        campaign: CampaignId,
+        iteration: IterationNumber,
+    ) -> Result<bool> {
+        let history = host.histories.of(campaign).await?;
+        let cleared = host.store.cleared_trials(campaign).await?;
+        Ok(Suspects::of(&history, iteration, cleared).include_the_last(&history))
+    }
+
     /// Starts a check if failures run together, or if they end the iteration.
     pub async fn review_failures(&mut self, is_at_end: bool) -> Result {
         let suspects = self.suspects();
@@ -52,15 +65,21 @@ impl Runner {
         if self.check.is_some() {
             return Ok(());
         }
+        let iterations = self.store.iterations(self.campaign).await?;
+        // Today's KLEE may lack an option of an earlier iteration.
+        let unfit = iterations
+            .iter()
+            .rfind(|it| !self.toolchain.klee.mismatches(&it.space).is_empty());
+        let after = unfit.map_or(IterationNumber(0), |it| it.number);
         let quickest = self
             .store
-            .trials_that_worked(self.campaign, REPEATS)
+            .trials_that_worked(self.campaign, after, REPEATS)
             .await?;
         let mut models: Vec<_> = quickest.iter().cycle().take(REPEATS).cloned().collect();
         models.reverse();
         if models.is_empty() {
             // Nothing has ever worked here, so there is nothing to compare with.
-            self.cleared = self.history.trials.len();
+            self.clear(self.history.trials.len()).await?;
         } else {
             self.check = Some(FailureCheck {
                 models,
@@ -99,21 +118,21 @@ impl Runner {
         Ok(())
     }
 
-    pub(super) async fn judge_repeat(&mut self, trial: TrialId, ending: AttemptEnd) -> Result {
-        let Some(check) = &mut self.check else {
+    /// `began_after` is how many trials had finished when the repeat began.
+    pub(super) async fn judge_repeat(
+        &mut self,
+        trial: TrialId,
+        result: &RunResult,
+        began_after: Option<usize>,
+    ) -> Result {
+        let (Some(check), Some(began_after)) = (&mut self.check, began_after) else {
             return Ok(());
         };
-        let finished_before = check.running_after.take().unwrap_or_default();
-        let symptom = match ending {
-            AttemptEnd::Finished(result) if !result.measurement.coverage.is_empty() => {
-                self.cleared = finished_before;
-                let alarm = self.check.take().and_then(|check| check.alarm);
-                return alarm.map_or(Ok(()), |alarm| Err(alarm.into()));
-            }
-            AttemptEnd::Finished(result) => symptom_of(&result),
-            AttemptEnd::Failed(reason) => reason,
-            _ => return Ok(()),
-        };
+        if !result.measurement.coverage.is_empty() {
+            let alarm = self.check.take().and_then(|check| check.alarm);
+            self.clear(began_after).await?;
+            return alarm.map_or(Ok(()), |alarm| Err(alarm.into()));
+        }
         check.models.pop();
         if !check.models.is_empty() {
             return Ok(());
@@ -130,10 +149,18 @@ impl Runner {
         self.history = self.histories.of(self.campaign).await?;
         Err(Obstacle::Broken {
             trial,
-            symptom,
+            symptom: symptom_of(result),
             retracted: count,
         }
         .into())
+    }
+
+    async fn clear(&mut self, trials: usize) -> Result {
+        let mut writer = self.store.write(self.campaign).await?;
+        writer.set_cleared_trials(trials).await?;
+        writer.commit().await?;
+        self.cleared = trials;
+        Ok(())
     }
 
     fn suspects(&self) -> Suspects<'_> {

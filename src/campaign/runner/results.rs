@@ -7,8 +7,9 @@ use jiff::Timestamp;
 
 use super::{Attempt, Result, Runner, alarm};
 use crate::campaign::error::Obstacle;
-use crate::campaign::fingerprint::Discontinuity;
+use crate::campaign::fingerprint;
 use crate::executor::AttemptEnd;
+use crate::model::TrialId;
 use crate::model::{FinishedTrial, RunResult, SeedOrigin};
 use crate::store::{Event, PlannedTrial, TrialDetails};
 use crate::threads::unblock;
@@ -27,6 +28,12 @@ impl Runner {
             ending,
             ..
         } = attempt;
+        let is_repeat = !self.unfinished.contains_key(&trial);
+        let repeat_began = self
+            .check
+            .as_mut()
+            .filter(|_| is_repeat)
+            .and_then(|check| check.running_after.take());
         let verdict = match (
             self.check_measured_alike(&ending),
             self.unfinished.get(&trial).cloned(),
@@ -35,18 +42,20 @@ impl Runner {
             (_, _, AttemptEnd::Detached) => return Ok(()),
             (Err(changed), ..) => Err(changed),
             (Ok(()), _, AttemptEnd::Blocked(reason)) => Err(Obstacle::JobBlocked { reason }.into()),
-            (Ok(()), None, ending) => self.judge_repeat(trial, ending).await,
-            (Ok(()), Some(_), AttemptEnd::Cancelled) => Ok(()),
-            (Ok(()), Some(planned), AttemptEnd::Displaced(reason)) => {
-                self.note_interruption(&planned, &reason, MOST_AMONG_OTHER_JOBS)
+            (Ok(()), _, AttemptEnd::Cancelled) => Ok(()),
+            (Ok(()), _, AttemptEnd::Displaced(reason)) => {
+                self.note_interruption(trial, &reason, MOST_AMONG_OTHER_JOBS)
             }
-            (Ok(()), Some(planned), AttemptEnd::Failed(reason)) => {
+            (Ok(()), _, AttemptEnd::Failed(reason)) => {
                 let most = if self.other_jobs_run() {
                     MOST_AMONG_OTHER_JOBS
                 } else {
                     MOST_INTERRUPTIONS
                 };
-                self.note_interruption(&planned, &reason, most)
+                self.note_interruption(trial, &reason, most)
+            }
+            (Ok(()), None, AttemptEnd::Finished(result)) => {
+                self.judge_repeat(trial, &result, repeat_began).await
             }
             (Ok(()), Some(_), AttemptEnd::Finished(result))
                 if self.is_broken && result.measurement.coverage.is_empty() =>
@@ -78,15 +87,7 @@ impl Runner {
         if let AttemptEnd::Finished(result) = ending
             && let Some(seen) = &result.klee
         {
-            let first = self
-                .toolchain
-                .fingerprint
-                .running_klee
-                .get_or_insert_with(|| seen.clone());
-            if first.checksum != seen.checksum {
-                let (old, new) = (first.to_string(), seen.to_string());
-                return Err(Discontinuity::NewKlee { old, new }.into());
-            }
+            fingerprint::check_running_klee(&mut self.toolchain.fingerprint, seen)?;
         }
         Ok(())
     }
@@ -98,18 +99,18 @@ impl Runner {
     }
 
     /// Any trial that finishes starts the count again.
-    fn note_interruption(&mut self, trial: &PlannedTrial, reason: &str, most: u32) -> Result {
+    fn note_interruption(&mut self, trial: TrialId, reason: &str, most: u32) -> Result {
         tracing::warn!(
-            trial = trial.id.0,
+            trial = trial.0,
             "the trial was interrupted and will run again: {reason}"
         );
-        let failures = self.failed_attempts.entry(trial.id).or_default();
+        let failures = self.failed_attempts.entry(trial).or_default();
         *failures += 1;
         if *failures < most {
             return Ok(());
         }
         Err(Obstacle::Interrupted {
-            trial: trial.id,
+            trial,
             times: *failures,
             reason: reason.to_owned(),
         }
@@ -205,7 +206,9 @@ impl Runner {
         self.unfinished.remove(&trial.id);
         self.failed_attempts.clear();
         // The tuner gets the history's copy of the trial, so that there is only one.
-        self.history = self.histories.of(self.campaign).await?;
+        self.histories
+            .refresh(self.campaign, &mut self.history)
+            .await?;
         self.planner
             .observe(self.history.trial(trial.id).unwrap_or(&trial));
         tests.into_iter().for_each(|test| self.corpus.add(test));

@@ -122,6 +122,30 @@ fn a_target_that_loses_its_library_pauses_the_campaign_and_no_configuration_is_b
 }
 
 #[test]
+fn a_daemon_that_dies_while_it_checks_an_iterations_last_failure_checks_it_again() {
+    let project = project_with_wrapper(4);
+    let hang = format!(
+        "case $* in */repeat-*) [ -e {:?} ] && exec sleep 1000;; esac\n[ $#",
+        project.path("hang")
+    );
+    project.write("klee", &project.read("klee").replace("[ $#", &hang));
+    let daemon = project.start("serve");
+    finish(&project, "submit c.toml");
+    project.write("broken", "1");
+    project.write("hang", "");
+    project.text("budget c --trials-per-iteration 5");
+    project.wait_until("the last failure", |status| status["n_failed"] == 1);
+
+    drop(daemon);
+    fs::remove_file(project.path("hang")).unwrap();
+    let _daemon = project.start("serve");
+
+    let reason = reason_of_pause(&project);
+    assert!(reason.contains("repeating it now covers none"), "{reason}");
+    assert_counts(&project, 4);
+}
+
+#[test]
 fn failures_that_the_space_causes_still_count_when_they_run_together() {
     let project = project_with_wrapper(4);
     let _daemon = project.start("serve");
