@@ -16,6 +16,7 @@ use std::process::{self, Command};
 use std::time::Duration;
 
 use memchr::memmem;
+use nix::sys::signal::{SigHandler, Signal, signal};
 use serde::{Deserialize, Serialize};
 
 use super::run::TargetRun;
@@ -81,6 +82,15 @@ pub(super) fn command(
     command
         .env_clear()
         .envs(target_environment(&BTreeMap::new()));
+    // klee-replay may write to a test's pipe after it has closed the other end, and would die of that.
+    // The launcher gives the target the default again.
+    let ignore_sigpipe = || {
+        // SAFETY: ignoring a signal installs no handler.
+        unsafe { signal(Signal::SIGPIPE, SigHandler::SigIgn) }?;
+        Ok(())
+    };
+    // SAFETY: the closure makes one async-signal-safe call, and allocates nothing.
+    unsafe { command.pre_exec(ignore_sigpipe) };
     Ok(command)
 }
 
