@@ -27,7 +27,11 @@ impl QueueObstacle {
         let remedy = match reason {
             "PartitionTimeLimit" => "lower `time` under [executor], or choose another `partition`",
             "MaxMemPerLimit" => "lower `memory` under [executor], or choose another `partition`",
-            "PartitionConfig" | "PartitionNodeLimit" | "BadConstraints" => {
+            // Until its scheduler has looked at a job, Slurm gives this for too long a time as well.
+            "PartitionConfig" => {
+                "lower `time` under [executor], or change `partition`, `memory` or `args`"
+            }
+            "PartitionNodeLimit" | "BadConstraints" => {
                 "change `partition`, `memory` or `args` under [executor]"
             }
             "InvalidAccount" | "AccountNotAllowed" => "change `account` under [executor]",

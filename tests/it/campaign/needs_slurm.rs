@@ -255,7 +255,11 @@ fn a_job_over_its_partitions_time_limit_is_refused_at_first_and_pauses_the_campa
     let _daemon = project.start("serve");
 
     let reason = project.wait_for_state("paused")["reason"].to_string();
-    assert!(reason.contains("PartitionTimeLimit"), "{reason}");
+    // Slurm calls it PartitionConfig at first, and PartitionTimeLimit a moment later.
+    assert!(
+        reason.contains("PENDING (Partition") && reason.contains("lower `time`"),
+        "{reason}"
+    );
     wait_for("its jobs to go", || {
         cluster.live_jobs().is_empty().then_some(())
     });
