@@ -1,12 +1,12 @@
 // The counts of what is analysed, the choice of iteration, and the selection's figures.
 
-import { useMutation } from "@tanstack/react-query";
 import { X } from "lucide-react";
+import { Control } from "../actions/Control";
+import { useAction } from "../actions/useAction";
 import { useCampaign } from "../api/queries";
 import type { Parameter } from "../api/types";
 import { IconButton } from "../components/Hint";
 import { Term } from "../components/Term";
-import { toastError } from "../components/toasts";
 import { formatCondition, formatCount, plural } from "../format/format";
 import { changeView } from "../location/useLocation";
 import { Choose } from "./Choose";
@@ -79,10 +79,7 @@ function SelectionBar({ choice }: { choice: Choice }) {
   const { ids, figures, error } = useSelection();
   const groups = useGroups().data;
   const pair = usePair();
-  const make = useMutation({
-    mutationFn: async (name: string) => choice.kind !== "group" && makeGroup(scope, choice, name, pair),
-    onError: toastError,
-  });
+  const make = useAction(async (name: string) => choice.kind === "group" ? null : makeGroup(scope, choice, name, pair));
   const origin =
     choice.kind === "parameter"
       ? `${choice.parameter} = ${formatCondition(choice.condition)}`
@@ -94,7 +91,7 @@ function SelectionBar({ choice }: { choice: Choice }) {
       aria-label="Selection"
       onSubmit={(event) => {
         event.preventDefault();
-        make.mutate(String(new FormData(event.currentTarget).get("name")));
+        void make.run(String(new FormData(event.currentTarget).get("name")));
       }}
     >
       {origin && (
@@ -110,9 +107,9 @@ function SelectionBar({ choice }: { choice: Choice }) {
       {choice.kind !== "group" && (
         <>
           <input name="name" aria-label="Name of the new group" placeholder="Name" autoComplete="off" />
-          <button type="submit" className="button small primary" disabled={make.isPending || !size}>
+          <Control type="submit" className="button small primary" aria-disabled={make.busy} disabled={!size}>
             Make group
-          </button>
+          </Control>
         </>
       )}
       <IconButton label="Clear selection" className="small" onClick={clearSelection}>

@@ -13,4 +13,5 @@ export function saveFile(content: Blob, fileName: string) {
 export async function saveTest(campaign: string, id: number, fileName: string) {
   const params = { path: { name: campaign, id } };
   saveFile(await body(api.GET("/api/v1/campaigns/{name}/tests/{id}", { params, parseAs: "blob" })), fileName);
+  return { title: `Saved ${fileName}` };
 }

@@ -6,6 +6,10 @@ const storageKey = () => `kleetune.token:${location.pathname}`;
 /** Null until there is one, and again once the daemon has refused it. */
 export const useToken = create<{ token: string | null }>(() => ({ token: null }));
 
+const useRight = create<{ right?: "watch" | "steer" }>(() => ({}));
+
+export const useReadOnly = () => useRight(({ right }) => right === "watch");
+
 export function rememberToken(given: string) {
   localStorage.setItem(storageKey(), given);
   useToken.setState({ token: given });

@@ -1,5 +1,6 @@
 import { ChartLine, DatabaseBackup, FolderInput, Plus } from "lucide-react";
 import { useState } from "react";
+import { Control } from "../actions/Control";
 import { useCampaigns } from "../api/queries";
 import type { Campaign } from "../api/types";
 import { Meter } from "../components/Meter";
@@ -30,15 +31,15 @@ export function CampaignsPage() {
             <a className="button" href={href({ page: "compare" })}>
               <ChartLine /> Compare
             </a>
-            <button type="button" className="button" onClick={() => setDialog("backup")}>
+            <Control className="button" onClick={() => setDialog("backup")}>
               <DatabaseBackup /> Back up
-            </button>
-            <button type="button" className="button" onClick={() => setDialog("import")}>
+            </Control>
+            <Control className="button" onClick={() => setDialog("import")}>
               <FolderInput /> Import
-            </button>
-            <button type="button" className="button primary" onClick={() => setDialog("submit")}>
+            </Control>
+            <Control className="button primary" onClick={() => setDialog("submit")}>
               <Plus /> Submit a campaign
-            </button>
+            </Control>
           </>
         }
       >

@@ -1,8 +1,12 @@
 import { Checkbox, Field, FormDialog, typed } from "../components/FormDialog";
+import type { Notice } from "../components/toasts";
 import { type CampaignPage, href } from "../location/route";
 import { importFiles, submit } from "../steer/commands";
 
-const goTo = (page: CampaignPage) => (campaign: string) => location.assign(href({ page, campaign }));
+const goTo = (page: CampaignPage) => (notice: Notice & { name: string }) => {
+  location.assign(href({ page, campaign: notice.name }));
+  return notice;
+};
 
 export function SubmitDialog({ onClose }: { onClose: () => void }) {
   return (

@@ -1,8 +1,8 @@
 import { ImageDown } from "lucide-react";
+import { MenuControl } from "../actions/Control";
 import { saveFile } from "../api/download";
 import { IconButton } from "../components/Hint";
-import { Menu, MenuItem } from "../components/Menu";
-import { toastError } from "../components/toasts";
+import { Menu } from "../components/Menu";
 import { standalone, toPng, toSvg } from "./picture";
 
 interface Props {
@@ -18,6 +18,7 @@ export function SaveChart({ fileName, chart }: Props) {
     if (!drawn) throw new Error("There is no chart to save yet.");
     const picture = standalone(drawn);
     saveFile(format === "svg" ? toSvg(picture) : await toPng(picture), `${fileName}.${format}`);
+    return { title: `Saved ${fileName}.${format}` };
   }
   return (
     <Menu
@@ -27,8 +28,8 @@ export function SaveChart({ fileName, chart }: Props) {
         </IconButton>
       }
     >
-      <MenuItem onSelect={() => save("svg").catch(toastError)}>Save as SVG</MenuItem>
-      <MenuItem onSelect={() => save("png").catch(toastError)}>Save as PNG</MenuItem>
+      <MenuControl onlyReads action={() => save("svg")}>Save as SVG</MenuControl>
+      <MenuControl onlyReads action={() => save("png")}>Save as PNG</MenuControl>
     </Menu>
   );
 }

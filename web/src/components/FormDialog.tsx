@@ -1,46 +1,76 @@
-import { useMutation } from "@tanstack/react-query";
 import { Dialog } from "radix-ui";
-import { type ComponentProps, type ReactNode, useState } from "react";
+import { type ComponentProps, type ReactNode, useEffect, useRef, useState } from "react";
+import { Control } from "../actions/Control";
+import { shieldLastClick } from "../actions/shield";
+import { useAction } from "../actions/useAction";
+import { Prose } from "./Prose";
+import { type Action, toastError } from "./toasts";
+import { useReturnFocus } from "./useReturnFocus";
 
 interface Props {
   title: string;
   description: ReactNode;
   submitLabel: string;
   /** The dialog closes when this succeeds, and shows the error when it fails. */
-  onSubmit: (fields: FormData) => Promise<unknown>;
+  onSubmit: Action<[fields: FormData]>;
   onClose: () => void;
   children?: ReactNode;
 }
 
 /** A modal form, which is open for as long as it is rendered. */
 export function FormDialog({ title, description, submitLabel, onSubmit, onClose, children }: Props) {
-  const submit = useMutation({ mutationFn: onSubmit, onSuccess: onClose });
+  const form = useRef<HTMLFormElement>(null);
+  const [edited, setEdited] = useState(false);
+  const [error, setError] = useState<Error>();
+  const submit = useAction(
+    async (fields: FormData) => {
+      setError(undefined);
+      const notice = await onSubmit(fields);
+      if (form.current) onClose();
+      return notice;
+    },
+    // The user may have left the dialog before the answer came.
+    { onError: (error) => (form.current ? setError(error) : toastError(error)) },
+  );
+  // A double click that opens or closes the dialog must not reach what then lies under the pointer.
+  useEffect(() => {
+    shieldLastClick();
+    return () => shieldLastClick();
+  }, []);
   const returnFocus = useReturnFocus();
   return (
     <Dialog.Root open onOpenChange={onClose}>
       <Dialog.Portal>
         {/* Radix's overlay adds a style element, which the content-security policy refuses. */}
         <div className="overlay" />
-        <Dialog.Content className="dialog" onCloseAutoFocus={returnFocus}>
+        <Dialog.Content
+          className="dialog"
+          onCloseAutoFocus={returnFocus}
+          onInteractOutside={(event) => edited && event.preventDefault()}
+        >
           <form
+            ref={form}
+            onInput={() => setEdited(true)}
             onSubmit={(event) => {
               event.preventDefault();
-              submit.mutate(new FormData(event.currentTarget));
+              // React passes the event on to any form that the dialog is rendered within.
+              event.stopPropagation();
+              void submit.run(new FormData(event.currentTarget));
             }}
           >
             <Dialog.Title>{title}</Dialog.Title>
             <Dialog.Description className="muted">{description}</Dialog.Description>
             {children}
-            {submit.error && (
+            {error && (
               <p className="form-error" role="alert">
-                {submit.error.message}
+                <Prose text={error.message} />
               </p>
             )}
             <div className="row dialog-buttons">
               <Dialog.Close className="button">Cancel</Dialog.Close>
-              <button type="submit" className="button primary" disabled={submit.isPending}>
-                {submit.isPending ? "Working…" : submitLabel}
-              </button>
+              <Control type="submit" className="button primary" aria-disabled={submit.busy}>
+                {submit.busy ? "Working…" : submitLabel}
+              </Control>
             </div>
           </form>
         </Dialog.Content>
@@ -69,12 +99,3 @@ export function Checkbox({ label, name }: { label: string; name: string }) {
 
 /** What was typed into a field, or undefined if nothing was. */
 export const typed = (fields: FormData, name: string) => String(fields.get(name) ?? "").trim() || undefined;
-
-/** Radix returns the focus only to a trigger of its own, which these dialogs do not have. */
-export function useReturnFocus() {
-  const [opener] = useState(document.activeElement);
-  return (event: Event) => {
-    event.preventDefault();
-    if (opener instanceof HTMLElement) opener.focus({ preventScroll: true });
-  };
-}

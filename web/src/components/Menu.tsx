@@ -8,12 +8,23 @@ interface Props {
   children: ReactNode;
 }
 
+/** A menu closes after the dialog that it opens has taken the focus. */
+function leaveFocusInDialog(event: Event) {
+  if (document.activeElement?.closest(".dialog")) event.preventDefault();
+}
+
 export function Menu({ trigger, align = "end", children }: Props) {
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
       <DropdownMenu.Portal>
-        <DropdownMenu.Content className="menu" align={align} sideOffset={4} collisionPadding={8}>
+        <DropdownMenu.Content
+          className="menu"
+          align={align}
+          sideOffset={4}
+          collisionPadding={8}
+          onCloseAutoFocus={leaveFocusInDialog}
+        >
           {children}
         </DropdownMenu.Content>
       </DropdownMenu.Portal>

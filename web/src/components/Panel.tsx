@@ -3,6 +3,7 @@ import { type ReactNode, useCallback, useId, useMemo, useState } from "react";
 import { ErrorBoundary } from "react-error-boundary";
 import type { LiveQuery } from "../api/useLiveQuery";
 import { PointingContext, useSteady } from "../live/useSteady";
+import { Prose } from "./Prose";
 
 interface PanelProps {
   title: ReactNode;
@@ -54,8 +55,11 @@ export function Panel({ title, note, actions, className = "", flush = false, chi
 export function Boundary({ children }: { children: ReactNode }) {
   return (
     <ErrorBoundary
-      fallbackRender={({ error, resetErrorBoundary }) => (
-        <Failure message={`This view could not be drawn: ${error}`} retry={resetErrorBoundary} />
+      fallbackRender={({ resetErrorBoundary }) => (
+        <Failure
+          message="This view could not be drawn. The browser's console has the cause."
+          retry={resetErrorBoundary}
+        />
       )}
     >
       {children}
@@ -100,7 +104,9 @@ export function Failure({ message, retry }: { message: string; retry: () => void
   return (
     <div className="placeholder failure" role="alert">
       <CircleAlert />
-      <div>{message}</div>
+      <div>
+        <Prose text={message} />
+      </div>
       <button type="button" className="button small" onClick={() => retry()}>
         Try again
       </button>

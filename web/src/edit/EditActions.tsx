@@ -2,11 +2,10 @@
 
 import { Ban, Pin, PinOff, RotateCcw, Star } from "lucide-react";
 import { useState } from "react";
+import { Control } from "../actions/Control";
 import { useDraft } from "../api/queries";
 import type { Edit, Parameter, Value } from "../api/types";
 import { FormDialog } from "../components/FormDialog";
-import { IconButton } from "../components/Hint";
-import { toastError } from "../components/toasts";
 import { formatValue, sameValue } from "../format/format";
 import { useCampaignName } from "../location/useLocation";
 import { defaultUses, isDefault, isRemoved, offeredValues } from "./domain";
@@ -17,10 +16,10 @@ function useDraftParameter(name: string): Parameter | undefined {
   return useDraft(useCampaignName()).data?.space.parameters.find((parameter) => parameter.name === name);
 }
 
-/** Adds one edit to the draft, and says how that went. */
+/** The action that adds one edit to the draft. */
 export function useEdit() {
   const campaign = useCampaignName();
-  return (edit: Edit) => void addEdits(campaign, [edit]).catch(toastError);
+  return (edit: Edit) => addEdits(campaign, [edit]);
 }
 
 /** Exclude, or tune again. */
@@ -31,17 +30,17 @@ export function ParameterActions({ parameter }: { parameter: string }) {
   const { excluded } = drafted;
   return (
     <span className="edit-actions">
-      <IconButton
+      <Control
         className={excluded ? "small on" : "small"}
         label={
           excluded
             ? `Tune ${parameter} again`
             : `Exclude ${parameter}: hold it at ${formatValue(drafted.default)}`
         }
-        onClick={() => edit({ action: excluded ? "include" : "exclude", parameter })}
+        action={() => edit({ action: excluded ? "include" : "exclude", parameter })}
       >
         {excluded ? <PinOff /> : <Pin />}
-      </IconButton>
+      </Control>
     </span>
   );
 }
@@ -56,29 +55,27 @@ export function ValueActions({ parameter, value }: { parameter: string; value: V
   const subject = `${parameter} = ${formatValue(item)}`;
   const removed = isRemoved(drafted, item);
   const already = isDefault(drafted, value);
-  const toggle = () => {
-    if (!removed && defaultUses(drafted, item)) setAsking(true);
-    else edit({ action: removed ? "add" : "remove", parameter, value: item });
-  };
+  const needsNewDefault = !removed && defaultUses(drafted, item);
+  const toggle = () => edit({ action: removed ? "add" : "remove", parameter, value: item });
   return (
     <span className="edit-actions">
-      <IconButton
+      <Control
         className={already ? "small on" : "small"}
         label={already ? `${subject} is the default` : `Make ${subject} the default`}
         aria-disabled={already}
         disabled={removed}
-        onClick={() => already || edit({ action: "default", parameter, value })}
+        action={already ? undefined : () => edit({ action: "default", parameter, value })}
       >
         <Star />
-      </IconButton>
-      <IconButton
+      </Control>
+      <Control
         className={removed ? "small on" : "small"}
         label={`${removed ? "Restore" : "Remove"} ${subject}`}
         disabled={Array.isArray(item)}
-        onClick={toggle}
+        {...(needsNewDefault ? { onClick: () => setAsking(true) } : { action: toggle })}
       >
         {removed ? <RotateCcw /> : <Ban />}
-      </IconButton>
+      </Control>
       {asking && <ReplaceDefault parameter={drafted} value={item} onClose={() => setAsking(false)} />}
     </span>
   );

@@ -2,7 +2,7 @@ import { queryClient, showChange } from "../api/cache";
 import { ApiError, api, body } from "../api/client";
 import { named } from "../api/queries";
 import type { Edit, Schemas } from "../api/types";
-import { toast, toastError } from "../components/toasts";
+import type { Notice } from "../components/toasts";
 
 type Draft = Schemas["DraftView"];
 
@@ -30,14 +30,15 @@ function changeDraft(campaign: string, send: (revision: number | undefined) => P
 }
 
 /** Takes an edit out of the draft, with those that were made together with it. */
-export function undoEdit(campaign: string, edit: number) {
-  return changeDraft(campaign, (revision) =>
+export async function undoEdit(campaign: string, edit: number): Promise<Notice> {
+  const draft = await changeDraft(campaign, (revision) =>
     body(api.POST("/api/v1/campaigns/{name}/draft/undo", { ...named(campaign), body: { edit, revision } })),
   );
+  return { title: `Undone for iteration ${draft.iteration}`, details: draft.messages };
 }
 
 /** Adds edits to the draft, all or none, and offers to undo them. It fails if someone else changed the draft. */
-export async function addEdits(campaign: string, edits: Edit[], reason?: string) {
+export async function addEdits(campaign: string, edits: Edit[], reason?: string): Promise<Notice | null> {
   const draft = await changeDraft(campaign, (revision) =>
     body(
       api.POST("/api/v1/campaigns/{name}/draft/edits", {
@@ -47,11 +48,11 @@ export async function addEdits(campaign: string, edits: Edit[], reason?: string)
     ),
   );
   const last = draft.edits.at(-1);
-  if (!last) return;
+  if (!last) return null;
   const added = draft.edits.filter(({ batch }) => batch === last.batch).map(({ text }) => text);
-  toast({
+  return {
     title: `Drafted for iteration ${draft.iteration}: ${added.join("; ")}`,
     details: draft.messages,
-    action: { label: "Undo", run: () => undoEdit(campaign, last.id).catch(toastError) },
-  });
+    action: { label: "Undo", run: () => undoEdit(campaign, last.id) },
+  };
 }

@@ -1,3 +1,4 @@
+import { Control } from "../actions/Control";
 import { api, body } from "../api/client";
 import { named, useDraft } from "../api/queries";
 import type { Schemas } from "../api/types";
@@ -77,12 +78,11 @@ function Remedy({ combination }: { combination: Schemas["Combination"] }) {
   const [first, second] = Object.entries(combination);
   if (first && !second && "is" in first[1]) return <ValueActions parameter={first[0]} value={first[1].is} />;
   return (
-    <button
-      type="button"
+    <Control
       className="button small"
-      onClick={() => edit({ action: forbidden ? "allow" : "forbid", combination })}
+      action={() => edit({ action: forbidden ? "allow" : "forbid", combination })}
     >
       {forbidden ? "Allow" : "Forbid"}
-    </button>
+    </Control>
   );
 }

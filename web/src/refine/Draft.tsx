@@ -1,12 +1,11 @@
 import { Undo2 } from "lucide-react";
+import { Control } from "../actions/Control";
 import { api, body } from "../api/client";
 import { named, useDraft } from "../api/queries";
 import type { Campaign, Schemas } from "../api/types";
 import { useLiveQuery } from "../api/useLiveQuery";
-import { IconButton } from "../components/Hint";
 import { Empty, Loaded, Panel } from "../components/Panel";
 import { Term } from "../components/Term";
-import { toastError } from "../components/toasts";
 import { undoEdit } from "../edit/draft";
 import { StartNext } from "./StartNext";
 import { markDifferences } from "./words";
@@ -52,13 +51,13 @@ function Edits({ campaign, edits }: { campaign: string; edits: Schemas["StoredEd
           <code className="grow" title={reason ?? undefined}>
             {text}
           </code>
-          <IconButton
+          <Control
             label={`Undo ${text}`}
             className="small"
-            onClick={() => undoEdit(campaign, id).catch(toastError)}
+            action={() => undoEdit(campaign, id)}
           >
             <Undo2 />
-          </IconButton>
+          </Control>
         </li>
       ))}
     </ol>

@@ -1,20 +1,19 @@
 // The code that the tuner is to favour, and how far the trials have got with it.
 
 import { X } from "lucide-react";
+import { Control } from "../actions/Control";
+import { useAction } from "../actions/useAction";
 import { useCampaign } from "../api/queries";
-import { IconButton } from "../components/Hint";
 import { useEdit } from "../edit/EditActions";
 import { TestButton } from "../trial/TestButton";
 
 export function Focus({ campaign }: { campaign: string }) {
   const edit = useEdit();
   const places = useCampaign(campaign).data?.focus ?? [];
-  function add(fields: FormData) {
-    edit({ action: "focus", place: String(fields.get("place")).trim() });
-  }
+  const add = useAction((fields: FormData) => edit({ action: "focus", place: String(fields.get("place")).trim() }));
   return (
     <li className="stack">
-      <form className="row" action={add}>
+      <form className="row" action={add.run}>
         <h3>Focus</h3>
         <input
           className="grow"
@@ -24,9 +23,9 @@ export function Focus({ campaign }: { campaign: string }) {
           autoComplete="off"
           required
         />
-        <button type="submit" className="button small">
+        <Control type="submit" className="button small">
           Add
-        </button>
+        </Control>
       </form>
       {places.map(({ place, covered, branches, test }) => (
         <div key={place} className="row small">
@@ -39,13 +38,13 @@ export function Focus({ campaign }: { campaign: string }) {
           ) : (
             <span className="muted">No test so far</span>
           )}
-          <IconButton
+          <Control
             label={`Stop focusing on ${place}`}
             className="small"
-            onClick={() => edit({ action: "unfocus", place })}
+            action={() => edit({ action: "unfocus", place })}
           >
             <X />
-          </IconButton>
+          </Control>
         </div>
       ))}
     </li>

@@ -1,9 +1,8 @@
 import { Undo2 } from "lucide-react";
+import { Control } from "../actions/Control";
 import type { Campaign } from "../api/types";
-import { IconButton } from "../components/Hint";
 import { Panel } from "../components/Panel";
 import { Term } from "../components/Term";
-import { toastError } from "../components/toasts";
 import { undoEdit } from "../edit/draft";
 import { formatCount, formatMoment, formatPercent, plural } from "../format/format";
 import { useSteady } from "../live/useSteady";
@@ -51,13 +50,13 @@ function Entries({ campaign: { name, iterations } }: { campaign: Campaign }) {
                 {autopilot && <span className="badge accent">Autopilot</span>} <code>{text}</code>{" "}
                 <span className="muted small">{reason}</span>
               </p>
-              <IconButton
+              <Control
                 label={`Reverse ${text}`}
                 className="small"
-                onClick={() => undoEdit(name, id).catch(toastError)}
+                action={() => undoEdit(name, id)}
               >
                 <Undo2 />
-              </IconButton>
+              </Control>
             </div>
           ))}
         </li>

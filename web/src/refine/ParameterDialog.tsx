@@ -26,7 +26,8 @@ export function ParameterDialog({ parameter, onClose }: { parameter: Parameter; 
   const { name, description, domain } = parameter;
   async function save(fields: FormData) {
     const edits = editsFrom(fields, parameter);
-    if (edits.length > 0) await addEdits(campaign, edits, typed(fields, "reason"));
+    if (edits.length === 0) return { title: `Nothing changed in ${name}` };
+    return addEdits(campaign, edits, typed(fields, "reason"));
   }
   return (
     <FormDialog

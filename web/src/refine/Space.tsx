@@ -1,8 +1,8 @@
 import { Pencil } from "lucide-react";
 import { memo, useState } from "react";
+import { Control } from "../actions/Control";
 import { useDraft } from "../api/queries";
 import type { Parameter, Schemas, Value } from "../api/types";
-import { IconButton } from "../components/Hint";
 import { Empty, Loaded, Panel } from "../components/Panel";
 import { isDefault, isRemoved, knownValues } from "../edit/domain";
 import { ParameterActions, useEdit, ValueActions } from "../edit/EditActions";
@@ -61,13 +61,9 @@ function Listing({ campaign, space, filter }: { campaign: string; space: Schemas
         <li key={combinationInWords(combination)} className="row">
           <span className="badge danger">Forbidden</span>
           <code className="grow">{combinationInWords(combination)}</code>
-          <button
-            type="button"
-            className="button small"
-            onClick={() => edit({ action: "allow", combination })}
-          >
+          <Control className="button small" action={() => edit({ action: "allow", combination })}>
             Allow
-          </button>
+          </Control>
         </li>
       ))}
       {fixed.length > 0 && (
@@ -99,9 +95,9 @@ const Entry = memo(function Entry({ parameter }: { parameter: Parameter }) {
           </span>
         )}
         <span className="edit-actions">
-          <IconButton label={`Edit ${name}`} className="small" onClick={() => setEditing(true)}>
+          <Control label={`Edit ${name}`} className="small" onClick={() => setEditing(true)}>
             <Pencil />
-          </IconButton>
+          </Control>
           <ParameterActions parameter={name} />
         </span>
       </div>

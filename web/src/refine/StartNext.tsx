@@ -1,9 +1,8 @@
-import { useMutation } from "@tanstack/react-query";
 import { Download, Play } from "lucide-react";
 import { useState } from "react";
+import { Control } from "../actions/Control";
 import type { Campaign } from "../api/types";
 import { Checkbox, FormDialog } from "../components/FormDialog";
-import { toastError } from "../components/toasts";
 import { plural } from "../format/format";
 import { saveExport, startNextIteration } from "../steer/commands";
 
@@ -26,23 +25,16 @@ function situation({ state, iterations }: Campaign): string {
 export function StartNext({ campaign, revision }: { campaign: Campaign; revision: number }) {
   const { name, plan, state, iterations } = campaign;
   const [confirming, setConfirming] = useState<{ revision: number }>();
-  const start = useMutation({
-    mutationFn: () => startNextIteration(name, { revision, now: false }),
-    onError: toastError,
-  });
+  const start = () => startNextIteration(name, { revision, now: false });
   if (!plan) {
     return (
       <div className="row draft-footer">
         <span className="grow muted small">
           An import has no target to run. Use its refined space in a new campaign.
         </span>
-        <button
-          type="button"
-          className="button primary"
-          onClick={() => saveExport(name, "space").catch(toastError)}
-        >
+        <Control className="button primary" onlyReads action={() => saveExport(name, "space")}>
           <Download /> Export the space
-        </button>
+        </Control>
       </div>
     );
   }
@@ -52,14 +44,12 @@ export function StartNext({ campaign, revision }: { campaign: Campaign; revision
   return (
     <div className="row draft-footer">
       <span className="grow muted small">{situation(campaign)}</span>
-      <button
-        type="button"
+      <Control
         className="button primary"
-        disabled={start.isPending}
-        onClick={() => (cutsShort ? setConfirming({ revision }) : start.mutate())}
+        {...(cutsShort ? { onClick: () => setConfirming({ revision }) } : { action: start })}
       >
         <Play /> Start next iteration
-      </button>
+      </Control>
       {confirming && (
         <FormDialog
           title={`End iteration ${current?.number} early?`}

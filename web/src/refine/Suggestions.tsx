@@ -1,13 +1,12 @@
-import { useMutation } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
+import { Control } from "../actions/Control";
 import { api, body } from "../api/client";
 import { named } from "../api/queries";
 import type { Schemas } from "../api/types";
 import { useLiveQuery } from "../api/useLiveQuery";
 import { Meter } from "../components/Meter";
 import { Empty, Loaded, Panel } from "../components/Panel";
-import { toastError } from "../components/toasts";
 import { addEdits } from "../edit/draft";
 import { formatPercent } from "../format/format";
 import { failedColour } from "../theme/colours";
@@ -57,22 +56,19 @@ export function Suggestions({ campaign }: { campaign: string }) {
 function Entry({ campaign, suggestion }: { campaign: string; suggestion: Suggestion }) {
   const { edits, reason, price, evidence } = suggestion;
   const [verb, subject] = suggestionInWords(suggestion);
-  const add = useMutation({ mutationFn: () => addEdits(campaign, edits, reason), onError: toastError });
   return (
     <li className="stack">
       <div className="row">
         <h3 className="grow">
           {verb} <code>{subject}</code>
         </h3>
-        <button
-          type="button"
+        <Control
           className="button small"
           aria-label={`Add to draft: ${verb} ${subject}`}
-          disabled={add.isPending}
-          onClick={() => add.mutate()}
+          action={() => addEdits(campaign, edits, reason)}
         >
           <Plus /> Add to draft
-        </button>
+        </Control>
       </div>
       <p>
         {evidenceBadges[evidence.kind]} {reason}

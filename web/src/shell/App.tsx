@@ -32,7 +32,7 @@ function Dashboard() {
   return (
     <div className="shell">
       <TopBar route={route} />
-      <main key={"campaign" in route ? `${route.campaign}/${route.page}` : route.page}>
+      <main key={"campaign" in route ? `${route.campaign}/${route.page}` : route.page} tabIndex={-1}>
         <Boundary>
           {route.page === "campaigns" && <CampaignsPage />}
           {route.page === "compare" && <ComparePage />}

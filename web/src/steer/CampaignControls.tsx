@@ -1,10 +1,10 @@
 import { Ellipsis, Pause, Play } from "lucide-react";
 import { useState } from "react";
+import { Control, MenuControl } from "../actions/Control";
 import type { Campaign } from "../api/types";
 import { FormDialog } from "../components/FormDialog";
 import { IconButton } from "../components/Hint";
-import { Menu, MenuHeading, MenuItem } from "../components/Menu";
-import { toastError } from "../components/toasts";
+import { Menu, MenuHeading } from "../components/Menu";
 import { BudgetDialog } from "./BudgetDialog";
 import { deleteCampaign, type ExportFormat, pause, resume, saveExport, stop } from "./commands";
 
@@ -32,14 +32,10 @@ export function CampaignControls({ campaign }: { campaign: Campaign }) {
   return (
     <div className="row campaign-controls">
       {(active || hasMoreToDo) && (
-        <button
-          type="button"
-          className="button small"
-          onClick={() => (active ? pause : resume)(name).catch(toastError)}
-        >
+        <Control className="button small" action={() => (active ? pause : resume)(name)}>
           {active ? <Pause /> : <Play />}
           {active ? "Pause" : "Resume"}
-        </button>
+        </Control>
       )}
       <Menu
         trigger={
@@ -48,14 +44,14 @@ export function CampaignControls({ campaign }: { campaign: Campaign }) {
           </IconButton>
         }
       >
-        {plan && <MenuItem onSelect={() => setDialog("budget")}>Change the budget…</MenuItem>}
-        {state !== "finished" && <MenuItem onSelect={() => setDialog("stop")}>Stop…</MenuItem>}
-        {!active && <MenuItem onSelect={() => setDialog("delete")}>Delete…</MenuItem>}
+        {plan && <MenuControl onSelect={() => setDialog("budget")}>Change the budget…</MenuControl>}
+        {state !== "finished" && <MenuControl onSelect={() => setDialog("stop")}>Stop…</MenuControl>}
+        {!active && <MenuControl onSelect={() => setDialog("delete")}>Delete…</MenuControl>}
         <MenuHeading>Export</MenuHeading>
         {Object.entries(exportNames).map(([format, words]) => (
-          <MenuItem key={format} onSelect={() => saveExport(name, format as ExportFormat).catch(toastError)}>
+          <MenuControl key={format} onlyReads action={() => saveExport(name, format as ExportFormat)}>
             {words}
-          </MenuItem>
+          </MenuControl>
         ))}
       </Menu>
       {dialog === "budget" && plan && <BudgetDialog name={name} budget={plan.budget} onClose={close} />}

@@ -1,4 +1,4 @@
-// What a user can tell a campaign to do. Each resolves once the page shows the result.
+// What a user can tell a campaign to do. Each resolves, with what to say, once the page shows the result.
 
 import { queryClient, showChange } from "../api/cache";
 import { api, body } from "../api/client";
@@ -6,14 +6,12 @@ import { saveFile } from "../api/download";
 import { named } from "../api/queries";
 import type { paths } from "../api/schema";
 import type { Schemas } from "../api/types";
-import { toast } from "../components/toasts";
 import { href } from "../location/route";
 
 async function report(done: string, reply: Promise<Schemas["CampaignReply"]>) {
   const { name, messages } = await reply;
   await showChange(name, "status", "draft");
-  toast({ title: `${name}: ${done}`, details: messages });
-  return name;
+  return { name, title: `${name}: ${done}`, details: messages };
 }
 
 export const submit = (request: Schemas["SubmitRequest"]) =>
@@ -36,12 +34,12 @@ export async function deleteCampaign(name: string) {
   location.assign(href({ page: "campaigns" }));
   queryClient.removeQueries({ queryKey: [name] });
   await showChange(name, "status");
-  toast({ title: `${name}: deleted` });
+  return { title: `${name}: deleted` };
 }
 
 export async function backUp(file: string) {
   await body(api.POST("/api/v1/backups", { body: { file } }));
-  toast({ title: `Backed up to ${file}` });
+  return { title: `Backed up to ${file}` };
 }
 
 export const changeBudget = (name: string, change: Schemas["BudgetChange"]) =>
@@ -53,7 +51,7 @@ export const changeBudget = (name: string, change: Schemas["BudgetChange"]) =>
 export async function startNextIteration(name: string, request: Schemas["NextRequest"]) {
   const reply = body(api.POST("/api/v1/campaigns/{name}/next", { ...named(name), body: request }));
   try {
-    await report("on to the next iteration", reply);
+    return await report("on to the next iteration", reply);
   } catch (error) {
     // The usual refusal is that someone else has changed the draft.
     await showChange(name, "draft");
@@ -73,8 +71,8 @@ export async function saveExport(name: string, format: ExportFormat) {
   const { headers } = (await reply).response;
   const fileName = headers.get("content-disposition")?.match(/filename="(.+)"/)?.[1] ?? name;
   saveFile(content, fileName);
-  toast({
+  return {
     title: `Exported ${fileName}`,
     details: new URLSearchParams(headers.get("kleetune-notices") ?? "").getAll("notice"),
-  });
+  };
 }

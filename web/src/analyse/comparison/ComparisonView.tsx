@@ -1,6 +1,6 @@
-import { useMutation } from "@tanstack/react-query";
 import { ArrowLeftRight } from "lucide-react";
 import { useRef } from "react";
+import { Control } from "../../actions/Control";
 import { api, body } from "../../api/client";
 import type { Schemas } from "../../api/types";
 import { SaveChart } from "../../chart/SaveChart";
@@ -9,7 +9,6 @@ import { IconButton } from "../../components/Hint";
 import { Empty, Loaded } from "../../components/Panel";
 import { Segmented } from "../../components/Segmented";
 import { Term } from "../../components/Term";
-import { toastError } from "../../components/toasts";
 import { formatCount, plural } from "../../format/format";
 import { changeView, useViewChoice } from "../../location/useLocation";
 import { Choose } from "../Choose";
@@ -144,22 +143,13 @@ function Figures({
 
 function Verdict({ comparison, pair }: { comparison: Comparison; pair: Pair }) {
   const scope = useScope();
-  const merge = useMutation({
-    mutationFn: () => mergeGroups(scope, [pair.a.id, pair.b.id], ""),
-    onError: toastError,
-  });
   return (
     <p className="row verdict">
       <span className="grow">{mergeVerdict(comparison)}</span>
       {comparison.merged.size > Math.max(comparison.a.size, comparison.b.size) && (
-        <button
-          type="button"
-          className="link small"
-          disabled={merge.isPending}
-          onClick={() => merge.mutate()}
-        >
+        <Control className="link small" action={() => mergeGroups(scope, [pair.a.id, pair.b.id], "")}>
           Merge
-        </button>
+        </Control>
       )}
     </p>
   );

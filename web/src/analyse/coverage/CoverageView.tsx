@@ -1,13 +1,13 @@
-import { useMutation } from "@tanstack/react-query";
 import { Check, ChevronDown } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import { useRef } from "react";
+import { Control, MenuControl } from "../../actions/Control";
+import { useAction } from "../../actions/useAction";
 import { showChange } from "../../api/cache";
 import { api, body } from "../../api/client";
 import { SaveChart } from "../../chart/SaveChart";
-import { Menu, MenuHeading, MenuItem } from "../../components/Menu";
+import { Menu, MenuHeading } from "../../components/Menu";
 import { Empty, Loaded } from "../../components/Panel";
-import { toastError } from "../../components/toasts";
 import { changeView, useViewState } from "../../location/useLocation";
 import { Choose } from "../Choose";
 import { useOrderedParameters } from "../parameters/useEffects";
@@ -30,10 +30,10 @@ export function CoverageView() {
   const picture = useRef<SVGSVGElement>(null);
   const [colour, setColour] = useViewState("colour");
   const parameters = useOrderedParameters().map(({ name }) => [byParameter(name), name] as const);
-  const refit = useMutation({
-    mutationFn: () => body(api.POST("/api/v1/campaigns/{name}/map/refit", within(scope, style))),
-    onSuccess: () => showChange(scope.campaign, "trials"),
-    onError: toastError,
+  const refit = useAction(async () => {
+    await body(api.POST("/api/v1/campaigns/{name}/map/refit", within(scope, style)));
+    await showChange(scope.campaign, "trials");
+    return { title: "The map is laid out anew" };
   });
   if (useHasMap() === false) {
     return (
@@ -56,7 +56,7 @@ export function CoverageView() {
             choices={[...colourings, ...parameters]}
             onChange={(word) => setColour(word || null)}
           />
-          <LayoutMenu refit={refit.mutate} />
+          <LayoutMenu refit={refit.run} />
           <SaveChart fileName={`${scope.campaign}-map`} chart={() => picture.current} />
         </>
       }
@@ -65,16 +65,15 @@ export function CoverageView() {
         {(map) => (
           <>
             {trials && <Plot map={map} trials={trials} picture={picture} />}
-            {(map.outgrown || refit.isPending) && (
-              <button
-                type="button"
+            {(map.outgrown || refit.busy) && (
+              <Control
                 className="button small map-refit"
                 title={`The layout dates from ${map.fitted_trials} trials. A new one moves every dot.`}
-                disabled={refit.isPending}
-                onClick={() => refit.mutate()}
+                aria-disabled={refit.busy}
+                onClick={() => refit.run()}
               >
-                {refit.isPending ? "Laying out…" : "Lay out anew"}
-              </button>
+                {refit.busy ? "Laying out…" : "Lay out anew"}
+              </Control>
             )}
           </>
         )}
@@ -126,9 +125,9 @@ function LayoutMenu({ refit }: { refit: () => void }) {
       >
         {tick} Density contours
       </DropdownMenu.CheckboxItem>
-      <MenuItem onSelect={() => refit()}>
+      <MenuControl onSelect={() => refit()}>
         <span className="menu-tick" /> Lay out anew
-      </MenuItem>
+      </MenuControl>
     </Menu>
   );
 }

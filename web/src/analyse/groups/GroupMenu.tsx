@@ -1,9 +1,9 @@
 import { Ellipsis } from "lucide-react";
 import { useState } from "react";
+import { MenuControl } from "../../actions/Control";
 import { api, body } from "../../api/client";
 import { Field, FormDialog } from "../../components/FormDialog";
-import { Menu, MenuItem } from "../../components/Menu";
-import { toast, toastError } from "../../components/toasts";
+import { Menu } from "../../components/Menu";
 import { formatCount, plural } from "../../format/format";
 import { ofGroup, type Scope, useScope } from "../scope";
 import { selectTrials } from "../selection";
@@ -15,11 +15,11 @@ async function selectComplements(scope: Scope, { id, name }: Group) {
     api.GET("/api/v1/campaigns/{name}/groups/{group}/complements", ofGroup(scope, id)),
   );
   const [best] = found;
-  if (!best) return toast({ title: `No other trial covers a branch that ${name} lacks` });
+  if (!best) return { title: `No other trial covers a branch that ${name} lacks` };
   selectTrials(found.map(({ trial }) => trial));
-  toast({
+  return {
     title: `Trial ${best.trial} would add most to ${name}: ${plural(best.gain, "branch", "branches")}`,
-  });
+  };
 }
 
 async function selectFewest(scope: Scope, { id, name }: Group) {
@@ -27,9 +27,9 @@ async function selectFewest(scope: Scope, { id, name }: Group) {
     api.GET("/api/v1/campaigns/{name}/groups/{group}/fewest-trials", ofGroup(scope, id)),
   );
   selectTrials(picks.map(({ trial }) => trial));
-  toast({
+  return {
     title: `${name} reaches Acc ${formatCount(picks.at(-1)?.acc ?? 0)} with ${plural(picks.length, "trial")}`,
-  });
+  };
 }
 
 export function GroupMenu({ group, groups }: { group: Group; groups: Group[] }) {
@@ -46,19 +46,19 @@ export function GroupMenu({ group, groups }: { group: Group; groups: Group[] }) 
           </button>
         }
       >
-        <MenuItem disabled={lacksSets} onSelect={() => selectComplements(scope, group).catch(toastError)}>
+        <MenuControl disabled={lacksSets} onlyReads action={() => selectComplements(scope, group)}>
           Select the trials that would add most
-        </MenuItem>
-        <MenuItem disabled={lacksSets} onSelect={() => selectFewest(scope, group).catch(toastError)}>
+        </MenuControl>
+        <MenuControl disabled={lacksSets} onlyReads action={() => selectFewest(scope, group)}>
           Select few trials that reach its Acc
-        </MenuItem>
-        <MenuItem onSelect={() => setDialog("merge")}>Merge with…</MenuItem>
-        <MenuItem disabled={group.built_in} onSelect={() => setDialog("rename")}>
+        </MenuControl>
+        <MenuControl onSelect={() => setDialog("merge")}>Merge with…</MenuControl>
+        <MenuControl disabled={group.built_in} onSelect={() => setDialog("rename")}>
           Rename…
-        </MenuItem>
-        <MenuItem disabled={group.built_in} onSelect={() => deleteGroup(scope, group).catch(toastError)}>
+        </MenuControl>
+        <MenuControl disabled={group.built_in} action={() => deleteGroup(scope, group)}>
           Delete
-        </MenuItem>
+        </MenuControl>
       </Menu>
       {dialog === "rename" && (
         <FormDialog

@@ -1,4 +1,5 @@
 import { type CSSProperties, useState } from "react";
+import { Control } from "../../actions/Control";
 import { SaveChart } from "../../chart/SaveChart";
 import { Field, FormDialog } from "../../components/FormDialog";
 import { Loaded } from "../../components/Panel";
@@ -43,9 +44,9 @@ export function GroupView() {
         <>
           {hasSets && (
             <>
-              <button type="button" className="button small" onClick={() => setClustering(true)}>
+              <Control className="button small" onClick={() => setClustering(true)}>
                 Cluster…
-              </button>
+              </Control>
               <Segmented
                 label="The matrix shows"
                 value={measure}

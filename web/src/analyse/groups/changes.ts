@@ -3,7 +3,8 @@
 import { showChange } from "../../api/cache";
 import { api, body } from "../../api/client";
 import type { Schemas } from "../../api/types";
-import { toast, toastError } from "../../components/toasts";
+import type { Notice } from "../../components/toasts";
+import { plural } from "../../format/format";
 import { viewOf } from "../../location/route";
 import { changeView } from "../../location/useLocation";
 import { formatChoice } from "../choice";
@@ -25,6 +26,8 @@ const addGroup = (scope: Scope, rule: Schemas["GroupRule"], name: string) =>
     }),
   );
 
+const made = ({ name, figures }: Group) => ({ title: `Made the group ${name}, of ${plural(figures.size, "trial")}` });
+
 /** Saves the selection and compares it. The selection is then spent, so the map is clear for the next. */
 export async function makeGroup(
   scope: Scope,
@@ -32,29 +35,31 @@ export async function makeGroup(
   name: string,
   pair: Pair | undefined,
 ) {
-  const { id } = await addGroup(scope, rule, name);
-  changeView({ ...pairWith(id, pair), select: null, rows: null }, "push");
+  const group = await addGroup(scope, rule, name);
+  changeView({ ...pairWith(group.id, pair), select: null, rows: null }, "push");
+  return made(group);
 }
 
 export async function findClusters(scope: Scope, count: number | null) {
   const request = { ...within(scope, {}), body: { count } };
-  const [a, b] = await change(scope, api.POST("/api/v1/campaigns/{name}/groups/clusters", request));
+  const clusters = await change(scope, api.POST("/api/v1/campaigns/{name}/groups/clusters", request));
+  const [a, b] = clusters;
   if (a && b) changeView({ a: a.id, b: b.id }, "push");
+  return { title: `Made ${plural(clusters.length, "group")}`, details: [clusters.map(({ name }) => name).join(", ")] };
 }
 
 export async function mergeGroups(scope: Scope, groups: string[], name: string) {
   const request = { ...within(scope, {}), body: { groups, name: name.trim() || null } };
-  const merged = await change(scope, api.POST("/api/v1/campaigns/{name}/groups/merge", request));
-  toast({ title: `Made the group ${merged.name}` });
+  return made(await change(scope, api.POST("/api/v1/campaigns/{name}/groups/merge", request)));
 }
 
-export const renameGroup = (scope: Scope, { id }: Group, name: string) =>
-  change(
-    scope,
-    api.PATCH("/api/v1/campaigns/{name}/groups/{group}", { ...ofGroup(scope, id), body: { name } }),
-  );
+export async function renameGroup(scope: Scope, group: Group, name: string) {
+  const request = { ...ofGroup(scope, group.id), body: { name } };
+  const renamed = await change(scope, api.PATCH("/api/v1/campaigns/{name}/groups/{group}", request));
+  return { title: renamed.name === group.name ? `${group.name} keeps its name` : `Renamed ${group.name} to ${renamed.name}` };
+}
 
-export async function deleteGroup(scope: Scope, { id, name, rule }: Group) {
+export async function deleteGroup(scope: Scope, { id, name, rule }: Group): Promise<Notice> {
   // The views let go of it first, or they would ask about a group that is gone.
   const mentions = Object.entries({ a: id, b: id, select: formatChoice({ kind: "group", group: id }) });
   const view = viewOf(location.hash);
@@ -62,8 +67,8 @@ export async function deleteGroup(scope: Scope, { id, name, rule }: Group) {
     Object.fromEntries(mentions.filter(([key, word]) => view.get(key) === word).map(([key]) => [key, null])),
   );
   await change(scope, api.DELETE("/api/v1/campaigns/{name}/groups/{group}", ofGroup(scope, id)));
-  toast({
+  return {
     title: `Deleted ${name}`,
-    action: { label: "Undo", run: () => addGroup(scope, rule, name).catch(toastError) },
-  });
+    action: { label: "Undo", run: () => addGroup(scope, rule, name).then(made) },
+  };
 }
