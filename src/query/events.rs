@@ -3,9 +3,12 @@
 use std::time::Duration;
 
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use tokio::sync::watch;
 
 use super::{Queries, QueryError, Result};
-use crate::store::{EventId, StoredEvent};
+use crate::store::{CampaignId, EventId, Store, StoredEvent};
+
+const PAGE_LENGTH: usize = 256;
 
 /// How late a change that another process made may show.
 const RECHECK_INTERVAL: Duration = Duration::from_secs(5);
@@ -27,21 +30,46 @@ impl Queries {
         let latest = self.store().latest_event().await?;
         // An id from the future is another data directory's, and would silence the stream.
         let after = after.filter(|after| after.0 <= latest.0).unwrap_or(latest);
-        let start = (self.store().clone(), self.store().commits(), after);
-        let pages = stream::try_unfold(start, move |(store, mut commits, after)| async move {
-            loop {
-                commits.mark_unchanged();
-                let page = store.events_after(after, campaign).await?;
-                if let Some(last) = page.last().map(|event| event.id) {
-                    let page = stream::iter(page).map(Ok);
-                    return Ok::<_, QueryError>(Some((page, (store, commits, last))));
-                }
-                let _ = tokio::time::timeout(RECHECK_INTERVAL, commits.changed()).await;
-                tokio::time::sleep(GATHERING_TIME).await;
-            }
+        let cursor = EventCursor {
+            store: self.store().clone(),
+            commits: self.store().commits(),
+            campaign,
+            after,
+            is_caught_up: false,
+        };
+        let pages = stream::try_unfold(cursor, |mut cursor| async {
+            let page = cursor.next_page().await?;
+            Ok::<_, QueryError>(Some((stream::iter(page).map(Ok), cursor)))
         });
         Ok(pages
             .try_flatten()
             .take_until(self.host.shutdown.clone().cancelled_owned()))
+    }
+}
+
+/// How far one stream has read.
+struct EventCursor {
+    store: Store,
+    commits: watch::Receiver<()>,
+    campaign: Option<CampaignId>,
+    after: EventId,
+    is_caught_up: bool,
+}
+
+impl EventCursor {
+    /// The page may be empty.
+    async fn next_page(&mut self) -> Result<Vec<StoredEvent>> {
+        if self.is_caught_up {
+            let _ = tokio::time::timeout(RECHECK_INTERVAL, self.commits.changed()).await;
+            tokio::time::sleep(GATHERING_TIME).await;
+        }
+        self.commits.mark_unchanged();
+        let page = self
+            .store
+            .events_after(self.after, self.campaign, PAGE_LENGTH)
+            .await?;
+        self.is_caught_up = page.len() < PAGE_LENGTH;
+        self.after = page.last().map_or(self.after, |event| event.id);
+        Ok(page)
     }
 }

@@ -85,24 +85,29 @@ impl Store {
         Ok(EventId(id))
     }
 
-    /// The next page of events, of one campaign or of all.
+    /// The next events, of one campaign or of all.
     pub async fn events_after(
         &self,
         after: EventId,
         campaign: Option<CampaignId>,
+        limit: usize,
     ) -> Result<Vec<StoredEvent>> {
         // As one query it would use no index, and read the other campaigns' events each time.
         let query = match campaign {
             Some(campaign) => sqlx::query(
                 "SELECT events.id, name, event FROM events JOIN campaigns ON campaigns.id = campaign
-                 WHERE campaign = ? AND events.id > ? ORDER BY events.id LIMIT 256",
+                 WHERE campaign = ? AND events.id > ? ORDER BY events.id LIMIT ?",
             ).bind(campaign.0),
             None => sqlx::query(
                 "SELECT events.id, name, event FROM events JOIN campaigns ON campaigns.id = campaign
-                 WHERE events.id > ? ORDER BY events.id LIMIT 256",
+                 WHERE events.id > ? ORDER BY events.id LIMIT ?",
             ),
         };
-        let rows = query.bind(after.0).fetch_all(&self.readers).await?;
+        let rows = query
+            .bind(after.0)
+            .bind(limit as i64)
+            .fetch_all(&self.readers)
+            .await?;
         rows.iter()
             .map(|row| {
                 Ok(StoredEvent {

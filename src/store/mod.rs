@@ -94,6 +94,8 @@ impl Store {
             SqlitePoolOptions::new()
                 .max_connections(connections)
                 .acquire_timeout(BUSY_TIMEOUT)
+                // A connection to a file does not go stale, and each test is a trip to its thread.
+                .test_before_acquire(false)
         };
         let writer = pool(1).connect_with(options.clone()).await?;
         upkeep::migrate(&writer, migrations).await?;
