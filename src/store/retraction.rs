@@ -2,8 +2,7 @@
 
 use sqlx::types::Json;
 
-use super::{CampaignId, Store};
-use super::{Result, Writer};
+use super::{CampaignId, Event, Result, Store, Writer};
 use crate::model::TrialId;
 
 /// Each takes the campaign, and the runs as a JSON list.
@@ -64,7 +63,8 @@ impl Writer {
             .bind(self.campaign.0)
             .execute(&mut *self.transaction)
             .await?;
-        Ok(())
+        let trials = trials.to_vec();
+        self.announce(&Event::Retracted { trials }).await
     }
 }
 

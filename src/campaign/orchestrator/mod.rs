@@ -19,6 +19,7 @@ use super::runner::{Attempt, Offer, Runner, RunnerStep};
 use super::{CampaignError, Claim, Hold, Host};
 use crate::executor::{Halt, executor};
 use crate::history::History;
+use crate::model::TrialId;
 use crate::settings::Budget;
 use crate::store::{
     CampaignId, Event, FinishCause, Iteration, PauseCause, Setup, State, StateName, StoredCampaign,
@@ -33,7 +34,6 @@ pub(super) struct Orchestrator {
     clock: CampaignClock,
     hold: Option<Hold>,
     unstored_pause: Option<String>,
-
     notifier: Notifier,
     /// Present only while the campaign is running, and never across iterations.
     runner: Option<Runner>,
@@ -53,7 +53,6 @@ impl Orchestrator {
             clock,
             hold: None,
             unstored_pause: None,
-
             notifier: Notifier::default(),
             runner: None,
             live,
@@ -139,6 +138,9 @@ impl Orchestrator {
             if self.is_past_its_stop()? {
                 return self.finish(FinishCause::ScheduleEnded).await;
             }
+            if let Some(trials) = self.runner.as_ref().and_then(Runner::failures_to_retry) {
+                self.retry(&trials).await?;
+            }
             let running = self.runner.as_ref().map_or(0, Runner::running_count);
             let finished = self
                 .history()
@@ -166,6 +168,16 @@ impl Orchestrator {
                 break;
             }
         }
+        Ok(())
+    }
+
+    /// The runner goes first, since its tuner has learned from the trials.
+    async fn retry(&mut self, trials: &[TrialId]) -> Result {
+        self.halt_trials().await;
+        let mut writer = self.host.store.write(self.campaign.id).await?;
+        writer.retract_trials(trials).await?;
+        writer.set_cleared_trials(0).await?;
+        writer.commit().await?;
         Ok(())
     }
 

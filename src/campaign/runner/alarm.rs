@@ -11,7 +11,8 @@ use crate::model::{FinishedTrial, TrialId};
 const FIRST_TRIALS: usize = 5;
 
 /// Says why to pause, if `latest` completes the first trials of the campaign or of its iteration
-/// and they all failed for one cause. It cannot hold again, so `resume` overrules it.
+/// and they all failed for one cause, with no success among the rest. It cannot hold again, so
+/// `resume` overrules it.
 pub fn first_trials_failed(
     campaign: &[Arc<FinishedTrial>],
     iteration: &[Arc<FinishedTrial>],
@@ -23,13 +24,25 @@ pub fn first_trials_failed(
         let ids = first[0].id.0..first[0].id.0 + FIRST_TRIALS as u32;
         let complete = first[0].baseline && first.iter().map(|trial| trial.id.0).eq(ids.clone());
         let alike = first.iter().map(|trial| trial.outcome.kind()).all_equal();
-        (complete && ids.contains(&latest.0) && alike && first.iter().all(|trial| trial.failed()))
+        (complete && ids.contains(&latest.0) && alike && trials.iter().all(|trial| trial.failed()))
             .then(|| Obstacle::FirstTrialsFailed {
                 count: FIRST_TRIALS,
                 outcome: first[0].outcome.clone(),
                 first: first[0].id,
             })
     })
+}
+
+/// The iteration's failures, if the campaign has had enough trials for the alarm and none has worked.
+/// No repeat can show whether the machine was broken then, since there is nothing to repeat.
+pub fn failures_before_any_success(
+    campaign: &[Arc<FinishedTrial>],
+    iteration: &[Arc<FinishedTrial>],
+) -> Vec<TrialId> {
+    if campaign.len() < FIRST_TRIALS || !campaign.iter().all(|trial| trial.failed()) {
+        return Vec::new();
+    }
+    iteration.iter().map(|trial| trial.id).collect()
 }
 
 #[cfg(test)]
@@ -65,6 +78,10 @@ mod tests {
         };
         assert!(alarm(&failed(&[1, 2, 3, 4, 5, 8]), 2));
         assert!(!alarm(&failed(&[1, 2, 3, 4, 5, 6]), 6));
+        assert!(!alarm(
+            &[failed(&[1, 2, 3, 4, 5]), vec![(6, 9, Outcome::Finished)]].concat(),
+            5
+        ));
         assert!(
             !alarm(&failed(&[2, 3, 4, 5, 6]), 6),
             "the baseline is still running"

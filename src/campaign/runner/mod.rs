@@ -93,6 +93,8 @@ pub(super) struct Runner {
     cleared: usize,
     /// Whether a check has found it broken, so that no further failure is stored.
     is_broken: bool,
+    /// Failures from before this runner, when nothing had ever worked.
+    unproven: Vec<TrialId>,
 }
 
 impl Runner {
@@ -145,6 +147,10 @@ impl Runner {
             .mismatches(&iteration.space)
             .into_iter()
             .next();
+        let unproven = alarm::failures_before_any_success(
+            &history.trials,
+            history.of_iteration(iteration.number),
+        );
         let mut runner = Self {
             mismatch,
             store,
@@ -173,6 +179,7 @@ impl Runner {
             check: None,
             cleared: host.store.cleared_trials(campaign.id).await?,
             is_broken: false,
+            unproven,
         };
         let left_over = runner.recover(setup.settings.budget.trial_time.0)?;
         Ok((runner, left_over))

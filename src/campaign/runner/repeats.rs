@@ -4,17 +4,16 @@
 //! broken: the failures are taken back, to run again once the user has mended it. A repeat is never
 //! stored, and no new trial starts beside it.
 
+use std::sync::Arc;
+
 use super::suspicion::{FailureCheck, Suspects};
 use super::{Attempt, Runner};
-use crate::campaign::Host;
-use crate::campaign::Toolchain;
 use crate::campaign::error::{Obstacle, Result};
 use crate::campaign::workers::Worker;
-use crate::model::IterationNumber;
-use crate::model::{RunResult, TrialId};
+use crate::campaign::{Host, Toolchain};
+use crate::model::{IterationNumber, RunResult, TrialId};
 use crate::settings::Settings;
-use crate::store::CampaignId;
-use crate::store::Event;
+use crate::store::{CampaignId, PlannedTrial};
 
 /// Any one trial may fail by bad luck, and a needless pause costs a night.
 const REPEATS: usize = 2;
@@ -33,6 +32,9 @@ impl Runner {
 
     /// Starts a check if failures run together, or if they end the iteration.
     pub async fn review_failures(&mut self, is_at_end: bool) -> Result {
+        if self.is_checking() {
+            return Ok(());
+        }
         let suspects = self.suspects();
         if suspects.run_together() || is_at_end && suspects.include_the_last(&self.history) {
             self.begin_check().await?;
@@ -42,12 +44,21 @@ impl Runner {
 
     /// Pauses with the alarm, unless a check may yet show that the failures behind it are not real.
     pub(super) async fn raise(&mut self, alarm: Obstacle) -> Result {
-        self.begin_check().await?;
+        if !self.is_checking() {
+            self.begin_check().await?;
+        }
         match &mut self.check {
             Some(check) => check.alarm = Some(alarm),
             None => return Err(alarm.into()),
         }
         Ok(())
+    }
+
+    /// The failures of a campaign that has only now begun to work, perhaps because the user has
+    /// mended something. Running them again tells.
+    pub fn failures_to_retry(&self) -> Option<Vec<TrialId>> {
+        let has_worked = || self.history.trials.iter().any(|trial| !trial.failed());
+        (!self.unproven.is_empty() && has_worked()).then(|| self.unproven.clone())
     }
 
     pub fn is_checking(&self) -> bool {
@@ -62,9 +73,6 @@ impl Runner {
     }
 
     async fn begin_check(&mut self) -> Result {
-        if self.check.is_some() {
-            return Ok(());
-        }
         let iterations = self.store.iterations(self.campaign).await?;
         // Today's KLEE may lack an option of an earlier iteration.
         let unfit = iterations
@@ -75,7 +83,17 @@ impl Runner {
             .store
             .trials_that_worked(self.campaign, after, REPEATS)
             .await?;
-        let mut models: Vec<_> = quickest.iter().cycle().take(REPEATS).cloned().collect();
+        let with_space = |trial: &PlannedTrial| {
+            let own = iterations.iter().find(|it| it.number == trial.iteration);
+            let space = Arc::clone(&own.unwrap_or(&self.iteration).space);
+            (trial.clone(), space)
+        };
+        let mut models: Vec<_> = quickest
+            .iter()
+            .cycle()
+            .take(REPEATS)
+            .map(with_space)
+            .collect();
         models.reverse();
         if models.is_empty() {
             // Nothing has ever worked here, so there is nothing to compare with.
@@ -91,15 +109,13 @@ impl Runner {
     }
 
     pub(super) async fn launch_repeat(&mut self, settings: &Settings, worker: Worker) -> Result {
-        let Some(model) = self.check.as_ref().and_then(|it| it.models.last()).cloned() else {
+        let Some((model, space)) = self.check.as_ref().and_then(|it| it.models.last()).cloned()
+        else {
             return Ok(());
         };
-        let iterations = self.store.iterations(self.campaign).await?;
-        let own = iterations.iter().find(|it| it.number == model.iteration);
-        let space = &own.unwrap_or(&self.iteration).space;
         let folder = self.folders.for_repeat(model.id);
         let spec = self
-            .fill_folder(&folder, &model.proposal, space, settings)
+            .fill_folder(&folder, &model.proposal, &space, settings)
             .await?;
         let running = self
             .executor
@@ -139,18 +155,16 @@ impl Runner {
         }
         self.is_broken = true;
         let retracted = self.suspects().ids;
-        let count = retracted.len();
+
         let mut writer = self.store.write(self.campaign).await?;
         writer.retract_trials(&retracted).await?;
-        writer
-            .announce(&Event::Retracted { trials: retracted })
-            .await?;
+
         writer.commit().await?;
         self.history = self.histories.of(self.campaign).await?;
         Err(Obstacle::Broken {
             trial,
             symptom: symptom_of(result),
-            retracted: count,
+            retracted: retracted.len(),
         }
         .into())
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::campaign::error::Obstacle;
 use crate::history::History;
 use crate::model::{FinishedTrial, IterationNumber, TrialId};
+use crate::space::Space;
 use crate::store::PlannedTrial;
 
 /// How rarely a streak must come about by chance, at the campaign's rate of failures.
@@ -70,8 +71,8 @@ impl<'a> Suspects<'a> {
 
 /// A check of the failures, from when it is due until it has its answer.
 pub(super) struct FailureCheck {
-    /// The trials still to repeat, the next one last.
-    pub models: Vec<PlannedTrial>,
+    /// The trials still to repeat, each with its space, the next one last.
+    pub models: Vec<(PlannedTrial, Arc<Space>)>,
     /// The trials that had finished when the running repeat began.
     pub running_after: Option<usize>,
     /// Why to pause all the same, if the failures stand.

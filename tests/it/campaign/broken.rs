@@ -90,6 +90,21 @@ fn a_klee_that_breaks_pauses_the_campaign_and_no_configuration_is_blamed() {
 }
 
 #[test]
+fn a_klee_that_is_broken_from_the_start_blames_no_configuration_once_it_is_mended() {
+    let project = project_with_wrapper(12);
+    project.write("broken", "1");
+    let _daemon = project.start("serve");
+    project.text("submit c.toml");
+
+    let reason = reason_of_pause(&project);
+    assert!(reason.contains("all covered nothing"), "{reason}");
+    fs::remove_file(project.path("broken")).unwrap();
+    finish(&project, "resume c");
+
+    assert_counts(&project, 12);
+}
+
+#[test]
 fn a_target_that_loses_its_library_pauses_the_campaign_and_no_configuration_is_blamed() {
     let project = project_with_wrapper(6);
     let cc = |words: &str| {
