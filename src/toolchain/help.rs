@@ -10,6 +10,10 @@ const HELPFUL: [&str; 2] = ["help", "usage"];
 const NUMERIC: [&str; 9] = [
     "n", "num", "number", "int", "count", "size", "cols", "width", "level",
 ];
+/// More words than this before a description are the start of it.
+const MOST_VALUES: usize = 4;
+/// What parts an option from its description.
+const GAP: &str = "  ";
 const NUMBER: &str = "?2";
 const TEXT: &str = "?4";
 /// The first of KLEE's symbolic files.
@@ -19,8 +23,8 @@ const FILE: &str = "A";
 #[derive(Debug, Default)]
 pub struct HelpEntry {
     names: Vec<String>,
-    /// What stands for its value, as `FILE` does.
-    placeholder: Option<String>,
+    /// What stands for each of its values, as `FILE` does.
+    placeholders: Vec<String>,
     is_value_optional: bool,
     description: String,
 }
@@ -29,8 +33,10 @@ pub struct HelpEntry {
 pub fn entries(help: &str) -> Vec<HelpEntry> {
     let mut entries: Vec<HelpEntry> = Vec::new();
     let mut is_open = false;
-    for line in help.lines().map(str::trim) {
-        if let Some(entry) = HelpEntry::read(line) {
+    let column = description_column(help);
+    for (line, next) in help.lines().chain([""]).tuple_windows() {
+        let (entry, line) = (HelpEntry::read(&with_gap(line, next, column)), line.trim());
+        if let Some(entry) = entry {
             entries.push(entry);
             is_open = true;
         } else if let Some(entry) = entries.last_mut().filter(|_| is_open) {
@@ -39,6 +45,36 @@ pub fn entries(help: &str) -> Vec<HelpEntry> {
         }
     }
     entries
+}
+
+/// The column in which most descriptions begin.
+fn description_column(help: &str) -> Option<usize> {
+    let columns = help.lines().filter_map(|line| {
+        split_name(line.trim_start())?;
+        let (_, description) = line.trim_start().split_once(GAP)?;
+        Some(line.len() - description.trim_start().len())
+    });
+    let counts = columns.counts().into_iter();
+    let commonest = counts.max_by_key(|&(column, count)| (count, column));
+    commonest.map(|(column, _)| column)
+}
+
+/// The line, trimmed, with a gap where only the layout shows that the description begins: in the
+/// usual column after a long option, or on the next line.
+fn with_gap(line: &str, next: &str, column: Option<usize>) -> String {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let text = line.trim().replace('\t', GAP);
+    if text.contains(GAP) {
+        return text;
+    }
+    let is_continued = indent(next) > indent(line) && !next.trim_start().starts_with('-');
+    match column.and_then(|column| line.split_at_checked(column)) {
+        Some((option, description)) if option.ends_with(' ') && description.contains(' ') => {
+            format!("{}{GAP}{}", option.trim(), description.trim())
+        }
+        _ if is_continued => text + GAP,
+        _ => text,
+    }
 }
 
 /// Each option once, in the order of the help.
@@ -56,11 +92,11 @@ impl HelpEntry {
         let mut entry = Self::default();
         while let Some((name, rest)) = split_name(line) {
             entry.names.push(name.to_owned());
-            let (placeholder, rest) = split_placeholder(rest);
-            if !placeholder.is_empty() {
-                entry.is_value_optional |= placeholder.starts_with('[');
-                let bare = placeholder.trim_matches(|letter| "[]<>{}=".contains(letter));
-                entry.placeholder = Some(bare.to_owned());
+            let (placeholders, rest) = split_placeholders(rest);
+            if let Some(first) = placeholders.first() {
+                entry.is_value_optional |= first.starts_with('[');
+                let bare = |word: &&str| word.trim_matches(|it| "[]<>{}=".contains(it)).to_owned();
+                entry.placeholders = placeholders.iter().map(bare).collect();
             }
             line = rest.trim_start_matches([',', '|', ' ', '\t']);
         }
@@ -85,11 +121,12 @@ impl HelpEntry {
 
     fn values(&self) -> Vec<String> {
         let long = self.longest_name();
-        let Some(placeholder) = &self.placeholder else {
-            return vec![long.to_owned()];
+        let choices = match &self.placeholders[..] {
+            [] => return vec![long.to_owned()],
+            [only] => self.choices(only),
+            _ => Vec::new(),
         };
         let joint = if long.starts_with("--") { '=' } else { ' ' };
-        let choices = self.choices(placeholder);
         if choices.len() > 1 {
             return choices
                 .iter()
@@ -100,11 +137,12 @@ impl HelpEntry {
         if self.is_value_optional {
             return vec![long.to_owned()];
         }
-        let value = match placeholder.to_lowercase() {
-            word if word.contains("file") => FILE,
+        let value_for = |placeholder: &String| match placeholder.to_lowercase() {
+            word if word.contains("file") || word == "f" => FILE,
             word if NUMERIC.contains(&word.as_str()) => NUMBER,
             _ => TEXT,
         };
+        let value = self.placeholders.iter().map(value_for).join(" ");
         // Many a parser takes a separate value only after the short name.
         let short = self.names.iter().min_by_key(|name| name.len());
         vec![format!("{} {value}", short.map_or(long, String::as_str))]
@@ -140,7 +178,43 @@ fn split_name(text: &str) -> Option<(&str, &str)> {
     is_name.then_some((name, rest))
 }
 
-/// Splits what follows a name into its placeholder, which may be empty, and the rest.
+/// Splits what follows a name into its placeholders and the rest.
+fn split_placeholders(text: &str) -> (Vec<&str>, &str) {
+    if let Some(several) = split_several(text) {
+        return several;
+    }
+    match split_placeholder(text) {
+        ("", rest) => (Vec::new(), rest),
+        (only, rest) => (vec![only], rest),
+    }
+}
+
+/// Reads `NAME VALUE`, `name value` or `<name> <value>`, where that is not the start of a sentence.
+fn split_several(text: &str) -> Option<(Vec<&str>, &str)> {
+    let text = text.strip_prefix(' ')?;
+    let is_bracketed = |word: &&str| word.starts_with('<') && word.ends_with('>');
+    let is_plain = |word: &&str| {
+        word.starts_with(|first: char| first.is_ascii_alphabetic())
+            && word
+                .chars()
+                .all(|it| it.is_ascii_alphanumeric() || "-_".contains(it))
+    };
+    let end = [GAP, ", -"].iter().filter_map(|it| text.find(it)).min();
+    let mut words = text[..end.unwrap_or(text.len())].split(' ').collect_vec();
+    let is_upper = |word: &&str| word.to_uppercase() == *word;
+    let is_lower = |word: &&str| word.to_lowercase() == *word;
+    let stand_apart = words.iter().all(is_plain)
+        && (words.iter().all(is_upper) || end.is_some() && words.iter().all(is_lower));
+    if !stand_apart {
+        words = words.into_iter().take_while(is_bracketed).collect();
+    }
+    let length = words.join(" ").len();
+    (2..=MOST_VALUES)
+        .contains(&words.len())
+        .then(|| (words, &text[length..]))
+}
+
+/// Splits what follows a name into its one placeholder, which may be empty, and the rest.
 fn split_placeholder(text: &str) -> (&str, &str) {
     let spaced = text.strip_prefix(' ');
     let start = spaced.unwrap_or(text);
@@ -208,6 +282,34 @@ mod tests {
                 "--tint=never",
                 "-t a",
                 "-t b",
+            ],
+        );
+    }
+
+    #[test]
+    fn an_option_with_several_values_gets_a_word_for_each() {
+        check(
+            "  --set key text      give the key a text;
+  --load k f          read <k> from <f>;
+  --include name file take the name from the file
+  --limit NAME COUNT  at most so many
+  -p X Y, --point X Y
+                      where to start
+  --swap <a> <b> changes places
+  --rename old new
+        gives another name
+  --out FILE JSON goes there
+  -k keeps all.  Slow.",
+            &[
+                "--set ?4 ?4",
+                "--load ?4 A",
+                "--include ?4 A",
+                "--limit ?4 ?2",
+                "-p ?4 ?4",
+                "--swap ?4 ?4",
+                "--rename ?4 ?4",
+                "--out A",
+                "-k",
             ],
         );
     }
