@@ -5,9 +5,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use walkdir::DirEntry;
+
 use crate::model::Protection;
 use crate::model::RunningExecutable;
-use crate::sandbox::find_program;
+use crate::sandbox::{entries_of, find_program};
 use crate::settings::Settings;
 use crate::store::Fingerprint;
 use crate::toolchain::{Klee, file_hash};
@@ -47,10 +49,22 @@ pub(super) fn take(
     protection: Protection,
 ) -> Result<Fingerprint, UnreadableFile> {
     let mut files = BTreeMap::new();
-    for path in &settings.target.files {
-        // The target sees only the name, so the file may move.
-        let name = path.file_name().unwrap_or_default().display().to_string();
-        files.insert(name, hash(path)?);
+    for file in settings.target.world.files.iter().rev() {
+        // The target sees only the places, so the source may move.
+        let mut places = file.places.iter();
+        let free = places.find(|place| !files.contains_key(&name_of(place)));
+        let Some(place) = free.or(file.places.first()) else {
+            continue;
+        };
+        for entry in entries_of(file).flatten() {
+            let below = entry.path().iter().skip(file.source.iter().count());
+            let name = name_of(&place.iter().chain(below).collect::<PathBuf>());
+            let hash = match entry.file_type().is_dir() {
+                true => String::new(),
+                false => hash(entry.path())?,
+            };
+            files.entry(name).or_insert(hash);
+        }
     }
     // An executable may be unreadable.
     let wrapped = wrapped_programs(klee).filter_map(|path| file_hash(&path).ok());
@@ -143,12 +157,12 @@ pub(super) struct WriteTimes(BTreeMap<PathBuf, Option<SystemTime>>);
 impl WriteTimes {
     pub fn of(settings: &Settings, klee: &Klee) -> Self {
         let target = &settings.target;
-
+        let files = target.world.files.iter().flat_map(entries_of).flatten();
         let paths = [target.bitcode.clone(), target.binary.clone()]
             .into_iter()
             .chain(klee.command().map(|command| PathBuf::from(&command[0])))
             .chain(wrapped_programs(klee))
-            .chain(target.files.iter().cloned());
+            .chain(files.map(DirEntry::into_path));
         Self(paths.map(|path| (path.clone(), modified(&path))).collect())
     }
 
@@ -164,6 +178,10 @@ fn wrapped_programs(klee: &Klee) -> impl Iterator<Item = PathBuf> {
     let arguments = klee.command().into_iter().flatten().skip(1);
     let paths = arguments.filter(|word| Path::new(word).is_absolute());
     paths.filter_map(find_program)
+}
+
+fn name_of(place: &Path) -> String {
+    place.display().to_string()
 }
 
 fn hash(path: &Path) -> Result<String, UnreadableFile> {

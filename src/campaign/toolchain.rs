@@ -11,7 +11,7 @@ use crate::klee::{KleeArguments, KleeSpec};
 use crate::model::{Proposal, ReplayMode};
 use crate::replay::ReplaySpec;
 use crate::run::RunSpec;
-use crate::sandbox::{self, SandboxError, SandboxSpec};
+use crate::sandbox::{self, SandboxError, SandboxSpec, WorldFilesError};
 use crate::settings::{Places, Playback, Settings, SettingsError};
 use crate::space::Space;
 use crate::store::Fingerprint;
@@ -37,6 +37,8 @@ pub enum ToolchainError {
     Sandbox(#[from] SandboxError),
     #[error(transparent)]
     Unreadable(#[from] UnreadableFile),
+    #[error(transparent)]
+    Files(#[from] WorldFilesError),
     #[error(
         "replay = \"klee-replay\" needs klee-replay; install it, or set `klee_replay` under [engine]"
     )]
@@ -50,7 +52,9 @@ impl ToolchainError {
             Self::Klee(_) => &places.klee,
             Self::Bitcode(_) => &places.bitcode,
             Self::Binary(_) => &places.binary,
-            Self::Sandbox(_) | Self::Unreadable(_) | Self::NoKleeReplay => &places.file,
+            Self::Sandbox(_) | Self::Unreadable(_) | Self::Files(_) | Self::NoKleeReplay => {
+                &places.file
+            }
         };
         place.error(self)
     }
@@ -61,6 +65,7 @@ impl Toolchain {
     pub fn check(settings: &Settings) -> Result<Self, ToolchainError> {
         let Settings { target, engine, .. } = settings;
         let klee = Klee::of(engine)?;
+        sandbox::check_files(&target.world)?;
         let write_times = WriteTimes::of(settings, &klee);
         klee.check_bitcode(&target.bitcode)?;
         let meter = Meter::for_binary(&target.binary, engine.gcov.as_deref())?;
@@ -144,8 +149,7 @@ impl Toolchain {
                 .clone()
                 .or_else(|| klee?.replay_command()),
             timeout: engine.replay_timeout.0,
-            files: target.files.clone(),
-            environment: target.env.clone(),
+            world: target.world.clone(),
         }
     }
 }

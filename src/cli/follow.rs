@@ -1,6 +1,7 @@
 //! Shows a campaign's progress until it finishes: a bar on a terminal, and plain lines elsewhere.
 
 use std::io::{self, IsTerminal};
+use std::mem::discriminant;
 use std::pin::pin;
 use std::time::Duration;
 
@@ -28,8 +29,14 @@ pub async fn follow(
     let mut status: CampaignStatus = client.get(&path).await?;
     let mut ended = status.state == StateName::Finished;
     view.announce(&status, status.state, status.reason.as_deref());
+    let mut told = Vec::new();
     while !ended {
         view.draw(&status);
+        let cause = status.diagnosis.as_ref().map(|it| discriminant(&it.cause));
+        if let Some(cause) = cause.filter(|cause| !told.contains(cause)) {
+            told.push(cause);
+            view.line(&diagnosis_line(&status).unwrap_or_default());
+        }
         let news = async { Ok(tokio::time::timeout(SILENCE, events.next()).await) };
         let Ok(batch) = client.watching_daemon(news).await? else {
             // A campaign that is deleted leaves no event behind, and this fails then.
@@ -55,6 +62,14 @@ pub async fn follow(
         }
     }
     Ok(status)
+}
+
+pub fn diagnosis_line(status: &CampaignStatus) -> Option<String> {
+    let (name, diagnosis) = (&status.name, status.diagnosis.as_ref()?);
+    let (text, trial) = (&diagnosis.text, diagnosis.trial);
+    Some(format!(
+        "why coverage is low: {text} See `kleetune trials {name} {trial}`."
+    ))
 }
 
 struct View {

@@ -40,6 +40,9 @@ pub struct ImportArgs {
     /// The target, built with --coverage, to measure their tests on
     #[arg(long, conflicts_with = "trials", help_heading = KLEE)]
     binary: Option<PathBuf>,
+    /// The name that the target is started under [default: the binary's]
+    #[arg(long, value_name = "NAME", conflicts_with = "trials", help_heading = KLEE)]
+    program_name: Option<String>,
     /// Copy this file or folder into each test's working folder
     #[arg(long = "file", value_name = "PATH", conflicts_with = "trials", help_heading = KLEE)]
     files: Vec<PathBuf>,
@@ -82,7 +85,9 @@ impl ImportArgs {
             None => ImportOrigin::Klee(KleeOutputs {
                 folders: self.klee_out.iter().map(absolute).collect::<Result<_>>()?,
                 binary: absolute(&self.binary.unwrap_or_default())?,
-                files: self.files.iter().map(absolute).collect::<Result<_>>()?,
+                program_name: self.program_name,
+                directory: Some(std::env::current_dir().map_err(failed)?),
+                files: self.files,
                 env: self.env.into_iter().collect(),
                 sandbox: self.sandbox,
             }),

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::output;
 use crate::coverage::{BranchId, BranchSet, Meter, MeterError, SourceLocation};
 use crate::klee;
-use crate::model::{ReplayMode, SandboxChoice};
+use crate::model::{ReplayMode, SandboxChoice, World, WorldFile};
 use crate::replay::{self, ReplayError, ReplaySpec, ReplaySpecError};
 use crate::run::measure::{measure_tests, tests_in};
 use crate::sandbox::{self, SandboxError, SandboxSpec};
@@ -40,6 +40,9 @@ pub struct MeasureArgs {
     /// The cap on one replay
     #[arg(long, default_value = "3s")]
     timeout: Span,
+    /// The name that the target is started under [default: the binary's]
+    #[arg(long, value_name = "NAME", value_parser = World::parse_name)]
+    program_name: Option<String>,
     /// Copy this file or folder into each test's working folder
     #[arg(long = "file", value_name = "PATH")]
     files: Vec<PathBuf>,
@@ -148,8 +151,14 @@ fn tests_of(output: &Path) -> Result<Vec<PathBuf>, Error> {
 impl MeasureArgs {
     fn replay_spec(&self, meter: PathBuf) -> Result<ReplaySpec, Error> {
         let bad = |path: &Path, what| Error::BadInput(format!("{} {what}", path.display()));
-        let environment = self.environment.iter().cloned().collect();
-        let mut spec = ReplaySpec::new(&self.binary, meter, self.files.clone(), environment)?;
+        let file = |path: &PathBuf| WorldFile::written_as(path, path.clone());
+        let world = World {
+            name: self.program_name.clone(),
+            variables: self.environment.iter().cloned().collect(),
+            files: self.files.iter().map(file).collect(),
+            ..World::default()
+        };
+        let mut spec = ReplaySpec::new(&self.binary, meter, world)?;
         spec.mode = self.replay;
         spec.timeout = self.timeout.0;
         if let Some(name) = &self.klee_replay {

@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 use super::Result;
 use super::client::campaign_path;
 use super::context::Context;
-use super::follow::follow;
+use super::follow::{diagnosis_line, follow};
 use super::output::{or_dash, rough_time, table};
 use crate::analytics::Figures;
 use crate::query::CampaignStatus;
@@ -52,7 +52,7 @@ fn list(campaigns: &[CampaignStatus]) -> String {
             n_failed,
         ]
     });
-    table(
+    let table = table(
         [
             "campaign",
             "state",
@@ -63,7 +63,11 @@ fn list(campaigns: &[CampaignStatus]) -> String {
             "N_failed",
         ],
         rows,
-    )
+    );
+    let diagnoses = campaigns
+        .iter()
+        .filter_map(|status| Some(format!("{}: {}", status.name, diagnosis_line(status)?)));
+    std::iter::once(table).chain(diagnoses).join("\n")
 }
 
 pub fn state_line(status: &CampaignStatus) -> String {
@@ -105,6 +109,7 @@ pub fn describe(status: &CampaignStatus) -> String {
             rows,
         ),
     ];
+    lines.extend(diagnosis_line(status));
     let queued = status
         .running
         .iter()

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use crate::campaign::Toolchain;
-use crate::sandbox::{SandboxSpec, find_program};
-use crate::settings::{CampaignFile, SettingsError};
+use crate::replay::harness_library_folder;
+use crate::sandbox::{SandboxSpec, check_files_apart, find_program};
+use crate::settings::{CampaignFile, Settings, SettingsError};
 use crate::store::Setup;
 use crate::threads::unblock;
 use crate::toolchain::add_target_options;
@@ -18,9 +19,15 @@ pub struct CheckedCampaign {
 
 impl CheckedCampaign {
     pub async fn load(path: &Path, data_dir: &Path) -> Result<Self, SettingsError> {
-        let (path, hidden) = (path.to_owned(), vec![data_dir.to_owned()]);
+        let path = path.to_owned();
+        let file = unblock(move || CampaignFile::load(&path, read_tuner)).await?;
+        Self::check(file, data_dir).await
+    }
+
+    pub async fn check(mut file: CampaignFile, data_dir: &Path) -> Result<Self, SettingsError> {
+        let data_dir = data_dir.to_owned();
         unblock(move || {
-            let mut file = CampaignFile::load(&path, read_tuner)?;
+            complete_world(&mut file, &data_dir)?;
             let toolchain =
                 Toolchain::check(&file.settings).map_err(|error| error.in_file(&file.places))?;
             toolchain.klee.fit(&mut file.space)?;
@@ -32,7 +39,7 @@ impl CheckedCampaign {
                     .error("a webhook needs curl; install it, or use `command` under [notify]"));
             }
             if file.space.wants_target_options {
-                read_target_options(&mut file, &toolchain, hidden)
+                read_target_options(&mut file, &toolchain, vec![data_dir])
                     .map_err(|error| file.places.binary.error(error))?;
             }
             for place in &file.space.space.focus {
@@ -59,6 +66,18 @@ impl CheckedCampaign {
             fingerprint: self.toolchain.fingerprint.clone(),
         }
     }
+}
+
+fn complete_world(file: &mut CampaignFile, data_dir: &Path) -> Result<(), SettingsError> {
+    let Settings { target, engine, .. } = &mut file.settings;
+    check_files_apart(&target.world, data_dir).map_err(|error| file.places.file.error(error))?;
+    // The last word is KLEE itself, under a wrapper too.
+    let tools = engine.klee.last().into_iter();
+    let tools = tools.chain(engine.klee_replay.iter().flat_map(|words| words.last()));
+    let mut tools = tools.filter_map(find_program);
+    let library = tools.find_map(|tool| harness_library_folder(&target.binary, &tool));
+    target.world.library_folders.extend(library);
+    Ok(())
 }
 
 fn read_target_options(

@@ -35,7 +35,7 @@ pub trait Generator {
 /// What is the same for every generator of a campaign.
 pub struct Surroundings<'a> {
     pub folders: GeneratorFolders,
-    /// The target with its files and variables.
+    /// The target, and the world that its replays will have.
     pub target: &'a ReplaySpec,
     /// The target's own source files, by the names that reports should use.
     pub sources: &'a [Arc<str>],
@@ -54,6 +54,14 @@ pub struct GeneratorFolders {
     pub working: PathBuf,
     /// The file for what they printed, out of their reach.
     pub log: PathBuf,
+}
+
+impl Surroundings<'_> {
+    /// A free path that ends in the target's name, for a tool that names a program by its path.
+    pub(super) fn named_program(&self) -> PathBuf {
+        let name = self.target.world.name_of(&self.target.binary);
+        self.folders.writable.join("bin").join(name)
+    }
 }
 
 /// How a generator ended, when nothing but its own spec brought it to that end.

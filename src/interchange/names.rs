@@ -6,6 +6,7 @@ use crate::settings::{LoadedSpace, Preset};
 use crate::space::{Input, Kind, Parameter, SEED_FILE};
 
 pub(super) const ARG: &str = "arg";
+pub(super) const ARG_AFTER: &str = "arg-after";
 pub(super) const SYM_FILES: &str = "sym-files";
 pub(super) const SYM_FILES_COUNT: &str = "sym-files-1";
 pub(super) const SYM_FILES_SIZE: &str = "sym-files-2";
@@ -39,7 +40,7 @@ pub(super) fn description(name: &str) -> String {
 /// The kind that a parameter has whatever its values look like.
 pub(super) fn conventional_kind(name: &str) -> Option<Kind> {
     match Input::named(name) {
-        Some(Input::Arg | Input::Option | Input::SymArgs | Input::SymFiles) => {
+        Some(Input::Arg | Input::ArgAfter | Input::Option | Input::SymArgs | Input::SymFiles) => {
             Some(Kind::Categorical)
         }
         Some(input) if input.is_flag() => Some(Kind::Boolean),

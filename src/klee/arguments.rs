@@ -44,7 +44,7 @@ impl KleeArguments {
         let mut program = target_args.to_vec();
         for (input, option, item) in &inputs {
             match input {
-                Input::Arg => program.push(item.to_string()),
+                Input::Arg | Input::ArgAfter => program.push(item.to_string()),
                 Input::Option => {
                     for word in item.to_string().split_whitespace() {
                         match symbolic_length(word) {

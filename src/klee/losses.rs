@@ -5,6 +5,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use itertools::Itertools;
+
+use super::reports::LIMITATIONS;
 use super::stats::{self, FinalCounts};
 use super::{KleeArguments, output};
 use crate::model::{Outcome, PathLoss};
@@ -29,9 +32,6 @@ const MESSAGES: [(&str, PathLoss); 17] = [
     ("replace size mismatch", PathLoss::UnfitSeed),
     ("skipping fork (fork disabled", PathLoss::ForkingDisabled),
 ];
-
-/// The reports of a path that KLEE could not go on with, through no fault of the target.
-const LIMITATION_REPORTS: [&str; 4] = [".exec.err", ".external.err", ".model.err", ".xxx.err"];
 
 const STATIC_LIMITS: [&str; 4] = [
     "max-static-fork-pct",
@@ -64,7 +64,10 @@ fn reported_losses(output_dir: &Path) -> BTreeSet<PathLoss> {
         .flat_map(|name| output::lines(&output_dir.join(name)))
         .filter_map(|line| loss_in(&line));
     let reports = output::file_names(output_dir).filter_map(|name| {
-        let is_limitation = LIMITATION_REPORTS.iter().any(|end| name.ends_with(end));
+        let is_limitation = name
+            .rsplit('.')
+            .next_tuple()
+            .is_some_and(|(end, kind)| end == "err" && LIMITATIONS.contains(&kind));
         if !is_limitation && !name.ends_with(".early") {
             return None;
         }

@@ -4,12 +4,18 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::{fs, io};
 
+use itertools::Itertools;
+
 use super::output;
 use super::sources::{is_runtime, own_source};
-use crate::model::BugReport;
+use crate::model::{BugReport, DeadEnd, DeadEndCause};
 
 /// The kinds that tell of a limit of KLEE, its solver or its models, or of a misuse of KLEE.
 const NOT_FAULTS: [&str; 6] = ["solver", "model", "exec", "external", "user", "xxx"];
+
+/// Those among them for code that KLEE cannot run.
+pub(super) const LIMITATIONS: [&str; 4] = ["exec", "external", "model", "xxx"];
+const MOST_DEAD_ENDS: usize = 5;
 
 /// The faults of the target that KLEE reported in `output_dir`, by the name of the test file.
 ///
@@ -22,6 +28,39 @@ pub fn error_reports(
         .filter(|report| !NOT_FAULTS.contains(&report.kind.as_str()))
         .map(|report| (report.test.clone(), report.bug(sources)))
         .collect()
+}
+
+/// The places at which KLEE could not go on, one for each cause.
+pub(super) fn dead_ends(output_dir: &Path, sources: &[impl AsRef<str>]) -> Vec<DeadEnd> {
+    let reported = reports(output_dir)
+        .filter(|report| LIMITATIONS.contains(&report.kind.as_str()))
+        .sorted_by(|one, other| one.test.cmp(&other.test))
+        .filter_map(|report| {
+            let BugReport { file, line, .. } = report.bug(sources);
+            let cause = report.dead_end_cause()?;
+            Some(DeadEnd { cause, file, line })
+        });
+    let warnings = output::lines(&output_dir.join("warnings.txt"));
+    reported
+        .chain(warnings.filter_map(|warning| thread_start(&warning)))
+        .unique_by(|dead_end| dead_end.cause.clone())
+        .take(MOST_DEAD_ENDS)
+        .collect()
+}
+
+/// KLEE starts a real thread, on what is no machine code. That may end the path with a report, or
+/// all of KLEE with none. The warning before it gives the place of the next instruction, not the call's.
+fn thread_start(warning: &str) -> Option<DeadEnd> {
+    let (function, _) = warning
+        .split_once("calling external: ")?
+        .1
+        .split_once('(')?;
+    let cause = DeadEndCause::of_call(function, true);
+    matches!(cause, DeadEndCause::Threads { .. }).then(|| DeadEnd {
+        cause,
+        file: String::new(),
+        line: 0,
+    })
 }
 
 /// Deletes the tests in which the POSIX runtime refused a `--sym-*` argument, and gives its reason.
@@ -61,6 +100,21 @@ impl ErrorReport {
     fn message(&self) -> &str {
         let first_line = self.text.lines().next().unwrap_or_default();
         first_line.trim_start_matches("Error: ")
+    }
+
+    fn dead_end_cause(&self) -> Option<DeadEndCause> {
+        let message = self.message();
+        Some(match message.split_once(": ") {
+            Some(("failed external call", function)) => DeadEndCause::of_call(function, true),
+            Some(("external call with symbolic argument", function)) => {
+                DeadEndCause::of_call(function, false)
+            }
+            // KLEE reports the sizes that it leaves out, and goes on with others.
+            _ if message == "concretized symbolic size" => return None,
+            _ => DeadEndCause::Unsupported {
+                message: message.to_owned(),
+            },
+        })
     }
 
     fn frames(&self) -> impl Iterator<Item = ReportFrame<'_>> {

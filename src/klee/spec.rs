@@ -34,7 +34,9 @@ pub struct KleeSpec {
 
 impl KleeSpec {
     /// The configuration, and the options that kleetune sets itself.
-    pub fn command_line(&self, output_dir: &Path) -> Vec<String> {
+    ///
+    /// `program` leads to the bitcode, and is what the target gets as its `argv[0]`.
+    pub fn command_line(&self, program: &Path, output_dir: &Path) -> Vec<String> {
         let mut words = self.command.clone();
         words.extend([
             format!("--output-dir={}", output_dir.display()),
@@ -50,7 +52,7 @@ impl KleeSpec {
         // KLEE refuses an option that is given twice.
         let options = self.arguments.options.iter();
         words.extend(options.filter(|word| !is_owned(word)).cloned());
-        words.push(self.bitcode.display().to_string());
+        words.push(program.display().to_string());
         words.extend_from_slice(&self.arguments.program);
         words
     }
@@ -87,7 +89,6 @@ mod tests {
     fn owned_options_win_and_symbolic_inputs_follow_the_bitcode() {
         let spec = KleeSpec {
             command: words("wrap klee"),
-            bitcode: "/a.bc".into(),
             arguments: KleeArguments {
                 options: words("-output-istats=false --search=dfs --max-time=1h"),
                 program: words("--max-time=2 --sym-files 1 8"),
@@ -97,7 +98,7 @@ mod tests {
             ..KleeSpec::default()
         };
         assert_eq!(
-            spec.command_line(Path::new("/out")),
+            spec.command_line(Path::new("/a.bc"), Path::new("/out")),
             words(
                 "wrap klee --output-dir=/out --max-time=1500ms --output-stats=true \
                  --output-istats=true --seed-file=/seed.ktest --search=dfs /a.bc \

@@ -10,8 +10,8 @@ use std::path::Path;
 use itertools::Itertools;
 use rusqlite::{Connection, OpenFlags};
 
-use super::output;
 use super::sources::own_source;
+use super::{output, reports};
 use crate::model::{EngineStats, ForkSite};
 
 const FORK_SITES_KEPT: usize = 20;
@@ -85,6 +85,7 @@ pub fn engine_stats(output_dir: &Path, sources: &[impl AsRef<str>]) -> Option<En
         },
         states: totals.most_states as u64,
         forks,
+        dead_ends: reports::dead_ends(output_dir, sources),
     })
 }
 

@@ -1,5 +1,6 @@
 //! The records that every other module shares. Nothing here does I/O.
 
+mod dead_end;
 mod error_class;
 mod ids;
 pub mod ktest;
@@ -11,7 +12,9 @@ mod result;
 mod run;
 mod test_input;
 mod trial;
+mod world;
 
+pub use dead_end::{DeadEnd, DeadEndCause};
 pub use error_class::ErrorClass;
 pub use ids::{IterationNumber, TestId, TrialId};
 pub use modes::{Protection, ReplayMode, SandboxChoice};
@@ -19,9 +22,10 @@ pub use outcome::{Outcome, OutcomeKind};
 pub use path_loss::PathLoss;
 pub use proposal::Proposal;
 pub use result::{
-    BugReport, EngineStats, ForkSite, KeptTest, Measurement, ReplayCounts, RunEnd, RunResult,
-    RunningExecutable, TimeSplit,
+    BugReport, EngineStats, ForkSite, KeptTest, Measurement, ReplayCounts, ReplaySample, RunEnd,
+    RunResult, RunningExecutable, TimeSplit,
 };
 pub use run::{FinishedRun, RunKind};
 pub use test_input::{InputFile, InputFileKind, SymbolicObject, TestInput};
 pub use trial::{FinishedTrial, SeedOrigin, TestRecord};
+pub use world::{ProgramNameError, World, WorldFile};

@@ -64,6 +64,11 @@ impl Outcome {
         )
     }
 
+    /// Whether KLEE had nothing left to explore before its time was up.
+    pub fn ran_out_of_paths(&self) -> bool {
+        matches!(self, Self::ExploredEverything | Self::LostPaths { .. })
+    }
+
     pub fn kind(&self) -> OutcomeKind {
         match self {
             Self::Finished => OutcomeKind::Finished,

@@ -1,9 +1,11 @@
 //! What a trial process reports.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Outcome;
+use super::{DeadEnd, Outcome};
 use crate::coverage::BranchSet;
 
 /// The content of a trial's result file.
@@ -49,6 +51,27 @@ pub struct Measurement {
     pub replays: ReplayCounts,
     /// A greedy cover of the tests, then those with a KLEE report and the first of each crash.
     pub kept: Vec<KeptTest>,
+    #[serde(default)]
+    pub first_replay: Option<ReplaySample>,
+}
+
+/// How one replay ended. Where all end alike, it tells why.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct ReplaySample {
+    /// As in `exited with status 127`.
+    pub ending: String,
+    /// The last line that the target printed. It may be empty.
+    pub last_line: String,
+}
+
+/// What the target did, as the rest of a sentence.
+impl fmt::Display for ReplaySample {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.last_line.as_str() {
+            "" => f.write_str(&self.ending),
+            line => write!(f, "printed `{line}` and {}", self.ending),
+        }
+    }
 }
 
 /// A test worth storing.
@@ -122,6 +145,14 @@ pub struct ReplayCounts {
     pub approximated: u32,
 }
 
+impl ReplayCounts {
+    /// Whether there were tests, and all had some trouble.
+    pub fn left_no_counters(&self) -> bool {
+        let troubled = self.crashed + self.timed_out + self.no_counters + self.unreadable;
+        self.tests > 0 && troubled == self.tests
+    }
+}
+
 /// KLEE's own account of a run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct EngineStats {
@@ -131,6 +162,9 @@ pub struct EngineStats {
     pub states: u64,
     /// The source lines that forked most, in falling order.
     pub forks: Vec<ForkSite>,
+    /// The first few places at which it could not go on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dead_ends: Vec<DeadEnd>,
 }
 
 /// A source line and how often KLEE forked there.

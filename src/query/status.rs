@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::diagnosis::Diagnosis;
 use super::focus::FocusStatus;
 use super::{Queries, QueryError, Result};
 use crate::analytics::Figures;
@@ -30,6 +31,9 @@ pub struct CampaignStatus {
     /// Why it is waiting, paused or finished.
     #[schema(required)]
     pub reason: Option<String>,
+    /// Why it covers little. Null unless most of the latest trials show one cause.
+    #[schema(required)]
+    pub diagnosis: Option<Diagnosis>,
     #[serde(flatten)]
     pub figures: Figures,
     /// 0 for an import that does not say where its branches are.
@@ -143,6 +147,7 @@ impl Queries {
             focus,
             state,
             reason,
+            diagnosis: self.diagnosis(campaign.id, &history).await?,
             figures: history.tally.figures(),
             total_branches: history.branches.len() as u32,
             has_branch_sets: history

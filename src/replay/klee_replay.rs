@@ -21,8 +21,8 @@ use serde::{Deserialize, Serialize};
 
 use super::run::TargetRun;
 use super::{ReplayCap, ReplayEnding};
-use crate::model::{InputFile, InputFileKind, TestInput};
-use crate::sandbox::{copy_into, remove_folder, target_environment};
+use crate::model::{InputFile, InputFileKind, TestInput, World};
+use crate::sandbox::{furnish, remove_folder, target_environment};
 
 /// The hidden verb that runs [`run_launcher`].
 pub const LAUNCHER_VERB: &str = "replay-launcher";
@@ -31,25 +31,16 @@ pub const LAUNCHER_VERB: &str = "replay-launcher";
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct TargetCommand {
     pub binary: PathBuf,
+    pub world: World,
+    /// The world's variables, and those by which the run is measured.
     pub environment: BTreeMap<String, String>,
-    /// To be copied into its working folder.
-    pub files: Vec<PathBuf>,
 }
 
 impl TargetCommand {
-    /// Copies the user's files to `folder`. A test's file of the same name wins, as under KLEE.
-    pub fn add_files(&self, folder: &Path) -> io::Result<()> {
-        let is_free = |file: &&PathBuf| !folder.join(file.file_name().unwrap_or_default()).exists();
-        copy_into(
-            &Vec::from_iter(self.files.iter().filter(is_free).cloned()),
-            folder,
-        )
-    }
-
     pub fn command(&self, arguments: &[OsString]) -> Command {
         // Programs branch on their own name. This one is absolute, like the path that users give
         // klee-replay, but the same wherever the build is.
-        let name = Path::new("/kleetune/bin").join(self.binary.file_name().unwrap_or_default());
+        let name = Path::new("/kleetune/bin").join(self.world.name_of(&self.binary));
         let mut command = Command::new(&self.binary);
         command.arg0(name).args(arguments);
         command.env_clear().envs(&self.environment);
@@ -81,7 +72,7 @@ pub(super) fn command(
     command.args(words).arg(launcher).arg(test);
     command
         .env_clear()
-        .envs(target_environment(&BTreeMap::new()));
+        .envs(target_environment(&World::default()));
     // klee-replay may write to a test's pipe after it has closed the other end, and would die of that.
     // The launcher gives the target the default again.
     let ignore_sigpipe = || {
@@ -118,7 +109,7 @@ pub fn run_launcher(words: &[OsString]) -> io::Result<Infallible> {
     let (launcher, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     let script = fs::read_to_string(launcher)?;
     let target: TargetCommand = serde_json::from_str(script.lines().nth(1).unwrap_or_default())?;
-    target.add_files(Path::new("."))?;
+    furnish(&target.world, Path::new("."))?;
     Err(target.command(arguments).exec())
 }
 

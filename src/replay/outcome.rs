@@ -14,6 +14,8 @@ pub struct Replay {
     pub counters: ReplayCounters,
     /// The end of the target's standard output and error. Only `replay_one` asks for it.
     pub output: Vec<u8>,
+    /// The last line of that, shortened and safe to print. Every replay has it.
+    pub last_line: String,
     /// For a crash, the frames within the binary, innermost first, as offsets into it.
     pub(super) stack: Vec<u64>,
     /// The same counters as gcov reads them. Only `cross_check` asks for it.
@@ -26,6 +28,7 @@ impl Replay {
             ending,
             counters: ReplayCounters::Missing,
             output: Vec::new(),
+            last_line: String::new(),
             stack: Vec::new(),
             by_gcov: None,
         }

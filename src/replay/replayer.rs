@@ -20,7 +20,7 @@ use super::{Replay, ReplayCounters, ReplayEnding};
 use crate::coverage::{CounterError, Meter};
 use crate::model::TestInput;
 use crate::model::ktest::KTest;
-use crate::sandbox::{PreloadLibrary, free_disk_bytes, remove_folder, target_environment};
+use crate::sandbox::{PreloadLibrary, free_disk_bytes, furnish, remove_folder, target_environment};
 
 /// The hidden verb that runs [`run_replayer`].
 pub const REPLAYER_VERB: &str = "replayer";
@@ -69,7 +69,7 @@ impl<'a> Replayer<'a> {
         let counters = private.join("counters");
         let fixtures = PreloadLibrary::holding(FIXTURES)?;
 
-        let mut environment = target_environment(&job.spec.environment);
+        let mut environment = target_environment(&job.spec.world);
         environment
             .entry("LD_PRELOAD".into())
             .or_insert(fixtures.path());
@@ -79,7 +79,6 @@ impl<'a> Replayer<'a> {
         for (name, value) in meter.environment(&counters) {
             environment.insert(name.display().to_string(), value.display().to_string());
         }
-        run::check_size(&job.spec.files)?;
         Ok(Self {
             job,
             meter,
@@ -87,7 +86,7 @@ impl<'a> Replayer<'a> {
             target: TargetCommand {
                 binary: job.spec.binary.clone(),
                 environment,
-                files: job.spec.files.clone(),
+                world: job.spec.world.clone(),
             },
             private,
             counters,
@@ -100,7 +99,11 @@ impl<'a> Replayer<'a> {
         let input = input_of(ktest);
         let run = self.run(ktest, &input, self.target.clone())?;
 
-        let mut replay = Replay::ended(run.ending);
+        let last_line = run.last_line();
+        let mut replay = Replay {
+            last_line,
+            ..Replay::ended(run.ending)
+        };
         if self.job.purpose == ReplayPurpose::CrossCheck {
             replay.by_gcov = self
                 .meter
@@ -140,7 +143,7 @@ impl<'a> Replayer<'a> {
         let folder = self.fresh_folder()?;
         self.offer_harness_objects(input, &mut target)?;
         let files = files::create(input, &folder)?;
-        target.add_files(&folder)?;
+        furnish(&target.world, &folder)?;
         let is_shown = |stdout: &&File| {
             self.job.purpose == ReplayPurpose::Show
                 && stdout.metadata().is_ok_and(|it| it.is_file())

@@ -30,6 +30,7 @@ const MOST_FILE_BYTES: u64 = 64 << 20;
 const MOST_FOLDER_BYTES: u64 = 256 << 20;
 const MOST_PROCESSES: usize = 512;
 pub(super) const KEPT_OUTPUT_BYTES: usize = 64 << 10;
+const LONGEST_LAST_LINE: usize = 300;
 /// Most replays are over before the first look at their time, memory, files and processes.
 const INSPECTION_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -47,6 +48,16 @@ pub(super) struct TargetRun {
 }
 
 impl TargetRun {
+    /// The target's, and not one of klee-replay's notes after it.
+    pub fn last_line(&self) -> String {
+        let lines = self.output.rsplit(|byte| *byte == b'\n');
+        let mut lines = lines.map(<[u8]>::trim_ascii);
+        let line = lines.find(|line| !line.is_empty() && !line.starts_with(b"KLEE-REPLAY: "));
+        let line = String::from_utf8_lossy(line.unwrap_or_default());
+        let letters = line.chars().filter(|letter| !letter.is_control());
+        letters.take(LONGEST_LAST_LINE).collect()
+    }
+
     pub fn refused(reason: impl ToString) -> Self {
         Self {
             ending: ReplayEnding::NotRun(reason.to_string()),
@@ -193,18 +204,6 @@ impl TargetRunner {
             hold_more_than(vec![self.folder.clone()], MOST_FOLDER_BYTES).then_some(ReplayCap::Files)
         }
     }
-}
-
-/// Refuses files for the working folder that would pass the caps before any test had run.
-pub(super) fn check_size(files: &[PathBuf]) -> io::Result<()> {
-    if hold_more_than(files.to_vec(), MOST_FILE_BYTES) {
-        return Err(io::Error::other(format!(
-            "the files to copy for each test hold over {} MiB; list fewer, or give the target \
-             their absolute paths",
-            MOST_FILE_BYTES >> 20
-        )));
-    }
-    Ok(())
 }
 
 fn hold_more_than(mut paths: Vec<PathBuf>, most_bytes: u64) -> bool {

@@ -1,6 +1,5 @@
 //! The outside of a replayer: starting it in a sandbox, and starting another if a test spoils it.
 
-use std::collections::BTreeMap;
 use std::env;
 use std::io::{self, BufRead, BufReader, ErrorKind};
 use std::os::unix::net::UnixStream;
@@ -8,13 +7,13 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use walkdir::{DirEntry, WalkDir};
+use walkdir::DirEntry;
 
 use super::protocol::{ReplayJob, ReplayPurpose, ReplayerMessage, write_line, write_test};
 use super::time_used::GREATEST_SLOWDOWN;
 use super::{REPLAYER_VERB, Replay, ReplayEnding, ReplayError, ReplaySpec, read_ktest};
 use crate::coverage::Meter;
-use crate::model::ReplayMode;
+use crate::model::{ReplayMode, World};
 use crate::sandbox::{self, Launch, SandboxError, SandboxSpec, Sandboxed, Stopwatch};
 
 /// What a replayer may take for one test, beyond running it, before it counts as hung.
@@ -111,7 +110,7 @@ impl<'a> ReplaySession<'a> {
             .map_err(ReplayError::at(&self.scratch))?;
         let job = self.job()?;
         let (ours, theirs) = UnixStream::pair().map_err(SandboxError::from)?;
-        let mut environment = sandbox::target_environment(&BTreeMap::new());
+        let mut environment = sandbox::target_environment(&World::default());
         // The replayer is to get the sandbox's private folder.
         environment.remove("TMPDIR");
         let kleetune = sandbox::own_executable().map_err(SandboxError::from)?;
@@ -154,7 +153,7 @@ impl<'a> ReplaySession<'a> {
         let mut spec = self.spec.clone();
         for path in [&mut spec.binary, &mut spec.meter]
             .into_iter()
-            .chain(&mut spec.files)
+            .chain(spec.world.files.iter_mut().map(|file| &mut file.source))
         {
             path.metadata().map_err(ReplayError::at(path))?;
             *path = in_real_folder(path);
@@ -193,19 +192,17 @@ fn in_real_folder(path: &Path) -> PathBuf {
 
 fn readable_paths(spec: &ReplaySpec) -> Vec<PathBuf> {
     let klee_replay = spec.klee_replay.iter().flatten().map(PathBuf::from);
+    let environment = sandbox::target_environment(&spec.world);
     let libraries = ["LD_LIBRARY_PATH", "LD_PRELOAD"]
         .into_iter()
-        .filter_map(|variable| spec.environment.get(variable))
+        .filter_map(|variable| environment.get(variable))
         .flat_map(env::split_paths);
     // A declared folder is copied with whatever its links lead to.
-    let linked = spec
-        .files
-        .iter()
-        .flat_map(|file| WalkDir::new(file).follow_links(true));
-    let linked = linked.flatten().filter(DirEntry::path_is_symlink);
+    let entries = spec.world.files.iter().flat_map(sandbox::entries_of);
+    let linked = entries.flatten().filter(DirEntry::path_is_symlink);
     [&spec.binary, &spec.meter]
         .into_iter()
-        .chain(&spec.files)
+        .chain(spec.world.files.iter().map(|file| &file.source))
         .cloned()
         .chain(linked.map(DirEntry::into_path))
         .chain(

@@ -1,13 +1,13 @@
 //! How a campaign's tests are replayed.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::ReplayMode;
-use crate::sandbox::find_program;
+use super::harness_library_folder;
+use crate::model::{ReplayMode, World};
+use crate::sandbox::{WorldFilesError, check_files, find_program};
 use crate::settings::Engine;
 
 /// How tests are replayed and measured.
@@ -22,10 +22,9 @@ pub struct ReplaySpec {
     pub klee_replay: Option<Vec<String>>,
     /// The cap on the time that one replay computes or sleeps.
     pub timeout: Duration,
-    /// Files copied into the working folder of KLEE and of every replay.
-    pub files: Vec<PathBuf>,
-    /// Variables added to the target's fixed environment, under KLEE and in every replay.
-    pub environment: BTreeMap<String, String>,
+    /// What the target finds around it, in the generator as in every replay.
+    #[serde(flatten)]
+    pub world: World,
 }
 
 /// Why tests cannot be replayed on what the user named.
@@ -35,19 +34,19 @@ pub enum ReplaySpecError {
     MissingFile(PathBuf),
     #[error("{} is not executable", .0.display())]
     NotExecutable(PathBuf),
+    #[error(transparent)]
+    Files(#[from] WorldFilesError),
 }
 
 impl ReplaySpec {
     /// The replays of a target that belongs to no campaign, with a campaign's default settings.
-    pub fn new(
-        binary: &Path,
-        meter: PathBuf,
-        files: Vec<PathBuf>,
-        environment: BTreeMap<String, String>,
-    ) -> Result<Self, ReplaySpecError> {
-        if let Some(missing) = files.iter().find(|file| !file.exists()) {
-            return Err(ReplaySpecError::MissingFile(missing.clone()));
+    pub fn new(binary: &Path, meter: PathBuf, mut world: World) -> Result<Self, ReplaySpecError> {
+        if let Some(missing) = world.files.iter().find(|file| !file.source.exists()) {
+            return Err(ReplaySpecError::MissingFile(missing.source.clone()));
         }
+        check_files(&world)?;
+        let library = find_program("klee").and_then(|klee| harness_library_folder(binary, &klee));
+        world.library_folders.extend(library);
         // A bare name is a file here, and not a program on `PATH`.
         let executable = std::path::absolute(binary).ok().and_then(find_program);
         Ok(Self {
@@ -56,8 +55,7 @@ impl ReplaySpec {
             mode: ReplayMode::default(),
             klee_replay: find_program("klee-replay").map(|path| vec![path.display().to_string()]),
             timeout: Engine::DEFAULT_REPLAY_TIMEOUT.0,
-            files,
-            environment,
+            world,
         })
     }
 }

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::coverage::{BranchSet, greedy_cover};
-use crate::model::{BugReport, KeptTest, Measurement, ReplayCounts};
+use crate::model::{BugReport, KeptTest, Measurement, ReplayCounts, ReplaySample};
 use crate::replay::{
     CrashLocator, Replay, ReplayCounters, ReplayEnding, ReplayError, ReplayPurpose, ReplaySession,
     ReplaySpec, read_ktest,
@@ -43,11 +43,16 @@ pub fn measure_tests(
     let mut crashes = CrashLocator::new(&spec.binary, session.meter().sources());
     let mut replays = ReplayCounts::default();
     let mut selection = TestSelection::default();
+    let mut first_replay = None;
 
     for test in tests {
         let replay = session.replay(test)?;
         observe(test, &replay);
         replays.count(&replay);
+        first_replay.get_or_insert_with(|| ReplaySample {
+            ending: replay.ending.to_string(),
+            last_line: replay.last_line.clone(),
+        });
         let bug = match klee_reports.remove(&name_of(test)) {
             Some(report) => Some(BugReport {
                 reproduces: matches!(replay.ending, ReplayEnding::Crashed(_)),
@@ -75,6 +80,7 @@ pub fn measure_tests(
         coverage: BranchSet::union_of(kept.iter().map(|test| &test.branches)),
         replays,
         kept,
+        first_replay,
     })
 }
 

@@ -1,4 +1,4 @@
-//! Listing, filling and removing folders.
+//! Listing and removing folders.
 
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};
@@ -40,28 +40,6 @@ fn restore_permissions(root: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Copies each of `sources`, a file or a whole folder, into `folder` under its own name.
-pub fn copy_into(sources: &[PathBuf], folder: &Path) -> io::Result<()> {
-    for source in sources {
-        let named = |error: io::Error| {
-            let message = format!("cannot copy {}: {error}", source.display());
-            io::Error::new(error.kind(), message)
-        };
-        let name = source.file_name().ok_or(ErrorKind::InvalidFilename.into());
-        let copy = folder.join(name.map_err(named)?);
-        if source.is_dir() {
-            let entries: io::Result<Vec<PathBuf>> = source
-                .read_dir()
-                .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-            fs::create_dir_all(&copy).map_err(named)?;
-            copy_into(&entries.map_err(named)?, &copy)?;
-        } else {
-            fs::copy(source, copy).map_err(named)?;
-        }
-    }
-    Ok(())
-}
-
 #[cfg(test)]
 mod tests {
     use std::os::unix::fs::symlink;
@@ -85,18 +63,5 @@ mod tests {
         assert!(!doomed.exists());
         assert_eq!(outside.metadata().unwrap().permissions().mode(), 0o40555);
         remove_folder(&doomed).expect("an absent folder is as good as removed");
-    }
-
-    #[test]
-    fn copies_files_and_folders_under_their_own_names() {
-        let [from, to] = [(); 2].map(|()| tempfile::tempdir().unwrap());
-        fs::create_dir(from.path().join("rules")).unwrap();
-        fs::write(from.path().join("rules/one"), "1").unwrap();
-        fs::write(from.path().join("two"), "2").unwrap();
-
-        copy_into(&["rules", "two"].map(|n| from.path().join(n)), to.path()).unwrap();
-
-        assert_eq!(fs::read(to.path().join("rules/one")).unwrap(), b"1");
-        assert_eq!(fs::read(to.path().join("two")).unwrap(), b"2");
     }
 }

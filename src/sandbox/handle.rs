@@ -1,6 +1,6 @@
 //! Starting a sandbox, and steering it from outside.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::env;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::net::Shutdown;
@@ -17,7 +17,7 @@ use super::{
     Launch, SandboxError, SandboxFault, SandboxSpec, Stopwatch, bubblewrap, dependencies,
     find_program, home, target_environment,
 };
-use crate::model::Protection;
+use crate::model::{Protection, World};
 
 /// Starts a program under `spec`. It is running when this returns.
 pub fn spawn(spec: &SandboxSpec, launch: Launch) -> Result<Sandboxed, SandboxError> {
@@ -53,7 +53,7 @@ pub fn spawn(spec: &SandboxSpec, launch: Launch) -> Result<Sandboxed, SandboxErr
         .arg(REAPER_VERB)
         // The program can read the reaper's variables in /proc, and the user's may hold tokens.
         .env_clear()
-        .envs(target_environment(&BTreeMap::new()))
+        .envs(target_environment(&World::default()))
         .stdin(OwnedFd::from(theirs))
         .stdout(launch.output)
         .stderr(Stdio::piped())

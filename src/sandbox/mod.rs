@@ -9,7 +9,6 @@ mod access;
 mod bubblewrap;
 mod dependencies;
 mod disk;
-mod environment;
 mod error;
 mod folder;
 mod handle;
@@ -20,18 +19,24 @@ mod library;
 mod mounts;
 mod probe;
 pub mod processes;
+mod program;
 mod reaper;
 mod seccomp;
 mod stopwatch;
 mod syscall_policy;
+mod world;
 
 pub use disk::free_disk_bytes;
-pub use environment::{find_program, target_environment};
 pub use error::{SandboxError, SandboxFault};
-pub use folder::{copy_into, remove_folder};
+pub use folder::remove_folder;
 pub use handle::{Sandboxed, own_executable, spawn};
 pub use launch::{Launch, SandboxSpec};
 pub use library::PreloadLibrary;
 pub use probe::{choose, detect};
+pub use program::find_program;
 pub use reaper::{REAPER_VERB, run_reaper};
 pub use stopwatch::Stopwatch;
+pub use world::{
+    WorldFilesError, check_files, check_files_apart, entries_of, furnish, link_program,
+    target_environment,
+};

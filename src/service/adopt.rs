@@ -9,12 +9,33 @@ use crate::coverage::BranchTable;
 use crate::doctor::CheckedCampaign;
 use crate::history::History;
 use crate::interchange::{BranchMatching, BranchMismatch};
-use crate::settings::{CampaignFile, Origin};
-use crate::space::{EditError, Space, Value};
+use crate::settings::{CampaignFile, Origin, WorldOptions};
+use crate::space::{EditError, Space, SpaceError, Value};
 use crate::store::{State, StoredCampaign};
 use crate::threads::unblock;
 
 impl Service {
+    /// Gives the target the variables and the folder that an import of the file's name ran with.
+    pub(super) async fn add_imported_world(&self, file: &mut CampaignFile) -> Result<()> {
+        let name = &file.name;
+        let known = self.store().campaign_named(name).await?;
+        let Some(campaign) = known.filter(|_| file.repeats.is_none()) else {
+            return Ok(());
+        };
+        let target = &mut file.settings.target;
+        target.imported = match campaign.setup {
+            Some(setup) => setup.settings.target.imported,
+            None => {
+                let draft = Draft::load(self.store(), campaign.id).await?;
+                WorldOptions::take_from(&mut draft.space_with(&[])?)
+            }
+        };
+        target.imported.add_to(&mut target.world).map_err(|error| {
+            let message = format!("{name} was imported with {}, and {error}", error.option);
+            file.places.file.error(message).into()
+        })
+    }
+
     /// One transaction, so a refusal leaves the import as it was. Returns what the user should know.
     pub(super) async fn adopt(
         &self,
@@ -123,6 +144,14 @@ fn complete_space(imported: Space, file: &CampaignFile, notices: &mut Vec<String
         space.fixed.remove("arg");
     }
     space.add_runtime();
+    // The target has them by now.
+    WorldOptions::take_from(&mut space);
+    for fault in space.unusable_paths() {
+        if let SpaceError::PartOfWorld(name) | SpaceError::RelativePath { name, .. } = &fault {
+            notices.push(format!("new trials run without {name}: {fault}"));
+            space.drop_option(name);
+        }
+    }
 
     let added = space
         .fixed

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::campaign::CampaignError;
 use crate::coverage::MeterError;
 use crate::interchange::ImportError;
-use crate::model::ErrorClass;
+use crate::model::{ErrorClass, ProgramNameError};
 use crate::query::QueryError;
 use crate::query::groups::GroupError;
 use crate::replay::ReplaySpecError;
@@ -29,6 +29,8 @@ pub enum ServiceError {
     Binary(MeterError),
     #[error(transparent)]
     Target(ReplaySpecError),
+    #[error(transparent)]
+    ProgramName(ProgramNameError),
     #[error("cannot take {} as the source folder: {cause}", path.display())]
     SourceFolder { path: PathBuf, cause: PathFault },
     #[error("cannot back up to {}: {cause}", path.display())]
@@ -73,6 +75,7 @@ impl ServiceError {
             | Self::NoOutputFolders
             | Self::Binary(_)
             | Self::Target(_)
+            | Self::ProgramName(_)
             | Self::SourceFolder { .. }
             | Self::BackupFile { .. } => ErrorClass::Invalid,
             Self::ChangedMeanwhile(_) => ErrorClass::Conflict,

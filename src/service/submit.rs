@@ -13,6 +13,8 @@ use crate::doctor::{CheckedCampaign, Probe, ProbeTrialError};
 use crate::model::IterationNumber;
 use crate::settings::{CampaignFile, repeat_name};
 use crate::store::{NewCampaign, State, StoreError, StoredCampaign};
+use crate::threads::unblock;
+use crate::tuner::read_tuner;
 
 const CLUSTER_PROBE: Probe = Probe {
     exploring: Some(Duration::from_secs(1)),
@@ -33,7 +35,10 @@ pub struct SubmitRequest {
 impl Service {
     /// Starts the file's campaign or its repeats, or resumes those of their names.
     pub async fn submit(&self, request: SubmitRequest) -> Result<CampaignReply> {
-        let mut checked = CheckedCampaign::load(&request.file, &self.host.data_dir).await?;
+        let path = request.file.clone();
+        let mut file = unblock(move || CampaignFile::load(&path, read_tuner)).await?;
+        self.add_imported_world(&mut file).await?;
+        let mut checked = CheckedCampaign::check(file, &self.host.data_dir).await?;
         let doubt = self.try_cluster(&checked).await?;
         let mut reply = match checked.file.repeats {
             Some(repeats) => self.submit_repeats(&mut checked, repeats, &request).await?,

@@ -1,13 +1,14 @@
 //! A campaign's settings as they are stored: its target and tools, and the other tables.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Budget, ExecutorSettings, Notify, Review, Schedule, Span, TunerSettings};
-use crate::model::{ReplayMode, SandboxChoice};
+use super::{
+    Budget, ExecutorSettings, Notify, Review, Schedule, Span, TunerSettings, WorldOptions,
+};
+use crate::model::{ReplayMode, SandboxChoice, World};
 
 /// What a campaign keeps of its file, with every path absolute. The space is stored apart,
 /// since it has versions.
@@ -30,9 +31,11 @@ pub struct Target {
     pub binary: PathBuf,
     /// Concrete arguments, given before any that the space adds.
     pub args: Vec<String>,
-    /// Files that the target finds in its working folder.
-    pub files: Vec<PathBuf>,
-    pub env: BTreeMap<String, String>,
+    #[serde(flatten)]
+    pub world: World,
+    /// What the world has from the command lines of an import, and not from the campaign file.
+    #[serde(default)]
+    pub imported: WorldOptions,
 }
 
 /// The tools that run and measure a trial. A command is a program with its arguments.

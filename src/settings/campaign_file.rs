@@ -15,9 +15,9 @@ use super::space_file::{Fixed, Forbid, Parameters, SpaceTables};
 use super::tuner::{DefaultSpace, TunerReader, TunerTable};
 use super::{
     Budget, Engine, Hook, LoadedSpace, Notify, Occasion, Origin, Place, Playback, Preset, Review,
-    Settings, SettingsError, Span, Target,
+    Settings, SettingsError, Span, Target, WorldOptions,
 };
-use crate::model::{ReplayMode, SandboxChoice};
+use crate::model::{ReplayMode, SandboxChoice, World, WorldFile};
 use crate::space::{TARGET_OPTION, Value};
 
 /// Papers use 10 to 30, so more is a slip that would fill the list of campaigns.
@@ -74,6 +74,7 @@ struct CampaignTables {
 struct TargetTable {
     bitcode: Spanned<PathBuf>,
     binary: Spanned<PathBuf>,
+    name: Option<Spanned<String>>,
     #[serde(default)]
     args: Vec<String>,
     #[serde(default)]
@@ -139,7 +140,7 @@ impl CampaignFile {
             executor: source.at(source.text.find("[executor]")),
         };
         let (tuner, default_space) = tables.tuner.resolve(&source, read_tuner)?;
-        let settings = Settings {
+        let mut settings = Settings {
             target: tables.target.resolve(&source)?,
             engine: tables.engine.resolve(&source)?,
             tuner,
@@ -149,7 +150,8 @@ impl CampaignFile {
             notify: tables.notify.resolve(&source)?,
             executor: tables.executor.resolve(&source)?,
         };
-        let space = tables.space.load(&source, default_space)?;
+        let mut space = tables.space.load(&source, default_space)?;
+        space.move_world_options(&mut settings.target.world, &source)?;
         Ok(Self {
             name: tables.name.into_inner(),
             repeats: tables.repeats,
@@ -160,32 +162,56 @@ impl CampaignFile {
     }
 }
 
-fn existing_file(source: &Source, path: &Spanned<PathBuf>) -> Result<PathBuf, SettingsError> {
+fn existing(source: &Source, path: &Spanned<PathBuf>) -> Result<PathBuf, SettingsError> {
     let resolved = source.resolve(path.get_ref());
-    let cause = match resolved.canonicalize() {
-        Ok(real) if real.is_file() => return Ok(real),
-        Ok(_) => SettingsFault::NotAFile(resolved),
-        Err(cause) => SettingsFault::MissingFile {
+    resolved.canonicalize().map_err(|cause| {
+        source.place_of(path).error(SettingsFault::MissingFile {
             path: resolved,
             cause,
-        },
-    };
+        })
+    })
+}
+
+fn existing_file(source: &Source, path: &Spanned<PathBuf>) -> Result<PathBuf, SettingsError> {
+    let real = existing(source, path)?;
+    if real.is_file() {
+        return Ok(real);
+    }
+    let cause = SettingsFault::NotAFile(source.resolve(path.get_ref()));
     Err(source.place_of(path).error(cause))
 }
 
 impl TargetTable {
     fn resolve(self, source: &Source) -> Result<Target, SettingsError> {
-        // The target looks for a file under the name it was given, even if that is a link.
-        let files = self
-            .files
-            .iter()
-            .map(|file| existing_file(source, file).map(|_| source.resolve(file.get_ref())));
-        Ok(Target {
-            bitcode: existing_file(source, &self.bitcode)?,
-            binary: existing_file(source, &self.binary)?,
+        let bitcode = existing_file(source, &self.bitcode)?;
+        let binary = existing_file(source, &self.binary)?;
+        let name = match &self.name {
+            Some(name) => World::parse_name(name.get_ref())
+                .map(Some)
+                .map_err(|cause| source.place_of(name).error(cause))?,
+            // A link's name counts, as in a shell.
+            None => self
+                .binary
+                .get_ref()
+                .file_name()
+                .map(|name| name.display().to_string()),
+        };
+        let files = self.files.iter().map(|file| {
+            let written = file.get_ref();
+            existing(source, file).map(|_| WorldFile::written_as(written, source.resolve(written)))
+        });
+        let world = World {
+            name: name.filter(|name| binary.file_name() != Some(name.as_ref())),
             files: files.collect::<Result<_, _>>()?,
+            variables: self.env,
+            library_folders: Vec::new(),
+        };
+        Ok(Target {
+            bitcode,
+            binary,
             args: self.args,
-            env: self.env,
+            world,
+            imported: WorldOptions::default(),
         })
     }
 }
@@ -252,6 +278,7 @@ impl SpaceTable {
             focus: self.focus,
         };
         additions.add_to(&mut space, source, Origin::User)?;
+        space.resolve_paths(source)?;
         space.drop_unknown_options = self.drop_unknown_options;
         space.wants_target_options = self
             .target_options

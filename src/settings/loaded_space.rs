@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::WorldOptions;
 use super::error::{Place, SettingsError, SettingsFault};
-use super::source::Source;
-use crate::space::{Definition, OWNED_OPTIONS, Space, Value};
+use super::source::{Source, resolve_from};
+use crate::model::World;
+use crate::space::{Definition, OWNED_OPTIONS, Space, SpaceError, Value};
 
 /// A space that ships with kleetune.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -104,6 +106,35 @@ impl LoadedSpace {
         true
     }
 
+    /// Makes each path absolute, from the file that names it.
+    pub(super) fn resolve_paths(&mut self, source: &Source) -> Result<(), SettingsError> {
+        self.space.resolve_paths(|name, written| {
+            let place = place_of(name, &self.origins, source);
+            let path = resolve_from(&place.file, written);
+            match path.metadata() {
+                Ok(_) => Ok(path),
+                Err(cause) => Err(place.error(SettingsFault::MissingFile { path, cause })),
+            }
+        })
+    }
+
+    /// Takes out the options that describe the target's world, and adds what they say to `world`.
+    pub(super) fn move_world_options(
+        &mut self,
+        world: &mut World,
+        source: &Source,
+    ) -> Result<(), SettingsError> {
+        WorldOptions::take_from(&mut self.space)
+            .add_to(world)
+            .map_err(|error| place_of(error.option, &self.origins, source).error(error))?;
+        match self.space.unusable_paths().first() {
+            Some(fault @ SpaceError::PartOfWorld(name)) => {
+                Err(place_of(name, &self.origins, source).error(fault.clone()))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub(super) fn finish(mut self, source: &Source) -> Result<Self, SettingsError> {
         // A file may also name it to take it away.
         if !self.origins.contains_key("posix-runtime")
@@ -117,5 +148,12 @@ impl LoadedSpace {
             .validate()
             .map_err(|cause| source.at(None).error(cause))?;
         Ok(self)
+    }
+}
+
+fn place_of(name: &str, origins: &BTreeMap<String, Origin>, source: &Source) -> Place {
+    match origins.get(name) {
+        Some(Origin::User(place)) => place.clone(),
+        Some(Origin::Preset) | None => source.at(None),
     }
 }

@@ -20,6 +20,7 @@ mod tests;
 mod text_file;
 mod tuner;
 mod units;
+mod world_options;
 
 pub use budget::Budget;
 pub use campaign::{Engine, Playback, Settings, Target};
@@ -36,3 +37,4 @@ pub use syntax::StrayText;
 pub use text_file::{TextFile, TextFileError};
 pub use tuner::{DefaultSpace, TunerChoice, TunerEntries, TunerReader, TunerSettings};
 pub use units::{AmountError, Memory, Span};
+pub use world_options::{WorldOptionError, WorldOptions};

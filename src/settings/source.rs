@@ -107,14 +107,18 @@ impl Source {
         }
     }
 
-    /// A path from the file as an absolute one: relative to the file, or with `~/` to the home.
     pub fn resolve(&self, path: &Path) -> PathBuf {
-        let path = match (path.strip_prefix("~"), std::env::home_dir()) {
-            (Ok(rest), Some(home)) => home.join(rest),
-            _ => self.path.parent().unwrap_or(Path::new("")).join(path),
-        };
-        std::path::absolute(&path).unwrap_or(path)
+        resolve_from(&self.path, path)
     }
+}
+
+/// A path from `file` as an absolute one: relative to the file, or with `~/` to the home.
+pub(super) fn resolve_from(file: &Path, path: &Path) -> PathBuf {
+    let path = match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => file.parent().unwrap_or(Path::new("")).join(path),
+    };
+    std::path::absolute(&path).unwrap_or(path)
 }
 
 fn lost_letter_in_table(table: &DeTable) -> Option<usize> {

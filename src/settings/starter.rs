@@ -18,6 +18,7 @@ name = {name}
 bitcode = {bitcode}
 binary = {binary}
 # args = ["--posix"]          # concrete arguments for every trial
+# files = ["conf"]            # files and folders that it finds in its working folder
 
 [engine]
 klee = {klee}

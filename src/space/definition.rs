@@ -22,6 +22,7 @@ pub struct Definition {
     pub repeat: Option<[u32; 2]>,
     pub default: Option<Value>,
     pub removed: Vec<Value>,
+    pub reserve: Vec<Value>,
     pub excluded: bool,
     /// Excludes the parameter, and holds it here and not at its default.
     pub held: Option<Value>,
@@ -79,6 +80,14 @@ impl Definition {
             Some(default) => parameter.normalise(&default)?,
             None => parameter.implied_default(),
         };
+        let reserve = self.reserve.iter().map(|it| parameter.normalise_item(it));
+        parameter.reserve = reserve.collect::<Result<_, _>>()?;
+        let is_input = Input::named(name).is_some_and(Input::has_size);
+        let is_size =
+            |item: &Value| is_input && (parameter.offers_item(item) || self.removed.contains(item));
+        if !parameter.reserve.iter().all(is_size) {
+            return Err(DomainFault::BadReserve.of(name));
+        }
         for value in &self.removed {
             let value = parameter.normalise_item(value)?;
             parameter.take_out(value);

@@ -1,5 +1,7 @@
 //! Why a space is not sound, and why an edit does not apply to it.
 
+use std::path::PathBuf;
+
 use super::combination::{Combination, Condition};
 use super::limits::SpaceTooLarge;
 use super::parameter::{Domain, Repeat, ValueError};
@@ -16,6 +18,13 @@ pub enum SpaceError {
     BadName(String),
     #[error("kleetune sets {0} itself")]
     OwnedOption(String),
+    #[error(
+        "{0} sets what the target finds around it, which is the same in all trials and replays of \
+         a campaign; give it one value, under [space.fixed] in the campaign file"
+    )]
+    PartOfWorld(String),
+    #[error("{name} takes an absolute path here, not {}", path.display())]
+    RelativePath { name: String, path: PathBuf },
     #[error("{name} takes {expected}, not {item}")]
     BadInput {
         name: String,
@@ -82,6 +91,8 @@ pub enum DomainFault {
     LogRangeFromZero { min: f64 },
     #[error("cannot take the value {end} that its range ends with")]
     EndOfAnotherKind { end: f64 },
+    #[error("can have in `reserve` only sizes of an input that are among its `values`")]
+    BadReserve,
 }
 
 impl DomainFault {

@@ -36,6 +36,8 @@ pub enum Input {
     EndOfOptions,
     SymArg,
     SymArgs,
+    /// A concrete argument that follows the symbolic ones.
+    ArgAfter,
     SymFiles,
     /// The first half of `sym-files`, as Symetra tunes it.
     SymFileCount,
@@ -56,6 +58,7 @@ impl Input {
             END_OF_OPTIONS => Self::EndOfOptions,
             "sym-arg" => Self::SymArg,
             "sym-args" => Self::SymArgs,
+            "arg-after" => Self::ArgAfter,
             "sym-files" => Self::SymFiles,
             "sym-files-1" => Self::SymFileCount,
             "sym-files-2" => Self::SymFileSize,
@@ -70,12 +73,23 @@ impl Input {
 
     /// Whether KLEE's POSIX runtime reads it, and not the target.
     pub fn is_symbolic(self) -> bool {
-        !matches!(self, Self::Arg | Self::Option | Self::EndOfOptions)
+        !matches!(
+            self,
+            Self::Arg | Self::ArgAfter | Self::Option | Self::EndOfOptions
+        )
     }
 
     /// Whether its values are text for the target, in which `007` is not the number 7.
     pub fn is_verbatim(self) -> bool {
-        matches!(self, Self::Arg | Self::Option)
+        matches!(self, Self::Arg | Self::ArgAfter | Self::Option)
+    }
+
+    /// Whether the last number of its value is a size in bytes.
+    pub fn has_size(self) -> bool {
+        matches!(
+            self,
+            Self::SymArg | Self::SymArgs | Self::SymFiles | Self::SymFileSize | Self::SymStdin
+        )
     }
 
     /// Whether it is given without a value, or left out.
@@ -95,7 +109,9 @@ impl Input {
             .collect();
         let numbers = numbers.as_deref().unwrap_or_default();
         let (valid, expected) = match self {
-            Self::Arg | Self::Option => (!text.contains('\0'), "a text without NUL"),
+            Self::Arg | Self::ArgAfter | Self::Option => {
+                (!text.contains('\0'), "a text without NUL")
+            }
             Self::SymArg | Self::SymStdin | Self::MaxFail => {
                 (numbers.len() == 1, "one whole number from 0")
             }

@@ -23,6 +23,9 @@ pub struct Parameter {
     /// Values that an edit took out of the domain.
     #[serde(default)]
     pub removed: Vec<Value>,
+    /// Sizes of an input, among its values, that `frontier` uses only once KLEE has run out of paths.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reserve: Vec<Value>,
     /// Present if the parameter is no longer tuned.
     #[serde(default)]
     pub excluded: Option<Exclusion>,
@@ -113,6 +116,7 @@ impl Parameter {
             repeat: None,
             default: Value::Unset,
             removed: Vec::new(),
+            reserve: Vec::new(),
             excluded: None,
             description: String::new(),
         }

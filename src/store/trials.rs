@@ -13,7 +13,7 @@ use super::runs::{RunId, RunSummary};
 use super::{CampaignId, Event, Result, Store, Writer};
 use crate::model::{
     EngineStats, FinishedTrial, ForkSite, IterationNumber, KeptTest, Proposal, Protection,
-    ReplayCounts, RunKind, TestId, TestRecord, TimeSplit, TrialId,
+    ReplayCounts, ReplaySample, RunKind, TestId, TestRecord, TimeSplit, TrialId,
 };
 
 /// A trial that was proposed and has not finished.
@@ -56,6 +56,8 @@ pub struct TrialDetails {
     pub log_tail: String,
     pub stats: Option<EngineStats>,
     pub replays: ReplayCounts,
+    #[serde(default)]
+    pub first_replay: Option<ReplaySample>,
 }
 
 fn planned_trial_from(row: &SqliteRow) -> Result<PlannedTrial> {

@@ -141,18 +141,23 @@ fn most_telling_first(
 /// What the target prints, however it ends.
 fn help_of(target: &Target, flag: &str, spec: &SandboxSpec) -> Result<String, SandboxError> {
     let scratch = tempfile::tempdir()?;
-    let mut environment = sandbox::target_environment(&target.env);
+    let working = scratch.path().join("work");
+    sandbox::furnish(&target.world, &working)?;
+    let name = target.world.name_of(&target.binary);
+    let program = scratch.path().join("bin").join(name);
+    sandbox::link_program(&target.binary, &program)?;
+    let mut environment = sandbox::target_environment(&target.world);
     // Without this the counters would go into the user's build.
     environment.insert("GCOV_PREFIX".into(), scratch.path().display().to_string());
     let (printed, output) = io::pipe()?;
     let arguments = target.args.iter().map(String::as_str).chain([flag]);
     let launch = Launch {
-        command: once(target.binary.clone().into())
+        command: once(program.into())
             .chain(arguments.map(Into::into))
             .collect(),
         environment,
         preload: None,
-        directory: scratch.path().to_owned(),
+        directory: working,
         writable: scratch.path().to_owned(),
         readable: Vec::new(),
         output: output.into(),

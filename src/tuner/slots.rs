@@ -36,9 +36,14 @@ impl Slots {
         0..self.stretches + self.listed.len()
     }
 
+    /// The slot's value, unless it is a stretch.
+    pub fn listed_item(&self, slot: usize) -> Option<&Value> {
+        self.listed.get(slot.checked_sub(self.stretches)?)
+    }
+
     pub fn draw_item(&self, slot: usize, rng: &mut impl Rng) -> Value {
-        match slot.checked_sub(self.stretches) {
-            Some(index) => self.listed[index].clone(),
+        match self.listed_item(slot) {
+            Some(item) => item.clone(),
             None => self
                 .parameter
                 .item_at((slot as f64 + rng.random::<f64>()) / self.stretches as f64),

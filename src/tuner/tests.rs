@@ -1,4 +1,5 @@
 mod frontier;
+mod growth;
 mod kinds;
 
 use std::collections::{BTreeSet, HashSet};
@@ -58,6 +59,9 @@ struct Simulation {
     settings: TunerSettings,
     corpus: Corpus,
     trials: Vec<Arc<FinishedTrial>>,
+    /// How every trial ends.
+    outcome: Outcome,
+    finds_bug: Option<TrialId>,
 }
 
 impl Simulation {
@@ -71,6 +75,8 @@ impl Simulation {
             settings,
             corpus: Corpus::default(),
             trials: Vec::new(),
+            outcome: Outcome::Finished,
+            finds_bug: None,
         }
     }
 
@@ -99,7 +105,7 @@ impl Simulation {
                 iteration: IterationNumber(1),
                 baseline: number == 0,
                 configuration: proposal.configuration.clone(),
-                outcome: Outcome::Finished,
+                outcome: self.outcome.clone(),
                 coverage: branches.len(),
                 branches: Some(branches.clone()),
                 stated_acc: None,
@@ -112,7 +118,7 @@ impl Simulation {
                 id: TestId(id.0),
                 trial: id,
                 branches,
-                found_bug: false,
+                found_bug: self.finds_bug == Some(id),
             });
             planner.observe(&trial);
             self.trials.push(trial);

@@ -12,3 +12,4 @@ mod report;
 mod start;
 mod support;
 mod trial;
+mod world;

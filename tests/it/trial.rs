@@ -7,7 +7,6 @@ mod needs_targets;
 mod outcomes;
 mod toolchain;
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 use std::process::{Child, Command};
@@ -16,7 +15,7 @@ use std::time::Duration;
 use kleetune::coverage::Meter;
 use kleetune::generator::GeneratorSpec;
 use kleetune::klee::{KleeArguments, KleeSpec};
-use kleetune::model::{ReplayMode, RunEnd, RunResult};
+use kleetune::model::{ReplayMode, RunEnd, RunResult, World};
 use kleetune::replay::ReplaySpec;
 use kleetune::run::{RunFolder, RunSpec};
 use kleetune::sandbox::SandboxSpec;
@@ -74,8 +73,7 @@ impl Trial {
                 mode: ReplayMode::Direct,
                 klee_replay: None,
                 timeout: NEVER,
-                files: Vec::new(),
-                environment: BTreeMap::new(),
+                world: World::default(),
             },
             sandbox: SandboxSpec {
                 protection: support::protection(),

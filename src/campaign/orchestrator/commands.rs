@@ -88,7 +88,12 @@ impl Orchestrator {
             ("[tuner]", !can_continue(&was.tuner, &is.tuner)),
             (
                 "the target's args or env",
-                (&was.target.args, &was.target.env) != (&is.target.args, &is.target.env),
+                (&was.target.args, &was.target.world.variables)
+                    != (&is.target.args, &is.target.world.variables),
+            ),
+            (
+                "the target's name",
+                was.target.world.name != is.target.world.name,
             ),
         ];
         if let Some(&(place, _)) = changed.iter().find(|(_, changed)| *changed) {

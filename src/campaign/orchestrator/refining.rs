@@ -3,7 +3,7 @@
 use super::Orchestrator;
 use crate::campaign::error::{DraftError, Result};
 use crate::campaign::{Draft, ToolchainError};
-use crate::space::{Edit, Space};
+use crate::space::{Edit, EditError, Space};
 use crate::store::{Author, EditId};
 use crate::threads::unblock;
 use crate::toolchain::Klee;
@@ -64,6 +64,11 @@ impl Orchestrator {
 
     /// Refuses only what the edits bring in, so that a space can be mended step by step.
     async fn check_against_klee(&self, before: &Space, after: &Space) -> Result {
+        let unusable = before.unusable_paths();
+        let mut faults = after.unusable_paths().into_iter();
+        if let Some(fault) = faults.find(|fault| !unusable.contains(fault)) {
+            return Err(EditError::from(fault).into());
+        }
         let Some(setup) = &self.campaign.setup else {
             return Ok(());
         };

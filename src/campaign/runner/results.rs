@@ -162,6 +162,7 @@ impl Runner {
             log_tail,
             stats,
             replays: measurement.replays,
+            first_replay: measurement.first_replay,
         };
         let mut tally = self.history.tally.clone();
         tally.add(&trial);

@@ -26,13 +26,14 @@ pub(super) fn launch(
     let Surroundings {
         folders, target, ..
     } = surroundings;
-    fs::create_dir_all(&folders.working)?;
-    sandbox::copy_into(&target.files, &folders.working)?;
+    sandbox::furnish(&target.world, &folders.working)?;
+    let program = surroundings.named_program();
+    sandbox::link_program(&klee.bitcode, &program)?;
     if let Some(seed) = &klee.seed {
         fs::write(seed, fit_seed(&fs::read(seed)?, &klee.arguments.program))?;
     }
 
-    let mut environment = sandbox::target_environment(&target.environment);
+    let mut environment = sandbox::target_environment(&target.world);
     if let Ok(runtime) = env::var(RUNTIME_VARIABLE) {
         environment
             .entry(RUNTIME_VARIABLE.into())
@@ -42,7 +43,7 @@ pub(super) fn launch(
     let (printed, output) = io::pipe()?;
     let launch = Launch {
         command: klee
-            .command_line(&folders.tests)
+            .command_line(&program, &folders.tests)
             .into_iter()
             .map(Into::into)
             .collect(),

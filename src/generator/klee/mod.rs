@@ -86,7 +86,7 @@ fn read_output(
     output::prune(output_dir);
     Generated {
         outcome,
-        command: spec.command_line(output_dir),
+        command: spec.command_line(&surroundings.named_program(), output_dir),
         times: TimeSplit {
             measuring: reading.elapsed().as_secs_f64(),
             ..times

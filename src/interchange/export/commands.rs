@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::path::Path;
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -11,7 +12,7 @@ use crate::interchange::Archive;
 use crate::klee::KleeArguments;
 use crate::model::ktest::fit_seed;
 use crate::model::{FinishedTrial, TestId, TrialId};
-use crate::settings::{Budget, Settings, Span};
+use crate::settings::{Budget, Settings, Span, Target};
 use crate::space::SEED_FILE;
 use crate::toolchain::shell_word;
 
@@ -53,14 +54,28 @@ pub fn commands(archive: &Archive, context: &CommandContext) -> Result<String, U
         ulimit -s \"$(ulimit -H -s)\"\n"
         .to_owned();
     match context.settings {
-        Some(settings) => {
-            for file in &settings.target.files {
-                script += &format!("cp -R {} .\n", shell_word(&file.to_string_lossy()));
-            }
-        }
+        Some(settings) => script += &world_set_up(&settings.target),
         None => script += "BITCODE=${1:?give the bitcode of the target as the argument}\n",
     }
     Ok(script + "\n" + &commands.ok_or(Unavailable::Coverage)?)
+}
+
+/// Fills the working folder, and gives the bitcode the target's name, which KLEE takes from its path.
+fn world_set_up(target: &Target) -> String {
+    let word = |path: &Path| shell_word(&path.to_string_lossy());
+    let mut lines = String::new();
+    for file in &target.world.files {
+        for place in &file.places {
+            let copy = Path::new(".").join(place);
+            if let Some(folder) = place.parent().filter(|it| *it != Path::new("")) {
+                lines += &format!("mkdir -p ./{}\n", word(folder));
+            }
+            lines += &format!("cp -RLT {} {}\n", word(&file.source), word(&copy));
+        }
+    }
+    let name = word(target.world.name_of(&target.binary).as_ref());
+    let bitcode = word(&target.bitcode);
+    lines + &format!("BITCODE=$(mktemp -d)/{name}\nln -s {bitcode} \"$BITCODE\"\n")
 }
 
 fn command(archive: &Archive, trial: &FinishedTrial, context: &CommandContext) -> String {
@@ -105,21 +120,17 @@ fn command(archive: &Archive, trial: &FinishedTrial, context: &CommandContext) -
         None => {}
     }
 
-    let (klee, bitcode) = match settings {
+    let klee = match settings {
         Some(Settings { target, engine, .. }) => {
-            let variables = target
-                .env
-                .iter()
-                .map(|(name, value)| format!("{name}={value}"));
-            let env = (!target.env.is_empty()).then(|| "env".to_owned());
-            let klee = env.into_iter().chain(variables).chain(engine.klee.clone());
-            (
-                klee.collect(),
-                shell_word(&target.bitcode.to_string_lossy()),
-            )
+            let variables = target.world.variables.iter();
+            let variables = variables.map(|(name, value)| format!("{name}={value}"));
+            let env = (!target.world.variables.is_empty()).then(|| "env".to_owned());
+            let words = env.into_iter().chain(variables).chain(engine.klee.clone());
+            words.collect()
         }
-        None => (vec!["klee".to_owned()], "\"$BITCODE\"".to_owned()),
+        None => vec!["klee".to_owned()],
     };
+    let bitcode = "\"$BITCODE\"".to_owned();
     let before = klee.iter().chain(&options).map(|word| shell_word(word));
     let after = program.iter().map(|word| shell_word(word));
     text + &deadline + " " + &before.chain([bitcode]).chain(after).join(" ") + "\n"

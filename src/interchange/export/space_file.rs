@@ -52,6 +52,11 @@ fn definition(parameter: &Parameter) -> Table {
     if !parameter.removed.is_empty() {
         set("removed", list(&parameter.removed));
     }
+    let mut reserve = parameter.reserve.clone();
+    reserve.retain(|size| parameter.offers_item(size));
+    if !reserve.is_empty() {
+        set("reserve", list(&reserve));
+    }
     match &parameter.excluded {
         Some(Exclusion::Default) => set("excluded", true.into()),
         Some(Exclusion::Value { value }) => set("held", toml_value(value)),

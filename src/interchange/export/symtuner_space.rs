@@ -138,7 +138,14 @@ impl SymtunerSpaces {
             return;
         } else if matches!(
             Input::named(name),
-            Some(Arg | Input::Option | EndOfOptions | FdFail | MaxFail | SaveAllWrites)
+            Some(
+                Arg | Input::ArgAfter
+                    | Input::Option
+                    | EndOfOptions
+                    | FdFail
+                    | MaxFail
+                    | SaveAllWrites
+            )
         ) {
             return self.lose(Loss::Input, name);
         } else if name == SEED_FILE {

@@ -5,7 +5,7 @@ mod folder;
 #[cfg(test)]
 mod tests;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
@@ -16,7 +16,7 @@ use super::error::{ImportFault, NameFile};
 use super::number::Notation;
 use super::{ImportError, fit, limits, names};
 use crate::model::Outcome;
-use crate::space::{Configuration, Input, OWNED_OPTIONS, SEED_FILE, Space, Value};
+use crate::space::{Configuration, Input, Kind, OWNED_OPTIONS, SEED_FILE, Space, Value};
 
 /// Runs of KLEE on one program, whose tests are yet to be measured.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,10 +40,16 @@ pub struct KleeRun {
 }
 
 impl KleeRuns {
-    /// Each path is an output folder of KLEE's, or holds some.
-    pub fn read(paths: &[PathBuf]) -> Result<Self, ImportError> {
+    /// Each path is an output folder of KLEE's, or holds some. `directory` is the last place in
+    /// which a relative path of their commands is looked for.
+    pub fn read(paths: &[PathBuf], directory: Option<&Path>) -> Result<Self, ImportError> {
         let mut notices = Vec::new();
-        let folders = folder::read_all(paths, &mut notices)?;
+        let mut folders = folder::read_all(paths, &mut notices)?;
+        for folder in &mut folders {
+            // KLEE does not say where it was started.
+            let around = folder.path.ancestors().skip(1).chain(directory);
+            folder.command_line.resolve_paths(&around.collect_vec());
+        }
         let mut programs = folders
             .iter()
             .unique_by(|folder| &folder.command_line.program);
@@ -81,14 +87,19 @@ impl KleeRuns {
             let shared = observed.values.iter().all_equal_value().ok();
             let is_tuned_anyway = names::is_symbolic_input(name) || name == SEED_FILE;
             if let Some(value) = shared.filter(|_| !is_tuned_anyway)
-                && space.fix(name, value.clone()).is_ok()
+                && space
+                    .fix(name, spelled(value, &observed, &folders[0]))
+                    .is_ok()
             {
                 continue;
             }
             if fit::can_take(name, &Value::Unset) {
-                space
-                    .parameters
-                    .push(fit::infer(&observed).in_file(&folders[0].path)?);
+                let mut parameter = fit::infer(&observed).in_file(&folders[0].path)?;
+                // What all runs gave is the baseline, with each of its items in its place.
+                if let Some(value) = shared.filter(|it| name != SEED_FILE && parameter.offers(it)) {
+                    parameter.default = value.clone();
+                }
+                space.parameters.push(parameter);
             }
             varied.push(observed);
         }
@@ -122,6 +133,19 @@ impl KleeRuns {
             runs: runs.collect(),
             notices,
         })
+    }
+}
+
+/// A fixed option has no type to say that its number is of seconds, so a duration keeps its words.
+fn spelled(value: &Value, observed: &ImportedValues, folder: &KleeFolder) -> Value {
+    match folder
+        .command_line
+        .given
+        .get(&observed.name)
+        .map(|it| &it[..])
+    {
+        Some([word]) if observed.kind == Kind::Duration => Value::as_written(&word.text),
+        _ => value.clone(),
     }
 }
 

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde_json::json;
 
 use super::*;
+use crate::klee::KleeArguments;
 use crate::model::ktest::KTest;
 
 const DONE: &str = "Elapsed: 01:00:31\nKLEE: done: explored paths = 4\n";
@@ -46,7 +47,7 @@ fn symtuners_folder_gives_a_space_and_a_run_for_each_iteration() {
     .unwrap();
     std::os::unix::fs::symlink("iteration-2", out.path().join("klee-last-run-here")).unwrap();
 
-    let runs = KleeRuns::read(&[out.path().to_owned()]).unwrap();
+    let runs = KleeRuns::read(&[out.path().to_owned()], None).unwrap();
 
     let expected = json!([
         {"search": "bfs", "optimize": true, "max-time": 30, "seed-file": null,
@@ -84,7 +85,7 @@ fn runs_are_in_the_order_they_started_and_a_test_gives_the_exact_arguments() {
     };
     fs::write(late.join("test000001.ktest"), test.to_bytes()).unwrap();
 
-    let runs = KleeRuns::read(&[late, early]).unwrap();
+    let runs = KleeRuns::read(&[late, early], None).unwrap();
 
     assert_eq!(
         configurations(&runs),
@@ -98,7 +99,7 @@ fn runs_are_in_the_order_they_started_and_a_test_gives_the_exact_arguments() {
 fn runs_of_two_programs_and_folders_without_runs_are_refused() {
     let out = tempfile::tempdir().unwrap();
     let refusal = || {
-        KleeRuns::read(&[out.path().to_owned()])
+        KleeRuns::read(&[out.path().to_owned()], None)
             .unwrap_err()
             .to_string()
     };
@@ -107,4 +108,25 @@ fn runs_of_two_programs_and_folders_without_runs_are_refused() {
     write_run(&out.path().join("0"), "klee /a/grep.bc", DONE);
     write_run(&out.path().join("1"), "klee /a/sed.bc", DONE);
     assert!(refusal().contains("it is a run of sed.bc"));
+}
+
+#[test]
+fn the_baseline_of_one_command_has_its_options_and_its_arguments_in_their_order() {
+    let options = "--max-solver-time=30s --search=random-path --search=nurs:covnew";
+    for program in [
+        "--sym-args 0 1 10 --sym-args 0 2 2 --sym-files 1 8 --sym-stdin 8 --sym-stdout",
+        "-e --sym-arg 9 --sym-arg 2 A 007 --sym-files 1 8",
+        "--sym-args 0 1 10 -f --sym-arg 3 --sym-args 1 2 2 A",
+    ] {
+        let out = tempfile::tempdir().unwrap();
+        write_run(out.path(), &format!("klee {options} p.bc {program}"), DONE);
+
+        let space = KleeRuns::read(&[out.path().to_owned()], None)
+            .unwrap()
+            .space;
+
+        let baseline = KleeArguments::of(&space, &space.baseline(), &[]);
+        assert_eq!(baseline.options.join(" "), options);
+        assert_eq!(baseline.program.join(" "), program);
+    }
 }

@@ -12,11 +12,15 @@ use crate::campaign::Claim;
 use crate::coverage::Meter;
 use crate::interchange::{Archive, Imported, KleeRuns};
 use crate::klee::reports::error_reports;
-use crate::model::{FinishedTrial, IterationNumber, KeptTest, Measurement, SandboxChoice, TrialId};
+use crate::model::{
+    FinishedTrial, IterationNumber, KeptTest, Measurement, SandboxChoice, TrialId, World, WorldFile,
+};
 use crate::replay::ReplaySpec;
 use crate::run::measure::measure;
 use crate::sandbox::{self, SandboxSpec};
 use crate::service::{Result, Service, ServiceError};
+use crate::settings::WorldOptions;
+use crate::space::{ENV_FILE, RUN_IN_DIR, Space};
 use crate::threads::unblock;
 
 /// Runs of KLEE, and how to replay their tests.
@@ -29,7 +33,15 @@ pub struct KleeOutputs {
     /// The target, built with `--coverage`.
     #[schema(value_type = String)]
     pub binary: PathBuf,
-    /// Files that the target finds in its working folder.
+    /// The name that the target is started under, if not the binary's.
+    #[serde(default)]
+    pub program_name: Option<String>,
+    /// Where relative paths start: those of `files`, and those in KLEE's commands that lead nowhere
+    /// from around the output folders.
+    #[serde(default)]
+    #[schema(value_type = Option<String>)]
+    pub directory: Option<PathBuf>,
+    /// Files and folders that the target finds in its working folder.
     #[serde(default)]
     #[schema(value_type = Vec<String>)]
     pub files: Vec<PathBuf>,
@@ -40,6 +52,52 @@ pub struct KleeOutputs {
     #[serde(default)]
     #[schema(value_type = String)]
     pub sandbox: SandboxChoice,
+}
+
+impl KleeOutputs {
+    fn world(&self) -> Result<World> {
+        let directory = self.directory.clone().unwrap_or_default();
+        let file = |path: &PathBuf| WorldFile::written_as(path, directory.join(path));
+        let name = self.program_name.as_deref().map(World::parse_name);
+        Ok(World {
+            name: name.transpose().map_err(ServiceError::ProgramName)?,
+            variables: self.env.clone(),
+            files: self.files.iter().map(file).collect(),
+            ..World::default()
+        })
+    }
+}
+
+/// Adds what the runs' own options say of the world. One that cannot be used leaves the space, and
+/// gets a notice.
+fn add_world_options(world: &mut World, space: &mut Space, data_dir: &Path) -> Vec<String> {
+    let mut notices = Vec::new();
+    for option in [ENV_FILE, RUN_IN_DIR] {
+        let mut alone = space.clone();
+        alone.fixed.retain(|name, _| name == option);
+        let mut extend = || {
+            if space.parameter(option).is_some() {
+                anyhow::bail!("it differs between the runs");
+            }
+            let mut extended = world.clone();
+            WorldOptions::take_from(&mut alone).add_to(&mut extended)?;
+            if extended.files != world.files {
+                sandbox::check_files_apart(&extended, data_dir)?;
+                sandbox::check_files(&extended)?;
+            }
+            Ok(extended)
+        };
+        match extend() {
+            Ok(extended) => *world = extended,
+            Err(error) => {
+                space.fixed.remove(option);
+                notices.push(format!(
+                    "the tests were replayed without KLEE's --{option}: {error}"
+                ));
+            }
+        }
+    }
+    notices
 }
 
 /// A target that is ready to replay tests.
@@ -60,13 +118,21 @@ impl Service {
             return Err(ServiceError::NoOutputFolders);
         }
         let folders = outputs.folders.clone();
+        let directory = outputs.directory.clone();
         let KleeRuns {
-            space,
+            mut space,
             runs,
             mut notices,
-        } = unblock(move || KleeRuns::read(&folders)).await?;
+        } = unblock(move || KleeRuns::read(&folders, directory.as_deref())).await?;
+        let mut world = outputs.world()?;
+        notices.extend(add_world_options(
+            &mut world,
+            &mut space,
+            &self.host.data_dir,
+        ));
         let hidden = self.host.data_dir.clone();
-        let replayer = Arc::new(unblock(move || ImportedTarget::new(outputs, hidden)).await?);
+        let replayer =
+            Arc::new(unblock(move || ImportedTarget::new(outputs, world, hidden)).await?);
         notices.extend(replayer.meter.notice());
 
         let (mut trials, mut tests) = (Vec::new(), Vec::new());
@@ -82,6 +148,7 @@ impl Service {
                 coverage,
                 replays,
                 kept,
+                ..
             } = unblock(move || replayer.measure(&run.folder)).await?;
             replayed += replays.tests;
             uncounted +=
@@ -121,12 +188,12 @@ impl Service {
 }
 
 impl ImportedTarget {
-    fn new(outputs: KleeOutputs, hidden: PathBuf) -> Result<Self> {
+    fn new(outputs: KleeOutputs, world: World, hidden: PathBuf) -> Result<Self> {
         let meter = Meter::for_binary(&outputs.binary, None).map_err(ServiceError::Binary)?;
         let scratch = TempDir::with_prefix("kleetune-import-").map_err(failed)?;
         let saved_meter = scratch.path().join("meter");
-        let replay = ReplaySpec::new(&outputs.binary, saved_meter, outputs.files, outputs.env)
-            .map_err(ServiceError::Target)?;
+        let replay =
+            ReplaySpec::new(&outputs.binary, saved_meter, world).map_err(ServiceError::Target)?;
         meter.save(&replay.meter).map_err(failed)?;
         let sandbox = SandboxSpec {
             protection: sandbox::choose(outputs.sandbox).map_err(failed)?,

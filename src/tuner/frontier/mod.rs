@@ -5,6 +5,7 @@
 //! so far. `docs/tuners.md` has the reasons and the measurements.
 
 mod choices;
+mod growth;
 mod hazards;
 mod rarity;
 mod stagnation;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use choices::{Choice, LENGTHS, Menus};
+use growth::Growth;
 use hazards::{ACCEPTABLE_RISK, Hazards};
 use itertools::Itertools;
 use rand::RngExt;
@@ -39,6 +41,8 @@ use crate::space::{Configuration, Input, SEED_FILE, SeedChoice, Space, Value};
 /// How many tests are candidates for a seed, and how many of them one trial may have written.
 const RANKED_TESTS: usize = 10;
 const RANKED_TESTS_OF_A_TRIAL: usize = 2;
+/// The seeds `bug` and `random` are each as likely as the test of this rank.
+const RANK_OF_A_WORD: usize = 2;
 /// The share of unseeded trials that start from an earlier trial, and not from the defaults.
 const INHERITING_SHARE: f64 = 0.5;
 const TRIALS_TO_DIVERSIFY: f64 = 10.0;
@@ -50,6 +54,8 @@ const RECENT_TRIALS: usize = 15;
 const ASSUMED_OVERHEAD: f64 = 4.0;
 /// How often stagnation doubles the time that a trial should explore.
 const DOUBLINGS: RangeInclusive<f64> = 0.0..=3.0;
+/// How long a trial with larger inputs may explore. It ends sooner if it runs out of paths or stalls.
+const GROWN_LENGTH: Duration = Duration::from_secs(16);
 /// A slow start may stretch KLEE's time to this many trial times.
 const LONGEST_STRETCH: f64 = 4.0;
 
@@ -79,12 +85,23 @@ struct Frontier {
     yields: Yields,
     hazards: Hazards,
     stagnation: Stagnation,
+    growth: Growth,
     trials: HashMap<TrialId, Arc<FinishedTrial>>,
     recent: VecDeque<Arc<FinishedTrial>>,
     seed_uses: HashMap<TestId, u32>,
     tried: HashSet<u64>,
     /// Whether KLEE takes a seed whose inputs have other sizes than the trial's.
     resizes_seeds: bool,
+}
+
+/// A test that a trial could start from.
+struct SeedOffer<'a> {
+    /// Of `seed-file`.
+    value: Value,
+    /// The lower, the likelier.
+    rank: usize,
+    test: TestId,
+    parent: &'a Configuration,
 }
 
 impl Frontier {
@@ -95,6 +112,7 @@ impl Frontier {
             yields: Yields::new(menus.choice_count()),
             hazards: Hazards::new(menus.choice_count()),
             stagnation: Stagnation::default(),
+            growth: Growth::new(space),
             menus,
             trials: HashMap::new(),
             recent: VecDeque::new(),
@@ -167,30 +185,25 @@ impl Frontier {
         rng: &mut Pcg64,
     ) -> Proposal {
         let ranks = (1..=ranked.len()).collect_vec();
-        let seeds = ranks
-            .iter()
-            .filter_map(|&rank| Some((rank, seed_value(request.space, rank)?)))
-            .collect_vec();
+        let seeds = self.seed_offers(request, ranked, rng);
         let [unseeded, seeded] =
             [false, true].map(|is| self.yields.of(Choice::seeding(is)).powi(2));
         // Seeds keep their inputs' shape, so first there should be many shapes to choose from.
         let seeded = seeded * (self.trials.len() as f64 / TRIALS_TO_DIVERSIFY).min(1.0);
         let seed = seeds
-            .choose_weighted(rng, |(rank, _)| 1.0 / *rank as f64)
+            .choose_weighted(rng, |offer| 1.0 / offer.rank as f64)
             .ok()
             .filter(|_| rng.random_bool(seeded / (seeded + unseeded)));
-        let parent = match seed {
-            Some((rank, _)) => Some(rank),
+        let baseline = request.space.baseline();
+        let (parent, parent_kind) = match seed {
+            Some(offer) => (offer.parent, ParentKind::Seed),
             None => ranks
                 .choose_weighted(rng, |rank| 1.0 / *rank as f64)
                 .ok()
-                .filter(|_| rng.random_bool(INHERITING_SHARE)),
-        };
-        let baseline = request.space.baseline();
-        let (parent, parent_kind) = match (parent, seed) {
-            (None, _) => (&baseline, ParentKind::Defaults),
-            (Some(rank), None) => (ranked[rank - 1].1, ParentKind::EarlierTrial),
-            (Some(rank), Some(_)) => (ranked[rank - 1].1, ParentKind::Seed),
+                .filter(|_| rng.random_bool(INHERITING_SHARE))
+                .map_or((&baseline, ParentKind::Defaults), |rank| {
+                    (ranked[rank - 1].1, ParentKind::EarlierTrial)
+                }),
         };
 
         let variation = Variation {
@@ -198,6 +211,7 @@ impl Frontier {
             yields: &self.yields,
             hazards: &self.hazards,
             stagnation: &self.stagnation,
+            growth: &self.growth,
             resizes_seeds: self.resizes_seeds,
         };
         let mut configuration = baseline.clone();
@@ -208,17 +222,61 @@ impl Frontier {
                 variation.vary(menu, parent.get(name), parent_kind, rng),
             );
         }
-        if let Some((_, value)) = seed {
-            configuration.set(SEED_FILE, value.clone());
+        if let Some(offer) = seed {
+            configuration.set(SEED_FILE, offer.value.clone());
         }
-        let (exploring, trial_time) = (
-            self.draw_length(request.trial_time, rng),
-            request.trial_time,
-        );
+        let exploring = self.draw_length(request.trial_time, rng);
+        let configuration = request.space.conform(&configuration, rng);
+        Proposal {
+            seed: seed.map(|offer| offer.test),
+            ..self.timed(configuration, exploring, request.trial_time)
+        }
+    }
+
+    /// The ranked tests that the space allows, and one test for each other value of `seed-file`.
+    fn seed_offers<'a>(
+        &'a self,
+        request: &ProposalRequest<'_>,
+        ranked: &[(&TestRecord, &'a Configuration)],
+        rng: &mut Pcg64,
+    ) -> Vec<SeedOffer<'a>> {
+        let Some(parameter) = request.space.parameter(SEED_FILE) else {
+            return Vec::new();
+        };
+        let by_rank = (1..).zip(ranked).filter_map(|(rank, &(test, parent))| {
+            let values = [Value::number(rank as f64), "random".into()];
+            Some(SeedOffer {
+                value: values.into_iter().find(|value| parameter.admits(value))?,
+                rank,
+                test: test.id,
+                parent,
+            })
+        });
+        let words = ["bug", "random"].map(Value::from).into_iter();
+        let by_word = words.filter(|it| parameter.admits(it)).filter_map(|value| {
+            let test = *request.corpus.seeds(SeedChoice::of(&value)?).choose(rng)?;
+            let record = request.corpus.tests().iter().find(|it| it.id == test)?;
+            Some(SeedOffer {
+                value,
+                rank: RANK_OF_A_WORD,
+                test,
+                parent: &self.trials.get(&record.trial)?.configuration,
+            })
+        });
+        by_rank.chain(by_word).collect()
+    }
+
+    /// An unseeded trial that explores for so long, with the time that KLEE needs for that.
+    fn timed(
+        &self,
+        configuration: Configuration,
+        exploring: Duration,
+        trial_time: Duration,
+    ) -> Proposal {
         let needed = exploring + Duration::from_secs_f64((1.5 * self.overhead()).ceil());
         Proposal {
-            configuration: request.space.conform(&configuration, rng),
-            seed: seed.map(|(rank, _)| ranked[rank - 1].0.id),
+            configuration,
+            seed: None,
             time: (needed > trial_time).then(|| needed.min(trial_time.mul_f64(LONGEST_STRETCH))),
             exploring: Some(exploring),
         }
@@ -266,6 +324,7 @@ impl Tuner for Frontier {
         if let Some(seed) = seed {
             *self.seed_uses.entry(seed).or_default() += 1;
         }
+        self.growth.add(trial);
         self.tried.insert(fingerprint(&trial.configuration, seed));
         self.trials.insert(trial.id, Arc::clone(trial));
         if self.recent.len() == RECENT_TRIALS {
@@ -275,6 +334,10 @@ impl Tuner for Frontier {
     }
 
     fn propose(&mut self, request: &ProposalRequest<'_>, rng: &mut Pcg64) -> Proposing {
+        if let Some(grown) = self.growth.due(request.unfinished) {
+            let exploring = GROWN_LENGTH.min(request.trial_time);
+            return at_once(self.timed(grown.clone(), exploring, request.trial_time));
+        }
         let ranked = self.ranked_tests(request);
         let is_repeat = |candidate: &Proposal| {
             let Proposal {
@@ -320,15 +383,6 @@ fn fits_inputs(space: &Space, parent: &Configuration) -> bool {
         .iter()
         .filter(|it| Input::named(&it.name).is_some());
     inputs.all(|input| input.admits(parent.get(&input.name)))
-}
-
-/// The value of `seed-file` that allows the test of this rank, if the space has one.
-fn seed_value(space: &Space, rank: usize) -> Option<Value> {
-    let parameter = space.parameter(SEED_FILE)?;
-    let values = [Value::number(rank as f64), "random".into()];
-    values
-        .into_iter()
-        .find(|value| SeedChoice::of(value).is_some() && parameter.admits(value))
 }
 
 fn fingerprint(configuration: &Configuration, seed: Option<TestId>) -> u64 {

@@ -8,6 +8,7 @@ use rand::seq::{IndexedRandom, IteratorRandom};
 use rand_pcg::Pcg64;
 
 use super::choices::Menu;
+use super::growth::Growth;
 use super::hazards::Hazards;
 use super::stagnation::Stagnation;
 use super::yields::Yields;
@@ -52,6 +53,7 @@ pub struct Variation<'a> {
     pub yields: &'a Yields,
     pub hazards: &'a Hazards,
     pub stagnation: &'a Stagnation,
+    pub growth: &'a Growth,
     /// Whether KLEE takes a seed whose inputs have other sizes than the trial's.
     pub resizes_seeds: bool,
 }
@@ -99,7 +101,7 @@ impl Variation<'_> {
             return inherited.clone();
         }
         let count = self.draw_count(menu, rng);
-        let slots = menu.slots.all().collect_vec();
+        let slots = self.open_slots(menu).collect_vec();
         let near_seed = (is_seeded && parameter.name == "search")
             .then(|| menu.slots.used_by(&SEARCH_NEAR_SEED.into()).next())
             .flatten();
@@ -127,9 +129,8 @@ impl Variation<'_> {
     /// are padded with zeros, so KLEE tries the new bytes together with what the seed had.
     fn grow_arguments(&self, menu: &Menu, inherited: &Value, rng: &mut Pcg64) -> Value {
         let chance = self.stagnation.within(GROWTH);
-        let allowed = menu
-            .slots
-            .all()
+        let allowed = self
+            .open_slots(menu)
             .map(|slot| menu.slots.draw_item(slot, rng))
             .collect_vec();
         let mut lengths = inherited.items().to_vec();
@@ -148,6 +149,15 @@ impl Variation<'_> {
             lengths.extend(allowed.choose(rng).cloned());
         }
         parameter.assemble(lengths)
+    }
+
+    /// All but the sizes that are still in reserve.
+    fn open_slots(&self, menu: &Menu) -> impl Iterator<Item = usize> {
+        let slots = &menu.slots;
+        slots.all().filter(|slot| {
+            let item = slots.listed_item(*slot);
+            item.is_none_or(|item| self.growth.allows(&slots.parameter, item))
+        })
     }
 
     fn other_change(&self) -> f64 {

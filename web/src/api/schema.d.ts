@@ -1103,6 +1103,7 @@ export interface components {
             bugs: number;
             /** Format: date-time */
             created_at: string;
+            diagnosis: components["schemas"]["Diagnosis"] | null;
             /**
              * Format: int32
              * @description The edits that wait for the next iteration.
@@ -1236,6 +1237,39 @@ export interface components {
          * @enum {string}
          */
         ContestUnit: "seconds" | "trials";
+        /** @description Where KLEE could not go on. */
+        DeadEnd: {
+            cause: components["schemas"]["DeadEndCause"];
+            /** @description The first frame in the target's own source. Empty if there is none. */
+            file: string;
+            /** Format: int32 */
+            line: number;
+        };
+        DeadEndCause: {
+            function: string;
+            /** @enum {string} */
+            kind: "threads";
+        } | {
+            function: string;
+            /** @enum {string} */
+            kind: "failed_call";
+        } | {
+            function: string;
+            /** @enum {string} */
+            kind: "refused_call";
+        } | {
+            /** @enum {string} */
+            kind: "unsupported";
+            message: string;
+        };
+        /** @description What keeps most trials from covering more. */
+        Diagnosis: {
+            cause: components["schemas"]["Hindrance"];
+            /** @description The cause in words, with a remedy where the evidence gives one. */
+            text: string;
+            /** @description The latest trial that shows it. */
+            trial: components["schemas"]["TrialId"];
+        };
         /**
          * @description An effect size by Cohen's conventions.
          * @enum {string}
@@ -1394,6 +1428,8 @@ export interface components {
         };
         /** @description KLEE's own account of a run. */
         EngineStats: {
+            /** @description The first few places at which it could not go on. */
+            dead_ends?: components["schemas"]["DeadEnd"][];
             /** @description The source lines that forked most, in falling order. */
             forks: components["schemas"]["ForkSite"][];
             /**
@@ -1728,6 +1764,23 @@ export interface components {
             kind: "any_of";
             rules: components["schemas"]["GroupRule"][];
         };
+        Hindrance: {
+            /** @enum {string} */
+            kind: "no_tests";
+            outcome: components["schemas"]["Outcome"];
+        } | {
+            /** @enum {string} */
+            kind: "failed_replays";
+            replay: components["schemas"]["ReplaySample"];
+        } | {
+            dead_end: components["schemas"]["DeadEnd"];
+            /** @enum {string} */
+            kind: "dead_end";
+        } | {
+            /** @enum {string} */
+            kind: "one_path";
+            replay: components["schemas"]["ReplaySample"];
+        };
         /** @description How often the trials of two groups forked at one line. */
         HotSpot: {
             /** @description As the branch table names it, or else as KLEE does. */
@@ -1816,14 +1869,21 @@ export interface components {
         KleeOutputs: {
             /** @description The target, built with `--coverage`. */
             binary: string;
+            /**
+             * @description Where relative paths start: those of `files`, and those in KLEE's commands that lead nowhere
+             *     from around the output folders.
+             */
+            directory?: string | null;
             /** @description Variables added to the target's environment. */
             env?: {
                 [key: string]: string;
             };
-            /** @description Files that the target finds in its working folder. */
+            /** @description Files and folders that the target finds in its working folder. */
             files?: string[];
             /** @description KLEE's output folders, or folders that hold them, as SymTuner's does. */
             folders: string[];
+            /** @description The name that the target is started under, if not the binary's. */
+            program_name?: string | null;
             /** @description `auto`, `bubblewrap`, `landlock` or `none`. */
             sandbox?: string;
         };
@@ -2011,6 +2071,8 @@ export interface components {
             /** @description Values that an edit took out of the domain. */
             removed?: unknown[];
             repeat?: components["schemas"]["Repeat"] | null;
+            /** @description Sizes of an input, among its values, that `frontier` uses only once KLEE has run out of paths. */
+            reserve?: unknown[];
         };
         /** @description How two groups used one parameter. */
         ParameterDifference: {
@@ -2192,6 +2254,13 @@ export interface components {
              * @description Tests skipped because the test file or its counters were corrupt.
              */
             unreadable: number;
+        };
+        /** @description How one replay ended. Where all end alike, it tells why. */
+        ReplaySample: {
+            /** @description As in `exited with status 127`. */
+            ending: string;
+            /** @description The last line that the target printed. It may be empty. */
+            last_line: string;
         };
         /** @description A trial that is running now, or waits in a cluster's queue. */
         RunningTrial: {
@@ -2415,6 +2484,7 @@ export interface components {
             command: string[];
             /** Format: date-time */
             finished_at: string;
+            first_replay?: components["schemas"]["ReplaySample"] | null;
             /** @description Which KLEE ran it. */
             klee: string;
             log_tail: string;

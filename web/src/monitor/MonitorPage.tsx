@@ -3,6 +3,7 @@ import type { Campaign } from "../api/types";
 import { Activity } from "./Activity";
 import { Bugs } from "./Bugs";
 import { CoverageGrowth } from "./CoverageGrowth";
+import { Diagnosis } from "./Diagnosis";
 import { Failures } from "./Failures";
 import { Figures } from "./Figures";
 import { Iterations } from "./Iterations";
@@ -13,7 +14,10 @@ export function MonitorPage({ campaign }: { campaign: Campaign }) {
   const progress = useProgress(campaign.name);
   return (
     <div className="monitor">
-      <Figures campaign={campaign} outlook={progress.data?.outlook} />
+      <div className="monitor-summary">
+        <Diagnosis campaign={campaign} />
+        <Figures campaign={campaign} outlook={progress.data?.outlook} />
+      </div>
       <CoverageGrowth campaign={campaign} progress={progress} />
       <Activity campaign={campaign} progress={progress} />
       <Iterations campaign={campaign} progress={progress} />

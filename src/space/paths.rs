@@ -1,0 +1,95 @@
+//! KLEE's options that name a file or a folder.
+//!
+//! KLEE runs in a folder of its own, so a stored space has absolute paths.
+
+use std::path::{Path, PathBuf};
+
+use super::{Condition, Domain, Exclusion, Parameter, Space, SpaceError, Value, option_of};
+
+pub const ENV_FILE: &str = "env-file";
+pub const RUN_IN_DIR: &str = "run-in-dir";
+/// These describe the target's world, which the replays must share.
+const WORLD_OPTIONS: [&str; 2] = [ENV_FILE, RUN_IN_DIR];
+const OTHER_PATH_OPTIONS: [&str; 5] = [
+    "link-llvm-lib",
+    "replay-ktest-dir",
+    "replay-ktest-file",
+    "replay-path",
+    "seed-dir",
+];
+
+pub fn takes_path(name: &str) -> bool {
+    let option = option_of(name);
+    WORLD_OPTIONS.contains(&option) || OTHER_PATH_OPTIONS.contains(&option)
+}
+
+impl Space {
+    /// Replaces each path by what `resolve` makes of it and of its entry's name.
+    pub fn resolve_paths<E>(
+        &mut self,
+        mut resolve: impl FnMut(&str, &Path) -> Result<PathBuf, E>,
+    ) -> Result<(), E> {
+        for (name, value) in self.path_values() {
+            let items = match value {
+                Value::Unset => &mut [],
+                Value::List(items) => &mut items[..],
+                single => std::slice::from_mut(single),
+            };
+            for item in items {
+                let path = resolve(&name, item.to_string().as_ref())?;
+                *item = Value::Text(path.to_string_lossy().into_owned());
+            }
+        }
+        Ok(())
+    }
+
+    /// The entries that a campaign file would have made sense of, and that a trial cannot.
+    pub fn unusable_paths(&self) -> Vec<SpaceError> {
+        let in_world = self.names().filter(|name| WORLD_OPTIONS.contains(name));
+        let mut faults: Vec<_> = in_world
+            .map(|name| SpaceError::PartOfWorld(name.to_owned()))
+            .collect();
+        for (name, value) in self.clone().path_values() {
+            let paths = value.items().iter().map(|item| item.to_string().into());
+            let relative = paths.filter(|path: &PathBuf| path.is_relative());
+            faults.extend(relative.map(|path| SpaceError::RelativePath {
+                name: name.clone(),
+                path,
+            }));
+        }
+        faults
+    }
+
+    fn path_values(&mut self) -> Vec<(String, &mut Value)> {
+        let tuned = self.parameters.iter_mut().flat_map(|parameter| {
+            let name = parameter.name.clone();
+            parameter.values_mut().map(move |it| (name.clone(), it))
+        });
+        let conditions = self.forbidden.iter_mut().flat_map(|rule| &mut rule.0);
+        let forbidden = conditions.filter_map(|(name, condition)| match condition {
+            Condition::Is(value) => Some((name, value)),
+            Condition::Between { .. } => None,
+        });
+        let others = self.fixed.iter_mut().chain(forbidden);
+        others
+            .map(|(name, value)| (name.clone(), value))
+            .chain(tuned)
+            .filter(|(name, _)| takes_path(name))
+            .collect()
+    }
+}
+
+impl Parameter {
+    fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let listed = match &mut self.domain {
+            Domain::Values { values } => &mut values[..],
+            Domain::Range { .. } => &mut [],
+        };
+        let held = match &mut self.excluded {
+            Some(Exclusion::Value { value }) => Some(value),
+            Some(Exclusion::Default) | None => None,
+        };
+        let others = self.removed.iter_mut().chain(held);
+        listed.iter_mut().chain([&mut self.default]).chain(others)
+    }
+}
