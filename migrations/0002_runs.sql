@@ -84,3 +84,16 @@ WHERE setup ->> '$.settings.engine.klee[1]' = 'play-recording';
 ALTER TABLE campaigns ADD COLUMN cleared_trials INTEGER NOT NULL DEFAULT 0;
 
 UPDATE campaigns SET cleared_trials = (SELECT count(sequence) FROM runs WHERE campaign = campaigns.id);
+
+-- A deleted campaign's events go with it, but for the one that announces the deletion.
+CREATE TABLE deletions (
+    id       INTEGER PRIMARY KEY,             -- taken from the sequence of `events`
+    campaign INTEGER NOT NULL,
+    name     TEXT NOT NULL,
+    event    TEXT NOT NULL                    -- JSON Event
+) STRICT;
+
+CREATE VIEW named_events AS
+SELECT events.id, campaign, name, event FROM events JOIN campaigns ON campaigns.id = campaign
+UNION ALL
+SELECT id, campaign, name, event FROM deletions;

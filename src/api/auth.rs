@@ -73,9 +73,10 @@ pub async fn require_own_site(
     ErrorBody::response(StatusCode::FORBIDDEN, refusal)
 }
 
+/// Hands the token's [`Right`] on to the handler.
 pub async fn require_token(
     State(guard): State<Arc<Guard>>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Response {
     let header = request
@@ -97,10 +98,13 @@ pub async fn require_token(
     let only_reads = request.method().is_safe()
         || route.is_some_and(|route| route.as_str().ends_with(READING_POST));
     match given.and_then(|given| guard.right_of(given)) {
-        Some(Right::Steer) => next.run(request).await,
-        Some(Right::Watch) if only_reads => next.run(request).await,
-        Some(Right::Watch) => {
-            ErrorBody::response(StatusCode::FORBIDDEN, "this token can only watch")
+        Some(Right::Watch) if !only_reads => ErrorBody::response(
+            StatusCode::FORBIDDEN,
+            "this token is read-only, and cannot change anything",
+        ),
+        Some(right) => {
+            request.extensions_mut().insert(right);
+            next.run(request).await
         }
         None => ErrorBody::response(
             StatusCode::UNAUTHORIZED,

@@ -1,5 +1,7 @@
 //! axum's extractors, with their rejections in the API's own form.
 
+use std::fmt::Display;
+
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
@@ -22,10 +24,29 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Json<T> {
             .await
             .map_err(Failure::invalid)?;
         let json: &[u8] = if body.is_empty() { b"{}" } else { &body };
-        serde_json::from_slice(json)
-            .map(Self)
-            .map_err(|error| Failure::invalid(format!("the request's body is wrong: {error}")))
+        let mut reader = serde_json::Deserializer::from_slice(json);
+        let value = serde_path_to_error::deserialize(&mut reader)
+            .map_err(|error| wrong_field(error.path(), error.inner()))?;
+        reader.end().map_err(wrong_body)?;
+        Ok(Self(value))
     }
+}
+
+fn wrong_body(error: impl Display) -> Failure {
+    Failure::invalid(format!("the request's body is wrong: {error}"))
+}
+
+/// Whoever filled in a form knows its fields, and no line or column of its JSON.
+fn wrong_field(field: &serde_path_to_error::Path, error: &serde_json::Error) -> Failure {
+    if !error.is_data() || field.iter().next().is_none() {
+        return wrong_body(error);
+    }
+    let message = error.to_string();
+    let position = format!(" at line {} column {}", error.line(), error.column());
+    Failure::invalid(format!(
+        "`{field}`: {}",
+        message.trim_end_matches(&position)
+    ))
 }
 
 impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T> {

@@ -1,5 +1,6 @@
 //! The HTTP API: thin handlers over [`Service`] and its queries, declared together with their OpenAPI.
 
+mod access;
 mod auth;
 mod campaigns;
 mod comparison;
@@ -47,6 +48,7 @@ struct Document;
 
 fn routes() -> Routes {
     let versioned = Routes::new()
+        .merge(access::routes())
         .merge(campaigns::routes())
         .merge(comparison::routes())
         .merge(events::routes())

@@ -15,8 +15,6 @@ use crate::analytics::Figures;
 use crate::query::CampaignStatus;
 use crate::store::{Event, StateName, StoredEvent};
 
-const SILENCE: Duration = Duration::from_secs(10);
-
 pub async fn follow(
     client: &Client,
     name: &str,
@@ -37,12 +35,8 @@ pub async fn follow(
             told.push(cause);
             view.line(&diagnosis_line(&status).unwrap_or_default());
         }
-        let news = async { Ok(tokio::time::timeout(SILENCE, events.next()).await) };
-        let Ok(batch) = client.watching_daemon(news).await? else {
-            // A campaign that is deleted leaves no event behind, and this fails then.
-            status = client.get(&path).await?;
-            continue;
-        };
+        let news = async { Ok(events.next().await) };
+        let batch = client.watching_daemon(news).await?;
         let mut batch =
             batch.ok_or_else(|| failed(format!("the daemon has stopped; `run` resumes {name}")))?;
         batch.retain(|event| event.campaign == name);

@@ -9,7 +9,7 @@ use super::context::Context;
 use super::follow::{diagnosis_line, follow};
 use super::output::{or_dash, rough_time, table};
 use crate::analytics::Figures;
-use crate::query::CampaignStatus;
+use crate::query::{CampaignStatus, FocusReach};
 use crate::store::StateName;
 
 #[derive(clap::Args)]
@@ -140,9 +140,14 @@ pub fn describe(status: &CampaignStatus) -> String {
             }),
     );
     lines.extend(status.focus.iter().map(|focus| {
-        let reach = match &focus.test {
-            Some(test) => format!("test {} reaches it", test.id),
-            None => "no test has reached it so far".to_owned(),
+        let reach = match (&focus.test, focus.reach) {
+            (Some(test), _) => format!("test {} reaches it", test.id),
+            (None, FocusReach::Imported) => {
+                "imported trials reached it, without their tests".into()
+            }
+            (None, FocusReach::Unknown) => "the import does not say what its trials covered".into(),
+            (None, _) if status.plan.is_none() => "no imported trial reached it".into(),
+            (None, _) => "no test has reached it so far".into(),
         };
         format!(
             "focus {}: {} of {} branches; {reach}",

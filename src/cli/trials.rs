@@ -70,6 +70,7 @@ fn describe(
     TrialView {
         summary: trial,
         details,
+        rerun,
         tests,
     }: &TrialView,
 ) -> String {
@@ -95,6 +96,11 @@ fn describe(
                 .map(|(name, value)| format!("{name} = {value}")),
         ),
     }
+    lines.extend(
+        rerun
+            .iter()
+            .map(|commands| format!("\nto run KLEE again, without a sandbox:\n{commands}")),
+    );
     if !tests.is_empty() {
         lines.push(format!("\n{}", kept_tests::list(tests)));
     }

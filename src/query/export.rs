@@ -185,8 +185,17 @@ impl Queries {
     async fn best_commands(&self, campaign: &StoredCampaign) -> Result<String> {
         let archive = self.archive(campaign).await?;
         let best: Vec<_> = archive.best_trials().collect();
+        let context = self.command_context(campaign, &best).await?;
+        Ok(export::commands(&archive, &context)?)
+    }
+
+    pub(super) async fn command_context<'a>(
+        &self,
+        campaign: &'a StoredCampaign,
+        trials: &[&FinishedTrial],
+    ) -> Result<CommandContext<'a>> {
         let (mut seeds, mut command_lines) = (HashMap::new(), HashMap::new());
-        for trial in best {
+        for trial in trials {
             if let Some(seed) = trial.seed {
                 let test = self.store().test(campaign.id, seed.test).await?;
                 seeds.extend(test.map(|test| (test.id, test.ktest)));
@@ -194,15 +203,11 @@ impl Queries {
             let details = self.store().trial_details(campaign.id, trial.id).await?;
             command_lines.extend(details.map(|details| (trial.id, details.command)));
         }
-        let settings = campaign.setup.as_ref().map(|setup| &setup.settings);
-        Ok(export::commands(
-            &archive,
-            &CommandContext {
-                settings,
-                seeds,
-                command_lines,
-            },
-        )?)
+        Ok(CommandContext {
+            settings: campaign.setup.as_ref().map(|setup| &setup.settings),
+            seeds,
+            command_lines,
+        })
     }
 }
 

@@ -30,6 +30,7 @@ pub use draft::{DraftView, IterationSpace};
 pub use error::QueryError;
 pub use explain::{CampaignReport, Scoring};
 pub use export::{Export, ExportContent, ExportFormat};
+pub use focus::FocusReach;
 pub use kept_tests::{BranchTest, BugSummary, TestSummary};
 pub use queries::Queries;
 pub use status::CampaignStatus;

@@ -14,7 +14,7 @@ use crate::analytics::Figures;
 use crate::campaign::{Live, RunningTrial};
 use crate::history::History;
 use crate::model::{IterationNumber, Protection};
-use crate::settings::{Budget, Opening, Span};
+use crate::settings::{Budget, Opening, Settings, Span};
 use crate::store::{Iteration, State, StateName, StoreError, StoredCampaign, StoredEdit};
 use crate::tuner::TunerKind;
 
@@ -34,6 +34,10 @@ pub struct CampaignStatus {
     /// Why it covers little. Null unless most of the latest trials show one cause.
     #[schema(required)]
     pub diagnosis: Option<Diagnosis>,
+    /// Whether it is paused or was stopped, as against having come to its end.
+    #[serde(default)]
+    #[schema(required)]
+    pub resumable: bool,
     #[serde(flatten)]
     pub figures: Figures,
     /// 0 for an import that does not say where its branches are.
@@ -109,7 +113,33 @@ pub struct CampaignPlan {
     pub time_zone: String,
 }
 
+/// What a command can change in a campaign.
+#[derive(PartialEq)]
+pub struct CampaignStanding {
+    state: StateName,
+    settings: Option<Settings>,
+    iteration: IterationNumber,
+    cut_short: bool,
+}
+
 impl Queries {
+    pub async fn standing(&self, name: &str) -> Result<CampaignStanding> {
+        let campaign = self.campaign(name).await?;
+        let iteration = self.store().latest_iteration(campaign.id).await?;
+        let live = self.tasks.live(campaign.id).await;
+        let is_stuck = live.is_some_and(|live| live.unstored_pause.is_some());
+        Ok(CampaignStanding {
+            state: if is_stuck {
+                StateName::Paused
+            } else {
+                campaign.state.name()
+            },
+            settings: campaign.setup.map(|setup| setup.settings),
+            iteration: iteration.number,
+            cut_short: iteration.cut_short,
+        })
+    }
+
     pub async fn statuses(&self) -> Result<Vec<CampaignStatus>> {
         let mut statuses = Vec::new();
         for campaign in self.store().campaigns().await? {
@@ -148,6 +178,7 @@ impl Queries {
             state,
             reason,
             diagnosis: self.diagnosis(campaign.id, &history).await?,
+            resumable: state == StateName::Paused || campaign.state == State::STOPPED,
             figures: history.tally.figures(),
             total_branches: history.branches.len() as u32,
             has_branch_sets: history

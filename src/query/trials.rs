@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 use super::analysis::compute;
 use super::{Queries, QueryError, Result, Scope, TestSummary};
 use crate::analytics::table::{TrialTable, ValueTable};
+use crate::interchange::export::rerun_command;
 use crate::model::{FinishedTrial, IterationNumber, Outcome, OutcomeKind, SeedOrigin, TrialId};
 use crate::space::Configuration;
 use crate::store::TrialDetails;
@@ -52,6 +53,10 @@ pub struct TrialView {
     /// Null for a trial that was imported from a table.
     #[schema(required)]
     pub details: Option<TrialDetails>,
+    /// Shell commands that run KLEE as this trial did, in a new folder and without a sandbox.
+    /// Null for a trial that has no command line, or that the demo played back.
+    #[schema(required)]
+    pub rerun: Option<String>,
     pub tests: Vec<TestSummary>,
 }
 
@@ -85,7 +90,11 @@ impl Queries {
             campaign: name.to_owned(),
             id,
         })?;
+        let iterations = self.store().iterations(campaign.id).await?;
+        let iteration = iterations.iter().find(|it| it.number == trial.iteration);
+        let context = self.command_context(&campaign, &[trial]).await?;
         Ok(TrialView {
+            rerun: iteration.and_then(|it| rerun_command(&it.space, trial, &context)),
             summary: trial.as_ref().into(),
             details: self.store().trial_details(campaign.id, id).await?,
             tests: self

@@ -12,6 +12,10 @@ use crate::query::CampaignStatus;
 pub struct CampaignReply {
     #[serde(flatten)]
     pub status: CampaignStatus,
+    /// False if the command left the campaign's state, settings and iteration as they were.
+    #[serde(default)]
+    #[schema(required)]
+    pub changed: bool,
     /// What the sender of the command should know.
     pub messages: Vec<String>,
     /// The further campaigns that a file with `repeats` stands for.
@@ -66,7 +70,10 @@ impl Service {
     }
 
     pub(super) async fn command(&self, name: &str, command: Command) -> Result<CampaignReply> {
+        let is_new = matches!(command, Command::Host);
+        let before = self.queries.standing(name).await?;
         let mut messages = self.send(name, command).await?;
+        let changed = is_new || self.queries.standing(name).await? != before;
         let status = self.queries.status(name).await?;
         if let Some(plan) = &status.plan
             && let (Some(asked), Some(workers)) = (plan.budget.workers, plan.workers)
@@ -79,6 +86,7 @@ impl Service {
         }
         Ok(CampaignReply {
             status,
+            changed,
             messages,
             repeats: Vec::new(),
         })

@@ -54,7 +54,8 @@ pub enum DataDirAccess {
 }
 
 /// What a token lets its holder do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
+#[serde(rename_all = "snake_case")]
 pub enum Right {
     Watch,
     Steer,

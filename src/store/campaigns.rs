@@ -164,6 +164,7 @@ impl Writer {
 
     /// Deletes the campaign with all that it has stored.
     pub async fn delete_campaign(&mut self) -> Result<()> {
+        self.announce_deletion().await?;
         let query = sqlx::query("DELETE FROM campaigns WHERE id = ?").bind(self.campaign.0);
         query.execute(&mut *self.transaction).await?;
         Ok(())

@@ -56,6 +56,8 @@ pub enum Event {
     Groups,
     /// A map was fitted anew, at someone's request.
     Map,
+    /// The campaign is gone, and its earlier events with it.
+    Deleted,
 }
 
 impl Event {
@@ -79,9 +81,11 @@ pub struct StoredEvent {
 
 impl Store {
     pub async fn latest_event(&self) -> Result<EventId> {
-        let id = sqlx::query_scalar("SELECT coalesce(max(id), 0) FROM events")
-            .fetch_one(&self.readers)
-            .await?;
+        let id = sqlx::query_scalar(
+            "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'events'",
+        )
+        .fetch_one(&self.readers)
+        .await?;
         Ok(EventId(id))
     }
 
@@ -95,12 +99,13 @@ impl Store {
         // As one query it would use no index, and read the other campaigns' events each time.
         let query = match campaign {
             Some(campaign) => sqlx::query(
-                "SELECT events.id, name, event FROM events JOIN campaigns ON campaigns.id = campaign
-                 WHERE campaign = ? AND events.id > ? ORDER BY events.id LIMIT ?",
-            ).bind(campaign.0),
+                "SELECT id, name, event FROM named_events
+                 WHERE campaign = ? AND id > ? ORDER BY id LIMIT ?",
+            )
+            .bind(campaign.0),
             None => sqlx::query(
-                "SELECT events.id, name, event FROM events JOIN campaigns ON campaigns.id = campaign
-                 WHERE events.id > ? ORDER BY events.id LIMIT ?",
+                "SELECT id, name, event FROM named_events
+                 WHERE id > ? ORDER BY id LIMIT ?",
             ),
         };
         let rows = query
@@ -121,6 +126,17 @@ impl Store {
 }
 
 impl Writer {
+    /// Announces the campaign's deletion in a place that outlasts it.
+    pub(super) async fn announce_deletion(&mut self) -> Result<()> {
+        self.announce(&Event::Deleted).await?;
+        sqlx::query(
+            "INSERT INTO deletions SELECT * FROM named_events WHERE id = last_insert_rowid()",
+        )
+        .execute(&mut *self.transaction)
+        .await?;
+        Ok(())
+    }
+
     pub async fn announce(&mut self, event: &Event) -> Result<()> {
         sqlx::query("INSERT INTO events (campaign, event) VALUES (?, ?)")
             .bind(self.campaign.0)

@@ -17,6 +17,7 @@ mod refine;
 mod run;
 mod schedule;
 mod steering;
+mod truthful;
 mod tuning;
 mod upkeep;
 

@@ -44,6 +44,9 @@ pub struct RegionHits {
     pub rate_b: f64,
     /// The sum over the branches of the gap between the two hit rates. It ranks the regions.
     pub difference: f64,
+    /// The part of `difference` from the branches that the first group hits more often.
+    pub lead_a: f64,
+    pub lead_b: f64,
 }
 
 impl RegionHits {
@@ -58,6 +61,8 @@ impl RegionHits {
             hits.rate_a += a;
             hits.rate_b += b;
             hits.difference += (a - b).abs();
+            hits.lead_a += (a - b).max(0.0);
+            hits.lead_b += (b - a).max(0.0);
         }
         hits.rate_a /= f64::from(hits.branches);
         hits.rate_b /= f64::from(hits.branches);

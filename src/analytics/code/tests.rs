@@ -53,6 +53,8 @@ fn files_and_functions_are_ranked_by_the_gaps_in_their_hit_rates() {
         rate_a: 0.5,
         rate_b: 0.375,
         difference: 1.5,
+        lead_a: 1.0,
+        lead_b: 0.5,
     };
     assert_eq!(files[0].hits, expected);
     let functions = files[0].functions.iter().map(|f| (&*f.name, f.line));

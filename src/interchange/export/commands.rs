@@ -13,8 +13,8 @@ use crate::klee::KleeArguments;
 use crate::model::ktest::fit_seed;
 use crate::model::{FinishedTrial, TestId, TrialId};
 use crate::settings::{Budget, Settings, Span, Target};
-use crate::space::SEED_FILE;
-use crate::toolchain::shell_word;
+use crate::space::{SEED_FILE, Space};
+use crate::toolchain::{shell_word, shell_words};
 
 /// How many configurations the script has.
 const BEST: usize = 10;
@@ -42,22 +42,67 @@ impl Archive {
 }
 
 pub fn commands(archive: &Archive, context: &CommandContext) -> Result<String, Unavailable> {
-    let commands = archive
-        .best_trials()
-        .map(|trial| command(archive, trial, context));
+    let commands = archive.best_trials().map(|trial| {
+        let space = archive.spaces().nth(trial.iteration.0 as usize - 1);
+        let heading = format!(
+            "# Trial {} covered {} branches.\n",
+            trial.id, trial.coverage
+        );
+        heading + &command(space.unwrap_or(&archive.space), trial, context)
+    });
     let commands = commands.reduce(|script, next| script + "\n" + &next);
     let mut script = "#!/bin/sh\n\
         # KLEE's commands for the trials that covered most, the best first. The target's calls act on\n\
         # this machine, so run them in a sandbox, from an empty folder.\n\
         \n\
-        # Solvers need a deep stack.\n\
-        ulimit -s \"$(ulimit -H -s)\"\n"
+        # Solvers need a deep stack.\n"
         .to_owned();
+    script += &preparation(context.settings);
+    Ok(script + "\n" + &commands.ok_or(Unavailable::Coverage)?)
+}
+
+/// One trial's command, to be pasted into a shell. Its own folder and its seed's file are gone.
+pub fn rerun_command(
+    space: &Space,
+    trial: &FinishedTrial,
+    context: &CommandContext,
+) -> Option<String> {
+    let recorded = context.command_lines.get(&trial.id)?;
     match context.settings {
+        Some(settings) if settings.engine.playback.is_some() => None,
+        Some(_) => Some(format!(
+            "(\ncd \"$(mktemp -d)\" || exit\n{}{})",
+            preparation(context.settings),
+            command(space, trial, context)
+        )),
+        None => Some(shell_words(&without_output_dir(recorded))),
+    }
+}
+
+/// KLEE refuses an output folder that exists, and makes up a name if it is given none.
+fn without_output_dir(command: &[String]) -> Vec<&String> {
+    let names_it =
+        |word: &str| word.starts_with('-') && word.trim_start_matches('-') == "output-dir";
+    let mut kept = Vec::new();
+    let mut words = command.iter();
+    while let Some(word) = words.next() {
+        match word.split_once('=') {
+            Some((option, _)) if names_it(option) => {}
+            None if names_it(word) => drop(words.next()),
+            _ => kept.push(word),
+        }
+    }
+    kept
+}
+
+/// What comes once before the commands, in their empty folder.
+fn preparation(settings: Option<&Settings>) -> String {
+    let mut script = "ulimit -s \"$(ulimit -H -s)\"\n".to_owned();
+    match settings {
         Some(settings) => script += &world_set_up(&settings.target),
         None => script += "BITCODE=${1:?give the bitcode of the target as the argument}\n",
     }
-    Ok(script + "\n" + &commands.ok_or(Unavailable::Coverage)?)
+    script
 }
 
 /// Fills the working folder, and gives the bitcode the target's name, which KLEE takes from its path.
@@ -78,13 +123,9 @@ fn world_set_up(target: &Target) -> String {
     lines + &format!("BITCODE=$(mktemp -d)/{name}\nln -s {bitcode} \"$BITCODE\"\n")
 }
 
-fn command(archive: &Archive, trial: &FinishedTrial, context: &CommandContext) -> String {
+fn command(space: &Space, trial: &FinishedTrial, context: &CommandContext) -> String {
     let (id, settings) = (trial.id, context.settings);
-    let mut text = format!("# Trial {id} covered {} branches.\n", trial.coverage);
-    let space = archive
-        .spaces()
-        .nth(trial.iteration.0 as usize - 1)
-        .unwrap_or(&archive.space);
+    let mut text = String::new();
     let target_args = settings.map_or(&[][..], |settings| &settings.target.args);
     let KleeArguments {
         mut options,

@@ -7,7 +7,7 @@ mod space_file;
 mod symtuner_space;
 mod test_suite;
 
-pub use self::commands::{CommandContext, commands};
+pub use self::commands::{CommandContext, commands, rerun_command};
 pub use self::error::Unavailable;
 pub use self::space_file::space_file;
 pub use self::symtuner_space::symtuner_space;

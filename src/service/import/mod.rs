@@ -80,6 +80,7 @@ impl Service {
         self.store_import(campaign, &archive, tests).await?;
         Ok(CampaignReply {
             status: self.queries.status(&name).await?,
+            changed: true,
             messages: notices,
             repeats: Vec::new(),
         })
