@@ -37,7 +37,12 @@ export function Control({ action, onlyReads, disabled, label, ...rest }: Control
   return label ? <IconButton label={label} {...props} /> : <button type="button" {...props} />;
 }
 
-export function MenuControl({ action, onlyReads, disabled, ...rest }: Acting & ComponentProps<typeof MenuItem>) {
+export function MenuControl({
+  action,
+  onlyReads,
+  disabled,
+  ...rest
+}: Acting & ComponentProps<typeof MenuItem>) {
   return (
     <MenuItem
       onSelect={action && (() => perform(action))}

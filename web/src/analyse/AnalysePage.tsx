@@ -6,6 +6,7 @@ import { CodeView } from "./code/CodeView";
 import { ComparisonView } from "./comparison/ComparisonView";
 import { CoverageView } from "./coverage/CoverageView";
 import { GroupView } from "./groups/GroupView";
+import { MissingGroups } from "./groups/MissingGroups";
 import { Header } from "./Header";
 import { ParameterView } from "./parameters/ParameterView";
 import { SelectionProvider } from "./selection";
@@ -29,6 +30,7 @@ export function AnalysePage() {
       <SelectionProvider>
         <div className="analyse">
           <Header />
+          <MissingGroups />
           <WithTrials>
             <Views />
           </WithTrials>

@@ -76,15 +76,20 @@ function Counts() {
 
 function SelectionBar({ choice }: { choice: Choice }) {
   const scope = useScope();
-  const { ids, figures, error } = useSelection();
+  const { figures, error } = useSelection();
   const groups = useGroups().data;
   const pair = usePair();
-  const make = useAction(async (name: string) => choice.kind === "group" ? null : makeGroup(scope, choice, name, pair));
+  const make = useAction(async (name: string) =>
+    choice.kind === "group" ? null : makeGroup(scope, choice, name, pair),
+  );
   const origin =
     choice.kind === "parameter"
       ? `${choice.parameter} = ${formatCondition(choice.condition)}`
       : choice.kind === "group" && groups?.find(({ id }) => id === choice.group)?.name;
-  const size = figures?.size ?? ids?.size;
+  // Trials that were picked by hand stay selected, and go into the group, whichever iteration is shown.
+  const size = choice.kind === "trials" ? choice.trials.length : figures?.size;
+  const part = figures?.size === size ? "" : `, ${formatCount(figures?.size)}`;
+  const where = figures && scope.iteration && `${part} in iteration ${scope.iteration}`;
   return (
     <form
       className="selection-bar"
@@ -101,13 +106,19 @@ function SelectionBar({ choice }: { choice: Choice }) {
       )}
       <output className={error ? "truncate" : undefined}>
         {error?.message ?? <b>{size === undefined ? "Selecting…" : `${plural(size, "trial")} selected`}</b>}
+        {!error && where}
         {figures?.acc != null && ` · Acc ${formatCount(figures.acc)}`}
         {figures?.mean != null && ` · mean ${formatCount(figures.mean)}`}
       </output>
       {choice.kind !== "group" && (
         <>
           <input name="name" aria-label="Name of the new group" placeholder="Name" autoComplete="off" />
-          <Control type="submit" className="button small primary" aria-disabled={make.busy} disabled={!size}>
+          <Control
+            type="submit"
+            className="button small primary"
+            aria-disabled={make.busy}
+            disabled={!size || error !== null}
+          >
             Make group
           </Control>
         </>

@@ -18,6 +18,10 @@ export function useScope(): Scope {
   return useMemo(() => ({ campaign, iteration }), [campaign, iteration]);
 }
 
+/** For the title of a saved chart. */
+export const scopeInWords = ({ campaign, iteration }: Scope) =>
+  iteration ? `${campaign}, iteration ${iteration}` : campaign;
+
 /** The options of a request about the scope. */
 export function within<Query extends object>(scope: Scope, query: Query, signal?: AbortSignal) {
   return {

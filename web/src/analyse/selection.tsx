@@ -29,7 +29,7 @@ export function SelectionProvider({ children }: { children: ReactNode }) {
   const choice = useMemo(() => parseChoice(word ?? ""), [word]);
   const { data, error } = useScopedQuery({
     key: ["selection", word],
-    topics: ["trials"],
+    topics: choice?.kind === "group" ? ["trials", "groups"] : ["trials"],
     enabled: choice !== undefined,
     fetch: async (scope, signal) => {
       if (!choice) return null;

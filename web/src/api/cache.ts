@@ -1,11 +1,10 @@
 import { type Query, QueryClient } from "@tanstack/react-query";
 import { create } from "zustand";
-import { ApiError } from "./client";
+import { isRefusal } from "./errors";
+import type { Campaign } from "./types";
 
 /** What a query's answer depends on. `trials` and `analysis` change together, but the second costs more. */
 export type Topic = "status" | "trials" | "analysis" | "draft" | "groups";
-
-const isRefusal = (error: Error) => error instanceof ApiError && (error.status ?? 500) < 500;
 
 export const queryClient = new QueryClient({
   defaultOptions: {
@@ -17,7 +16,6 @@ export const queryClient = new QueryClient({
       networkMode: "always",
       retry: (failures, error) => failures < 1 && !isRefusal(error),
     },
-    mutations: { networkMode: "always" },
   },
 });
 
@@ -27,6 +25,14 @@ export function about(campaign: string, topic: Topic) {
     predicate: ({ meta }: Query) =>
       Array.isArray(meta?.topics) && meta.topics.includes(topic) && (meta.campaign ?? campaign) === campaign,
   };
+}
+
+/** Drops what is known of a deleted campaign, so that none of it shows under a new one of that name. */
+export function forgetCampaign(campaign: string) {
+  queryClient.setQueryData<Campaign[]>([null, "campaigns"], (all) =>
+    all?.filter(({ name }) => name !== campaign),
+  );
+  queryClient.removeQueries({ queryKey: [campaign] });
 }
 
 /** How often the user has changed each topic. A view held still under the pointer shows such a change. */

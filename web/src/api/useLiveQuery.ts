@@ -1,5 +1,6 @@
 import { hashKey, useQuery } from "@tanstack/react-query";
 import { type Topic, useOwnChanges } from "./cache";
+import { isRefusal } from "./errors";
 
 export interface LiveQuery<T> {
   data: T | undefined;
@@ -44,7 +45,8 @@ export function useLiveQuery<T>({
   });
   const changes = useOwnChanges();
   return {
-    data: query.data,
+    // The last answer outlasts a lost connection, but not the news that its subject is gone.
+    data: isRefusal(query.error) ? undefined : query.data,
     error: query.error,
     isPrevious: query.isPlaceholderData,
     identity: hashKey([queryKey, query.isPlaceholderData, topics.map((topic) => changes[topic])]),

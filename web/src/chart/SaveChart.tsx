@@ -1,4 +1,5 @@
 import { ImageDown } from "lucide-react";
+import type { ReactElement } from "react";
 import { MenuControl } from "../actions/Control";
 import { saveFile } from "../api/download";
 import { IconButton } from "../components/Hint";
@@ -8,8 +9,8 @@ import { standalone, toPng, toSvg } from "./picture";
 interface Props {
   /** Without an extension. */
   fileName: string;
-  /** The chart on screen, or one built for the occasion with a `width` and a `height`. */
-  chart: () => SVGSVGElement | null | undefined;
+  /** A `Figure`, once there is something to show. */
+  chart: () => ReactElement | null | undefined;
 }
 
 export function SaveChart({ fileName, chart }: Props) {
@@ -28,8 +29,12 @@ export function SaveChart({ fileName, chart }: Props) {
         </IconButton>
       }
     >
-      <MenuControl onlyReads action={() => save("svg")}>Save as SVG</MenuControl>
-      <MenuControl onlyReads action={() => save("png")}>Save as PNG</MenuControl>
+      <MenuControl onlyReads action={() => save("svg")}>
+        Save as SVG
+      </MenuControl>
+      <MenuControl onlyReads action={() => save("png")}>
+        Save as PNG
+      </MenuControl>
     </Menu>
   );
 }

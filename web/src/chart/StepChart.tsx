@@ -1,9 +1,12 @@
 import { max } from "d3-array";
 import { scaleLinear } from "d3-scale";
 import { area, curveStepAfter } from "d3-shape";
-import { type KeyboardEvent, type Ref, useId, useMemo, useState } from "react";
+import { type KeyboardEvent, useImperativeHandle, useMemo, useState } from "react";
 import { formatCount, formatDuration } from "../format/format";
+import { coverageRamp, failedColour } from "../theme/colours";
+import { FIGURE_WIDTH, Figure, type FigureRef, type LegendEntry } from "./Figure";
 import { dotPaths, durationTicks, type Points, stepPath, valueAt } from "./geometry";
+import { figureFontSize } from "./text";
 import { useSize } from "./useSize";
 import "./chart.css";
 
@@ -18,6 +21,8 @@ export interface Series extends Points {
 export interface Mark {
   x: number;
   label: string;
+  /** Stands for the label where that has no room. */
+  brief: string;
   /** Shown while the pointer is between this mark and the next. */
   details: string[];
 }
@@ -31,17 +36,19 @@ export interface Chart {
 }
 
 interface Props {
+  /** Also the title of the saved chart. */
   label: string;
   chart: Chart;
   onOpenDot?: (id: number) => void;
-  ref: Ref<SVGSVGElement>;
+  figure: FigureRef;
 }
 
 /** Branches against trials or time. The pointer or the arrow keys read values off it. */
-export function StepChart({ label, chart, onOpenDot, ref }: Props) {
+export function StepChart({ label, chart, onOpenDot, figure }: Props) {
   const [frame, size] = useSize();
   const [cursor, setCursor] = useState<number>();
-  const layout = useMemo(() => layOut(chart, size), [chart, size]);
+  const layout = useMemo(() => layOut(chart, size, chart.series.length > 1), [chart, size]);
+  useImperativeHandle(figure, () => <StepFigure title={label} chart={chart} />);
   const drawing = useMemo(() => <Drawing chart={chart} layout={layout} />, [chart, layout]);
   const { toX, toY, end } = layout;
   const moveTo = (x: number) =>
@@ -81,10 +88,10 @@ export function StepChart({ label, chart, onOpenDot, ref }: Props) {
       onKeyDown={onKeyDown}
     >
       {size.width > 0 && (
-        <svg ref={ref} className="step-chart" width={size.width} height={size.height} aria-hidden="true">
+        <svg className="step-chart" width={size.width} height={size.height} aria-hidden="true">
           {drawing}
           {cursor !== undefined && (
-            <g data-screen-only className="chart-cursor" transform={`translate(${toX(cursor)})`}>
+            <g className="chart-cursor" transform={`translate(${toX(cursor)})`}>
               <line y1={layout.top} y2={toY(0)} />
               {dot !== undefined && <circle cy={toY(chart.dots?.y[cursor - 1] ?? 0)} r={size.rem * 0.35} />}
             </g>
@@ -96,11 +103,31 @@ export function StepChart({ label, chart, onOpenDot, ref }: Props) {
   );
 }
 
+function StepFigure({ title, chart }: { title: string; chart: Chart }) {
+  const { series, dots } = chart;
+  const size = { width: FIGURE_WIDTH, height: 320, rem: figureFontSize };
+  const legend = series.map(({ name, colour }): LegendEntry => ({ label: name, colour, shape: "line" }));
+  if (dots) legend.push({ label: "One trial's coverage", colour: coverageRamp(0.5), shape: "dot" });
+  if (dots?.y.includes(0)) legend.push({ label: "Failed trial", colour: failedColour, shape: "dot" });
+  const hasBands = series.some(({ band }) => band?.low.some((low, step) => low !== band.high[step]));
+  return (
+    <Figure
+      title={title}
+      legend={legend}
+      height={size.height}
+      note={hasBands ? "A band spans the least and the most of a campaign's repeats." : undefined}
+    >
+      <Drawing chart={chart} layout={layOut(chart, size, false)} />
+    </Figure>
+  );
+}
+
 type Layout = ReturnType<typeof layOut>;
 
 function layOut(
   { series, dots, marks }: Chart,
   { width, height, rem }: { width: number; height: number; rem: number },
+  withLegend: boolean,
 ) {
   const all = dots ? [...series, dots] : series;
   const end = Math.max(1, max(all, ({ x }) => x.at(-1)) ?? 0);
@@ -110,7 +137,7 @@ function layOut(
   const right = width - rem * 1.2;
 
   let [x, row] = [left, 0];
-  const legend = (series.length > 1 ? series : []).map(({ name, colour }) => {
+  const legend = (withLegend ? series : []).map(({ name, colour }) => {
     const length = rem * (2.4 + name.length * 0.52);
     if (x > left && x + length > right) [x, row] = [left, row + 1];
     x += length;
@@ -133,7 +160,6 @@ function layOut(
 
 function Drawing({ chart, layout }: { chart: Chart; layout: Layout }) {
   const { rem, end, left, right, top, legend, yTicks, toX, toY } = layout;
-  const clip = useId();
   const bottom = toY(0);
   const inTrials = chart.unit === "trials";
   const room = Math.floor((right - left) / rem / 6);
@@ -164,20 +190,25 @@ function Drawing({ chart, layout }: { chart: Chart; layout: Layout }) {
       <text transform={`translate(${rem * 0.9},${(top + bottom) / 2}) rotate(-90)`} textAnchor="middle">
         Branches
       </text>
-      {marks.map(({ x, label }, index) => (
+      {marks.map(({ x, label, brief }, index) => (
         <g key={label} transform={`translate(${toX(x)})`}>
           <line className="chart-mark" y1={top - rem * 1.3} y2={bottom} />
-          <clipPath id={`${clip}-${index}`}>
-            <rect width={Math.max(0, toX(marks[index + 1]?.x ?? end) - toX(x) - rem * 0.3)} height={top} />
-          </clipPath>
-          <text x={rem * 0.4} y={top - rem * 0.45} clipPath={`url(#${clip}-${index})`}>
-            {label}
+          <text x={rem * 0.4} y={top - rem * 0.45}>
+            {[label, brief].find(
+              (text) => rem * (0.6 + text.length * 0.52) < toX(marks[index + 1]?.x ?? end) - toX(x),
+            )}
           </text>
         </g>
       ))}
       {chart.dots &&
         [...dotPaths(chart.dots, toX, toY, chart.dots.colourOf)].map(([colour, path]) => (
-          <path key={colour} d={path} stroke={colour} strokeWidth={dotSize} strokeLinecap="round" />
+          <path
+            key={colour}
+            d={path}
+            style={{ stroke: colour }}
+            strokeWidth={dotSize}
+            strokeLinecap="round"
+          />
         ))}
       {chart.series.map(
         ({ name, colour, x, band }) =>

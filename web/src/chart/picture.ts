@@ -1,14 +1,15 @@
 // Charts as files for papers: self-contained, and in the light theme on white.
 
+import type { ReactElement } from "react";
+import { flushSync } from "react-dom";
+import { createRoot } from "react-dom/client";
+
 const carriedStyles = [
-  "display",
-  "dominant-baseline",
   "fill",
   "fill-opacity",
   "font-family",
   "font-size",
   "font-weight",
-  "opacity",
   "paint-order",
   "stroke",
   "stroke-dasharray",
@@ -19,37 +20,42 @@ const carriedStyles = [
   "text-anchor",
 ];
 
-/** About 300 dots per inch at the size on screen. */
-const pixelsPerPoint = 3;
+/** A CSS pixel is a 96th of an inch, so this gives over 300 dots per inch. */
+const pixelsPerPoint = 4;
 
-/** A copy with its style sheets written into its attributes. Elements marked `data-screen-only` are left out. */
-export function standalone(chart: SVGSVGElement): SVGSVGElement {
-  const copy = chart.cloneNode(true) as SVGSVGElement;
-  const onScreen = chart.getBoundingClientRect();
-  const width = onScreen.width || chart.width.baseVal.value;
-  const height = onScreen.height || chart.height.baseVal.value;
-  for (const element of copy.querySelectorAll("[data-screen-only]")) element.remove();
-
+/** Draws a figure off the page, and writes its style sheets into its attributes. */
+export function standalone(figure: ReactElement): SVGSVGElement {
   const stage = document.createElement("div");
   stage.dataset.theme = "light";
-  Object.assign(stage.style, { position: "fixed", left: "100vw", color: "var(--text)" });
-  stage.append(copy);
-  document.body.append(stage);
-  const styled = [copy, ...copy.querySelectorAll("*")].map((element) => {
-    const style = getComputedStyle(element);
-    return { element, values: carriedStyles.map((name) => [name, style.getPropertyValue(name)] as const) };
-  });
-  stage.remove();
-
-  for (const { element, values } of styled) {
-    element.removeAttribute("class");
-    element.removeAttribute("style");
-    for (const [name, value] of values) element.setAttribute(name, value);
+  Object.assign(stage.style, { position: "fixed", left: "100vw" });
+  const root = createRoot(document.body.appendChild(stage));
+  try {
+    flushSync(() => root.render(figure));
+    const drawn = stage.firstElementChild;
+    if (!(drawn instanceof SVGSVGElement)) throw new Error("The chart could not be drawn.");
+    const copy = drawn.cloneNode(true) as SVGSVGElement;
+    carryStyles(drawn, copy);
+    copy.setAttribute("viewBox", `0 0 ${drawn.width.baseVal.value} ${drawn.height.baseVal.value}`);
+    return copy;
+  } finally {
+    root.unmount();
+    stage.remove();
   }
-  if (!copy.hasAttribute("viewBox")) copy.setAttribute("viewBox", `0 0 ${width} ${height}`);
-  copy.setAttribute("width", String(width));
-  copy.setAttribute("height", String(height));
-  return copy;
+}
+
+/** Leaves out what an element inherits, which keeps the file small and easy to restyle. */
+function carryStyles(from: Element, to: Element, inherited?: CSSStyleDeclaration) {
+  const style = getComputedStyle(from);
+  to.removeAttribute("class");
+  to.removeAttribute("style");
+  for (const name of carriedStyles) {
+    const value = style.getPropertyValue(name);
+    if (value === inherited?.getPropertyValue(name)) to.removeAttribute(name);
+    else to.setAttribute(name, value);
+  }
+  [...from.children].forEach((child, position) => {
+    carryStyles(child, to.children[position] as Element, style);
+  });
 }
 
 export const toSvg = (picture: SVGSVGElement) =>
@@ -62,8 +68,6 @@ export async function toPng(picture: SVGSVGElement): Promise<Blob> {
   const canvas = new OffscreenCanvas(image.width * pixelsPerPoint, image.height * pixelsPerPoint);
   const context = canvas.getContext("2d");
   if (!context) throw new Error("The browser cannot draw a PNG. Save the chart as SVG instead.");
-  context.fillStyle = "white";
-  context.fillRect(0, 0, canvas.width, canvas.height);
   context.drawImage(image, 0, 0, canvas.width, canvas.height);
   return canvas.convertToBlob();
 }

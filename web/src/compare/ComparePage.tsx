@@ -1,6 +1,6 @@
 // Campaigns or tuners side by side, over their repeats.
 
-import { useRef } from "react";
+import { type ReactElement, useRef } from "react";
 import { api, body } from "../api/client";
 import { useCampaigns } from "../api/queries";
 import type { Schemas } from "../api/types";
@@ -11,16 +11,17 @@ import { Empty, Loaded, Panel } from "../components/Panel";
 import { Segmented } from "../components/Segmented";
 import { Term } from "../components/Term";
 import { formatCount, formatDuration, formatP, plural } from "../format/format";
-import { useViewChoice, useViewState } from "../location/useLocation";
+import { useViewChoice } from "../location/useLocation";
 import { armNames, comparisonChart } from "./arms";
+import { useChosen } from "./useChosen";
 import "./compare.css";
 
 export function ComparePage() {
-  const [names] = useViewState("names");
+  const names = useChosen().chosen.join();
   const [over, setOver] = useViewChoice("over", ["seconds", "trials"]);
-  const svg = useRef<SVGSVGElement>(null);
+  const figure = useRef<ReactElement>(null);
   // Unasked, the daemon takes the time where every campaign has a clock.
-  const query = { names: names ?? "", unit: over === "trials" ? over : undefined };
+  const query = { names, unit: over === "trials" ? over : undefined };
   const comparison = useLiveQuery({
     campaign: null,
     key: ["compare", query],
@@ -37,7 +38,7 @@ export function ComparePage() {
         onChange={setOver}
         choices={{ seconds: "Time", trials: "Trials" }}
       />
-      <SaveChart fileName="comparison" chart={() => svg.current} />
+      <SaveChart fileName="comparison" chart={() => figure.current} />
     </>
   );
   return (
@@ -47,7 +48,7 @@ export function ComparePage() {
         {names ? (
           <Loaded query={comparison}>
             {(data) => (
-              <StepChart ref={svg} label="Median Acc of each campaign" chart={comparisonChart(data)} />
+              <StepChart figure={figure} label="Median Acc of each campaign" chart={comparisonChart(data)} />
             )}
           </Loaded>
         ) : (
@@ -62,22 +63,24 @@ export function ComparePage() {
 }
 
 function Choice() {
-  const [word, setWord] = useViewState("names");
-  const chosen = word?.split(",") ?? [];
-  const toggle = (name: string) =>
-    setWord(
-      (chosen.includes(name) ? chosen.filter((other) => other !== name) : [...chosen, name]).join() || null,
-    );
+  const { chosen, gone, toggle } = useChosen();
   return (
     <Panel title="Campaigns" className="compare-choice">
       <Loaded query={useCampaigns()}>
         {(campaigns) => (
           <div className="stack">
-            {armNames(campaigns.filter(({ trials }) => trials > 0)).map((name) => (
-              <label key={name} className="row">
-                <input type="checkbox" checked={chosen.includes(name)} onChange={() => toggle(name)} />
-                <span className="truncate">{name}</span>
-              </label>
+            {[...new Set([...armNames(campaigns.filter(({ trials }) => trials > 0)), ...chosen])].map(
+              (name) => (
+                <label key={name} className="row">
+                  <input type="checkbox" checked={chosen.includes(name)} onChange={() => toggle(name)} />
+                  <span className="truncate">{name}</span>
+                </label>
+              ),
+            )}
+            {gone.map((name) => (
+              <p key={name} className="compare-gone small" role="status">
+                {name} has been deleted, and is left out.
+              </p>
             ))}
           </div>
         )}

@@ -74,7 +74,7 @@ interface LoadedProps<T> {
   children: (data: T) => ReactNode;
 }
 
-/** A query's loading and error states, and then its data. A failed refresh keeps the last answer. */
+/** A query's loading and error states, and then its data. A lost connection keeps the last answer. */
 export function Loaded<T>({ query, fixedLayout = false, children }: LoadedProps<T>) {
   const steady = useSteady(fixedLayout ? undefined : query.data, query.identity);
   const data = steady === undefined ? query.data : steady;

@@ -1,5 +1,6 @@
 import { queryClient, showChange } from "../api/cache";
-import { ApiError, api, body } from "../api/client";
+import { api, body } from "../api/client";
+import { ApiError } from "../api/errors";
 import { named } from "../api/queries";
 import type { Edit, Schemas } from "../api/types";
 import type { Notice } from "../components/toasts";

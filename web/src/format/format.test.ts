@@ -1,6 +1,5 @@
-import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { formatDuration, formatPercent, formatValue, shellWord } from "./format";
+import { formatDuration, formatMoment, formatPercent, formatValue } from "./format";
 
 test.each([
   [0.25, "0.3s"],
@@ -28,10 +27,6 @@ test("a value reads as the command line takes it", () => {
   expect([null, false, 0, [4, 8]].map(formatValue)).toEqual(["unset", "false", "0", "[4, 8]"]);
 });
 
-test("a shell reads a copied command line back as the same words", () => {
-  const words = ["--search=nurs:cpicnt", "", "two words", "it's", "$HOME", "*", "a\nb", "~"];
-  const echoed = execFileSync("sh", ["-c", `printf '%s|' ${words.map(shellWord).join(" ")}`], {
-    encoding: "utf8",
-  });
-  expect(echoed).toBe(`${words.join("|")}|`);
+test("a date has its year", () => {
+  expect(formatMoment(new Date(2025, 0, 3, 9, 5).getTime())).toBe("3 Jan 2025, 09:05");
 });

@@ -8,6 +8,7 @@ const signed = new Intl.NumberFormat("en", { maximumFractionDigits: 0, signDispl
 const moment = new Intl.DateTimeFormat("en-GB", {
   day: "numeric",
   month: "short",
+  year: "numeric",
   hour: "2-digit",
   minute: "2-digit",
 });
@@ -66,7 +67,3 @@ export const formatCondition = (condition: Schemas["Condition"]) =>
 
 export const sameValue = (a: Value | undefined, b: Value | undefined) =>
   JSON.stringify(a ?? null) === JSON.stringify(b ?? null);
-
-/** A word for a POSIX shell, quoted only if it must be. */
-export const shellWord = (word: string) =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;

@@ -4,7 +4,7 @@ import { EventSourceParserStream } from "eventsource-parser/stream";
 import { useEffect, useSyncExternalStore } from "react";
 import { create } from "zustand";
 import { queryClient } from "../api/cache";
-import { api, body } from "../api/client";
+import { api, body, checkToken } from "../api/client";
 import { refreshAfter } from "./refresh";
 
 export const useConnection = create<{ link: "connecting" | "live" | "lost" }>(() => ({ link: "connecting" }));
@@ -25,6 +25,7 @@ async function listen(stop: AbortSignal) {
   try {
     heard();
     const signal = AbortSignal.any([stop, silence.signal]);
+    await checkToken(signal);
     const stream = await body(api.GET("/api/v1/events", { parseAs: "stream", signal }));
     if (!stream) return;
     // Events only say what is stale, so asking everything again catches up after any gap.

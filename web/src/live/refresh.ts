@@ -1,6 +1,6 @@
 // Turns the daemon's events into fresh answers, at a pace that each topic can afford.
 
-import { about, queryClient, type Topic } from "../api/cache";
+import { about, forgetCampaign, queryClient, type Topic } from "../api/cache";
 import type { Schemas } from "../api/types";
 import { throttle } from "./throttle";
 
@@ -25,6 +25,7 @@ const topicsOf: Record<CampaignEvent["kind"], Topic[]> = {
   settings: ["status", "draft"],
   groups: ["groups"],
   map: ["trials"],
+  deleted: ["status", "analysis"],
 };
 
 const refreshers = new Map<string, () => void>();
@@ -37,6 +38,7 @@ async function refresh(campaign: string, topic: Topic) {
 }
 
 export function refreshAfter({ campaign, kind }: CampaignEvent) {
+  if (kind === "deleted") forgetCampaign(campaign);
   for (const topic of topicsOf[kind]) {
     const key = `${topic}:${campaign}`;
     const request = refreshers.get(key) ?? throttle(() => refresh(campaign, topic), restMilliseconds[topic]);

@@ -16,7 +16,7 @@ export const PointingContext = createContext<Pointing>({ pointedAt: false, annou
 export function useSteady<T>(value: T, identity: string): T {
   const { pointedAt, announceHeld } = useContext(PointingContext);
   const [shown, setShown] = useState({ value, identity });
-  const holds = pointedAt && shown.identity === identity && shown.value !== undefined;
+  const holds = pointedAt && shown.identity === identity && shown.value !== undefined && value !== undefined;
   if (!holds && (shown.value !== value || shown.identity !== identity)) setShown({ value, identity });
   const behind = holds && shown.value !== value;
   useEffect(() => (behind ? announceHeld() : undefined), [behind, announceHeld]);

@@ -1,7 +1,8 @@
 import { Layers } from "lucide-react";
-import { type Ref, useMemo, useRef } from "react";
+import { type ReactElement, useMemo, useRef } from "react";
 import type { Campaign, Progress } from "../api/types";
 import type { LiveQuery } from "../api/useLiveQuery";
+import type { FigureRef } from "../chart/Figure";
 import { SaveChart } from "../chart/SaveChart";
 import { type Chart, StepChart } from "../chart/StepChart";
 import { Menu, MenuCheckbox, MenuHeading } from "../components/Menu";
@@ -22,10 +23,10 @@ export function CoverageGrowth({
 }) {
   const [unit, setUnit] = useViewChoice("over", ["trials", "seconds"]);
   const { peers, chosen, toggle, curves } = useOverlay(campaign);
-  const svg = useRef<SVGSVGElement>(null);
+  const figure = useRef<ReactElement>(null);
   const explanation =
     unit === "trials"
-      ? "The line is Acc; a dot is one trial, dark red if it failed"
+      ? "The line is Acc; a dot is one trial, red if it failed"
       : "Acc, on a clock that stops for pauses and reviews";
   return (
     <Panel
@@ -33,7 +34,7 @@ export function CoverageGrowth({
       className="monitor-growth"
       note={
         curves.error?.message ??
-        (campaign.acc === null ? "A dot is one trial, dark red if it failed" : explanation)
+        (campaign.acc === null ? "A dot is one trial, red if it failed" : explanation)
       }
       actions={
         <>
@@ -62,12 +63,14 @@ export function CoverageGrowth({
             onChange={setUnit}
             choices={{ trials: "Trials", seconds: "Time" }}
           />
-          <SaveChart fileName={`${campaign.name}-coverage`} chart={() => svg.current} />
+          <SaveChart fileName={`${campaign.name}-coverage`} chart={() => figure.current} />
         </>
       }
     >
       <Loaded query={progress}>
-        {(data) => <Curves campaign={campaign} progress={data} overlay={curves} unit={unit} svg={svg} />}
+        {(data) => (
+          <Curves campaign={campaign} progress={data} overlay={curves} unit={unit} figure={figure} />
+        )}
       </Loaded>
     </Panel>
   );
@@ -78,10 +81,10 @@ interface CurvesProps {
   progress: Progress;
   overlay: LiveQuery<NamedProgress[]>;
   unit: Chart["unit"];
-  svg: Ref<SVGSVGElement>;
+  figure: FigureRef;
 }
 
-function Curves({ campaign: { name, iterations }, progress, overlay, unit, svg }: CurvesProps) {
+function Curves({ campaign: { name, iterations }, progress, overlay, unit, figure }: CurvesProps) {
   const overlaid = useSteady(overlay.data, overlay.identity);
   const chart = useMemo(
     () => growthChart({ name, progress }, overlaid ?? [], iterations, unit),
@@ -92,5 +95,5 @@ function Curves({ campaign: { name, iterations }, progress, overlay, unit, svg }
   if (unit === "seconds" && !progress.by_time) {
     return <Empty title="These trials have no clock">The import says nothing of when they finished.</Empty>;
   }
-  return <StepChart ref={svg} label="Coverage as the campaign went on" chart={chart} onOpenDot={openTrial} />;
+  return <StepChart figure={figure} label={`Coverage of ${name}`} chart={chart} onOpenDot={openTrial} />;
 }

@@ -9,7 +9,7 @@ import { useEdit, ValueActions } from "../edit/EditActions";
 import { formatCount, formatPercent, sameValue } from "../format/format";
 import { useCampaignName } from "../location/useLocation";
 import { failedColour } from "../theme/colours";
-import { failureName } from "../trial/outcome";
+import { failureName } from "../trial/outcomeNames";
 import { TrialLink } from "../trial/TrialLink";
 
 export function Failures({ campaign }: { campaign: string }) {

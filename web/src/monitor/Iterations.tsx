@@ -1,6 +1,7 @@
-import { type Ref, useMemo, useRef } from "react";
+import { type ReactElement, useMemo, useRef } from "react";
 import type { Campaign, Progress } from "../api/types";
 import type { LiveQuery } from "../api/useLiveQuery";
+import type { FigureRef } from "../chart/Figure";
 import { SaveChart } from "../chart/SaveChart";
 import { StepChart } from "../chart/StepChart";
 import { Hint } from "../components/Hint";
@@ -12,14 +13,14 @@ import { categoryColour } from "../theme/colours";
 import { iterationsChart } from "./curves";
 
 export function Iterations({ campaign, progress }: { campaign: Campaign; progress: LiveQuery<Progress> }) {
-  const svg = useRef<SVGSVGElement>(null);
+  const figure = useRef<ReactElement>(null);
   return (
     <Panel
       title={<Term name="iteration">Iterations</Term>}
       note="Each on its own, from its first trial"
       className="monitor-iterations"
       flush
-      actions={<SaveChart fileName={`${campaign.name}-iterations`} chart={() => svg.current} />}
+      actions={<SaveChart fileName={`${campaign.name}-iterations`} chart={() => figure.current} />}
     >
       <Loaded query={progress}>
         {(data) =>
@@ -28,7 +29,7 @@ export function Iterations({ campaign, progress }: { campaign: Campaign; progres
           ) : (
             <div className="iterations-split">
               <IterationTable campaign={campaign} iterations={data.iterations} />
-              <IterationCurves progress={data} svg={svg} />
+              <IterationCurves name={campaign.name} progress={data} figure={figure} />
             </div>
           )
         }
@@ -37,11 +38,19 @@ export function Iterations({ campaign, progress }: { campaign: Campaign; progres
   );
 }
 
-function IterationCurves({ progress, svg }: { progress: Progress; svg: Ref<SVGSVGElement> }) {
+function IterationCurves({
+  name,
+  progress,
+  figure,
+}: {
+  name: string;
+  progress: Progress;
+  figure: FigureRef;
+}) {
   const chart = useMemo(() => iterationsChart(progress), [progress]);
   if (chart.series.length === 0)
     return <Empty title="No curves">They need branch sets, or an accumulated column.</Empty>;
-  return <StepChart ref={svg} label="Acc of each iteration" chart={chart} />;
+  return <StepChart figure={figure} label={`Acc of each iteration of ${name}`} chart={chart} />;
 }
 
 function IterationTable({

@@ -19,13 +19,13 @@ const own = { name: "gcal", progress };
 
 test("an iteration is marked with its edits where its trials start, or when it did", () => {
   expect(growthChart(own, [], iterations, "trials").marks).toEqual([
-    { x: 0, label: "Iteration 1", details: [] },
-    { x: 2, label: "Iteration 2 · 1 edit", details: ["remove search dfs"] },
+    { x: 0, label: "Iteration 1", brief: "1", details: [] },
+    { x: 2, label: "Iteration 2 · 1 edit", brief: "2", details: ["remove search dfs"] },
   ]);
   expect(growthChart(own, [], iterations, "seconds").marks.map(({ x }) => x)).toEqual([0, 61, 96]);
 });
 
-test("failed trials are dark red, and do not stretch the scale of the others", () => {
+test("failed trials are red, and do not stretch the scale of the others", () => {
   const { dots } = growthChart(own, [], iterations, "trials");
   expect(dots.y.map(dots.colourOf)).toEqual([coverageRamp(0), failedColour, coverageRamp(1)]);
 });

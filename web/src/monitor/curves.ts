@@ -28,7 +28,7 @@ function boundaries(iterations: Campaign["iterations"], progress: Progress, unit
     const x =
       unit === "seconds" ? started_after : progress.iterations.find((it) => it.number === number)?.offset;
     const label = `Iteration ${number}${edits.length > 0 ? ` · ${plural(edits.length, "edit")}` : ""}`;
-    return x === undefined ? [] : [{ x, label, details: edits.map(({ text }) => text) }];
+    return x === undefined ? [] : [{ x, label, brief: `${number}`, details: edits.map(({ text }) => text) }];
   });
 }
 

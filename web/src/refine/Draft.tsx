@@ -51,11 +51,7 @@ function Edits({ campaign, edits }: { campaign: string; edits: Schemas["StoredEd
           <code className="grow" title={reason ?? undefined}>
             {text}
           </code>
-          <Control
-            label={`Undo ${text}`}
-            className="small"
-            action={() => undoEdit(campaign, id)}
-          >
+          <Control label={`Undo ${text}`} className="small" action={() => undoEdit(campaign, id)}>
             <Undo2 />
           </Control>
         </li>

@@ -7,10 +7,19 @@ import { useCampaign } from "../api/queries";
 import { useEdit } from "../edit/EditActions";
 import { TestButton } from "../trial/TestButton";
 
+const withoutTest = {
+  tested: "",
+  imported: "Reached; imported without tests",
+  unreached: "No trial has reached it",
+  unknown: "Imported without coverage",
+};
+
 export function Focus({ campaign }: { campaign: string }) {
   const edit = useEdit();
   const places = useCampaign(campaign).data?.focus ?? [];
-  const add = useAction((fields: FormData) => edit({ action: "focus", place: String(fields.get("place")).trim() }));
+  const add = useAction((fields: FormData) =>
+    edit({ action: "focus", place: String(fields.get("place")).trim() }),
+  );
   return (
     <li className="stack">
       <form className="row" action={add.run}>
@@ -27,16 +36,17 @@ export function Focus({ campaign }: { campaign: string }) {
           Add
         </Control>
       </form>
-      {places.map(({ place, covered, branches, test }) => (
+      {places.map(({ place, covered, branches, test, reach }) => (
         <div key={place} className="row small">
           <code className="grow truncate">{place}</code>
           <span className="muted">
-            {covered} of {branches} branches
+            {reach !== "unknown" && `${covered} of `}
+            {branches} branches
           </span>
           {test ? (
             <TestButton id={test.id} name={test.name} />
           ) : (
-            <span className="muted">No test so far</span>
+            <span className="muted">{withoutTest[reach]}</span>
           )}
           <Control
             label={`Stop focusing on ${place}`}

@@ -50,11 +50,7 @@ function Entries({ campaign: { name, iterations } }: { campaign: Campaign }) {
                 {autopilot && <span className="badge accent">Autopilot</span>} <code>{text}</code>{" "}
                 <span className="muted small">{reason}</span>
               </p>
-              <Control
-                label={`Reverse ${text}`}
-                className="small"
-                action={() => undoEdit(name, id)}
-              >
+              <Control label={`Reverse ${text}`} className="small" action={() => undoEdit(name, id)}>
                 <Undo2 />
               </Control>
             </div>

@@ -1,6 +1,8 @@
 import { Tooltip } from "radix-ui";
+import { Fragment } from "react";
 import { AnalysePage } from "../analyse/AnalysePage";
-import { useCampaign } from "../api/queries";
+import { isNotFound } from "../api/errors";
+import { useCampaign, useCampaigns } from "../api/queries";
 import { useToken } from "../api/token";
 import { CampaignsPage } from "../campaigns/CampaignsPage";
 import { ComparePage } from "../compare/ComparePage";
@@ -12,6 +14,7 @@ import { useRoute } from "../location/useLocation";
 import { MonitorPage } from "../monitor/MonitorPage";
 import { RefinePage } from "../refine/RefinePage";
 import { TrialDrawer } from "../trial/TrialDrawer";
+import { CampaignGone } from "./CampaignGone";
 import { SignIn } from "./SignIn";
 import { TopBar } from "./TopBar";
 import "./shell.css";
@@ -20,7 +23,7 @@ export function App() {
   const { token } = useToken();
   return (
     <Tooltip.Provider delayDuration={350} disableHoverableContent>
-      {token ? <Dashboard /> : <SignIn />}
+      {token ? <Dashboard key={token} /> : <SignIn />}
       <Toasts />
     </Tooltip.Provider>
   );
@@ -43,16 +46,23 @@ function Dashboard() {
   );
 }
 
-function Page({ page, campaign: name }: { page: CampaignPage; campaign: string }) {
+function Page({ page, campaign }: { page: CampaignPage; campaign: string }) {
+  const isUnlisted = useCampaigns().data?.every(({ name }) => name !== campaign);
+  return isUnlisted ? <CampaignGone name={campaign} /> : <ListedPage page={page} name={campaign} />;
+}
+
+function ListedPage({ page, name }: { page: CampaignPage; name: string }) {
+  const status = useCampaign(name);
+  if (isNotFound(status.error)) return <CampaignGone name={name} />;
   return (
-    <Loaded query={useCampaign(name)} fixedLayout>
+    <Loaded query={status} fixedLayout>
       {(campaign) => (
-        <>
+        <Fragment key={campaign.created_at}>
           {page === "monitor" && <MonitorPage campaign={campaign} />}
           {page === "analyse" && <AnalysePage />}
           {page === "refine" && <RefinePage campaign={campaign} />}
           <TrialDrawer />
-        </>
+        </Fragment>
       )}
     </Loaded>
   );

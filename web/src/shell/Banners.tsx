@@ -22,7 +22,8 @@ export function Banners({ route }: { route: Route }) {
         <div className="banner lost">
           <WifiOff />
           <span className="truncate">
-            <strong>Connection lost.</strong> Trying again; what you see may be out of date.
+            <strong>Connection lost.</strong> Trying again
+            <span className="if-wide">; what you see may be out of date</span>.
           </span>
         </div>
       )}
@@ -40,10 +41,14 @@ function Playback() {
         href="https://klee-se.org/getting-started/"
         target="_blank"
         rel="noreferrer"
+        aria-label="Recorded KLEE tests. Install KLEE"
       >
         <CirclePlay />
-        <span className="truncate">
-          <strong>Recorded KLEE tests.</strong> Install KLEE
+        <span>
+          <strong>
+            Recorded<span className="if-wide"> KLEE tests.</span>
+          </strong>
+          <span className="if-wide"> Install KLEE</span>
         </span>
       </a>
     </Hint>
@@ -60,10 +65,13 @@ function Review({
   return (
     <a className="banner review" href={lastSeen({ page: "refine", campaign: name })}>
       <BellRing />
-      <span className="truncate">
-        <strong>{name} awaits your review</strong> after iteration {iterations.length}
-        {review_deadline && `, until ${formatMoment(review_deadline)}`}
-        {others > 0 && ` (and ${others} more)`}
+      <span className="banner-words">
+        <strong className="truncate">{name}</strong> <strong>awaits your review</strong>{" "}
+        <span className="truncate if-wide">
+          after iteration {iterations.length}
+          {review_deadline && `, until ${formatMoment(review_deadline)}`}
+        </span>
+        {others > 0 && <span> (and {others} more)</span>}
       </span>
     </a>
   );

@@ -1,11 +1,11 @@
 import { queryClient } from "../api/cache";
-import { rememberToken } from "../api/token";
+import { tryToken } from "../api/token";
 import { Field, typed } from "../components/FormDialog";
 
 function signIn(fields: FormData) {
   queryClient.clear();
   // People paste the whole address as often as the token.
-  rememberToken(typed(fields, "token")?.replace(/^.*[?&]token=/, "") ?? "");
+  tryToken(typed(fields, "token")?.replace(/^.*[?&]token=|[&#].*$/g, "") ?? "");
 }
 
 export function SignIn() {
@@ -17,7 +17,7 @@ export function SignIn() {
           The daemon prints an address with the token when it starts, and keeps it in the file{" "}
           <code>token</code> in its data directory. If you have just given one, the daemon refused it.
         </p>
-        <Field name="token" label="Token, or the whole address" type="password" required />
+        <Field name="token" label="Token, or the whole address" type="password" required autoFocus />
         <div className="row dialog-buttons">
           <button type="submit" className="button primary">
             Open the dashboard

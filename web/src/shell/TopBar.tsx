@@ -11,6 +11,7 @@ import { StateBadge } from "../steer/StateBadge";
 import { chooseTheme, useTheme } from "../theme/theme";
 import { Banners } from "./Banners";
 import icon from "./icon.svg";
+import { ReadOnly } from "./ReadOnly";
 
 const pageNames = {
   campaigns: "Campaigns",
@@ -33,7 +34,7 @@ export function TopBar({ route }: { route: Route }) {
       <title>{title.filter(Boolean).join(" · ")}</title>
       <h1>
         <a className="row" href={href({ page: "campaigns" })} title="All campaigns">
-          <img src={icon} alt="" /> kleetune
+          <img src={icon} alt="" /> <span className={current && "if-wide"}>kleetune</span>
         </a>
       </h1>
       {current && "campaign" in route && (
@@ -43,13 +44,16 @@ export function TopBar({ route }: { route: Route }) {
         </>
       )}
       <Banners route={route} />
+      <ReadOnly />
       {current && (
         <>
           <StateBadge campaign={current} />
           <CampaignControls key={current.name} campaign={current} />
         </>
       )}
-      <span className={`connection ${link} small muted`}>{connectionNames[link]}</span>
+      <span className={`connection ${link} small muted`}>
+        <span className="if-wide">{connectionNames[link]}</span>
+      </span>
       <IconButton label={`Use the ${otherTheme} theme`} onClick={() => chooseTheme(otherTheme)}>
         {otherTheme === "dark" ? <Moon /> : <Sun />}
       </IconButton>

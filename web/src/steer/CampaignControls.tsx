@@ -5,6 +5,7 @@ import type { Campaign } from "../api/types";
 import { FormDialog } from "../components/FormDialog";
 import { IconButton } from "../components/Hint";
 import { Menu, MenuHeading } from "../components/Menu";
+import { plural } from "../format/format";
 import { BudgetDialog } from "./BudgetDialog";
 import { deleteCampaign, type ExportFormat, pause, resume, saveExport, stop } from "./commands";
 
@@ -20,18 +21,13 @@ const exportNames: Record<ExportFormat, string> = {
 
 /** Pause or resume, and a menu of the rarer commands. */
 export function CampaignControls({ campaign }: { campaign: Campaign }) {
-  const { name, state, plan } = campaign;
+  const { name, state, plan, resumable } = campaign;
   const [dialog, setDialog] = useState<"budget" | "stop" | "delete">();
   const close = () => setDialog(undefined);
   const active = state === "running" || state === "waiting" || state === "review";
-  const hasMoreToDo =
-    state === "paused" ||
-    (plan !== null &&
-      state === "finished" &&
-      campaign.trials < plan.budget.iterations * plan.budget.trials_per_iteration);
   return (
     <div className="row campaign-controls">
-      {(active || hasMoreToDo) && (
+      {(active || resumable) && (
         <Control className="button small" action={() => (active ? pause : resume)(name)}>
           {active ? <Pause /> : <Play />}
           {active ? "Pause" : "Resume"}
@@ -58,7 +54,7 @@ export function CampaignControls({ campaign }: { campaign: Campaign }) {
       {dialog === "delete" && (
         <FormDialog
           title={`Delete ${name}?`}
-          description={`Its ${campaign.trials} trials, with their tests and bugs, are gone for good.`}
+          description={`Its ${plural(campaign.trials, "trial")}, with their tests and bugs, are gone for good.`}
           submitLabel="Delete"
           onSubmit={() => deleteCampaign(name)}
           onClose={close}

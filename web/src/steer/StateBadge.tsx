@@ -5,11 +5,13 @@ const looks = {
   waiting: ["Scheduled", "accent"],
   review: ["Awaits review", "warning"],
   paused: ["Paused", "accent"],
+  stopped: ["Stopped", ""],
   finished: ["Finished", ""],
 } as const;
 
-export function StateBadge({ campaign: { state, plan, reason } }: { campaign: Campaign }) {
-  const [words, tone] = plan ? looks[state] : ["Imported", ""];
+export function StateBadge({ campaign: { state, plan, reason, resumable } }: { campaign: Campaign }) {
+  const isStopped = state === "finished" && resumable;
+  const [words, tone] = plan ? looks[isStopped ? "stopped" : state] : ["Imported", ""];
   return (
     <span className={`badge ${tone}`} title={reason ?? undefined}>
       {words}

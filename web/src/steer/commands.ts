@@ -1,17 +1,21 @@
 // What a user can tell a campaign to do. Each resolves, with what to say, once the page shows the result.
 
-import { queryClient, showChange } from "../api/cache";
+import { forgetCampaign, showChange } from "../api/cache";
 import { api, body } from "../api/client";
 import { saveFile } from "../api/download";
+import { asSentence } from "../api/errors";
 import { named } from "../api/queries";
 import type { paths } from "../api/schema";
 import type { Schemas } from "../api/types";
 import { href } from "../location/route";
 
-async function report(done: string, reply: Promise<Schemas["CampaignReply"]>) {
-  const { name, messages } = await reply;
+type Reply = Schemas["CampaignReply"];
+
+/** Says `done` only if something was, and otherwise `undone`. */
+async function report(done: string, request: Promise<Reply>, undone = "nothing changed") {
+  const { name, messages, changed } = await request;
   await showChange(name, "status", "draft");
-  return { name, title: `${name}: ${done}`, details: messages };
+  return { name, title: `${name}: ${changed ? done : undone}`, details: messages.map(asSentence) };
 }
 
 export const submit = (request: Schemas["SubmitRequest"]) =>
@@ -21,18 +25,23 @@ export const importFiles = (request: Schemas["ImportRequest"]) =>
   report("imported", body(api.POST("/api/v1/imports", { body: request })));
 
 export const pause = (name: string) =>
-  report("paused", body(api.POST("/api/v1/campaigns/{name}/pause", named(name))));
+  report("paused", body(api.POST("/api/v1/campaigns/{name}/pause", named(name))), "already paused");
 
-export const resume = (name: string) =>
-  report("resumed", body(api.POST("/api/v1/campaigns/{name}/resume", named(name))));
+export async function resume(name: string) {
+  const reply = await body(api.POST("/api/v1/campaigns/{name}/resume", named(name)));
+  if (reply.state !== "finished" && reply.state !== "paused")
+    return report("resumed", Promise.resolve(reply), "already under way");
+  const messages = [reply.reason ?? [], reply.messages].flat();
+  return report("", Promise.resolve({ ...reply, changed: false, messages }), "not resumed");
+}
 
 export const stop = (name: string) =>
-  report("stopped", body(api.POST("/api/v1/campaigns/{name}/stop", named(name))));
+  report("stopped", body(api.POST("/api/v1/campaigns/{name}/stop", named(name))), "already ended");
 
 export async function deleteCampaign(name: string) {
   await body(api.DELETE("/api/v1/campaigns/{name}", named(name)));
   location.assign(href({ page: "campaigns" }));
-  queryClient.removeQueries({ queryKey: [name] });
+  forgetCampaign(name);
   await showChange(name, "status");
   return { title: `${name}: deleted` };
 }

@@ -1,9 +1,9 @@
-// The colours that stand for data. They are plain values, so that a canvas can use them too.
+// The colours that stand for data.
 
 import { interpolateViridis } from "d3-scale-chromatic";
 
 /** A trial that covered nothing. */
-export const failedColour = "#b2182b";
+export const failedColour = "var(--failed)";
 
 /** The ramp from least coverage (0) to most (1). It leaves out viridis's dark end, which is too like failed. */
 export const coverageRamp = (share: number) =>

@@ -10,7 +10,6 @@ import {
   formatPercent,
   formatValue,
   plural,
-  shellWord,
 } from "../format/format";
 import { categoryColour } from "../theme/colours";
 import { LostPaths } from "./LostPaths";
@@ -19,7 +18,6 @@ import { TestButton } from "./TestButton";
 
 export function TrialReport({ trial }: { trial: Schemas["TrialView"] }) {
   const { details, outcome_detail: outcome } = trial;
-  const command = details?.command.map(shellWord).join(" ");
   return (
     <>
       <div className="row wrap">
@@ -37,14 +35,23 @@ export function TrialReport({ trial }: { trial: Schemas["TrialView"] }) {
       {outcome.kind === "crashed" && (
         <pre className="text-block">{[`Signal ${outcome.signal}`, ...outcome.frames].join("\n")}</pre>
       )}
-      {details && command ? (
+      {details && details.command.length > 0 ? (
         <>
           <Part title="Time">
             <Times details={details} />
           </Part>
-          <Part title="Command line" action={<CopyButton label="Copy the command line" text={command} />}>
-            <CommandLine words={details.command} />
-          </Part>
+          {trial.rerun && (
+            <Part
+              title="Command line"
+              action={<CopyButton label="Copy the command line" text={trial.rerun} />}
+            >
+              <CommandLine script={trial.rerun} />
+              <p className="muted small">
+                Paste it into a shell on the daemon's machine. It has no sandbox there, and the target's calls
+                act on your files.
+              </p>
+            </Part>
+          )}
           <Part title="End of the log">
             <pre className="text-block">{details.log_tail || "KLEE wrote nothing."}</pre>
           </Part>
@@ -90,12 +97,12 @@ function Part({ title, action, children }: { title: string; action?: ReactNode; 
 }
 
 /** Lines break between words, and not at the dashes within them. */
-function CommandLine({ words }: { words: string[] }) {
+function CommandLine({ script }: { script: string }) {
   return (
     <pre className="text-block command-line">
-      {Object.entries(words).map(([position, word]) => (
-        <span key={position}>{shellWord(word)} </span>
-      ))}
+      {[...script.matchAll(/\S+ *|\s/g)].map(({ 0: word, index }) =>
+        word.trim() ? <span key={index}>{word}</span> : word,
+      )}
     </pre>
   );
 }

@@ -1,32 +1,8 @@
 import type { Schemas } from "../api/types";
-
-type OutcomeKind = Schemas["OutcomeKind"];
-
-const outcomeNames: Record<OutcomeKind, string> = {
-  finished: "Finished",
-  explored_everything: "Explored everything",
-  lost_paths: "Lost paths",
-  option_rejected: "Option rejected",
-  crashed: "KLEE crashed",
-  out_of_memory: "Out of memory",
-  killed_at_deadline: "Killed at deadline",
-  no_tests: "No tests",
-  error: "Error",
-  unknown: "Not recorded",
-};
-
-const endedWell = (outcome: OutcomeKind) =>
-  outcome === "finished" ||
-  outcome === "explored_everything" ||
-  outcome === "lost_paths" ||
-  outcome === "unknown";
-
-/** Why a trial that covered nothing did so. */
-export const failureName = (outcome: OutcomeKind) =>
-  endedWell(outcome) ? "Covered nothing" : outcomeNames[outcome];
+import { endedWell, failureName, outcomeNames } from "./outcomeNames";
 
 /** A trial has failed if it covered nothing, however KLEE ended. */
-export function OutcomeBadge({ outcome, coverage }: { outcome: OutcomeKind; coverage: number }) {
+export function OutcomeBadge({ outcome, coverage }: { outcome: Schemas["OutcomeKind"]; coverage: number }) {
   if (coverage === 0) return <span className="badge danger">{failureName(outcome)}</span>;
   return <span className={endedWell(outcome) ? "badge" : "badge warning"}>{outcomeNames[outcome]}</span>;
 }

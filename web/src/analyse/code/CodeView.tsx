@@ -53,10 +53,14 @@ function Ranked({ pair }: { pair: Pair }) {
     fetch: (scope, signal) =>
       body(api.GET("/api/v1/campaigns/{name}/code/files", within(scope, idsOf(pair), signal))),
   });
-  return <Loaded query={files}>{(files) => <Browser files={files} pair={pair} />}</Loaded>;
+  return (
+    <Loaded query={files}>
+      {(ranked) => <Browser files={ranked} pair={pair} stale={files.isPrevious} />}
+    </Loaded>
+  );
 }
 
-function Browser({ files, pair }: { files: Schemas["FileDifference"][]; pair: Pair }) {
+function Browser({ files, pair, stale }: { files: Schemas["FileDifference"][]; pair: Pair; stale: boolean }) {
   const [frame, { width, rem }] = useSize();
   const [chosen] = useViewState("file");
   if (files.length === 0) {
@@ -69,7 +73,7 @@ function Browser({ files, pair }: { files: Schemas["FileDifference"][]; pair: Pa
   const wide = width > ROOM_FOR_BOTH * rem;
   const file = (files.find(({ file }) => file === chosen) ?? (wide ? files[0] : undefined))?.file;
   return (
-    <div className="code-browser" ref={frame}>
+    <div className="code-browser" ref={frame} aria-busy={stale}>
       {(wide || !file) && <Files files={files} current={file} pair={pair} />}
       {file && rem > 0 && <File key={`${file} ${rem}`} file={file} pair={pair} rem={rem} alone={!wide} />}
     </div>

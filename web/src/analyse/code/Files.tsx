@@ -81,8 +81,6 @@ export function Files({ files, current, pair }: Props) {
 }
 
 function Region({ hits, scale }: { hits: Schemas["RegionHits"]; scale: number }) {
-  // The summed gap splits into A's lead and B's, since their difference is that of the mean rates.
-  const leadA = (hits.difference + (hits.rate_a - hits.rate_b) * hits.branches) / 2;
   const covers = (side: "a" | "b") =>
     `${side.toUpperCase()} covers ${formatCount(hits[`covered_${side}`])}, a mean trial of it ${formatPercent(hits[`rate_${side}`])}`;
   return (
@@ -93,8 +91,8 @@ function Region({ hits, scale }: { hits: Schemas["RegionHits"]; scale: number })
       >
         <span className="number small">{formatCount(hits.difference)}</span>
         <span>
-          <i className="a" style={{ width: `${(100 * leadA) / scale}%` }} />
-          <i className="b" style={{ width: `${(100 * (hits.difference - leadA)) / scale}%` }} />
+          <i className="a" style={{ width: `${(100 * hits.lead_a) / scale}%` }} />
+          <i className="b" style={{ width: `${(100 * hits.lead_b) / scale}%` }} />
         </span>
       </span>
       <span className={hits.only_a ? "number" : "number muted"}>{formatCount(hits.only_a)}</span>

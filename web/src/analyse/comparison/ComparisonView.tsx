@@ -1,5 +1,4 @@
 import { ArrowLeftRight } from "lucide-react";
-import { useRef } from "react";
 import { Control } from "../../actions/Control";
 import { api, body } from "../../api/client";
 import type { Schemas } from "../../api/types";
@@ -12,15 +11,15 @@ import { Term } from "../../components/Term";
 import { formatCount, plural } from "../../format/format";
 import { changeView, useViewChoice } from "../../location/useLocation";
 import { Choose } from "../Choose";
-import { BarFigure, drawFigure } from "../figures";
 import { mergeGroups } from "../groups/changes";
 import { ownFirst, type Pair } from "../groups/pairs";
 import { SideMark } from "../groups/SideMark";
 import { idsOf, useGroups, usePair } from "../groups/useGroups";
-import { useScope, useScopedQuery, within } from "../scope";
+import { scopeInWords, useScope, useScopedQuery, within } from "../scope";
 import { View } from "../View";
-import { Branches } from "./Branches";
-import { Differences, differenceRows } from "./Differences";
+import { Branches, BranchesFigure } from "./Branches";
+import { Differences } from "./Differences";
+import { DifferencesFigure } from "./DifferencesFigure";
 import { type Comparison, mergeVerdict } from "./wording";
 import "./comparison.css";
 
@@ -156,10 +155,9 @@ function Verdict({ comparison, pair }: { comparison: Comparison; pair: Pair }) {
 }
 
 function Evidence({ comparison, pair }: { comparison: Comparison; pair: Pair }) {
-  const { campaign } = useScope();
+  const scope = useScope();
   const [frame, { height, rem }] = useSize();
   const [tab, setTab] = useViewChoice("compare", ["parameters", "branches"]);
-  const picture = useRef<SVGSVGElement>(null);
   const { a, b, branches, parameters } = comparison;
   const differing = parameters.filter(({ test }) => test?.significant).length;
   const titles = {
@@ -168,15 +166,15 @@ function Evidence({ comparison, pair }: { comparison: Comparison; pair: Pair }) 
       : "No parameter differs",
     branches: "Branches",
   };
+  const subject = scopeInWords(scope);
   const charts = {
-    parameters: () =>
-      drawFigure(
-        <BarFigure
-          title={`${pair.a.name} (blue) and ${pair.b.name} (orange)`}
-          rows={differenceRows(comparison)}
-        />,
+    parameters: () => (
+      <DifferencesFigure title={`${subject}: parameters of two groups`} {...{ comparison, pair }} />
+    ),
+    branches: () =>
+      branches && (
+        <BranchesFigure title={`${subject}: branches of two groups`} {...{ comparison, pair, branches }} />
       ),
-    branches: () => picture.current,
   };
   const both = height > ROOM_FOR_BOTH * rem;
   const parts = both ? (["parameters", "branches"] as const) : [tab];
@@ -191,12 +189,12 @@ function Evidence({ comparison, pair }: { comparison: Comparison; pair: Pair }) 
               ) : (
                 <Segmented label="Compare by" value={tab} choices={titles} onChange={setTab} />
               )}
-              <SaveChart fileName={`${campaign}-${part}`} chart={charts[part]} />
+              <SaveChart fileName={`${scope.campaign}-${part}`} chart={charts[part]} />
             </div>
             {part === "parameters" ? (
               <Differences comparison={comparison} />
             ) : branches ? (
-              <Branches branches={branches} sizeA={a.size} sizeB={b.size} picture={picture} />
+              <Branches branches={branches} sizeA={a.size} sizeB={b.size} />
             ) : (
               <Empty title="These trials were imported without their branches" />
             )}

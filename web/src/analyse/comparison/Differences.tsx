@@ -3,42 +3,13 @@
 import { max } from "d3-array";
 import { Hint } from "../../components/Hint";
 import { ParameterActions, ValueActions } from "../../edit/EditActions";
-import { formatCondition, formatP, formatPercent } from "../../format/format";
+import { formatP, formatPercent } from "../../format/format";
 import { useViewState } from "../../location/useLocation";
 import { Disclosure } from "../Disclosure";
-import type { FigureRow } from "../figures";
 import { MiniBars } from "../MiniBars";
 import { SelectButton } from "../selection";
-import { type Comparison, type Difference, effectSize, headline } from "./wording";
-
-const sides = ["a", "b"] as const;
-
-function shares({ bins }: Difference, comparison: Comparison) {
-  return bins.map((bin) => ({
-    condition: bin.condition,
-    label: formatCondition(bin.condition),
-    a: bin.a / comparison.a.size,
-    b: bin.b / comparison.b.size,
-  }));
-}
-
-/** The parameters that differ, or else the three that come closest. */
-export function differenceRows(comparison: Comparison): FigureRow[] {
-  const significant = comparison.parameters.filter(({ test }) => test?.significant);
-  return (significant.length > 0 ? significant : comparison.parameters.slice(0, 3)).flatMap((difference) => {
-    const { name, test } = difference;
-    const evidence = test ? ` (${effectSize(test)}, adjusted p ${formatP(test.adjusted_p)})` : "";
-    const rows = shares(difference, comparison).map((bin) => ({
-      label: bin.label,
-      bars: sides.map((side) => ({
-        size: bin[side],
-        colour: `var(--group-${side})`,
-        text: formatPercent(bin[side]),
-      })),
-    }));
-    return [{ label: name + evidence, bars: [] }, ...rows];
-  });
-}
+import { sides } from "./sides";
+import { type Comparison, type Difference, effectSize, headline, shares } from "./wording";
 
 export function Differences({ comparison }: { comparison: Comparison }) {
   const [open, setOpen] = useViewState("difference");

@@ -20,6 +20,16 @@ export function effectSize({ statistic }: Schemas["DifferenceTest"]): string {
   }
 }
 
+/** Each value's share of either group's trials. */
+export function shares({ bins }: Difference, comparison: Comparison) {
+  return bins.map((bin) => ({
+    condition: bin.condition,
+    label: formatCondition(bin.condition),
+    a: bin.a / comparison.a.size,
+    b: bin.b / comparison.b.size,
+  }));
+}
+
 /** What differs most in a parameter, with A's figure and B's. */
 export function headline(
   { bins, telling_bin, mean_a, mean_b, test }: Difference,

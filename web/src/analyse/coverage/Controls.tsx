@@ -13,6 +13,8 @@ import {
 } from "react";
 import { IconButton } from "../../components/Hint";
 import { formatCount, plural } from "../../format/format";
+import { viewOf } from "../../location/route";
+import { changeView } from "../../location/useLocation";
 import { openTrial } from "../../trial/TrialLink";
 import { clearSelection, selectTrials, useSelection } from "../selection";
 import type { TrialRow, Trials } from "../trialData";
@@ -61,6 +63,8 @@ export function Controls({ points, size, trials, moveCamera }: Props) {
   const [drag, setDrag] = useState<{ pans: boolean; trail: Point[] }>();
   const [pointer, setPointer] = useState<Point>();
   const [ring, setRing] = useState<Ring>();
+  const wasDragged = useRef(false);
+  const viewBeforeClick = useRef(new URLSearchParams());
   const pointedInTable = usePointedTrial().trial;
 
   const middle: Point = [size.width / 2, size.height / 2];
@@ -107,14 +111,23 @@ export function Controls({ points, size, trials, moveCamera }: Props) {
 
   function onPointerUp(event: PointerEvent) {
     setDrag(undefined);
-    if (!drag || (drag.pans && drag.trail.length > 1)) return;
-    if (drag.trail.length > 1)
-      return choose(inLasso(points, [...drag.trail, pixelOf(event)]), event.shiftKey);
+    // A hand that slips during a click draws no lasso.
+    wasDragged.current = (drag?.trail.length ?? 0) > (drag?.pans ? 1 : 2);
+    if (drag && !drag.pans && wasDragged.current)
+      choose(inLasso(points, [...drag.trail, pixelOf(event)]), event.shiftKey);
+  }
+
+  function onClick(event: MouseEvent) {
+    if (wasDragged.current || event.detail > 1) return;
+    viewBeforeClick.current = viewOf(location.hash);
     const row = nearest(points, pixelOf(event), REACH);
     choose(row === undefined ? [] : inCircle(points, pointAt(points, row), 0), event.shiftKey);
   }
 
   function onDoubleClick(event: MouseEvent) {
+    // Its first half has passed for a click, and changed the selection.
+    const before = viewBeforeClick.current;
+    changeView({ select: before.get("select"), rows: before.get("rows") });
     const trial = points.id[nearest(points, pixelOf(event), REACH) ?? -1];
     if (trial !== undefined) openTrial(trial);
   }
@@ -166,6 +179,7 @@ export function Controls({ points, size, trials, moveCamera }: Props) {
         onPointerUp={onPointerUp}
         onPointerCancel={() => setDrag(undefined)}
         onPointerLeave={() => setPointer(undefined)}
+        onClick={onClick}
         onDoubleClick={onDoubleClick}
         onKeyDown={onKeyDown}
         onFocus={({ target }) =>

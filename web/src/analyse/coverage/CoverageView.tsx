@@ -1,6 +1,6 @@
 import { Check, ChevronDown } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
-import { useRef } from "react";
+import { type ReactElement, useRef } from "react";
 import { Control, MenuControl } from "../../actions/Control";
 import { useAction } from "../../actions/useAction";
 import { showChange } from "../../api/cache";
@@ -11,7 +11,7 @@ import { Empty, Loaded } from "../../components/Panel";
 import { changeView, useViewState } from "../../location/useLocation";
 import { Choose } from "../Choose";
 import { useOrderedParameters } from "../parameters/useEffects";
-import { useScope, within } from "../scope";
+import { scopeInWords, useScope, within } from "../scope";
 import { useTrials } from "../useTrials";
 import { View } from "../View";
 import { Plot } from "./Plot";
@@ -27,7 +27,7 @@ export function CoverageView() {
   const style = useMapStyle();
   const map = useMap();
   const trials = useTrials().data;
-  const picture = useRef<SVGSVGElement>(null);
+  const figure = useRef<ReactElement>(null);
   const [colour, setColour] = useViewState("colour");
   const parameters = useOrderedParameters().map(({ name }) => [byParameter(name), name] as const);
   const refit = useAction(async () => {
@@ -35,6 +35,7 @@ export function CoverageView() {
     await showChange(scope.campaign, "trials");
     return { title: "The map is laid out anew" };
   });
+  const title = `${scopeInWords(scope)}: trials by ${methodNames[style.method]} and ${distanceNames[style.distance]} distance`;
   if (useHasMap() === false) {
     return (
       <View name="map">
@@ -57,14 +58,14 @@ export function CoverageView() {
             onChange={(word) => setColour(word || null)}
           />
           <LayoutMenu refit={refit.run} />
-          <SaveChart fileName={`${scope.campaign}-map`} chart={() => picture.current} />
+          <SaveChart fileName={`${scope.campaign}-map`} chart={() => figure.current} />
         </>
       }
     >
       <Loaded query={map}>
         {(map) => (
           <>
-            {trials && <Plot map={map} trials={trials} picture={picture} />}
+            {trials && <Plot map={map} trials={trials} title={title} figure={figure} />}
             {(map.outgrown || refit.busy) && (
               <Control
                 className="button small map-refit"

@@ -8,7 +8,6 @@ const LONGEST_LABEL = 13;
 const cut = (label: string) =>
   label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL - 1)}…` : label;
 
-/** It is drawn within the map, so that a saved map has it too. */
 export function Legend({ colouring, left, rem }: { colouring: Colouring; left: number; rem: number }) {
   const { title, ramp, swatches } = colouring;
   const line = 1.25 * rem;
@@ -38,10 +37,14 @@ export function Legend({ colouring, left, rem }: { colouring: Colouring; left: n
           ))}
         </g>
       )}
-      {swatches.map(({ label, colour }, position) => (
+      {swatches.map(({ label, colour, shape }, position) => (
         <g key={colour} transform={`translate(0 ${swatchesTop + position * line})`}>
           <title>{label}</title>
-          <circle cx={0.35 * rem} r={0.35 * rem} style={{ fill: colour }} />
+          {shape === "cross" ? (
+            <path d="M1 -3.5l7 7m0 -7l-7 7" strokeWidth={1.5} style={{ stroke: colour }} />
+          ) : (
+            <circle cx={0.35 * rem} r={0.35 * rem} style={{ fill: colour }} />
+          )}
           <text x={1.1 * rem}>{cut(label)}</text>
         </g>
       ))}

@@ -4,7 +4,7 @@ import { coverageScale, failedColour } from "../../theme/colours";
 import type { Trials } from "../trialData";
 import { byCategory, byCoverage, byNumber, byPair, neutral } from "./colouring";
 
-test("the map's ends are those of the one coverage scale, and a failed trial is dark red", () => {
+test("the map's ends are those of the one coverage scale, and a failed trial is red", () => {
   const byId = new Map([0, 100, 900].map((coverage, id) => [id, { coverage }]));
   const { colourOf } = byCoverage({ byId, least: 100, most: 900 } as unknown as Trials);
   const scale = coverageScale(100, 900);

@@ -12,7 +12,7 @@ export interface Colouring {
   colourOf: (trial: number) => string;
   /** Colours from least to most, with labels at even steps along them. */
   ramp?: { colours: string[]; labels: string[] };
-  swatches: { label: string; colour: string }[];
+  swatches: { label: string; colour: string; shape?: "cross" }[];
 }
 
 export const neutral = "#9aa1ab";
@@ -36,7 +36,7 @@ export function byCoverage({ byId, least, most }: Trials): Colouring {
       return coverage === 0 ? failedColour : stepAt(colours, shareOf(coverage));
     },
     ramp: { colours, labels: [least, (least + most) / 2, most].map(formatCount) },
-    swatches: [{ label: "failed", colour: failedColour }],
+    swatches: [{ label: "failed", colour: failedColour, shape: "cross" }],
   };
 }
 

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import {
-  dotPaths,
   formatCamera,
   inCircle,
   inLasso,
+  lineUpFailed,
   nearest,
   type Point,
   parseCamera,
@@ -77,11 +77,15 @@ test("the ring takes what is within it, and the pointer the topmost of the neare
   expect(nearest(pixels, [100, 100], 8)).toBeUndefined();
 });
 
-test("a dot is not drawn if it is hidden, out of view or has no colour", () => {
-  const pixels = pointsAt([10, 10], [10, 10], [50, 60], [900, 10], [70, 70]);
-  const colours = [undefined, "red", "blue", "blue", "red", undefined];
+test.each([2, 400])("%i failed trials each get a place in view, below the others", (count) => {
+  const map = pointsAt([0, 0], ...Array.from({ length: count }, (): Point => [-0.1, -0.1]));
+  const pixels = project(
+    lineUpFailed(map, (id) => id > 1),
+    WHOLE_MAP,
+    size,
+  );
+  const [[, lowest], ...failed] = map.id.map((_, row) => pointAt(pixels, row));
 
-  expect(dotPaths(pixels, size, 3, (id) => colours[id])).toEqual([
-    { colour: "blue", path: "M50 60h0M10 10h0" },
-  ]);
+  expect(new Set(failed.map(String)).size).toBe(count);
+  expect(failed.filter(([x, y]) => x < 0 || x > 400 || y <= lowest || y > 300)).toEqual([]);
 });

@@ -1,5 +1,6 @@
 // From the map's coordinates to pixels, and what is drawn and found there.
 
+import { range } from "d3-array";
 import { contourDensity } from "d3-contour";
 import { geoPath } from "d3-geo";
 import { polygonContains } from "d3-polygon";
@@ -25,7 +26,7 @@ export interface Points {
   y: ArrayLike<number>;
 }
 
-/** The layout spans 0 to 1, and failed trials lie at -0.1. */
+/** The layout spans 0 to 1, and failed trials lie below it. */
 export const WHOLE_MAP: Camera = { x: 0.45, y: 0.45, zoom: 1 };
 const SPAN = 1.22;
 const MOST_ZOOM = 200;
@@ -37,6 +38,21 @@ const MOST_STRETCH = 1.6;
 function pixelsPerUnit({ zoom }: Camera, { width, height }: Size): Point {
   const fit = (side: number, other: number) => (Math.min(side, other * MOST_STRETCH) * zoom) / SPAN;
   return [fit(width, height), fit(height, width)];
+}
+
+/** The strip below the layout in which the failed trials stand. */
+const STRIP = { left: -0.11, top: -0.065, length: 0.92, step: 0.034, rows: 3 };
+
+/** The daemon puts all failed trials at one spot. This gives each a place, to be seen and picked. */
+export function lineUpFailed({ id, x, y }: Points, hasFailed: (id: number) => boolean): Points {
+  const lined = { id, x: Float32Array.from(x), y: Float32Array.from(y) };
+  const failed = range(id.length).filter((row) => hasFailed(id[row] ?? 0));
+  const step = Math.min(STRIP.step, STRIP.length / Math.ceil(failed.length / STRIP.rows));
+  failed.forEach((row, position) => {
+    lined.x[row] = STRIP.left + Math.floor(position / STRIP.rows) * step;
+    lined.y[row] = STRIP.top - (position % STRIP.rows) * STRIP.step;
+  });
+  return lined;
 }
 
 export function project(map: Points, camera: Camera, size: Size): Points {
@@ -91,7 +107,7 @@ export function inCircle(points: Points, [cx, cy]: Point, radius: number): numbe
   return rowsWhere(points, ([x, y]) => (x - cx) ** 2 + (y - cy) ** 2 <= radius ** 2);
 }
 
-/** Of trials at one spot it is the last, which is drawn on top. */
+/** Of trials at one spot it is the last. */
 export function nearest(points: Points, [cx, cy]: Point, radius: number): number | undefined {
   let [best, least]: [number | undefined, number] = [undefined, radius ** 2];
   for (let row = 0; row < points.id.length; row++) {
@@ -104,42 +120,6 @@ export function nearest(points: Points, [cx, cy]: Point, radius: number): number
 export function dotRadius(trials: number, { width, height }: Size, zoom: number): number {
   const room = Math.sqrt((width * height * zoom) / Math.max(1, trials));
   return Math.min(5, Math.max(1.5, room / 6));
-}
-
-export interface DotPath {
-  colour: string;
-  path: string;
-}
-
-/** Dots are stacked in batches of this many, so that no colour buries the others. */
-const BATCH = 400;
-
-/**
- * The dots in view as few paths, to be stroked with round caps. An element for each of 22,000
- * dots would take seconds to draw, and so would the dots that later ones hide.
- */
-export function dotPaths(
-  points: Points,
-  size: Size,
-  radius: number,
-  colourOf: (id: number) => string | undefined,
-): DotPath[] {
-  const cell = radius * 0.8;
-  const columns = Math.ceil(size.width / cell) + 1;
-  const taken = new Set<number>();
-  const batches: Map<string, string>[] = [];
-  for (let row = points.id.length - 1; row >= 0; row--) {
-    const [x, y] = pointAt(points, row);
-    if (x < 0 || y < 0 || x > size.width || y > size.height) continue;
-    const spot = Math.floor(y / cell) * columns + Math.floor(x / cell);
-    const colour = taken.has(spot) ? undefined : colourOf(points.id[row] ?? 0);
-    if (colour === undefined) continue;
-    if (taken.size % BATCH === 0) batches.unshift(new Map());
-    taken.add(spot);
-    const dot = `M${Math.round(x * 10) / 10} ${Math.round(y * 10) / 10}h0`;
-    batches[0]?.set(colour, (batches[0].get(colour) ?? "") + dot);
-  }
-  return batches.flatMap((batch) => Array.from(batch, ([colour, path]) => ({ colour, path })));
 }
 
 /** Lines of equal density of the rows, the outermost first. */

@@ -7,8 +7,7 @@ import { Segmented } from "../../components/Segmented";
 import { Term } from "../../components/Term";
 import { formatCount } from "../../format/format";
 import { useViewChoice } from "../../location/useLocation";
-import { drawFigure } from "../figures";
-import { useScope } from "../scope";
+import { scopeInWords, useScope } from "../scope";
 import { SelectButton } from "../selection";
 import { useCoverageColour, useTrials } from "../useTrials";
 import { showIn, View } from "../View";
@@ -36,7 +35,13 @@ export function GroupView() {
   const cells = cellsOf(matrix.data, measure);
   const figure = () =>
     groups.data &&
-    drawFigure(<MatrixFigure title={meanings[measure]} groups={ownFirst(groups.data)} cells={cells} />);
+    matrix.data && (
+      <MatrixFigure
+        title={`${scopeInWords(scope)}: ${meanings[measure].toLowerCase()}`}
+        groups={ownFirst(groups.data)}
+        cells={cells}
+      />
+    );
   return (
     <View
       name="groups"

@@ -1,54 +1,60 @@
+import { max } from "d3-array";
+import { FIGURE_WIDTH, Figure, LINE_HEIGHT, Lines } from "../../chart/Figure";
+import { textWidth, wrap } from "../../chart/text";
 import { formatCount } from "../../format/format";
-import { textWidth } from "../figures";
 import { type Cells, cellOpacity, type Group } from "./pairs";
 
-const WIDTH = 46;
-const HEIGHT = 26;
-const TOP = 52;
+const TOP = 20;
+const WIDEST_LABEL = 240;
+const [NARROWEST_CELL, WIDEST_CELL] = [36, 80];
 
 export function MatrixFigure({ title, groups, cells }: { title: string; groups: Group[]; cells: Cells }) {
-  const labels = groups.map(({ name }, position) => `${position + 1}. ${name}`);
-  const left = textWidth(labels) + 16;
-  const width = Math.max(left + groups.length * WIDTH, textWidth([title])) + 8;
+  const names = groups.map(
+    ({ name, figures }, position) => `${position + 1}. ${name} (${formatCount(figures.size)})`,
+  );
+  const labelWidth = Math.min(WIDEST_LABEL, max(names, (name) => textWidth(name)) ?? 0);
+  const labels = names.map((name) => wrap(name, labelWidth));
+  const left = labelWidth + 8;
+  const width = Math.min(WIDEST_CELL, Math.max(NARROWEST_CELL, (FIGURE_WIDTH - left) / groups.length));
+  const heights = labels.map((lines) => lines.length * LINE_HEIGHT + 10);
+  const topOf = (row: number) => heights.slice(0, row).reduce((sum, height) => sum + height, TOP);
   return (
-    <svg
-      className="drawing"
-      width={width}
-      height={TOP + groups.length * HEIGHT + 8}
-      dominantBaseline="central"
+    <Figure
+      title={title}
+      width={Math.max(FIGURE_WIDTH / 2, left + groups.length * width)}
+      height={topOf(groups.length)}
+      note="Columns are the groups by their numbers. A group's trials are counted in brackets."
     >
-      <title>{title}</title>
-      <text x={8} y={14} fontWeight={600}>
-        {title}
-      </text>
-      {groups.map((a, row) => (
-        <g key={a.id}>
-          <text x={left + (row + 0.5) * WIDTH} y={TOP - 10} textAnchor="middle">
-            {row + 1}
-          </text>
-          <text x={8} y={TOP + (row + 0.5) * HEIGHT}>
-            {labels[row]}
-          </text>
-          {groups.map((b, column) => {
-            const figure = cells.at(a.id, b.id);
-            return (
-              figure !== undefined && (
-                <g key={b.id} transform={`translate(${left + column * WIDTH} ${TOP + row * HEIGHT})`}>
-                  <rect
-                    width={WIDTH - 1}
-                    height={HEIGHT - 1}
-                    style={{ fill: "var(--matrix)" }}
-                    opacity={cellOpacity(figure, cells.most)}
-                  />
-                  <text x={WIDTH / 2} y={HEIGHT / 2} textAnchor="middle">
-                    {formatCount(figure)}
-                  </text>
-                </g>
-              )
-            );
-          })}
-        </g>
-      ))}
-    </svg>
+      {groups.map((a, row) => {
+        const height = heights[row] ?? 0;
+        return (
+          <g key={a.id}>
+            <Lines lines={[`${row + 1}`]} x={left + (row + 0.5) * width} top={0} textAnchor="middle" />
+            <Lines lines={labels[row] ?? []} top={topOf(row) + 5} />
+            {groups.map((b, column) => {
+              const figure = cells.at(a.id, b.id);
+              return (
+                figure !== undefined && (
+                  <g key={b.id} transform={`translate(${left + column * width} ${topOf(row)})`}>
+                    <rect
+                      width={width}
+                      height={height}
+                      style={{ fill: "var(--matrix)", stroke: "var(--border)" }}
+                      fillOpacity={cellOpacity(figure, cells.most)}
+                    />
+                    <Lines
+                      lines={[formatCount(figure)]}
+                      x={width / 2}
+                      top={(height - LINE_HEIGHT) / 2}
+                      textAnchor="middle"
+                    />
+                  </g>
+                )
+              );
+            })}
+          </g>
+        );
+      })}
+    </Figure>
   );
 }

@@ -26,7 +26,15 @@ const addGroup = (scope: Scope, rule: Schemas["GroupRule"], name: string) =>
     }),
   );
 
-const made = ({ name, figures }: Group) => ({ title: `Made the group ${name}, of ${plural(figures.size, "trial")}` });
+/** A group belongs to the whole campaign, though the page may count only one iteration's part of it. */
+function made({ iteration }: Scope, { name, figures, rule }: Group): Notice {
+  const size = rule.kind === "trials" ? rule.trials.length : undefined;
+  if (!iteration) return { title: `Made the group ${name}, of ${plural(figures.size, "trial")}` };
+  return {
+    title: `Made the group ${name}${size === undefined ? "" : `, of ${plural(size, "trial")}`}`,
+    details: [`The views show iteration ${iteration}, where it has ${plural(figures.size, "trial")}.`],
+  };
+}
 
 /** Saves the selection and compares it. The selection is then spent, so the map is clear for the next. */
 export async function makeGroup(
@@ -37,7 +45,7 @@ export async function makeGroup(
 ) {
   const group = await addGroup(scope, rule, name);
   changeView({ ...pairWith(group.id, pair), select: null, rows: null }, "push");
-  return made(group);
+  return made(scope, group);
 }
 
 export async function findClusters(scope: Scope, count: number | null) {
@@ -45,18 +53,26 @@ export async function findClusters(scope: Scope, count: number | null) {
   const clusters = await change(scope, api.POST("/api/v1/campaigns/{name}/groups/clusters", request));
   const [a, b] = clusters;
   if (a && b) changeView({ a: a.id, b: b.id }, "push");
-  return { title: `Made ${plural(clusters.length, "group")}`, details: [clusters.map(({ name }) => name).join(", ")] };
+  return {
+    title: `Made ${plural(clusters.length, "group")}`,
+    details: [clusters.map(({ name }) => name).join(", ")],
+  };
 }
 
 export async function mergeGroups(scope: Scope, groups: string[], name: string) {
   const request = { ...within(scope, {}), body: { groups, name: name.trim() || null } };
-  return made(await change(scope, api.POST("/api/v1/campaigns/{name}/groups/merge", request)));
+  return made(scope, await change(scope, api.POST("/api/v1/campaigns/{name}/groups/merge", request)));
 }
 
 export async function renameGroup(scope: Scope, group: Group, name: string) {
   const request = { ...ofGroup(scope, group.id), body: { name } };
   const renamed = await change(scope, api.PATCH("/api/v1/campaigns/{name}/groups/{group}", request));
-  return { title: renamed.name === group.name ? `${group.name} keeps its name` : `Renamed ${group.name} to ${renamed.name}` };
+  return {
+    title:
+      renamed.name === group.name
+        ? `${group.name} keeps its name`
+        : `Renamed ${group.name} to ${renamed.name}`,
+  };
 }
 
 export async function deleteGroup(scope: Scope, { id, name, rule }: Group): Promise<Notice> {
@@ -69,6 +85,6 @@ export async function deleteGroup(scope: Scope, { id, name, rule }: Group): Prom
   await change(scope, api.DELETE("/api/v1/campaigns/{name}/groups/{group}", ofGroup(scope, id)));
   return {
     title: `Deleted ${name}`,
-    action: { label: "Undo", run: () => addGroup(scope, rule, name).then(made) },
+    action: { label: "Undo", run: async () => made(scope, await addGroup(scope, rule, name)) },
   };
 }

@@ -7,13 +7,14 @@ import { Empty, Loaded } from "../../components/Panel";
 import { Term } from "../../components/Term";
 import { ParameterActions } from "../../edit/EditActions";
 import { formatPercent } from "../../format/format";
-import { changeView, useCampaignName, useViewState } from "../../location/useLocation";
+import { changeView, useViewState } from "../../location/useLocation";
 import { Choose } from "../Choose";
 import { Disclosure } from "../Disclosure";
-import { BarFigure, drawFigure } from "../figures";
 import { MiniBars } from "../MiniBars";
+import { scopeInWords, useScope } from "../scope";
 import { useCoverageColour } from "../useTrials";
 import { View } from "../View";
+import { EffectsFigure } from "./EffectsFigure";
 import {
   bestValue,
   failingValue,
@@ -42,29 +43,23 @@ const orderNames: [Order, string][] = [
   ["name", "By name"],
 ];
 
-const SAVED_PARAMETERS = 20;
-
 const largestEffect = ({ parameters }: Effects) => max(parameters, ({ importance }) => importance) ?? 0;
 
 export function ParameterView() {
-  const campaign = useCampaignName();
+  const scope = useScope();
   const query = useEffects();
   const [objective, setObjective] = useObjective();
   const [order, setOrder] = useOrder();
   const [hidden] = useHidden();
   const effects = query.data;
   const objectives = new Set(["coverage", ...(effects?.available_objectives ?? []), objective] as const);
-  const figure = () => {
-    if (!effects) return undefined;
-    const shown = effects.parameters.filter(({ name }) => !hidden.has(name)).slice(0, SAVED_PARAMETERS);
-    const rows = shown.map(({ name, importance: size }) => ({
-      label: name,
-      bars: [{ size, colour: "var(--accent)", text: formatEffect(size, largestEffect(effects)) }],
-    }));
-    return drawFigure(
-      <BarFigure title={`${objectiveNames[objective]}: mean |SHAP| in branches`} rows={rows} />,
+  const figure = () =>
+    effects && (
+      <EffectsFigure
+        title={`${scopeInWords(scope)}: each parameter's effect on ${objectiveNames[objective].toLowerCase()}`}
+        parameters={effects.parameters.filter(({ name }) => !hidden.has(name))}
+      />
     );
-  };
   return (
     <View
       name="parameters"
@@ -86,7 +81,7 @@ export function ParameterView() {
             />
           )}
           <Choose label="Order of parameters" value={order} choices={orderNames} onChange={setOrder} />
-          <SaveChart fileName={`${campaign}-effects`} chart={figure} />
+          <SaveChart fileName={`${scope.campaign}-effects`} chart={figure} />
         </>
       }
     >
@@ -101,7 +96,9 @@ function Ranking({ effects, order }: { effects: Effects; order: Order }) {
   const [search, setSearch] = useViewState("find");
   const colourOf = useCoverageColour();
   if (effects.parameters.length === 0) return <Empty title="The space has no parameters" />;
-  const parameters = ordered(effects.parameters, order).filter(({ name }) => name.includes(search ?? ""));
+  const parameters = ordered(effects.parameters, order).filter(({ name }) =>
+    name.toLowerCase().includes(search?.trim().toLowerCase() ?? ""),
+  );
   const names = parameters.map(({ name }) => name);
   const show = (names: string[], shown: boolean) =>
     setHidden(shown ? [...hidden].filter((name) => !names.includes(name)) : new Set([...hidden, ...names]));
@@ -128,7 +125,7 @@ function Ranking({ effects, order }: { effects: Effects; order: Order }) {
           onChange={(event) => setSearch(event.target.value || null)}
         />
         <span className="description">Description</span>
-        <span title="Trials by value, coloured by coverage. The failed ones are dark red.">Values</span>
+        <span title="Trials by value, coloured by coverage. The failed ones are red.">Values</span>
         <Term name="SHAP">Effect</Term>
         <span className="finding">Finding</span>
       </div>

@@ -9,7 +9,8 @@ import { useSelection } from "../selection";
 import type { Trials } from "../trialData";
 import { useConfigurations, useTrials } from "../useTrials";
 import { View } from "../View";
-import { figureColumns, filterRows, parameterColumn, sortRows } from "./rows";
+import { filterRows } from "./filter";
+import { figureColumns, parameterColumn, sortRows } from "./rows";
 import { Table } from "./Table";
 import "./trials.css";
 
@@ -29,7 +30,7 @@ export function TrialView() {
             className="trial-filter"
             aria-label="Filter trials"
             placeholder="Filter: search=bfs coverage>900"
-            title="Terms such as search=bfs, coverage>900, unique>0, failed or #12. A trial must meet all of them."
+            title="Terms such as search=bfs, coverage=900..1,200, unique>0, failed or #12. A trial must meet all of them."
             value={filter ?? ""}
             onChange={(event) => setFilter(event.target.value || null)}
           />

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import type { Parameter, Value } from "../../api/types";
 import type { TrialRow } from "../trialData";
-import { figureColumns, filterRows, parameterColumn, sortRows } from "./rows";
+import { filterRows } from "./filter";
+import { figureColumns, parameterColumn, sortRows } from "./rows";
 
 const rows = [900, 0, 1200, 900].map(
   (coverage, row) => ({ id: row + 1, coverage, outcome: coverage ? "finished" : "crashed" }) as TrialRow,
@@ -42,6 +43,23 @@ test.each([
   ["sym-arg<4", [1, 4]],
   ['sym-files="2 3"', [2, 4]],
   ["search=", [1, 2, 3, 4]],
+  ["Coverage>1,000", [3]],
+  ["coverage=1,200", [3]],
+  ["1,200", [3]],
+  ["coverage=1..900", [1, 4]],
+  ["coverage = 901 .. 1,426", [3]],
+  ["coverage=900-1,199", [1, 4]],
+  ["coverage=0–899", [2]],
+  ["coverage=901..", [3]],
+  ["coverage!=1..900", [2, 3]],
+  ["0<coverage<=900", [1, 4]],
+  ["#2..3", [2, 3]],
+  ["sym-arg=9..10", [1, 2]],
+  ["sym-arg=[2, 9]", [1]],
+  ["FAILED", [2]],
+  ["SEARCH=BFS", [2]],
+  ['outcome="KLEE crashed"', [2]],
+  ["nurs, coverage>900", [3]],
 ])("the filter %s keeps %j", (filter, ids) => {
   const found = filterRows(rows, columns, filter);
 
