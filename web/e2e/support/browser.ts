@@ -5,7 +5,7 @@ import { type Browser, chromium, type Page } from "playwright-core";
 import { expect } from "vitest";
 
 /** Long enough for a loaded machine, so that only a real fault reaches it. */
-const patience = 120_000;
+export const patience = 120_000;
 
 /** Asks again and again, until the expectation that follows holds. */
 export const eventually = <T>(look: () => Promise<T> | T) =>
@@ -22,7 +22,7 @@ export function launchChromium(): Promise<Browser> {
 
 /** A page in a new profile. `problems` gathers errors, alerts and requests to any other origin. */
 export async function openPage(browser: Browser, address: URL, viewport = { width: 1366, height: 768 }) {
-  const page = await browser.newPage({ viewport });
+  const page = await (await browser.newContext({ viewport })).newPage();
   page.setDefaultTimeout(patience);
   const problems: string[] = [];
   page.on(

@@ -1,0 +1,70 @@
+// Editing the space, and running the next iteration on it.
+
+import { expect, test } from "vitest";
+import { seriousViolations } from "./support/browser";
+import { runUntilReview } from "./support/campaigns";
+import { markup } from "./support/daemon";
+import {
+  button,
+  daemon,
+  dismissToasts,
+  expectFailedRequests,
+  page,
+  panel,
+  startSession,
+  visit,
+} from "./support/session";
+
+interface Trial {
+  id: number;
+  iteration: number;
+  coverage: number;
+  configuration: Record<string, unknown>;
+}
+
+const trialsPerIteration = 36;
+const trials = (): Promise<Trial[]> => daemon.command("trials", "calc");
+
+startSession("#/campaigns/calc/monitor", (daemon) => runUntilReview(daemon, trialsPerIteration));
+
+test("removing a default asks for a new one, and the draft's undo takes both back", async () => {
+  await visit("Refine");
+  await panel("Space").getByText(markup).waitFor();
+  await panel("Space").getByRole("button", { name: "Remove search = bfs" }).click();
+  await page.getByLabel("New default").selectOption("dfs");
+  await button("Remove").click();
+  await panel("Draft").getByText("default search dfs").waitFor();
+  await button("Undo remove search bfs").click();
+  await panel("Draft").getByText("No edits yet").waitFor();
+  expect((await daemon.command("status", "calc")).draft_edits).toBe(0);
+});
+
+test("a view holds still under the pointer, and nothing starts with edits that it has not shown", async () => {
+  await button("Start next iteration").hover();
+  await daemon.command("refine", "calc", "exclude", "optimize");
+  await panel("Draft").getByText("Held while you point").waitFor();
+  expect(await panel("Draft").textContent()).toContain("No edits yet");
+
+  await button("Start next iteration").click();
+  await page.locator(".toast", { hasText: "someone else changed the draft" }).waitFor();
+  await panel("Draft").getByText("exclude optimize").waitFor();
+  expectFailedRequests(/status of 409/);
+  expect((await daemon.command("status", "calc")).state).toBe("review");
+});
+
+test("a failing value is removed, and no trial of the next iteration has it", async () => {
+  await button("Add to draft: Remove stand-in=reject").click();
+  await panel("Draft").getByText("remove stand-in reject").waitFor();
+  await dismissToasts();
+  expect(await seriousViolations(page)).toEqual([]);
+  await button("Start next iteration").click();
+  await page.getByRole("banner").getByText("Finished").waitFor();
+
+  const all = await trials();
+  const valuesIn = (number: number) =>
+    all.filter((trial) => trial.iteration === number).map((trial) => trial.configuration["stand-in"]);
+  expect(valuesIn(1)).toContain("reject");
+  expect(valuesIn(2)).toHaveLength(trialsPerIteration);
+  expect(valuesIn(2)).not.toContain("reject");
+  await panel("History").getByText("remove stand-in reject").waitFor();
+});
