@@ -4,6 +4,23 @@
  */
 
 export interface paths {
+    "/api/v1/access": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Whether this request's token can change anything. */
+        get: operations["get_access"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/backups": {
         parameters: {
             query?: never;
@@ -1080,6 +1097,8 @@ export interface components {
         };
         /** @description A campaign after a command. */
         CampaignReply: components["schemas"]["CampaignStatus"] & {
+            /** @description False if the command left the campaign's state, settings and iteration as they were. */
+            changed: boolean;
             /** @description What the sender of the command should know. */
             messages: string[];
             /** @description The further campaigns that a file with `repeats` stands for. */
@@ -1126,6 +1145,8 @@ export interface components {
             plan: components["schemas"]["CampaignPlan"] | null;
             /** @description Why it is waiting, paused or finished. */
             reason: string | null;
+            /** @description Whether it is paused or was stopped, as against having come to its end. */
+            resumable: boolean;
             /**
              * Format: date-time
              * @description When a review ends by itself.
@@ -1240,7 +1261,7 @@ export interface components {
         /** @description Where KLEE could not go on. */
         DeadEnd: {
             cause: components["schemas"]["DeadEndCause"];
-            /** @description The first frame in the target's own source. Empty if there is none. */
+            /** @description The first frame in the target's own source. Empty if it is not known. */
             file: string;
             /** Format: int32 */
             line: number;
@@ -1490,6 +1511,9 @@ export interface components {
         } | {
             /** @enum {string} */
             kind: "map";
+        } | {
+            /** @enum {string} */
+            kind: "deleted";
         };
         /**
          * Format: int64
@@ -1607,6 +1631,11 @@ export interface components {
             functions: components["schemas"]["FunctionDifference"][];
             hits: components["schemas"]["RegionHits"];
         };
+        /**
+         * @description What is known of the trials' way to a place.
+         * @enum {string}
+         */
+        FocusReach: "tested" | "imported" | "unreached" | "unknown";
         FocusStatus: {
             /** Format: int32 */
             branches: number;
@@ -1614,6 +1643,7 @@ export interface components {
             covered: number;
             /** @description A `FILE`, a `FILE:LINE` or a function. */
             place: string;
+            reach: components["schemas"]["FocusReach"];
             test: components["schemas"]["TestSummary"] | null;
         };
         /** @description A source line and how often KLEE forked there. */
@@ -2198,6 +2228,13 @@ export interface components {
              */
             difference: number;
             /**
+             * Format: double
+             * @description The part of `difference` from the branches that the first group hits more often.
+             */
+            lead_a: number;
+            /** Format: double */
+            lead_b: number;
+            /**
              * Format: int32
              * @description The branches that the first group covered and the second did not.
              */
@@ -2262,6 +2299,11 @@ export interface components {
             /** @description The last line that the target printed. It may be empty. */
             last_line: string;
         };
+        /**
+         * @description What a token lets its holder do.
+         * @enum {string}
+         */
+        Right: "watch" | "steer";
         /** @description A trial that is running now, or waits in a cluster's queue. */
         RunningTrial: {
             baseline: boolean;
@@ -2478,6 +2520,9 @@ export interface components {
              */
             startup: number;
         };
+        TokenAccess: {
+            right: components["schemas"]["Right"];
+        };
         /** @description How a trial ran. */
         TrialDetails: {
             /** @description KLEE's exact command line. */
@@ -2585,6 +2630,11 @@ export interface components {
         /** @description All that is kept of one trial. */
         TrialView: components["schemas"]["TrialSummary"] & {
             details: components["schemas"]["TrialDetails"] | null;
+            /**
+             * @description Shell commands that run KLEE as this trial did, in a new folder and without a sandbox.
+             *     Null for a trial that has no command line, or that the demo played back.
+             */
+            rerun: string | null;
             tests: components["schemas"]["TestSummary"][];
         };
         /** @enum {string} */
@@ -2652,6 +2702,25 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    get_access: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TokenAccess"];
+                };
+            };
+        };
+    };
     back_up: {
         parameters: {
             query?: never;
