@@ -3,7 +3,7 @@
 #
 #   get-targets.sh FOLDER [PROGRAM...]
 #
-# It needs no root: only apt, KLEE, wllvm and kleetune. DEBIAN_MIRROR and KLEETUNE overrule the defaults.
+# It needs no root: only apt, KLEE, its clang and kleetune. DEBIAN_MIRROR and KLEETUNE overrule the defaults.
 set -euo pipefail
 
 examples=$(dirname "$(realpath "$0")")

@@ -1,10 +1,12 @@
-//! The hidden verbs by which kleetune runs itself around and inside a sandbox.
+//! The hidden verbs by which kleetune runs itself around and inside a sandbox, and in a build.
 
 use std::ffi::OsString;
 use std::io;
+use std::path::PathBuf;
 
 use super::trial;
 use crate::run::RUN_VERB;
+use crate::toolchain::build::{COMPILER_VERB, Language, run_compiler};
 use crate::{replay, sandbox};
 
 #[derive(clap::Subcommand)]
@@ -21,6 +23,13 @@ pub enum Helper {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         words: Vec<OsString>,
     },
+    #[command(name = COMPILER_VERB, hide = true)]
+    Compiler {
+        folder: PathBuf,
+        language: Language,
+        #[arg(last = true)]
+        words: Vec<String>,
+    },
 }
 
 impl Helper {
@@ -31,6 +40,11 @@ impl Helper {
             Self::Trial(args) => trial::run(args),
             Self::Replayer => replay::run_replayer(),
             Self::Launcher { words } => replay::run_launcher(words).map(|never| match never {}),
+            Self::Compiler {
+                folder,
+                language,
+                words,
+            } => run_compiler(folder, *language, words),
         }
     }
 }

@@ -6,12 +6,14 @@ use std::path::{self, Path, PathBuf};
 
 use serde::Serialize;
 
-use super::output::Printer;
+use super::output::{self, Printer};
 use super::{Result, failed};
 use crate::api::Failure;
 use crate::coverage::Meter;
-use crate::settings::{check_name, starter_file};
-use crate::toolchain::{check_is_bitcode, shell_word};
+use crate::doctor::UnfitTarget;
+use crate::settings::{FUZZ_SPACE, check_name, starter_file};
+use crate::toolchain::build::FUZZ_DRIVER_MARK;
+use crate::toolchain::{BitcodeFile, shell_word};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -40,7 +42,7 @@ struct WrittenCampaignFile {
 }
 
 pub fn run(args: InitArgs, output: Printer) -> Result {
-    check_is_bitcode(&args.bitcode).map_err(Failure::invalid)?;
+    let module = BitcodeFile::read(&args.bitcode).map_err(Failure::invalid)?;
     let meter = Meter::for_binary(&args.binary, None).map_err(Failure::invalid)?;
     let name = args.name.unwrap_or_else(|| name_for(&args.binary));
     check_name(&name).map_err(|cause| Failure::invalid(format!("{cause}; give --name")))?;
@@ -56,7 +58,10 @@ pub fn run(args: InitArgs, output: Printer) -> Result {
         seen_from(&file, &args.bitcode)?,
         seen_from(&file, &args.binary)?,
     );
-    let text = starter_file(&name, &bitcode, &binary, &klee);
+    let mut text = starter_file(&name, &bitcode, &binary, &klee);
+    if module.has_symbol(FUZZ_DRIVER_MARK) {
+        text += FUZZ_SPACE;
+    }
     let written = File::create_new(&file).and_then(|mut new| new.write_all(text.as_bytes()));
     written.map_err(|cause| match cause.kind() {
         ErrorKind::AlreadyExists => Failure::invalid(format!(
@@ -65,6 +70,9 @@ pub fn run(args: InitArgs, output: Printer) -> Result {
         )),
         _ => Failure::invalid(format!("cannot write {}: {cause}", file.display())),
     })?;
+    if let Some(unfit) = UnfitTarget::of_files(&args.bitcode, &args.binary) {
+        output::note(format_args!("warning: {unfit}"));
+    }
     let written = WrittenCampaignFile {
         name,
         file,

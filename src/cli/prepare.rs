@@ -10,15 +10,16 @@ use super::{Result, failed};
 use crate::api::Failure;
 use crate::toolchain::build::{BuildError, BuiltProgram, TargetBuild, program_name};
 use crate::toolchain::compilers::Clang;
-use crate::toolchain::{Klee, shell_words};
+use crate::toolchain::{Klee, klee_headers, shell_words};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   kleetune prepare sed-4.9.tar.xz
   kleetune prepare grep-3.8 -- --disable-perl-regexp
+  kleetune prepare fuzz_parser.cc
   kleetune prepare parser.c --out build -- -DTESTING")]
 pub struct PrepareArgs {
-    /// An autotools, CMake or Make project, a folder of C files, a tar archive of one, or one C file
+    /// An autotools, CMake, Meson or Make project, a folder of C or C++ files, a tar archive of one, or one file
     #[arg(value_name = "SOURCE_DIR")]
     source: PathBuf,
     /// The new folder for both builds [default: NAME-kleetune, beside the source]
@@ -30,7 +31,7 @@ pub struct PrepareArgs {
     /// Use this clang, and do not ask KLEE
     #[arg(long, value_name = "PATH")]
     clang: Option<PathBuf>,
-    /// Arguments for configure, cmake or make, or for the compiler of plain C files
+    /// Arguments for configure, cmake, meson or make, or for the compiler of plain source files
     #[arg(last = true, value_name = "ARG")]
     args: Vec<String>,
 }
@@ -61,11 +62,14 @@ pub fn run(args: &PrepareArgs, output: Printer) -> Result {
         nearby(out),
         clang.version
     ));
+    let klee_headers = klee_headers(&args.klee.0);
     let build = TargetBuild {
         source: &source,
         out,
         clang: Some(&clang),
+        klee_headers: klee_headers.as_deref(),
         args: &args.args,
+        warn: &|warning| output::note(format_args!("warning: {warning}")),
     };
     let programs = build.run().map_err(|error| match error {
         BuildError::Unfit(cause) => Failure::invalid(cause),

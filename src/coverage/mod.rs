@@ -12,6 +12,6 @@ mod table;
 pub use branch::{Branch, BranchId};
 pub use cover::{Pick, greedy_cover};
 pub use location::SourceLocation;
-pub use meter::{CounterError, Meter, MeterError};
+pub use meter::{CounterError, InstrumentedFunction, Meter, MeterError};
 pub use set::BranchSet;
 pub use table::{BranchTable, NoBranchError};

@@ -1,8 +1,11 @@
 //! Checks the tools, and with a campaign file the target and the space, through one short trial.
 
+mod admission;
 mod checked;
+mod external_calls;
 mod finding;
 mod probe;
+mod target;
 mod tools;
 mod trial;
 
@@ -12,9 +15,11 @@ use jiff::Timestamp;
 
 use crate::settings::{Opening, Schedule, SettingsError};
 use crate::threads::unblock;
+pub use admission::admit;
 pub use checked::CheckedCampaign;
 pub use finding::{DoctorFinding, Severity};
 pub use probe::{Probe, ProbeTrialError};
+pub use target::UnfitTarget;
 
 /// `hidden` is the data directory. An error is one in the campaign file.
 pub async fn examine(
@@ -26,6 +31,9 @@ pub async fn examine(
     };
     let checked = CheckedCampaign::load(file, hidden).await?;
     let CheckedCampaign { file, toolchain } = &checked;
+    if let Some(unfit) = admission::unfit_files(&checked).await {
+        return Ok(vec![Severity::Problem.on("target", unfit)]);
+    }
     let (branches, parameters) = (
         toolchain.meter.table().len(),
         file.space.space.parameters.len(),

@@ -57,8 +57,19 @@ impl Probe {
         checked: &CheckedCampaign,
         data_dir: &Path,
     ) -> Result<Probed, ProbeTrialError> {
+        let executor = checked.file.settings.executor.clone();
+        self.run_on(executor, configuration, checked, data_dir)
+            .await
+    }
+
+    pub(super) async fn run_on(
+        &self,
+        mut settings: ExecutorSettings,
+        configuration: Configuration,
+        checked: &CheckedCampaign,
+        data_dir: &Path,
+    ) -> Result<Probed, ProbeTrialError> {
         let (scratch, folder, spec) = self.prepare(configuration, checked, data_dir)?;
-        let mut settings = checked.file.settings.executor.clone();
         if let ExecutorSettings::Slurm(slurm) = &mut settings {
             slurm.status_interval = slurm.status_interval.min(STATUS_INTERVAL);
         }

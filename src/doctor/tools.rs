@@ -6,7 +6,7 @@ use super::{DoctorFinding, Severity};
 use crate::model::Protection;
 use crate::sandbox::{self, find_program};
 use crate::toolchain::Klee;
-use crate::toolchain::compilers::{BitcodeWrapper, Clang, native_compiler, version_line};
+use crate::toolchain::compilers::{Clang, native_compiler, version_line};
 
 pub(super) fn examine() -> Vec<DoctorFinding> {
     let versioned = |path: PathBuf| version_line(&path).unwrap_or(path.display().to_string());
@@ -26,11 +26,9 @@ pub(super) fn examine() -> Vec<DoctorFinding> {
         }
         Err(error) => vec![Severity::Problem.on("KLEE", error)],
     };
-    let wrapper = BitcodeWrapper::find().map(|it| it.compiler.display().to_string());
     let no_gcov =
         "there is none, so `doctor` cannot check the coverage against it; it comes with GCC";
     findings.extend([
-        optional("wllvm", wrapper),
         optional("C compiler", native_compiler().map(versioned)),
         optional("gcov", find_program("gcov").map(versioned).ok_or(no_gcov)),
     ]);

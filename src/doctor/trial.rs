@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use super::checked::CheckedCampaign;
 use super::probe::{Probe, Probed};
-use super::{DoctorFinding, Severity};
+use super::target::UnfitTarget;
+use super::{DoctorFinding, Severity, external_calls};
 use crate::klee;
-use crate::model::{KeptTest, Outcome, RunResult};
+use crate::model::{KeptTest, Outcome, ReplayCounts, RunResult};
 use crate::replay::cross_check;
 use crate::run::RunSpec;
 use crate::settings::Span;
@@ -24,19 +25,23 @@ const CROSS_CHECKED_TESTS: usize = 20;
 
 pub(super) async fn examine(checked: &CheckedCampaign, data_dir: &Path) -> Vec<DoctorFinding> {
     let settings = &checked.file.settings;
-    let Probed {
-        spec,
-        result,
-        node,
-        folder,
-        scratch,
-    } = match PROBE.run_defaults(checked, data_dir).await {
+    let probed = match PROBE.run_defaults(checked, data_dir).await {
         Ok(probed) => probed,
         Err(error) if settings.executor.slurm().is_some() => {
             return vec![Severity::Problem.on("cluster", error)];
         }
         Err(error) => return vec![Severity::Problem.on("trial", error)],
     };
+    if let Some(unfit) = UnfitTarget::of_trial(&probed) {
+        return vec![Severity::Problem.on("target", unfit)];
+    }
+    let Probed {
+        spec,
+        result,
+        node,
+        folder,
+        scratch,
+    } = probed;
     let mut findings = Vec::new();
     if settings.executor.slurm().is_some() {
         let node = node.as_deref().unwrap_or("a node");
@@ -46,9 +51,12 @@ pub(super) async fn examine(checked: &CheckedCampaign, data_dir: &Path) -> Vec<D
     }
     findings.push(describe(&result));
     let output_dir = folder.generator_folders().tests;
-    findings.extend(describe_external_calls(&klee::output::external_functions(
-        &output_dir,
-    )));
+    findings.extend(external_calls::examine(
+        &klee::output::external_functions(&output_dir),
+        result.stats.as_ref().map_or(&[], |stats| &stats.dead_ends),
+        &result.outcome,
+        &settings.target.bitcode,
+    ));
     let lead_in = klee::stats::share_before_first_fork(&output_dir);
     findings.extend(describe_pace(&result, lead_in, settings.budget.trial_time));
     if !result.measurement.coverage.is_empty() {
@@ -79,32 +87,34 @@ fn describe(result: &RunResult) -> DoctorFinding {
         );
         return Severity::Ok.on("trial", figures);
     }
+    let ReplayCounts {
+        tests,
+        crashed,
+        timed_out,
+        no_counters,
+        ..
+    } = measurement.replays;
     let remedy = match outcome {
-        _ if measurement.replays.tests > 0 => {
-            "no replay left counters, so check that the binary runs and ends by `exit`"
+        _ if tests > 0 && crashed == tests => "; the binary crashed on every test",
+        _ if tests > 0 && timed_out == tests => {
+            "; every replay timed out, so raise `replay_timeout` under [engine]"
         }
-        Outcome::OptionRejected { .. } | Outcome::Crashed { .. } => {
-            "change the defaults under [space]"
+        _ if tests > 0 && no_counters == tests => {
+            "; no replay left counters, so check that the binary starts, and does not end in `exec`"
         }
-        Outcome::OutOfMemory => "raise `memory` under [budget]",
+        Outcome::OptionRejected { .. } => "; change the defaults under [space]",
+        Outcome::OutOfMemory => "; raise `memory` under [budget]",
+        Outcome::KilledAtDeadline if times.exploring == 0.0 => {
+            "; raise `startup_time` under [budget]"
+        }
         Outcome::KilledAtDeadline => {
-            "raise `startup_time`, or set a `max-solver-time` in the space"
+            "; raise `grace_time`, or set a `max-solver-time` in the space"
         }
-        Outcome::NoTests => "raise `trial_time` under [budget]",
-        _ => "check that KLEE was built with its POSIX runtime and uClibc",
+        _ => "",
     };
     let message =
-        format!("the defaults covered nothing ({outcome}); {remedy}. KLEE's log ends:\n{log_tail}");
+        format!("the defaults covered nothing ({outcome}){remedy}. KLEE's log ends:\n{log_tail}");
     Severity::Problem.on("trial", message)
-}
-
-fn describe_external_calls(names: &[String]) -> Option<DoctorFinding> {
-    let message = format!(
-        "KLEE lacks these, and runs them on the machine with concrete arguments: {}. If trials \
-         crash in one, have the target bring its own: `kleetune prepare SOURCE -- ac_cv_func_NAME=no`",
-        names.join(", ")
-    );
-    (!names.is_empty()).then(|| Severity::Note.on("external calls", message))
 }
 
 /// `lead_in` is the share of KLEE's run that came before its first fork.

@@ -3,6 +3,7 @@
 mod arguments;
 mod backtrace;
 mod ending;
+mod linking;
 mod log;
 mod losses;
 mod options;
@@ -17,6 +18,7 @@ mod version;
 pub use arguments::KleeArguments;
 pub use ending::MachineFault;
 pub(crate) use ending::{KleeEnding, KleeExit, KleeStart};
+pub(crate) use linking::{LinkFailure, missing_cxx_functions};
 pub(crate) use log::{KleeLog, LogSigns};
 pub(crate) use losses::outcome_without_halt;
 pub use options::{KleeOption, KleeOptions, OptionKind};

@@ -12,6 +12,9 @@ use crate::replay::{
 };
 use crate::sandbox::SandboxSpec;
 
+/// The function in which an SV-COMP task calls `abort` to rule an input out.
+const ASSUMPTION: &str = "assume_abort_if_not";
+
 /// Past this many tests, those that add nothing to the others are let go, so memory is bounded.
 const BATCH: usize = 2048;
 
@@ -60,6 +63,7 @@ pub fn measure_tests(
             }),
             None => crashes.report_if_new(&replay),
         };
+        let bug = bug.filter(|bug| bug.function != ASSUMPTION);
         let branches = replay.counters.into_branches();
         // A test that cannot be run shows nothing, and must not become a seed.
         if !matches!(replay.ending, ReplayEnding::NotRun(_)) {

@@ -52,7 +52,9 @@ impl Demo {
             source: &source,
             out: &out,
             clang,
+            klee_headers: None,
             args: &[],
+            warn: &drop,
         };
         build.run()?;
         Ok(())

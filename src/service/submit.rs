@@ -9,10 +9,10 @@ use utoipa::ToSchema;
 
 use super::{CampaignReply, Result, Service, ServiceError};
 use crate::campaign::Command;
-use crate::doctor::{CheckedCampaign, Probe, ProbeTrialError};
+use crate::doctor::{CheckedCampaign, Probe, ProbeTrialError, admit};
 use crate::model::IterationNumber;
 use crate::settings::{CampaignFile, repeat_name};
-use crate::store::{NewCampaign, State, StoreError, StoredCampaign};
+use crate::store::{NewCampaign, Setup, State, StoreError, StoredCampaign};
 use crate::threads::unblock;
 use crate::tuner::read_tuner;
 
@@ -39,7 +39,11 @@ impl Service {
         let mut file = unblock(move || CampaignFile::load(&path, read_tuner)).await?;
         self.add_imported_world(&mut file).await?;
         let mut checked = CheckedCampaign::check(file, &self.host.data_dir).await?;
-        let doubt = self.try_cluster(&checked).await?;
+        let stored = self.stored_setup(&checked.file).await?;
+        if stored.is_none() {
+            admit(&checked, &self.host.data_dir).await?;
+        }
+        let doubt = self.try_cluster(&checked, stored).await?;
         let mut reply = match checked.file.repeats {
             Some(repeats) => self.submit_repeats(&mut checked, repeats, &request).await?,
             None => self.submit_one(&checked, &request).await?,
@@ -48,25 +52,27 @@ impl Service {
         Ok(reply)
     }
 
+    /// That of the file's campaign, or of its first repeat, if it has run before.
+    async fn stored_setup(&self, file: &CampaignFile) -> Result<Option<Setup>> {
+        let CampaignFile { name, repeats, .. } = file;
+        let first = repeats.map_or(name.clone(), |_| repeat_name(name, 1));
+        let campaign = self.store().campaign_named(&first).await?;
+        Ok(campaign.and_then(|it| it.setup))
+    }
+
     /// Refuses settings on which a job fails, unless the campaign has them already. Returns a notice
     /// if the queue is too long to tell.
-    async fn try_cluster(&self, checked: &CheckedCampaign) -> Result<Option<String>> {
+    async fn try_cluster(
+        &self,
+        checked: &CheckedCampaign,
+        known: Option<Setup>,
+    ) -> Result<Option<String>> {
         let CampaignFile {
-            name,
-            repeats,
-            settings,
-            places,
-            ..
+            settings, places, ..
         } = &checked.file;
         if settings.executor.slurm().is_none() {
             return Ok(None);
         }
-        let first = repeats.map_or(name.clone(), |_| repeat_name(name, 1));
-        let known = self
-            .store()
-            .campaign_named(&first)
-            .await?
-            .and_then(|it| it.setup);
         if known.is_some_and(|known| known.settings.executor == settings.executor) {
             return Ok(None);
         }

@@ -32,7 +32,7 @@ pub use name::{NameError, check_name, repeat_name, series_of};
 pub use notify::{Hook, Notify, Occasion};
 pub use review::{Fallback, Review, ReviewMode};
 pub use schedule::{Opening, Schedule};
-pub use starter::starter_file;
+pub use starter::{FUZZ_SPACE, starter_file};
 pub use syntax::StrayText;
 pub use text_file::{TextFile, TextFileError};
 pub use tuner::{DefaultSpace, TunerChoice, TunerEntries, TunerReader, TunerSettings};

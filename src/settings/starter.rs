@@ -2,6 +2,18 @@
 
 use std::path::Path;
 
+/// What follows the [`starter_file`] of a fuzz entry point, which has one input.
+pub const FUZZ_SPACE: &str = r#"
+[space]
+preset = "frontier"
+target_options = false
+fixed = { sym-arg = "unset", sym-files = "unset" }
+
+[space.parameters.sym-stdin]  # the most bytes of data; KLEE tries every smaller size too
+values = [4, 8, 12, 16, 24, 32, 64]
+default = 12
+"#;
+
 /// A short file with the usual settings, each with a word on when to change it.
 pub fn starter_file(name: &str, bitcode: &Path, binary: &Path, klee: &[String]) -> String {
     let text = |path: &Path| toml::Value::from(path.to_string_lossy().as_ref());

@@ -1,4 +1,4 @@
-//! The compilers that build a target: a clang that matches KLEE, and what wraps it.
+//! The compilers that build a target: a clang that matches KLEE, and the native ones.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -21,11 +21,6 @@ pub enum CompilerError {
     NotClang(PathBuf),
     #[error("there is no llvm-link beside {}; install LLVM's tools", .0.display())]
     NoLinker(PathBuf),
-    #[error(
-        "building bitcode with a project's own build needs wllvm or gllvm; `pipx install wllvm` \
-         needs no root"
-    )]
-    NoWrapper,
     #[error("there is no C compiler on PATH; install gcc")]
     NoNativeCompiler,
 }
@@ -71,26 +66,12 @@ impl Clang {
             .or_else(|| find_program(suffixed))
             .ok_or_else(|| CompilerError::NoLinker(self.path.clone()))
     }
-}
 
-/// wllvm or gllvm, which keep each object's bitcode while a project builds as usual.
-#[derive(Clone, Debug)]
-pub struct BitcodeWrapper {
-    pub compiler: PathBuf,
-    pub extractor: PathBuf,
-}
-
-impl BitcodeWrapper {
-    pub fn find() -> Result<Self, CompilerError> {
-        [("gclang", "get-bc"), ("wllvm", "extract-bc")]
-            .into_iter()
-            .find_map(|(compiler, extractor)| {
-                Some(Self {
-                    compiler: find_program(compiler)?,
-                    extractor: find_program(extractor)?,
-                })
-            })
-            .ok_or(CompilerError::NoWrapper)
+    /// The folder of the headers that come with it, such as `fuzzer/FuzzedDataProvider.h`.
+    pub(super) fn own_headers(&self) -> Option<PathBuf> {
+        let mut command = Command::new(&self.path);
+        let answer = ask(command.arg("-print-resource-dir"), ANSWER_LIMIT).ok()?;
+        Some(Path::new(answer.text.trim()).join("include")).filter(|it| it.is_dir())
     }
 }
 
@@ -102,6 +83,16 @@ pub fn native_compiler() -> Result<PathBuf, CompilerError> {
         .ok_or(CompilerError::NoNativeCompiler)
 }
 
+/// The C++ compiler that goes with the [`native_compiler`], so that both write one format of notes.
+pub(super) fn cxx_compiler_beside(c: &Path) -> Option<PathBuf> {
+    let name = match c.file_name()?.to_str()? {
+        "gcc" => "g++",
+        "clang" => "clang++",
+        _ => "c++",
+    };
+    find_program(c.with_file_name(name)).or_else(|| find_program(name))
+}
+
 /// The first line that a tool prints for `--version`.
 pub fn version_line(program: &Path) -> Option<String> {
     let answer = ask(Command::new(program).arg("--version"), ANSWER_LIMIT).ok()?;
@@ -111,6 +102,13 @@ pub fn version_line(program: &Path) -> Option<String> {
         .next()
         .filter(|_| answer.status.success())?;
     Some(line.trim().to_owned())
+}
+
+/// A C++ function's name as its source has it, if `c++filt` is there to tell.
+pub fn demangled(symbol: &str) -> String {
+    let answer = ask(Command::new("c++filt").args(["-p", symbol]), ANSWER_LIMIT);
+    let answer = answer.ok().filter(|answer| answer.status.success());
+    answer.map_or_else(|| symbol.to_owned(), |it| it.text.trim().to_owned())
 }
 
 pub(super) fn accepts_flag(compiler: &Path, flag: &str) -> bool {

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 use std::{fs, io};
 
-use super::bitcode::{self, BitcodeError};
+use super::bitcode::{BitcodeError, BitcodeFile};
 use super::command::{CommandError, ToolAnswer, ask};
 use super::file_hash;
 use crate::generator::Recording;
@@ -171,7 +171,7 @@ impl Klee {
         if let KleeSource::Recorded(_) = self.source {
             return Ok(());
         }
-        let Some(written_by) = bitcode::llvm_version(path)? else {
+        let Some(written_by) = BitcodeFile::read(path)?.llvm_version() else {
             return Ok(());
         };
         // LLVM reads the bitcode of its predecessors, and not that of its successors.

@@ -1,8 +1,12 @@
 //! A new user's first steps.
 
 mod demo;
+mod fitness;
+mod generated;
 mod init;
+mod needs_klee;
 mod prepare;
+mod projects;
 
 use std::process::Command;
 
@@ -30,7 +34,7 @@ fn doctor_names_the_missing_tools_and_where_to_get_them() {
 
     let report = String::from_utf8(output.stdout).unwrap();
     assert_eq!(output.status.code(), Some(1));
-    for words in ["problem KLEE", "pipx install wllvm", "install gcc"] {
+    for words in ["problem KLEE", "install gcc"] {
         assert!(report.contains(words), "{report}");
     }
 }

@@ -28,11 +28,13 @@ use super::live::RunningTrial;
 
 use super::fingerprint::{self, Discontinuity};
 use super::workers::Worker;
-use super::{Host, Toolchain};
+use super::{Host, Toolchain, ToolchainError};
+use crate::coverage::Meter;
 use crate::executor::{AttemptEnd, ClusterJobs, Executor, Halt, executor};
 use crate::history::{Histories, History};
 use crate::model::{BugReport, FinishedTrial, TestRecord, TrialId};
 use crate::run::RunFolder;
+use crate::settings::Settings;
 use crate::store::{
     CampaignId, Fingerprint, Iteration, PlannedTrial, Setup, Store, StoredCampaign,
 };
@@ -266,6 +268,12 @@ async fn checked_toolchain(history: &History, setup: &Setup) -> Result<Toolchain
     let mut toolchain = unblock(move || Toolchain::check(&settings)).await?;
     fingerprint::check_target(&setup.fingerprint, &toolchain.fingerprint, &setup.settings)?;
     fingerprint::check_klee(&setup.fingerprint, &mut toolchain.fingerprint)?;
+    if *toolchain.meter.table() != *history.branches {
+        // The campaign may name generated sources by the paths in their `#line`.
+        let Settings { target, engine, .. } = setup.settings.clone();
+        let meter = move || Meter::with_recorded_paths(&target.binary, engine.gcov.as_deref());
+        toolchain.meter = unblock(meter).await.map_err(ToolchainError::from)?;
+    }
     // The notes lie beside the binary, and can be rebuilt without it.
     if *toolchain.meter.table() != *history.branches {
         return Err(Discontinuity::Rebuilt(setup.settings.target.binary.clone()).into());

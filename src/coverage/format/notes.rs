@@ -49,7 +49,7 @@ pub struct Function<'a> {
     pub(super) identity: FunctionIdentity,
     /// Made up by the compiler, as static initialisers are.
     pub(super) artificial: bool,
-    pub(super) source: usize,
+    pub source: usize,
     pub(super) lines: RangeInclusive<u32>,
     pub(super) blocks: u32,
     /// Those that are counted come in the order of their counters.
@@ -184,6 +184,12 @@ impl<'a> Function<'a> {
             edges: Vec::new(),
             locations: Vec::new(),
         })
+    }
+
+    /// Those in its own file, in no order and perhaps repeated.
+    pub fn lines_with_code(&self) -> impl Iterator<Item = u32> {
+        let own = self.locations.iter().filter(|it| it.source == self.source);
+        own.flat_map(|location| location.lines.iter().copied())
     }
 
     /// GCC marks no end of its notes, but a function has edges, and lines if it has branches.

@@ -6,8 +6,10 @@
 mod build;
 mod error;
 mod folder;
+mod functions;
 mod paths;
 mod saved;
+mod sources;
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -22,9 +24,11 @@ use serde::{Deserialize, Serialize};
 use super::format::{Compiler, FormatError, Header, Solver};
 use super::gcov::Gcov;
 use super::{Branch, BranchId, BranchSet, BranchTable};
-use build::{BuildMove, InstrumentedBuild, NotesFile};
+use build::{InstrumentedBuild, NotesFile};
 pub use error::{CounterError, MeterError};
 use folder::{AfterReading, CounterFolder};
+pub use functions::InstrumentedFunction;
+use sources::SourcePlaces;
 use survey::{ReportedObject, SurveyedObject};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -35,7 +39,7 @@ pub struct Meter {
     objects: Vec<ObjectFile>,
     /// How many leading folders the target drops from the paths of its counters.
     strip: usize,
-    moved: Option<BuildMove>,
+    places: SourcePlaces,
     /// The user's choice, or the one that an unknown format needs. Otherwise found when asked for.
     gcov: Option<Gcov>,
 }
@@ -59,11 +63,27 @@ impl Meter {
     /// Reads the notes of every object linked into `binary`. `gcov` is the command for the
     /// fallback and the cross-check; without it, one that matches the notes is sought on `PATH`.
     pub fn for_binary(binary: &Path, gcov: Option<&[String]>) -> Result<Self, MeterError> {
-        let InstrumentedBuild {
-            counters,
-            notes,
-            moved,
-        } = InstrumentedBuild::of(binary)?;
+        Self::with_places(binary, gcov, SourcePlaces::with_generated_sources)
+    }
+
+    /// The same with every source where the notes have it, whether or not a file is there. The
+    /// branches of a stored campaign may be named so.
+    pub fn with_recorded_paths(binary: &Path, gcov: Option<&[String]>) -> Result<Self, MeterError> {
+        Self::with_places(binary, gcov, SourcePlaces::as_recorded)
+    }
+
+    fn with_places(
+        binary: &Path,
+        gcov: Option<&[String]>,
+        places: fn(&InstrumentedBuild) -> SourcePlaces,
+    ) -> Result<Self, MeterError> {
+        let build = InstrumentedBuild::of(binary)?;
+        let (
+            places,
+            InstrumentedBuild {
+                counters, notes, ..
+            },
+        ) = (places(&build), build);
         let (strip, counters) = paths::flattest_layout(&counters)
             .ok_or_else(|| MeterError::Inseparable(binary.to_owned()))?;
 
@@ -71,12 +91,12 @@ impl Meter {
         let (mut sources, mut branches, mut surveys) = (Vec::new(), Vec::new(), Vec::new());
         for file in &notes {
             if file.header.version.is_known() {
-                let survey = SurveyedObject::of(file, moved.as_ref())?;
+                let survey = SurveyedObject::of(file, &places)?;
                 sources.extend_from_slice(&survey.sources);
                 branches.extend(survey.branches.iter().map(|(_, branch)| branch.clone()));
                 surveys.push(Some(survey));
             } else {
-                let reported = ask_gcov_for_branches(file, &mut gcov, moved.as_ref())?;
+                let reported = ask_gcov_for_branches(file, &mut gcov, &places)?;
                 sources.extend_from_slice(&reported.sources);
                 branches.extend(reported.branches().map(|(branch, _)| branch.clone()));
                 surveys.push(None);
@@ -103,7 +123,7 @@ impl Meter {
             sources: sources.into_iter().sorted().dedup().collect(),
             objects,
             strip,
-            moved,
+            places,
             gcov,
         })
     }
@@ -228,7 +248,7 @@ impl Meter {
             .header
             .check_counters(counters)
             .map_err(object.invalid())?;
-        let (file, moved) = (NotesFile::read(object.notes.clone())?, self.moved.as_ref());
+        let (file, places) = (NotesFile::read(object.notes.clone())?, &self.places);
         if file.header != object.header {
             let cause = FormatError::OtherBuild("it has been compiled again");
             let notes = file.path;
@@ -237,11 +257,11 @@ impl Meter {
         let ask_gcov = |compiler| -> Result<_, CounterError> {
             let gcov = self.gcov.clone().map_or_else(|| Gcov::find(compiler), Ok)?;
             let report = gcov.report(compiler, &file.bytes, Some(counters))?;
-            Ok(ReportedObject::new(&report, &file, moved))
+            Ok(ReportedObject::new(&report, &file, places))
         };
         let branches: Vec<Branch> = match &object.solver {
             Some(solver) => {
-                let survey = SurveyedObject::of(&file, moved)?;
+                let survey = SurveyedObject::of(&file, places)?;
                 let linked = solver
                     .linked_functions(counters)
                     .map_err(object.invalid())?;
@@ -291,7 +311,7 @@ fn presumed_compiler(header: Header) -> Compiler {
 fn ask_gcov_for_branches(
     file: &NotesFile,
     gcov: &mut Option<Gcov>,
-    moved: Option<&BuildMove>,
+    places: &SourcePlaces,
 ) -> Result<ReportedObject, MeterError> {
     let compiler = presumed_compiler(file.header);
     let report = gcov
@@ -302,5 +322,5 @@ fn ask_gcov_for_branches(
             notes: file.path.clone(),
             cause,
         })?;
-    Ok(ReportedObject::new(&report, file, moved))
+    Ok(ReportedObject::new(&report, file, places))
 }

@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 use super::{Meter, MeterError};
 
 /// Its number changes with any type that a [`Meter`] holds.
-const SIGNATURE: &[u8] = b"kleetune meter 1\n";
+const SIGNATURE: &[u8] = b"kleetune meter 2\n";
 
 impl Meter {
     /// Replaces the file in one step, so a trial never loads half of it.

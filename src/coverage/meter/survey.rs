@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::build::{BuildMove, NotesFile};
+use super::build::NotesFile;
+use super::sources::SourcePlaces;
 use super::{CounterError, MeterError};
 use crate::coverage::Branch;
 use crate::coverage::format::{Compiler, ListedBranch, Notes};
@@ -20,13 +21,13 @@ pub struct SurveyedObject<'a> {
 }
 
 impl<'a> SurveyedObject<'a> {
-    pub fn of(file: &'a NotesFile, moved: Option<&BuildMove>) -> Result<Self, MeterError> {
+    pub fn of(file: &'a NotesFile, places: &SourcePlaces) -> Result<Self, MeterError> {
         let bad_notes = |cause| MeterError::BadNotes {
             notes: file.path.clone(),
             cause,
         };
         let notes = Notes::parse(&file.bytes).map_err(bad_notes)?;
-        let sources = file.resolve(&notes.sources, notes.directory, moved);
+        let sources = places.resolve(file, &notes.sources, notes.directory);
         let functions: Vec<Arc<str>> = notes
             .functions
             .iter()
@@ -109,10 +110,10 @@ pub struct ReportedObject {
 }
 
 impl ReportedObject {
-    pub fn new(report: &GcovReport, file: &NotesFile, moved: Option<&BuildMove>) -> Self {
+    pub fn new(report: &GcovReport, file: &NotesFile, places: &SourcePlaces) -> Self {
         let spelt: Vec<&Path> = report.files.iter().map(|file| &*file.path).collect();
         let directory = report.directory.as_deref();
-        let sources = file.resolve(&spelt, directory.filter(|path| path.is_absolute()), moved);
+        let sources = places.resolve(file, &spelt, directory.filter(|path| path.is_absolute()));
         let mut numbering = Numbering::default();
         let mut lines = Vec::new();
         for (file, source) in report.files.iter().zip(&sources) {

@@ -12,7 +12,7 @@ use libc::stat64;
 
 use super::KTest;
 use super::runtime::{
-    KLEE_2_MARK, MOST_FILES, RuntimeOption, STDOUT_BYTES, argument_from, file_names,
+    KLEE_2_MARK, MOST_FILES, RuntimeOption, STDOUT_BYTES, UNUSED_STDIN, argument_from, file_names,
 };
 use crate::model::{InputFile, InputFileKind, SymbolicObject, TestInput};
 
@@ -100,11 +100,23 @@ impl KTest {
                 .for_each(|file| file.permissions = 0o644);
         }
         input.objects = objects.0.collect();
+        drop_unused_stdin(&mut input);
         Ok(input)
     }
 }
 
 const STDIN: &str = "standard input";
+
+/// Leaves as standard input just what a fuzz entry point was given.
+fn drop_unused_stdin(input: &mut TestInput) {
+    for object in input.objects.extract_if(.., |it| it.name == UNUSED_STDIN) {
+        if let (Some(stdin), Ok(bytes)) = (&mut input.stdin, object.bytes.try_into()) {
+            let unused = u32::from_ne_bytes(bytes) as usize;
+            let used = stdin.contents.len().saturating_sub(unused);
+            stdin.contents.truncate(used);
+        }
+    }
+}
 
 fn numbers<const COUNT: usize>(
     words: &mut impl Iterator<Item = Vec<u8>>,

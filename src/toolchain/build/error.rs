@@ -12,13 +12,14 @@ pub enum BuildError {
     Unfit(#[from] UnfitInput),
     #[error(transparent)]
     Compiler(#[from] CompilerError),
-    #[error("`{command}` failed ({cause}); {} ends:\n{tail}", log.display())]
-    Step {
-        command: String,
-        cause: StepFailure,
-        log: PathBuf,
-        tail: String,
-    },
+    #[error("this source needs {}, which PATH lacks; install that first", .0.join(", "))]
+    MissingTools(Vec<&'static str>),
+    #[error(transparent)]
+    Step(FailedStep),
+    #[error("`{command}` failed before it had made any executable; see {}", log.display())]
+    NothingMade { command: String, log: PathBuf },
+    #[error("the other build failed")]
+    Cancelled,
     #[error("cannot use {}: {cause}", path.display())]
     Disk { path: PathBuf, cause: io::Error },
 }
@@ -28,15 +29,17 @@ pub enum BuildError {
 pub enum UnfitInput {
     #[error("{path}: {cause}")]
     MissingSource { path: PathBuf, cause: io::Error },
-    #[error("{0}: it is no folder, tar archive or C file")]
+    #[error("{0}: it is no folder, tar archive, C file or C++ file")]
     UnknownSource(PathBuf),
     #[error("{0} is empty")]
     EmptySource(PathBuf),
-    #[error("the source has no configure, CMakeLists.txt, Makefile or C file")]
+    #[error(
+        "the source has no configure, CMakeLists.txt, meson.build, Makefile, C file or C++ file"
+    )]
     NothingToBuild,
     #[error(
-        "the build in {0} made no executable with the compiler in CC; \
-         name the right target after `--`, or write a harness for a library"
+        "the build in {0} made no executable with the compiler in CC; name the right target after \
+         `--`, or give a library a harness or a libFuzzer entry point"
     )]
     NoExecutable(PathBuf),
     #[error("{0}: the source is in it; name another folder with --out")]
@@ -51,13 +54,36 @@ pub enum UnfitInput {
     OutHasSpace(PathBuf),
 }
 
-/// How one command of a build failed.
+/// What went wrong in a build that goes on.
 #[derive(Debug, thiserror::Error)]
+pub enum BuildWarning {
+    #[error("{0}\nThe build goes on with what does not depend on that step.")]
+    PartFailed(FailedStep),
+    #[error("one program is left out, because {0}")]
+    ProgramFailed(FailedStep),
+    #[error(
+        "the source uses KLEE's functions, and there is no include/klee/klee.h beside KLEE; if the \
+         build misses it, name its `include` folder in CPATH"
+    )]
+    NoKleeHeader,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("`{command}` failed ({cause}); {} ends:\n{tail}", log.display())]
+pub struct FailedStep {
+    pub(super) command: String,
+    pub(super) cause: StepFailure,
+    pub(super) log: PathBuf,
+    pub(super) tail: String,
+}
+
+/// How one command of a build failed.
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum StepFailure {
     #[error("{0}")]
     Status(ExitStatus),
     #[error("{0}; is it installed?")]
-    NotStarted(io::Error),
+    NotStarted(io::ErrorKind),
 }
 
 pub(super) type Result<T = ()> = std::result::Result<T, BuildError>;

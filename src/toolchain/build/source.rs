@@ -5,17 +5,21 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
+use super::call::Language;
 use super::error::{Result, UnfitInput, disk};
 use super::folder::BuildFolder;
 use crate::sandbox::remove_folder;
 
 /// Marks a folder as what a failed build left, which the next may replace.
 const UNFINISHED: &str = "unfinished-build";
+const HEADERS: [&str; 7] = ["h", "hh", "hpp", "hxx", "inc", "inl", "def"];
 const ARCHIVES: [&str; 6] = [".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".tar.zst"];
 
 pub(super) struct BuildTree {
     pub out: PathBuf,
     pub source: PathBuf,
+    /// The one file that the user named, by its name in the copy.
+    pub only_file: Option<PathBuf>,
     pub llvm: BuildFolder,
     pub gcov: BuildFolder,
 }
@@ -28,8 +32,8 @@ impl BuildTree {
                 path: origin.to_owned(),
                 cause,
             })?;
-        let is_c_file = origin.extension().is_some_and(|it| it == "c");
-        if !origin.is_dir() && !is_c_file && archive_stem(&origin).is_none() {
+        let is_one_file = origin.is_file() && Language::of(&origin).is_some();
+        if !origin.is_dir() && !is_one_file && archive_stem(&origin).is_none() {
             return Err(UnfitInput::UnknownSource(origin).into());
         }
         if out.canonicalize().is_ok_and(|out| origin.starts_with(out)) {
@@ -52,38 +56,41 @@ impl BuildTree {
         let out = out.canonicalize().map_err(disk(out))?;
         let mut tree = Self {
             source: out.join("source"),
-            llvm: BuildFolder::new(&out, "obj-llvm")?,
-            gcov: BuildFolder::new(&out, "obj-gcov")?,
+            only_file: origin
+                .file_name()
+                .filter(|_| is_one_file)
+                .map(PathBuf::from),
+            llvm: BuildFolder::new(&out, "llvm")?,
+            gcov: BuildFolder::new(&out, "gcov")?,
             out,
         };
-        if origin.is_dir() || is_c_file {
-            tree.copy(&origin, &tree.source)?;
+        if origin.is_dir() || is_one_file {
+            tree.copy(&origin)?;
         } else {
             tree.unpack(&origin)?;
         }
         Ok(tree)
     }
 
-    /// Times are kept, or `make` would generate again what a release ships ready made.
-    pub fn copy(&self, from: &Path, into: &Path) -> Result {
-        let entries = match fs::read_dir(from) {
-            Ok(entries) => entries
-                .map_ok(|entry| entry.path())
-                .try_collect()
-                .map_err(disk(from))?,
-            Err(_) => with_headers(from),
+    /// The source's folder, seen from that of either build.
+    pub fn source_from_builds(&self) -> PathBuf {
+        Path::new("..").join(self.source.strip_prefix(&self.out).unwrap_or(&self.source))
+    }
+
+    pub fn source_entries(&self) -> Result<Vec<PathBuf>> {
+        entries_of(&self.source)
+    }
+
+    fn copy(&self, origin: &Path) -> Result {
+        let mut entries = match origin.is_dir() {
+            true => entries_of(origin)?,
+            false => with_included_files(origin),
         };
-        let is_wanted = |entry: &&PathBuf| {
-            !entry.ends_with(".git") && (from == self.source || !self.out.starts_with(entry))
-        };
-        let entries = entries.iter().filter(is_wanted).collect_vec();
+        entries.retain(|entry| !entry.ends_with(".git") && !self.out.starts_with(entry));
         if entries.is_empty() {
-            return Err(UnfitInput::EmptySource(from.to_owned()).into());
+            return Err(UnfitInput::EmptySource(origin.to_owned()).into());
         }
-        self.gcov
-            .run(self.gcov.command("cp").arg("-RPp").args(entries).arg(into))?;
-        self.gcov
-            .run(self.gcov.command("chmod").args(["-R", "u+w"]).arg(into))
+        self.gcov.copy(&entries, &self.source)
     }
 
     fn unpack(&mut self, archive: &Path) -> Result {
@@ -104,20 +111,43 @@ impl BuildTree {
     }
 }
 
-/// A C file, and the headers beside it.
-fn with_headers(file: &Path) -> Vec<PathBuf> {
-    let beside = file.parent().and_then(|folder| fs::read_dir(folder).ok());
-    let beside = beside.into_iter().flatten().flatten().map(|it| it.path());
-    let headers = beside.filter(|path| path.extension().is_some_and(|it| it == "h"));
-    headers.chain([file.to_owned()]).collect()
+fn entries_of(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder).map_err(disk(folder))?;
+    let paths = entries.map_ok(|entry| entry.path());
+    paths.try_collect().map_err(disk(folder))
+}
+
+pub(super) fn is_header(path: &Path) -> bool {
+    let ending = path.extension().and_then(|it| it.to_str());
+    ending.is_some_and(|ending| HEADERS.contains(&ending))
+}
+
+/// A source file, the headers beside it, and what else it includes from there, as a harness does
+/// the file that it tests.
+fn with_included_files(file: &Path) -> Vec<PathBuf> {
+    let text = String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned();
+    let included = text.lines().filter_map(|line| {
+        let directive = line.trim_start().strip_prefix('#')?.trim_start();
+        let name = directive.strip_prefix("include")?.split('"').nth(1)?;
+        Path::new(name).iter().next()
+    });
+    let included = included.collect_vec();
+    let mut beside = entries_of(&file.with_file_name("")).unwrap_or_default();
+    beside.retain(|path| {
+        path == file || is_header(path) || included.iter().any(|name| path.ends_with(name))
+    });
+    beside
 }
 
 /// `sed-4.9` for the folder or for `sed-4.9.tar.xz`, and `tool` for `tool.c`.
 pub fn program_name(source: &Path) -> String {
     let source = source.canonicalize().unwrap_or_else(|_| source.to_owned());
-    let name = source.file_name().unwrap_or_default().to_string_lossy();
-    let stem = archive_stem(&source).or(name.strip_suffix(".c"));
-    stem.unwrap_or(&name).to_owned()
+    let name = match source.is_file() && Language::of(&source).is_some() {
+        true => source.file_stem(),
+        false => source.file_name(),
+    };
+    let name = name.unwrap_or_default().to_string_lossy();
+    archive_stem(&source).unwrap_or(&name).to_owned()
 }
 
 fn archive_stem(path: &Path) -> Option<&str> {

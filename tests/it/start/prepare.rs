@@ -61,7 +61,7 @@ fn check(project: &Project, source: &str, args: &str) {
 
 #[test]
 #[ignore = "needs clang-14"]
-fn needs_wllvm_c_files_are_built_from_a_folder_and_from_an_archive() {
+fn needs_build_tools_c_files_are_built_from_a_folder_and_from_an_archive() {
     check(&project_with(&[]), "tool", "-DLIMIT=3");
 
     let project = project_with(&[]);
@@ -71,7 +71,7 @@ fn needs_wllvm_c_files_are_built_from_a_folder_and_from_an_archive() {
 
 #[test]
 #[ignore = "needs clang-14"]
-fn needs_wllvm_one_file_finds_the_headers_beside_it() {
+fn needs_build_tools_one_file_finds_the_headers_beside_it() {
     let project = project_with(&[("sign.h", FILES[1].1.split_once('\n').unwrap().1)]);
 
     project.says(
@@ -83,8 +83,8 @@ fn needs_wllvm_one_file_finds_the_headers_beside_it() {
 }
 
 #[test]
-#[ignore = "needs clang-14, wllvm and make"]
-fn needs_wllvm_a_make_project_is_built_anew_whatever_its_flags() {
+#[ignore = "needs clang-14 and make"]
+fn needs_build_tools_a_make_project_is_built_anew_whatever_its_flags() {
     let makefile = "CC = gcc\nCFLAGS = -O2 -Werror -Ilib -DLIMIT=$(LIMIT)\nLIMIT = 1\n\
                     tool: main.o libsign.a\n\t$(CC) -o $@ $^\n\
                     libsign.a: lib/sign.o\n\tar rcs $@ $^\n";
@@ -95,8 +95,8 @@ fn needs_wllvm_a_make_project_is_built_anew_whatever_its_flags() {
 }
 
 #[test]
-#[ignore = "needs clang-14, wllvm and cmake"]
-fn needs_wllvm_a_cmake_project_is_built() {
+#[ignore = "needs clang-14 and cmake"]
+fn needs_build_tools_a_cmake_project_is_built() {
     let lists = "cmake_minimum_required(VERSION 3.13)\nproject(tool C)\n\
                  include_directories(lib)\nadd_definitions(-DLIMIT=${LIMIT})\n\
                  add_library(sign lib/sign.c)\nadd_executable(tool main.c)\n\
@@ -107,8 +107,8 @@ fn needs_wllvm_a_cmake_project_is_built() {
 }
 
 #[test]
-#[ignore = "needs clang-14, wllvm and automake"]
-fn needs_wllvm_an_autotools_checkout_is_built() {
+#[ignore = "needs clang-14 and automake"]
+fn needs_build_tools_an_autotools_checkout_is_built() {
     let project = project_with(&[
         (
             "configure.ac",
@@ -141,9 +141,13 @@ fn a_failure_names_its_cause_and_no_folder_of_the_users_is_replaced() {
         (
             "mine",
             2,
-            "no configure, CMakeLists.txt, Makefile or C file",
+            "no configure, CMakeLists.txt, meson.build, Makefile, C file or C++ file",
         ),
-        ("mine/notes", 2, "no folder, tar archive or C file"),
+        (
+            "mine/notes",
+            2,
+            "no folder, tar archive, C file or C++ file",
+        ),
         ("nowhere", 2, "cannot read nowhere"),
     ] {
         project.says(&format!("prepare --clang ./clang {words}"), code, cause);

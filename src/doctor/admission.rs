@@ -1,0 +1,61 @@
+//! The check of its target that a campaign passes once, before its first trial.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::checked::CheckedCampaign;
+use super::probe::Probe;
+use super::target::UnfitTarget;
+use crate::settings::{ExecutorSettings, SettingsError};
+use crate::threads::unblock;
+use crate::toolchain::BitcodeFile;
+
+const START: Probe = Probe {
+    exploring: Some(Duration::ZERO),
+    patience: Duration::ZERO,
+};
+const INSTRUCTION_LIMIT: &str = "max-instructions";
+/// The options that choose what KLEE links.
+const LINKING_OPTIONS: [&str; 4] = ["libc", "libcxx", "posix-runtime", "link-llvm-lib"];
+
+/// Refuses a bitcode and a binary that are not one program, or that KLEE cannot run. It takes as
+/// long as KLEE takes to start.
+pub async fn admit(checked: &CheckedCampaign, data_dir: &Path) -> Result<(), SettingsError> {
+    let unfit = match unfit_files(checked).await {
+        Some(unfit) => Some(unfit),
+        None => start_klee(checked, data_dir).await,
+    };
+    unfit.map_or(Ok(()), |it| Err(checked.file.places.bitcode.error(it)))
+}
+
+pub(super) async fn unfit_files(checked: &CheckedCampaign) -> Option<UnfitTarget> {
+    let target = checked.file.settings.target.clone();
+    unblock(move || UnfitTarget::of_files(&target.bitcode, &target.binary)).await
+}
+
+/// Any other failure may be of the defaults alone, and is for the campaign's trials to show.
+async fn start_klee(checked: &CheckedCampaign, data_dir: &Path) -> Option<UnfitTarget> {
+    let (space, bitcode) = (
+        &checked.file.space.space,
+        checked.file.settings.target.bitcode.clone(),
+    );
+    let has_code = unblock(move || BitcodeFile::read(&bitcode).is_ok_and(|it| it.has_code()));
+    let tunes_linking = LINKING_OPTIONS
+        .iter()
+        .any(|it| space.parameter(it).is_some());
+    if tunes_linking || !has_code.await {
+        return None;
+    }
+    let mut configuration = space.baseline();
+    if checked
+        .toolchain
+        .klee
+        .options
+        .get(INSTRUCTION_LIMIT)
+        .is_some()
+    {
+        configuration.set(INSTRUCTION_LIMIT, 1.into());
+    }
+    let probed = START.run_on(ExecutorSettings::Local, configuration, checked, data_dir);
+    UnfitTarget::of_trial(&probed.await.ok()?)
+}
