@@ -97,3 +97,7 @@ CREATE VIEW named_events AS
 SELECT events.id, campaign, name, event FROM events JOIN campaigns ON campaigns.id = campaign
 UNION ALL
 SELECT id, campaign, name, event FROM deletions;
+
+-- What an import was measured on, and in which scope. A campaign with a target has its own in `setup`.
+ALTER TABLE campaigns ADD COLUMN imported_target TEXT /* JSON ReplayedTarget */;
+ALTER TABLE campaigns ADD COLUMN imported_scope TEXT NOT NULL DEFAULT '{}' /* JSON CoverageScope */;

@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 
 use super::progress::Progress;
 use super::stats::{MannWhitney, mann_whitney};
+use crate::coverage::ScopeSummary;
 
 /// The points of a curve, at most.
 const STEPS: u32 = 200;
@@ -40,6 +41,9 @@ pub struct CampaignComparison {
     pub arms: Vec<Arm>,
     /// Each arm against each later one.
     pub pairs: Vec<ArmPair>,
+    /// The source files that all of them count. Null if that is every file, or if they differ.
+    #[schema(required)]
+    pub scope: Option<ScopeSummary>,
     /// Reasons to doubt that the comparison is fair.
     pub notices: Vec<String>,
 }
@@ -165,6 +169,7 @@ pub fn compare_campaigns(
         steps,
         pairs: pairs.collect(),
         arms,
+        scope: None,
         notices: Vec::from_iter(
             (!short.is_empty()).then(|| format!("these ended well before that point: {short}")),
         ),

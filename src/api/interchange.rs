@@ -11,7 +11,7 @@ use utoipa_axum::routes;
 use super::Failure;
 use super::extract::{Json, Path};
 use super::handler::{Reply, Routes, reply};
-use crate::interchange::export::ExportedFile;
+use crate::interchange::export::{ExportedFile, ExportedKind};
 use crate::query::{Export, ExportContent, ExportFormat, Queries};
 use crate::service::{CampaignReply, ImportRequest, Service};
 
@@ -79,7 +79,10 @@ fn tar(folder: &str, files: Vec<ExportedFile>) -> io::Result<Vec<u8>> {
     for file in files {
         let mut header = tar::Header::new_gnu();
         header.set_size(file.bytes.len() as u64);
-        header.set_mode(0o644);
+        header.set_mode(file.kind.mode() & !0o022);
+        if file.kind == ExportedKind::Folder {
+            header.set_entry_type(tar::EntryType::Directory);
+        }
         header.set_mtime(jiff::Timestamp::now().as_second().cast_unsigned());
         archive.append_data(
             &mut header,

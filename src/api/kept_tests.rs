@@ -12,12 +12,13 @@ use super::extract::{Path, Query};
 use super::handler::{Reply, Routes, reply};
 use crate::coverage::SourceLocation;
 use crate::model::TestId;
-use crate::query::{BranchTest, BugSummary, Queries, TestSummary};
+use crate::query::{BranchTest, BugSummary, Queries, TestSummary, TestView};
 
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_tests))
         .routes(routes!(download_test))
+        .routes(routes!(show_test))
         .routes(routes!(reach_line))
         .routes(routes!(list_bugs))
 }
@@ -41,10 +42,19 @@ async fn download_test(
     Ok((
         [(
             header::CONTENT_DISPOSITION,
-            format!("attachment; filename=\"test{id:06}.ktest\""),
+            format!("attachment; filename=\"{}\"", TestId(id).file_name()),
         )],
         ktest,
     ))
+}
+
+/// A test's arguments, files and standard input, as a person would type them.
+#[utoipa::path(get, path = "/campaigns/{name}/tests/{id}/input", responses((status = OK, body = TestView)))]
+async fn show_test(
+    State(queries): State<Queries>,
+    Path((name, id)): Path<(String, u32)>,
+) -> Reply<TestView> {
+    reply(queries.test(&name, TestId(id)).await)
 }
 
 #[derive(Deserialize, IntoParams)]

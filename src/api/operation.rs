@@ -11,6 +11,7 @@ use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::registry::Registry;
 
 use super::Failure;
+use crate::coverage::CoverageScope;
 use crate::query::{CampaignStatus, Queries};
 
 type Gauges = Family<Vec<(&'static str, String)>, Gauge<f64, AtomicU64>>;
@@ -73,6 +74,15 @@ pub async fn metrics(State(queries): State<Queries>) -> Result<impl IntoResponse
             .set(1.0);
     }
     registry.register("state", "1 for the state that a campaign is in", states);
+    let scopes = Gauges::default();
+    for campaign in &campaigns {
+        let scope = campaign.scope.as_ref();
+        let scope = scope.map_or(CoverageScope::default().to_string(), ToString::to_string);
+        scopes
+            .get_or_create(&vec![label(campaign), ("scope", scope)])
+            .set(1.0);
+    }
+    registry.register("scope", "1 for the files that a campaign counts", scopes);
     if let Some(free) = queries.free_disk_bytes() {
         registry.register(
             "disk_free_bytes",

@@ -7,12 +7,14 @@ use std::time::SystemTime;
 
 use walkdir::DirEntry;
 
-use crate::model::Protection;
-use crate::model::RunningExecutable;
+use crate::model::{Protection, RunningExecutable, World};
 use crate::sandbox::{entries_of, find_program};
 use crate::settings::Settings;
 use crate::store::Fingerprint;
 use crate::toolchain::{Klee, file_hash};
+
+/// By their places in the working folder.
+type FileHashes = BTreeMap<String, String>;
 
 /// Why new trials could not be counted together with a campaign's earlier ones.
 #[derive(Debug, thiserror::Error)]
@@ -48,8 +50,24 @@ pub(super) fn take(
     klee: &Klee,
     protection: Protection,
 ) -> Result<Fingerprint, UnreadableFile> {
+    let files = file_hashes(&settings.target.world)?;
+    // An executable may be unreadable.
+    let wrapped = wrapped_programs(klee).filter_map(|path| file_hash(&path).ok());
+    Ok(Fingerprint {
+        bitcode_hash: hash(&settings.target.bitcode)?,
+        binary_hash: hash(&settings.target.binary)?,
+        klee: klee.identity(),
+        protection,
+        files: Some(files),
+        wrapped_hashes: Some(wrapped.collect()),
+        running_klees: Vec::new(),
+        refused_klee: None,
+    })
+}
+
+fn file_hashes(world: &World) -> Result<FileHashes, UnreadableFile> {
     let mut files = BTreeMap::new();
-    for file in settings.target.world.files.iter().rev() {
+    for file in world.files.iter().rev() {
         // The target sees only the places, so the source may move.
         let mut places = file.places.iter();
         let free = places.find(|place| !files.contains_key(&name_of(place)));
@@ -66,18 +84,17 @@ pub(super) fn take(
             files.entry(name).or_insert(hash);
         }
     }
-    // An executable may be unreadable.
-    let wrapped = wrapped_programs(klee).filter_map(|path| file_hash(&path).ok());
-    Ok(Fingerprint {
-        bitcode_hash: hash(&settings.target.bitcode)?,
-        binary_hash: hash(&settings.target.binary)?,
-        klee: klee.identity(),
-        protection,
-        files: Some(files),
-        wrapped_hashes: Some(wrapped.collect()),
-        running_klees: Vec::new(),
-        refused_klee: None,
-    })
+    Ok(files)
+}
+
+/// One of the target's files that is no longer as `known` has it.
+pub fn changed_file(known: &Fingerprint, world: &World) -> Option<String> {
+    first_difference(known.files.as_ref()?, &file_hashes(world).ok()?)
+}
+
+fn first_difference(old: &FileHashes, new: &FileHashes) -> Option<String> {
+    let mut names = old.keys().chain(new.keys());
+    names.find(|name| old.get(*name) != new.get(*name)).cloned()
 }
 
 /// Checks that trials on `new` can be counted together with those on `old`, as far as the target goes.
@@ -92,16 +109,9 @@ pub(super) fn check_target(
     if old.binary_hash != new.binary_hash {
         return Err(Discontinuity::Rebuilt(settings.target.binary.clone()));
     }
-    let changed = old
-        .files
-        .as_ref()
-        .zip(new.files.as_ref())
-        .and_then(|(old, new)| {
-            old.keys()
-                .chain(new.keys())
-                .find(|name| old.get(*name) != new.get(*name))
-        });
-    changed.map_or(Ok(()), |name| Err(Discontinuity::OtherFile(name.clone())))
+    let files = old.files.as_ref().zip(new.files.as_ref());
+    let changed = files.and_then(|(old, new)| first_difference(old, new));
+    changed.map_or(Ok(()), |name| Err(Discontinuity::OtherFile(name)))
 }
 
 /// The same for KLEE. If it passes, `new` learns what trials have seen of that KLEE.

@@ -22,6 +22,7 @@ mod workers;
 pub use command::{BudgetChange, Command};
 pub use draft::Draft;
 pub use error::CampaignError;
+pub use fingerprint::changed_file;
 pub use host::Host;
 pub use limits::Hold;
 pub use live::{Live, RunningTrial};

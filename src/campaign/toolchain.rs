@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::fingerprint::{self, UnreadableFile, WriteTimes};
-use crate::coverage::{Meter, MeterError};
+use crate::coverage::{Meter, MeterError, ScopeError};
 use crate::executor::JobLimits;
 use crate::generator::{GeneratorSpec, RecordingSpec};
 use crate::klee::{KleeArguments, KleeSpec};
@@ -34,6 +34,8 @@ pub enum ToolchainError {
     #[error(transparent)]
     Binary(#[from] MeterError),
     #[error(transparent)]
+    Scope(#[from] ScopeError),
+    #[error(transparent)]
     Sandbox(#[from] SandboxError),
     #[error(transparent)]
     Unreadable(#[from] UnreadableFile),
@@ -48,10 +50,14 @@ pub enum ToolchainError {
 impl ToolchainError {
     /// The error at the line of the campaign file that names the thing at fault.
     pub fn in_file(self, places: &Places) -> SettingsError {
-        let place = match self {
+        let place = match &self {
             Self::Klee(_) => &places.klee,
             Self::Bitcode(_) => &places.bitcode,
             Self::Binary(_) => &places.binary,
+            Self::Scope(error) => error
+                .pattern()
+                .and_then(|pattern| places.patterns.get(pattern))
+                .unwrap_or(&places.file),
             Self::Sandbox(_) | Self::Unreadable(_) | Self::Files(_) | Self::NoKleeReplay => {
                 &places.file
             }
@@ -69,6 +75,7 @@ impl Toolchain {
         let write_times = WriteTimes::of(settings, &klee);
         klee.check_bitcode(&target.bitcode)?;
         let meter = Meter::for_binary(&target.binary, engine.gcov.as_deref())?;
+        let meter = meter.within(&settings.coverage)?;
         if engine.replay == ReplayMode::KleeReplay
             && engine.klee_replay.is_none()
             && klee.replay_command().is_none()

@@ -29,6 +29,8 @@ fn describe(
         report,
         first_trial,
         trials,
+        test,
+        input,
         command,
         ..
     }: &BugSummary,
@@ -39,9 +41,11 @@ fn describe(
     } else {
         "does not crash"
     };
+    let typed = input.iter().flat_map(|input| input.script.lines());
+    let typed: String = typed.map(|line| format!("\n    {line}")).collect();
     format!(
         "bug {id}: {} at {place}\n  {}\n  first in trial {first_trial}, and in {trials} in all; \
-         the gcov binary {natively} on it\n  {command}",
+         the gcov binary {natively} on test {test}{typed}\n  {command}",
         report.kind, report.message
     )
 }

@@ -88,7 +88,11 @@ fn describe(comparison: &CampaignComparison) -> String {
     });
     let pairs =
         (!comparison.pairs.is_empty()).then(|| table(["", "ratio", "A12", "U", "p"], pairs));
-    [format!("Median Acc\n{arms}")]
+    let scope = comparison.scope.as_ref();
+    let scope = scope
+        .map(|it| format!(" (scope: {it})"))
+        .unwrap_or_default();
+    [format!("Median Acc{scope}\n{arms}")]
         .into_iter()
         .chain(pairs)
         .join("\n\n")

@@ -1,8 +1,8 @@
 //! `kleetune export`: writes a campaign in another tool's format, whole or not at all.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::context::Context;
 use super::{Result, failed, output};
 use crate::api::Failure;
-use crate::interchange::export::ExportedFile;
+use crate::interchange::export::{ExportedFile, ExportedKind};
 use crate::query::{Export, ExportContent, ExportFormat};
 
 #[derive(clap::Args)]
@@ -125,8 +125,14 @@ fn write_folder(out: &Path, files: &[ExportedFile]) -> io::Result<()> {
     let staging = tempfile::tempdir_in(out)?;
     for file in files {
         let path = staging.path().join(&file.path);
+        if file.kind == ExportedKind::Folder {
+            fs::create_dir_all(path)?;
+            continue;
+        }
         created_parent(&path)?;
-        fs::write(path, &file.bytes)?;
+        let mut options = File::options();
+        options.write(true).create(true).mode(file.kind.mode());
+        options.truncate(true).open(path)?.write_all(&file.bytes)?;
     }
     for entry in fs::read_dir(staging.path())?.collect::<io::Result<Vec<_>>>()? {
         fs::rename(entry.path(), out.join(entry.file_name()))?;

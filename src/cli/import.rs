@@ -6,6 +6,7 @@ use clap::ArgGroup;
 
 use super::context::Context;
 use super::measure::variable;
+use super::scope::ScopeArgs;
 use super::{Result, failed, output, status};
 use crate::api::Failure;
 use crate::interchange::SymetraFiles;
@@ -52,6 +53,8 @@ pub struct ImportArgs {
     /// What stands between the target and this machine
     #[arg(long, value_enum, default_value = "auto", help_heading = KLEE)]
     sandbox: SandboxChoice,
+    #[command(flatten, next_help_heading = KLEE)]
+    scope: ScopeArgs,
 }
 
 const SYMETRA: &str = "Symetra's files";
@@ -89,6 +92,7 @@ impl ImportArgs {
                 directory: Some(std::env::current_dir().map_err(failed)?),
                 files: self.files,
                 env: self.env.into_iter().collect(),
+                scope: self.scope.scope(),
                 sandbox: self.sandbox,
             }),
         };

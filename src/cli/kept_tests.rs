@@ -9,7 +9,7 @@ use super::context::Context;
 use super::output::{or_dash, table};
 use super::{Result, failed};
 use crate::coverage::SourceLocation;
-use crate::query::{BranchTest, TestSummary};
+use crate::query::{BranchTest, TestSummary, TestView};
 
 #[derive(clap::Args)]
 pub struct TestsArgs {
@@ -18,6 +18,9 @@ pub struct TestsArgs {
     /// Name a test for each branch of this line
     #[arg(long, value_name = "FILE:LINE")]
     reach: Option<SourceLocation>,
+    /// Print this test's arguments, files and standard input, as lines for bash
+    #[arg(long, value_name = "ID", conflicts_with = "reach")]
+    show: Option<u32>,
     /// Also write the listed tests into this folder, as testID.ktest
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -25,8 +28,14 @@ pub struct TestsArgs {
 
 pub async fn run(args: TestsArgs, context: &Context) -> Result {
     let client = context.client().await?;
-    let tests: Vec<TestSummary> = match args.reach {
-        Some(SourceLocation { file, line }) => {
+    let tests: Vec<TestSummary> = match (args.show, args.reach) {
+        (Some(id), _) => {
+            let path = campaign_path(&args.name, &format!("/tests/{id}/input"))?;
+            let test: TestView = client.get(&path).await?;
+            context.output.show(&test, describe)?;
+            vec![test.summary]
+        }
+        (None, Some(SourceLocation { file, line })) => {
             let file: String = form_urlencoded::byte_serialize(file.as_bytes()).collect();
             let path = campaign_path(&args.name, &format!("/reach?file={file}&line={line}"))?;
             let branches: Vec<BranchTest> = client.get(&path).await?;
@@ -38,7 +47,7 @@ pub async fn run(args: TestsArgs, context: &Context) -> Result {
                 .filter_map(|branch| branch.test)
                 .collect()
         }
-        None => {
+        (None, None) => {
             let tests: Vec<TestSummary> = client.get(&campaign_path(&args.name, "/tests")?).await?;
             context.output.show(&tests, |tests| list(tests))?;
             tests
@@ -53,10 +62,24 @@ pub async fn run(args: TestsArgs, context: &Context) -> Result {
         let ktest = client
             .get_bytes(&campaign_path(&args.name, &format!("/tests/{}", test.id))?)
             .await?;
-        fs::write(folder.join(format!("test{:06}.ktest", test.id.0)), ktest)
-            .map_err(cannot_write)?;
+        fs::write(folder.join(test.id.file_name()), ktest).map_err(cannot_write)?;
     }
     Ok(())
+}
+
+fn describe(TestView { summary, input }: &TestView) -> String {
+    let TestSummary {
+        id,
+        trial,
+        coverage,
+        ..
+    } = summary;
+    let bug = summary.bug.map(|bug| format!(", and shows bug {bug}"));
+    format!(
+        "# Test {id} of trial {trial} covers {coverage} branches{}.\n{}",
+        bug.unwrap_or_default(),
+        input.script
+    )
 }
 
 pub fn list(tests: &[TestSummary]) -> String {

@@ -6,7 +6,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::output;
-use crate::coverage::{BranchId, BranchSet, Meter, MeterError, SourceLocation};
+use super::scope::ScopeArgs;
+use crate::coverage::{BranchId, BranchSet, Meter, MeterError, ScopeError, SourceLocation};
 use crate::klee;
 use crate::model::{ReplayMode, SandboxChoice, World, WorldFile};
 use crate::replay::{self, ReplayError, ReplaySpec, ReplaySpecError};
@@ -25,6 +26,8 @@ pub struct MeasureArgs {
     /// Name a test that reaches each covered branch of this line
     #[arg(long, value_name = "FILE:LINE")]
     reach: Option<SourceLocation>,
+    #[command(flatten)]
+    scope: ScopeArgs,
     /// List every test with its ending and its branches
     #[arg(long)]
     each: bool,
@@ -64,6 +67,8 @@ pub enum Error {
     #[error(transparent)]
     Build(#[from] MeterError),
     #[error(transparent)]
+    Scope(#[from] ScopeError),
+    #[error(transparent)]
     Spec(#[from] ReplaySpecError),
     #[error("{0} (for this verb, pass --sandbox)")]
     Sandbox(#[from] SandboxError),
@@ -77,7 +82,10 @@ pub enum Error {
 
 impl Error {
     pub fn is_bad_input(&self) -> bool {
-        matches!(self, Self::BadInput(_) | Self::Build(_) | Self::Spec(_))
+        matches!(
+            self,
+            Self::BadInput(_) | Self::Build(_) | Self::Scope(_) | Self::Spec(_)
+        )
     }
 }
 
@@ -89,7 +97,8 @@ pub fn run(args: &MeasureArgs, data_dir: Option<PathBuf>, json: bool) -> Result<
         .iter()
         .map(|output| tests_of(output))
         .collect::<Result<Vec<_>, _>>()?;
-    let meter = Meter::for_binary(&args.binary, None)?;
+    let scope = args.scope.scope();
+    let meter = Meter::for_binary(&args.binary, None)?.within(&scope)?;
     let wanted = args.reach.as_ref().map(|line| branches_at(line, &meter));
     let wanted = wanted.transpose()?.unwrap_or_default();
     let spec = args.replay_spec(scratch.path().join("meter"))?;
@@ -103,6 +112,7 @@ pub fn run(args: &MeasureArgs, data_dir: Option<PathBuf>, json: bool) -> Result<
     }
 
     let mut report = Report::new(meter.table(), sandbox.protection, &wanted, args.each);
+    report.scope = scope.summary();
     for tests in &outputs {
         let Some(folder) = tests.first().and_then(|test| test.parent()) else {
             continue;

@@ -34,6 +34,7 @@ mod refine;
 mod replay;
 mod report;
 mod run;
+mod scope;
 mod serve;
 mod status;
 mod submit;

@@ -78,6 +78,10 @@ fn describe(report: &CampaignReport, refine: &RefineCommand) -> String {
         Some(number) => format!("{}, iteration {number}", report.campaign),
         None => report.campaign.clone(),
     };
+    let title = match &report.scope {
+        Some(scope) => format!("{title} (scope: {scope})"),
+        None => title,
+    };
     if report.effects.trials == 0 {
         return format!("{title}: no trial has finished yet.");
     }

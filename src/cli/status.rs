@@ -52,6 +52,10 @@ fn list(campaigns: &[CampaignStatus]) -> String {
             n_failed,
         ]
     });
+    let scopes = campaigns.iter().filter_map(|status| {
+        let scope = status.scope.as_ref()?;
+        Some(format!("scope of {}: {scope}", status.name))
+    });
     let table = table(
         [
             "campaign",
@@ -67,7 +71,10 @@ fn list(campaigns: &[CampaignStatus]) -> String {
     let diagnoses = campaigns
         .iter()
         .filter_map(|status| Some(format!("{}: {}", status.name, diagnosis_line(status)?)));
-    std::iter::once(table).chain(diagnoses).join("\n")
+    std::iter::once(table)
+        .chain(scopes)
+        .chain(diagnoses)
+        .join("\n")
 }
 
 pub fn state_line(status: &CampaignStatus) -> String {
@@ -115,8 +122,13 @@ pub fn describe(status: &CampaignStatus) -> String {
         .iter()
         .filter(|it| it.is_queued())
         .collect_vec();
+    lines.extend(status.scope.iter().map(|scope| format!("scope: {scope}")));
+    let branches = match status.scope {
+        Some(_) => "branches in the scope",
+        None => "branches in the target",
+    };
     let facts = [
-        (status.total_branches as usize, "branches in the target"),
+        (status.total_branches as usize, branches),
         (status.bugs as usize, "bugs"),
         (status.draft_edits as usize, "edits in the draft"),
         (status.running.len() - queued.len(), "trials running"),

@@ -6,12 +6,16 @@ mod format;
 mod gcov;
 mod location;
 mod meter;
+mod scope;
 mod set;
 mod table;
+mod tree;
 
 pub use branch::{Branch, BranchId};
 pub use cover::{Pick, greedy_cover};
 pub use location::SourceLocation;
 pub use meter::{CounterError, InstrumentedFunction, Meter, MeterError};
+pub use scope::{CoverageScope, ScopeError, ScopeSummary};
 pub use set::BranchSet;
 pub use table::{BranchTable, NoBranchError};
+pub use tree::SourceTree;

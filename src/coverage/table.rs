@@ -13,7 +13,7 @@ pub struct BranchTable(Vec<Branch>);
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
     "the target has no branch in {place:?}; name a source file, a function, \
-     or FILE:LINE of a line with a condition"
+     or FILE:LINE of a line with a condition, within the scope"
 )]
 pub struct NoBranchError {
     pub place: String,
@@ -35,6 +35,11 @@ impl BranchTable {
     pub fn id_of(&self, branch: &Branch) -> Option<BranchId> {
         let position = self.0.binary_search(branch).ok()?;
         Some(BranchId(position as u32))
+    }
+
+    pub(super) fn has_file(&self, file: &str) -> bool {
+        let found = self.0.binary_search_by(|branch| (*branch.file).cmp(file));
+        found.is_ok()
     }
 
     /// The branches on that line of every file that the location names.

@@ -49,6 +49,8 @@ pub async fn examine(
         ),
         Severity::Ok.on("space", format!("{parameters} parameters")),
     ];
+    let scope = file.settings.coverage.summary();
+    findings.extend(scope.map(|scope| Severity::Ok.on("scope", scope.text)));
     findings.extend(
         file.space
             .notices

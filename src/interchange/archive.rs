@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::analytics::Snapshot;
-use crate::coverage::BranchTable;
+use crate::coverage::{BranchTable, CoverageScope};
 use crate::model::FinishedTrial;
 use crate::space::{Edit, Parameter, Space};
 
@@ -22,6 +22,8 @@ pub struct Archive {
     pub trials: Vec<FinishedTrial>,
     /// Empty if it is unknown where the branches are.
     pub branches: BranchTable,
+    /// The source files that its figures count.
+    pub scope: CoverageScope,
     /// The campaign's seed.
     pub seed: u64,
 }

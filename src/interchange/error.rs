@@ -172,6 +172,10 @@ pub(super) enum ImportFault {
     BadBaseline,
     #[error("these are not an outcome's details ({0}); clear the cell")]
     BadOutcome(serde_json::Error),
+    #[error("this is not a scope ({0}); write it like {{\"exclude\": [\"lib/**\"]}}")]
+    BadScope(serde_json::Error),
+    #[error("this trial has another scope than the first, so their coverage is not comparable")]
+    MixedScopes,
     #[error("iterations count from 1 to {}, not {}", limits::ITERATIONS, .0)]
     BadIteration(u32),
     #[error(

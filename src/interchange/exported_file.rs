@@ -8,6 +8,25 @@ pub struct ExportedFile {
     /// Relative to the export's folder.
     pub path: PathBuf,
     pub bytes: Vec<u8>,
+    pub kind: ExportedKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExportedKind {
+    Plain,
+    Executable,
+    /// It is listed since it may be empty, and has no bytes.
+    Folder,
+}
+
+impl ExportedKind {
+    /// Before the umask.
+    pub fn mode(self) -> u32 {
+        match self {
+            Self::Plain => 0o666,
+            Self::Executable | Self::Folder => 0o777,
+        }
+    }
 }
 
 impl ExportedFile {
@@ -15,6 +34,7 @@ impl ExportedFile {
         Self {
             path: path.into(),
             bytes: bytes.into(),
+            kind: ExportedKind::Plain,
         }
     }
 }

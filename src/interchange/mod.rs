@@ -15,6 +15,7 @@ mod number;
 mod sources;
 mod symetra;
 mod text;
+mod typed;
 mod wording;
 
 pub use archive::{Archive, Imported};
@@ -23,3 +24,4 @@ pub use klee::{KleeRun, KleeRuns};
 pub use matching::{BranchMatching, BranchMismatch};
 pub use sources::Sources;
 pub use symetra::SymetraFiles;
+pub use typed::TypedInput;

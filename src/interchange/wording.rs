@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use crate::coverage::CoverageScope;
+
 /// The user's text in quotes, cut short enough for a message of one line.
 pub(super) fn quoted(text: &str) -> String {
     const MOST_CHARACTERS: usize = 40;
@@ -19,4 +21,10 @@ pub(super) fn some_of(items: &[impl Display]) -> String {
         0 => shown,
         more => format!("{shown} and {more} more"),
     }
+}
+
+/// A line for a file in which `#` begins a comment, unless every source file counts.
+pub(super) fn scope_comment(scope: &CoverageScope) -> String {
+    let comment = scope.summary().map(|it| format!("# Scope: {it}\n"));
+    comment.unwrap_or_default()
 }

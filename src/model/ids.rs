@@ -54,3 +54,10 @@ pub struct IterationNumber(pub u32);
     ToSchema,
 )]
 pub struct TestId(pub u32);
+
+impl TestId {
+    /// What its `.ktest` file is called when it is saved by itself.
+    pub fn file_name(self) -> String {
+        format!("test{:06}.ktest", self.0)
+    }
+}

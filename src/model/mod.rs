@@ -8,6 +8,7 @@ mod modes;
 mod outcome;
 mod path_loss;
 mod proposal;
+mod replayed_target;
 mod result;
 mod run;
 mod test_input;
@@ -21,6 +22,7 @@ pub use modes::{Protection, ReplayMode, SandboxChoice};
 pub use outcome::{Outcome, OutcomeKind};
 pub use path_loss::PathLoss;
 pub use proposal::Proposal;
+pub use replayed_target::ReplayedTarget;
 pub use result::{
     BugReport, EngineStats, ForkSite, KeptTest, Measurement, ReplayCounts, ReplaySample, RunEnd,
     RunResult, RunningExecutable, TimeSplit,

@@ -8,6 +8,7 @@ use super::{Queries, QueryError, Result, Scope};
 use crate::analytics::campaign_comparison::{
     AccCurve, CampaignComparison, Unit, compare_campaigns,
 };
+use crate::coverage::CoverageScope;
 use crate::settings::{repeat_name, series_of};
 use crate::store::StoredCampaign;
 
@@ -33,6 +34,7 @@ impl Queries {
         }
         let all = self.store().campaigns().await?;
         let (mut arms, mut targets) = (Vec::new(), Vec::new());
+        let mut scopes = Vec::new();
         for name in request.names.split(',').unique() {
             let mut runs = Vec::new();
             for campaign in self.arm(name, &all).await? {
@@ -41,6 +43,7 @@ impl Queries {
                     return Err(QueryError::NoTrialsYet(campaign.name));
                 }
                 targets.push(self.history(&campaign).await?.branches.len());
+                scopes.push((campaign.coverage_scope().clone(), campaign.name.clone()));
                 runs.push((campaign.name, progress));
             }
             arms.push((name.to_owned(), runs));
@@ -70,6 +73,11 @@ impl Queries {
             .filter(|size| *size > 0)
             .unique()
             .collect_vec();
+        if let Some(notice) = differing_scopes(&scopes) {
+            comparison.notices.push(notice);
+            return Ok(comparison);
+        }
+        comparison.scope = scopes.first().and_then(|(scope, _)| scope.summary());
         if sizes.len() > 1 {
             let sizes = sizes.iter().join(", ");
             comparison.notices.push(format!(
@@ -103,4 +111,20 @@ impl Queries {
         }
         Ok(found)
     }
+}
+
+/// Says which campaign counts what, unless all count the same.
+fn differing_scopes(campaigns: &[(CoverageScope, String)]) -> Option<String> {
+    let scopes = campaigns.iter().map(|(scope, _)| scope).unique();
+    let describe = |scope| {
+        let having = campaigns.iter().filter(|(its, _)| its == scope);
+        format!("{scope} in {}", having.map(|(_, name)| name).format(", "))
+    };
+    let described = scopes.map(describe).collect_vec();
+    (described.len() > 1).then(|| {
+        format!(
+            "these have different scopes, so their Acc is not comparable: {}",
+            described.join("; ")
+        )
+    })
 }

@@ -12,6 +12,7 @@ use crate::campaign::CampaignError;
 use crate::coverage::SourceLocation;
 use crate::interchange::export::Unavailable;
 use crate::model::{ErrorClass, IterationNumber, TestId, TrialId};
+use crate::replay::TestFileError;
 use crate::store::StoreError;
 use crate::threads::Panicked;
 
@@ -34,6 +35,8 @@ pub enum QueryError {
     NoTrial { campaign: String, id: TrialId },
     #[error("{campaign} has no test {id}")]
     NoTest { campaign: String, id: TestId },
+    #[error("test {id} is in a form that only its .ktest file shows: {cause}")]
+    UnreadableTest { id: TestId, cause: TestFileError },
     #[error("{campaign} has no branch in {file}")]
     NoBranchIn { campaign: String, file: String },
     #[error("{campaign} has no branch at {location}")]
@@ -63,6 +66,8 @@ pub enum QueryError {
     Cluster(ClusterError),
     #[error("cannot read {}: {cause}", path.display())]
     UnreadableSource { path: PathBuf, cause: io::Error },
+    #[error("{0}; the export has to carry the target's files, so put them back")]
+    TargetFiles(io::Error),
     #[error("{0:#}")]
     Replay(anyhow::Error),
     #[error(transparent)]
@@ -89,8 +94,10 @@ impl QueryError {
             Self::NoTrialsYet(_)
             | Self::NoCurve { .. }
             | Self::NoTarget(_)
+            | Self::UnreadableTest { .. }
             | Self::NoBranchSets(_)
             | Self::Export(_)
+            | Self::TargetFiles(_)
             | Self::Cluster(_) => ErrorClass::Conflict,
             Self::UnreadableSource { .. } | Self::Replay(_) | Self::Panicked(_) => {
                 ErrorClass::Failed

@@ -12,6 +12,7 @@ use crate::analytics::failures::{Failures, failures};
 use crate::analytics::groups::Population;
 use crate::analytics::progress::{Progress, progress};
 use crate::analytics::suggestions::{DraftPreview, Suggestion, preview, suggestions};
+use crate::coverage::ScopeSummary;
 use crate::model::IterationNumber;
 use crate::space::Space;
 
@@ -32,6 +33,9 @@ pub struct CampaignReport {
     /// Null for the whole campaign.
     #[schema(required)]
     pub iteration: Option<IterationNumber>,
+    /// The source files that every figure counts. Null if all do.
+    #[schema(required)]
+    pub scope: Option<ScopeSummary>,
     #[serde(flatten)]
     pub effects: Effects,
     pub failures: Failures,
@@ -99,7 +103,7 @@ impl Queries {
     ) -> Result<Arc<CampaignReport>> {
         let campaign = self.campaign(name).await?;
         let (draft, space) = self.drafted_space(name).await?;
-        let name = campaign.name.clone();
+        let (name, counted) = (campaign.name.clone(), campaign.coverage_scope().summary());
         // Cached parts could each have seen other trials, and a report's figures must add up.
         let analysis = move |snapshot: &Snapshot| {
             let failures = failures(snapshot);
@@ -107,6 +111,7 @@ impl Queries {
             Ok::<_, ObjectiveUnavailable>(Arc::new(CampaignReport {
                 campaign: name,
                 iteration: scope.iteration,
+                scope: counted,
                 suggestions: suggestions(snapshot, &effects, &failures, &space),
                 progress: progress(&Population::new(snapshot), None),
                 effects,

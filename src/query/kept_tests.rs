@@ -6,7 +6,9 @@ use utoipa::ToSchema;
 use super::{Queries, QueryError, Result};
 use crate::coverage::{BranchId, SourceLocation};
 use crate::history::History;
+use crate::interchange::TypedInput;
 use crate::model::{BugReport, TestId, TrialId};
+use crate::replay::{TestFileError, input_of};
 use crate::store::{BugId, StoredCampaign, StoredTest};
 use crate::toolchain::shell_word;
 
@@ -34,6 +36,15 @@ impl From<&StoredTest> for TestSummary {
     }
 }
 
+/// A kept test with its input.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct TestView {
+    #[serde(flatten)]
+    pub summary: TestSummary,
+    #[serde(flatten)]
+    pub input: TypedInput,
+}
+
 /// A branch, and a kept test that takes it.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct BranchTest {
@@ -56,6 +67,9 @@ pub struct BugSummary {
     pub first_trial: TrialId,
     /// The first test that reproduces it natively, or else the first that showed it.
     pub test: TestId,
+    /// That test's input. Null if it is in a format that only a fork's klee-replay reads.
+    #[schema(required)]
+    pub input: Option<TypedInput>,
     /// How many trials showed it.
     pub trials: u32,
     /// A shell command that replays the test in the sandbox.
@@ -80,12 +94,30 @@ impl Queries {
 
     /// The bytes of the test's `.ktest` file.
     pub async fn ktest(&self, name: &str, id: TestId) -> Result<Vec<u8>> {
-        let test = self.store().test(self.campaign(name).await?.id, id).await?;
-        test.map(|test| test.ktest)
-            .ok_or_else(|| QueryError::NoTest {
-                campaign: name.to_owned(),
-                id,
-            })
+        let campaign = self.campaign(name).await?;
+        Ok(self.stored_test(&campaign, id).await?.ktest)
+    }
+
+    pub async fn test(&self, name: &str, id: TestId) -> Result<TestView> {
+        let campaign = self.campaign(name).await?;
+        let test = self.stored_test(&campaign, id).await?;
+        let input = typed_input(&campaign, &test);
+        Ok(TestView {
+            summary: TestSummary::from(&test),
+            input: input.map_err(|cause| QueryError::UnreadableTest { id, cause })?,
+        })
+    }
+
+    pub(super) async fn stored_test(
+        &self,
+        campaign: &StoredCampaign,
+        id: TestId,
+    ) -> Result<StoredTest> {
+        let test = self.store().test(campaign.id, id).await?;
+        test.ok_or_else(|| QueryError::NoTest {
+            campaign: campaign.name.clone(),
+            id,
+        })
     }
 
     /// The branches at a location, each with a test that takes it.
@@ -138,19 +170,31 @@ impl Queries {
     }
 
     pub async fn bugs(&self, name: &str) -> Result<Vec<BugSummary>> {
-        let bugs = self.store().bugs(self.campaign(name).await?.id).await?;
+        let campaign = self.campaign(name).await?;
         let data_dir = self.host.data_dir.to_string_lossy();
         let data_dir = shell_word(&data_dir);
-        Ok(bugs
-            .into_iter()
-            .map(|bug| BugSummary {
+        let mut bugs = Vec::new();
+        for bug in self.store().bugs(campaign.id).await? {
+            let test = self.stored_test(&campaign, bug.test).await?;
+            bugs.push(BugSummary {
                 id: bug.id,
                 report: bug.report,
                 first_trial: bug.first_trial,
                 test: bug.test,
+                input: typed_input(&campaign, &test).ok(),
                 trials: bug.trials,
                 command: format!("kleetune --data-dir {data_dir} replay {name} {}", bug.test),
-            })
-            .collect())
+            });
+        }
+        Ok(bugs)
     }
+}
+
+fn typed_input(
+    campaign: &StoredCampaign,
+    test: &StoredTest,
+) -> std::result::Result<TypedInput, TestFileError> {
+    let input = input_of(&test.ktest)?;
+    let target = campaign.replayed_target_or_default();
+    Ok(TypedInput::of(&input, &target, &test.id.file_name()))
 }

@@ -31,7 +31,7 @@ pub use error::QueryError;
 pub use explain::{CampaignReport, Scoring};
 pub use export::{Export, ExportContent, ExportFormat};
 pub use focus::FocusReach;
-pub use kept_tests::{BranchTest, BugSummary, TestSummary};
+pub use kept_tests::{BranchTest, BugSummary, TestSummary, TestView};
 pub use queries::Queries;
 pub use status::CampaignStatus;
 pub use trials::{TrialSummary, TrialView};

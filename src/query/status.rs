@@ -12,6 +12,7 @@ use super::focus::FocusStatus;
 use super::{Queries, QueryError, Result};
 use crate::analytics::Figures;
 use crate::campaign::{Live, RunningTrial};
+use crate::coverage::ScopeSummary;
 use crate::history::History;
 use crate::model::{IterationNumber, Protection};
 use crate::settings::{Budget, Opening, Settings, Span};
@@ -42,6 +43,9 @@ pub struct CampaignStatus {
     pub figures: Figures,
     /// 0 for an import that does not say where its branches are.
     pub total_branches: u32,
+    /// The source files that every figure counts. Null if all do.
+    #[schema(required)]
+    pub scope: Option<ScopeSummary>,
     /// Whether any trial says which branches it covered, as all do but those of some imports.
     pub has_branch_sets: bool,
     /// From the first to the current one.
@@ -181,6 +185,7 @@ impl Queries {
             resumable: state == StateName::Paused || campaign.state == State::STOPPED,
             figures: history.tally.figures(),
             total_branches: history.branches.len() as u32,
+            scope: campaign.coverage_scope().summary(),
             has_branch_sets: history
                 .trials
                 .last()

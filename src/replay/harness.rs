@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 
 use memchr::memmem;
 
+use crate::model::TestInput;
+use crate::model::ktest::KTest;
+
 const LIBRARY: &[u8] = b"libkleeRuntest.so";
 
 /// The folder of that library, if `binary` is linked with it. `klee` is the path of KLEE or of one of
@@ -24,4 +27,14 @@ pub fn harness_library_folder(binary: &Path, klee: &Path) -> Option<PathBuf> {
         .flatten()
         .flat_map(|prefix| ["lib", "lib64", &multiarch].map(|lib| prefix.join(lib)))
         .find(|folder| folder.join(name).exists())
+}
+
+/// The file from which that library reads `input`, if it has objects. The library starts at the first
+/// object, so the file has none of the POSIX runtime's.
+pub fn harness_ktest(input: &TestInput) -> Option<Vec<u8>> {
+    let test = KTest {
+        arguments: vec![b"harness".into()],
+        objects: input.objects.clone(),
+    };
+    (!test.objects.is_empty()).then(|| test.to_bytes())
 }

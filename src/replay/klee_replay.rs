@@ -38,14 +38,18 @@ pub(super) struct TargetCommand {
 
 impl TargetCommand {
     pub fn command(&self, arguments: &[OsString]) -> Command {
-        // Programs branch on their own name. This one is absolute, like the path that users give
-        // klee-replay, but the same wherever the build is.
-        let name = Path::new("/kleetune/bin").join(self.world.name_of(&self.binary));
+        let name = argument_zero(&self.world, &self.binary);
         let mut command = Command::new(&self.binary);
         command.arg0(name).args(arguments);
         command.env_clear().envs(&self.environment);
         command
     }
+}
+
+/// Programs branch on their own name. This one is absolute, like the path that users give
+/// klee-replay, but the same wherever the build is.
+pub fn argument_zero(world: &World, binary: &Path) -> PathBuf {
+    Path::new("/kleetune/bin").join(world.name_of(binary))
 }
 
 /// The command that has klee-replay run `test`, through a launcher that it writes in `scratch`.

@@ -3,6 +3,14 @@
 /// For every replay. It fixes the date and the temporary files, and has `_exit` write the counters.
 pub(super) const FIXTURES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/fixtures.so"));
 
+/// Its source files by name, for an exported suite to compile.
+pub const FIXTURE_SOURCES: [(&str, &str); 4] = [
+    ("clock.c", include_str!("preload/clock.c")),
+    ("date.h", include_str!("preload/date.h")),
+    ("exit.c", include_str!("preload/exit.c")),
+    ("temporary.c", include_str!("preload/temporary.c")),
+];
+
 /// For the second run of a test that crashed. It records the stack.
 pub(super) const BACKTRACE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/backtrace.so"));
 

@@ -11,6 +11,7 @@ use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 
 use super::files::{self, OpenFiles};
+use super::harness::harness_ktest;
 use super::klee_replay::{self, TargetCommand};
 use super::preload::{BACKTRACE, FIXTURES};
 use super::protocol::{ReplayJob, ReplayPurpose, ReplayerMessage, read_test, write_line};
@@ -19,7 +20,6 @@ use super::test_file::{TestFileError, input_of};
 use super::{Replay, ReplayCounters, ReplayEnding};
 use crate::coverage::{CounterError, Meter};
 use crate::model::TestInput;
-use crate::model::ktest::KTest;
 use crate::sandbox::{PreloadLibrary, free_disk_bytes, furnish, remove_folder, target_environment};
 
 /// The hidden verb that runs [`run_replayer`].
@@ -28,7 +28,7 @@ pub const REPLAYER_VERB: &str = "replayer";
 /// With less room than this, missing counters are blamed on the disk and not on the test.
 const LEAST_FREE_BYTES: u64 = 8 << 20;
 /// A sanitizer must accept the preloaded library, and its findings must look like crashes.
-const ASAN_OPTIONS: &str = "verify_asan_link_order=0:detect_leaks=0:abort_on_error=1";
+pub const ASAN_OPTIONS: &str = "verify_asan_link_order=0:detect_leaks=0:abort_on_error=1";
 
 /// Does the job that arrives on standard output, which is a socket.
 pub fn run_replayer() -> io::Result<()> {
@@ -200,24 +200,19 @@ impl<'a> Replayer<'a> {
         Ok(run)
     }
 
-    /// libkleeRuntest starts at the first object, so it gets a test without the POSIX runtime's.
     fn offer_harness_objects(
         &self,
         input: &TestInput,
         target: &mut TargetCommand,
     ) -> io::Result<()> {
-        if input.objects.is_empty() {
+        let Some(ktest) = harness_ktest(input) else {
             return Ok(());
-        }
-        let path = self.private.join("harness.ktest");
-        let test = KTest {
-            arguments: vec![b"harness".into()],
-            objects: input.objects.clone(),
         };
+        let path = self.private.join("harness.ktest");
         target
             .environment
             .insert("KTEST_FILE".into(), path.display().to_string());
-        fs::write(path, test.to_bytes())
+        fs::write(path, ktest)
     }
 
     /// Runs a crashing test again, and returns the words that `preload/backtrace.c` wrote.

@@ -36,6 +36,6 @@ pub fn read_ktest(path: &Path) -> Result<Vec<u8>, TestFileError> {
     Ok(bytes)
 }
 
-pub(super) fn input_of(ktest: &[u8]) -> Result<TestInput, TestFileError> {
+pub fn input_of(ktest: &[u8]) -> Result<TestInput, TestFileError> {
     Ok(KTest::parse(ktest)?.decode()?)
 }

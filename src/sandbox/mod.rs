@@ -37,6 +37,6 @@ pub use program::find_program;
 pub use reaper::{REAPER_VERB, run_reaper};
 pub use stopwatch::Stopwatch;
 pub use world::{
-    WorldFilesError, check_files, check_files_apart, entries_of, furnish, link_program,
-    target_environment,
+    INHERITED_VARIABLES, WorldFilesError, check_files, check_files_apart, entries_of, furnish,
+    link_program, target_environment,
 };

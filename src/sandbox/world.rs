@@ -13,7 +13,7 @@ use crate::model::{World, WorldFile};
 
 const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
 /// Without these, a KLEE or a target that was built without root would not start.
-const INHERITED: [&str; 2] = ["PATH", LIBRARY_PATH];
+pub const INHERITED_VARIABLES: [&str; 2] = ["PATH", LIBRARY_PATH];
 
 /// The files are copied for every test.
 const MOST_BYTES: u64 = 64 << 20;
@@ -42,7 +42,7 @@ pub enum WorldFilesError {
 
 /// All the variables of a program that runs in `world`.
 pub fn target_environment(world: &World) -> BTreeMap<String, String> {
-    let inherited = INHERITED
+    let inherited = INHERITED_VARIABLES
         .into_iter()
         .filter_map(|name| Some((name.to_owned(), env::var(name).ok()?)));
     let mut environment: BTreeMap<_, _> = inherited.chain(world.environment()).collect();

@@ -43,6 +43,15 @@ impl Service {
         checked: &CheckedCampaign,
     ) -> Result<Vec<String>> {
         let name = &campaign.name;
+        let (imported, wanted) = (campaign.coverage_scope(), &checked.file.settings.coverage);
+        // Other tools' files state no scope, so there only the branches can tell.
+        if !imported.is_whole() && imported != wanted {
+            let refusal = checked.file.places.file.error(format!(
+                "the import {name} counts {imported}, and this file counts {wanted}; \
+                 give it the import's patterns under [coverage]"
+            ));
+            return Err(refusal.into());
+        }
         let history = self.host.histories.of(campaign.id).await?;
         let draft = Draft::load(self.store(), campaign.id).await?;
         let table = checked.toolchain.meter.table();
@@ -53,7 +62,7 @@ impl Service {
         let matching = matching.map_err(|mismatch| {
             checked.file.places.binary.error(format!(
                 "the import {name} cannot be counted together with this build: {mismatch}; \
-                 use the build that it was measured on, import it without --coverage, \
+                 use the build and the scope that it was measured on, import it without --coverage, \
                  or start a new campaign from `kleetune export {name} --format space`"
             ))
         })?;

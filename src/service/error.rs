@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use crate::campaign::CampaignError;
-use crate::coverage::MeterError;
+use crate::coverage::{MeterError, ScopeError};
 use crate::interchange::ImportError;
 use crate::model::{ErrorClass, ProgramNameError};
 use crate::query::QueryError;
@@ -27,6 +27,8 @@ pub enum ServiceError {
     NoOutputFolders,
     #[error(transparent)]
     Binary(MeterError),
+    #[error(transparent)]
+    Scope(ScopeError),
     #[error(transparent)]
     Target(ReplaySpecError),
     #[error(transparent)]
@@ -74,6 +76,7 @@ impl ServiceError {
             | Self::Import(_)
             | Self::NoOutputFolders
             | Self::Binary(_)
+            | Self::Scope(_)
             | Self::Target(_)
             | Self::ProgramName(_)
             | Self::SourceFolder { .. }

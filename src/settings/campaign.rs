@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Budget, ExecutorSettings, Notify, Review, Schedule, Span, TunerSettings, WorldOptions,
 };
+use crate::coverage::CoverageScope;
 use crate::model::{ReplayMode, SandboxChoice, World};
 
 /// What a campaign keeps of its file, with every path absolute. The space is stored apart,
@@ -15,6 +16,8 @@ use crate::model::{ReplayMode, SandboxChoice, World};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     pub target: Target,
+    #[serde(default)]
+    pub coverage: CoverageScope,
     pub engine: Engine,
     pub tuner: TunerSettings,
     pub budget: Budget,

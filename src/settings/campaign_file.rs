@@ -17,6 +17,7 @@ use super::{
     Budget, Engine, Hook, LoadedSpace, Notify, Occasion, Origin, Place, Playback, Preset, Review,
     Settings, SettingsError, Span, Target, WorldOptions,
 };
+use crate::coverage::CoverageScope;
 use crate::model::{ReplayMode, SandboxChoice, World, WorldFile};
 use crate::space::{TARGET_OPTION, Value};
 
@@ -42,6 +43,8 @@ pub struct Places {
     pub binary: Place,
     pub klee: Place,
     pub executor: Place,
+    /// Those of `[coverage]`, by their text.
+    pub patterns: BTreeMap<String, Place>,
 }
 
 #[derive(Deserialize)]
@@ -51,6 +54,8 @@ struct CampaignTables {
     #[serde(default, deserialize_with = "super::units::optional_count")]
     repeats: Option<u32>,
     target: TargetTable,
+    #[serde(default)]
+    coverage: CoverageTable,
     #[serde(default)]
     engine: EngineTable,
     #[serde(default)]
@@ -81,6 +86,13 @@ struct TargetTable {
     files: Vec<Spanned<PathBuf>>,
     #[serde(default)]
     env: BTreeMap<String, String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct CoverageTable {
+    include: Vec<Spanned<String>>,
+    exclude: Vec<Spanned<String>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -138,10 +150,12 @@ impl CampaignFile {
             binary: source.place_of(&tables.target.binary),
             klee: source.at(tables.engine.klee.as_ref().map(|klee| klee.span().start)),
             executor: source.at(source.text.find("[executor]")),
+            patterns: tables.coverage.places(&source),
         };
         let (tuner, default_space) = tables.tuner.resolve(&source, read_tuner)?;
         let mut settings = Settings {
             target: tables.target.resolve(&source)?,
+            coverage: tables.coverage.resolve(),
             engine: tables.engine.resolve(&source)?,
             tuner,
             budget: tables.budget,
@@ -213,6 +227,22 @@ impl TargetTable {
             world,
             imported: WorldOptions::default(),
         })
+    }
+}
+
+impl CoverageTable {
+    fn places(&self, source: &Source) -> BTreeMap<String, Place> {
+        let patterns = self.include.iter().chain(&self.exclude);
+        patterns
+            .map(|pattern| (pattern.get_ref().clone(), source.place_of(pattern)))
+            .collect()
+    }
+
+    fn resolve(self) -> CoverageScope {
+        CoverageScope {
+            include: self.include.into_iter().map(Spanned::into_inner).collect(),
+            exclude: self.exclude.into_iter().map(Spanned::into_inner).collect(),
+        }
     }
 }
 

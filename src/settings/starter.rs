@@ -32,6 +32,9 @@ binary = {binary}
 # args = ["--posix"]          # concrete arguments for every trial
 # files = ["conf"]            # files and folders that it finds in its working folder
 
+[coverage]
+# exclude = ["lib/**"]        # source files that do not count, such as bundled gnulib
+
 [engine]
 klee = {klee}
 

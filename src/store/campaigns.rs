@@ -11,8 +11,9 @@ use sqlx::types::Json;
 
 use super::columns::RowExt;
 use super::{CampaignId, Event, Result, State, Store, StoreError, Writer};
-use crate::model::{Protection, RunningExecutable};
-use crate::settings::{Budget, Settings};
+use crate::coverage::CoverageScope;
+use crate::model::{Protection, ReplayedTarget, RunningExecutable, World};
+use crate::settings::{Budget, Engine, Settings};
 
 /// What a campaign needs to run trials.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,6 +63,8 @@ pub struct StoredCampaign {
     pub draft_revision: u32,
     /// The part of `elapsed` that came with an import which was then given a target.
     pub imported_seconds: f64,
+    imported_scope: CoverageScope,
+    imported_target: Option<ReplayedTarget>,
 }
 
 pub struct NewCampaign<'a> {
@@ -88,6 +91,8 @@ fn campaign_from(row: &SqliteRow) -> Result<StoredCampaign> {
         notices: row.json("notices")?,
         draft_revision: row.try_get("draft_revision")?,
         imported_seconds: row.try_get("imported_seconds")?,
+        imported_scope: row.json("imported_scope")?,
+        imported_target: row.optional_json("imported_target")?,
     })
 }
 
@@ -190,6 +195,33 @@ impl Writer {
 }
 
 impl StoredCampaign {
+    /// The source files that its figures count.
+    pub fn coverage_scope(&self) -> &CoverageScope {
+        let setup = self.setup.as_ref();
+        setup.map_or(&self.imported_scope, |setup| &setup.settings.coverage)
+    }
+
+    /// What its tests were run on, if it has recorded that.
+    pub fn replayed_target(&self) -> Option<ReplayedTarget> {
+        let Some(Setup { settings, .. }) = &self.setup else {
+            return self.imported_target.clone();
+        };
+        Some(ReplayedTarget {
+            binary: settings.target.binary.clone(),
+            world: settings.target.world.clone(),
+            timeout: settings.engine.replay_timeout.0,
+        })
+    }
+
+    /// The same, or else a target of the campaign's name with the default settings.
+    pub fn replayed_target_or_default(&self) -> ReplayedTarget {
+        self.replayed_target().unwrap_or_else(|| ReplayedTarget {
+            binary: PathBuf::from(&self.name),
+            world: World::default(),
+            timeout: Engine::DEFAULT_REPLAY_TIMEOUT.0,
+        })
+    }
+
     /// When a review that has a time-out ends by itself.
     pub fn review_deadline(&self) -> Option<Timestamp> {
         let State::Review { since } = self.state else {

@@ -1,11 +1,12 @@
-//! What changes in an imported campaign when it gets a target.
+//! What only an imported campaign has, and what changes when it gets a target.
 
 use sqlx::Row;
 use sqlx::types::Json;
 
 use super::columns::RowExt;
 use super::{Result, Writer};
-use crate::coverage::{BranchSet, BranchTable};
+use crate::coverage::{BranchSet, BranchTable, CoverageScope};
+use crate::model::ReplayedTarget;
 
 /// For each table with branch sets: the next page after an id, and the update of one row.
 const SETS: [(&str, &str); 2] = [
@@ -20,6 +21,21 @@ const SETS: [(&str, &str); 2] = [
 ];
 
 impl Writer {
+    /// Only an import whose tests were run here has a target.
+    pub async fn set_measured_on(
+        &mut self,
+        target: Option<&ReplayedTarget>,
+        scope: &CoverageScope,
+    ) -> Result<()> {
+        sqlx::query("UPDATE campaigns SET imported_target = ?, imported_scope = ? WHERE id = ?")
+            .bind(target.map(Json))
+            .bind(Json(scope))
+            .bind(self.campaign.0)
+            .execute(&mut *self.transaction)
+            .await?;
+        Ok(())
+    }
+
     /// Puts another table in place of the campaign's, and rewrites every stored set for it.
     pub async fn replace_branches(
         &mut self,

@@ -4,6 +4,8 @@ mod continuing;
 mod exporting;
 mod importing;
 mod needs_targets;
+mod scope;
+mod suite;
 
 use serde_json::Value;
 

@@ -85,6 +85,7 @@ impl Orchestrator {
         }
         let (was, is) = (&old.settings, &new.settings);
         let changed = [
+            ("[coverage]", was.coverage != is.coverage),
             ("[tuner]", !can_continue(&was.tuner, &is.tuner)),
             (
                 "the target's args or env",

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::coverage::{Branch, BranchId, BranchSet, BranchTable};
+use crate::coverage::{Branch, BranchId, BranchSet, BranchTable, ScopeSummary};
 use crate::model::{BugReport, Measurement, Protection, ReplayCounts};
 use crate::replay::{Replay, ReplayCounters, ReplayEnding};
 
@@ -18,6 +18,7 @@ pub(super) struct Report<'a> {
     replays: ReplayCounts,
     covered: u32,
     total_branches: usize,
+    pub scope: Option<ScopeSummary>,
     sandbox: Protection,
     bugs: Vec<Bug>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -75,6 +76,7 @@ impl<'a> Report<'a> {
             replays: ReplayCounts::default(),
             covered: 0,
             total_branches: table.len(),
+            scope: None,
             sandbox,
             bugs: Vec::new(),
             reach: reach.iter().filter_map(unreached).collect(),
@@ -161,6 +163,9 @@ impl<'a> Report<'a> {
             out,
             "covered  {covered} of {total} branches ({percent:.1}%)"
         )?;
+        if let Some(scope) = &self.scope {
+            writeln!(out, "scope    {scope}")?;
+        }
         write!(out, "tests    {}", counts.tests)?;
         for (count, what) in [
             (counts.crashed, "died by a signal"),

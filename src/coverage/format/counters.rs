@@ -58,6 +58,14 @@ impl<B: Copy> Solver<B> {
         }
     }
 
+    /// Calls each branch what `rename` answers, and forgets those for which it has no name.
+    pub fn rename_branches(&mut self, rename: impl Fn(B) -> Option<B>) {
+        for FunctionPlan { branches, .. } in &mut self.functions {
+            let renamed = |&(slot, branch): &(u32, B)| Some((slot, rename(branch)?));
+            *branches = branches.iter().filter_map(renamed).collect();
+        }
+    }
+
     /// Adds the branches with a count above zero to `taken`, which means nothing after an error.
     pub fn add_taken(&self, bytes: &[u8], taken: &mut Vec<B>) -> Result<(), FormatError> {
         let mut workspace = FlowBuffers::default();

@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 
 use super::format::{Compiler, FormatError, Header, Solver};
 use super::gcov::Gcov;
-use super::{Branch, BranchId, BranchSet, BranchTable};
+use super::{Branch, BranchId, BranchSet, BranchTable, CoverageScope, ScopeError};
 use build::{InstrumentedBuild, NotesFile};
 pub use error::{CounterError, MeterError};
 use folder::{AfterReading, CounterFolder};
@@ -126,6 +126,27 @@ impl Meter {
             places,
             gcov,
         })
+    }
+
+    /// The meter for the branches in `scope` alone. A fault is the target's wherever it is, so
+    /// [`Self::sources`] keeps every file.
+    pub fn within(mut self, scope: &CoverageScope) -> Result<Self, ScopeError> {
+        if scope.is_whole() {
+            return Ok(self);
+        }
+        let files = scope.select(&self.sources)?;
+        let branches = self.table.iter().map(|(_, branch)| branch);
+        let table: BranchTable = branches
+            .filter(|branch| files.contains(&*branch.file))
+            .cloned()
+            .collect();
+        if table.is_empty() {
+            return Err(ScopeError::NoBranch(scope.clone()));
+        }
+        for solver in self.objects.iter_mut().flat_map(|it| &mut it.solver) {
+            solver.rename_branches(|id| table.id_of(self.table.get(id)?));
+        }
+        Ok(Self { table, ..self })
     }
 
     pub fn table(&self) -> &BranchTable {
@@ -273,12 +294,14 @@ impl Meter {
                 .map(|(branch, _)| branch.clone())
                 .collect(),
         };
-        for branch in branches {
+        let is_out_of_scope =
+            |file: &Arc<str>| self.sources.contains(file) && !self.table.has_file(file);
+        for branch in branches.iter().filter(|it| !is_out_of_scope(&it.file)) {
             let unknown = || CounterError::Disagreement {
                 file: branch.file.to_string(),
                 line: branch.line,
             };
-            taken.push(self.table.id_of(&branch).ok_or_else(unknown)?);
+            taken.push(self.table.id_of(branch).ok_or_else(unknown)?);
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ use itertools::Itertools;
 
 use super::Unavailable;
 use crate::interchange::Archive;
+use crate::interchange::wording::scope_comment;
 use crate::klee::KleeArguments;
 use crate::model::ktest::fit_seed;
 use crate::model::{FinishedTrial, TestId, TrialId};
@@ -58,7 +59,7 @@ pub fn commands(archive: &Archive, context: &CommandContext) -> Result<String, U
         # Solvers need a deep stack.\n"
         .to_owned();
     script += &preparation(context.settings);
-    Ok(script + "\n" + &commands.ok_or(Unavailable::Coverage)?)
+    Ok(script + "\n" + &scope_comment(&archive.scope) + &commands.ok_or(Unavailable::Coverage)?)
 }
 
 /// One trial's command, to be pasted into a shell. Its own folder and its seed's file are gone.

@@ -1,5 +1,9 @@
 //! Why a campaign cannot be exported.
 
+use crate::coverage::BranchSet;
+use crate::interchange::Archive;
+use crate::model::TestId;
+
 /// The campaign lacks what a format is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unavailable {
@@ -13,4 +17,21 @@ pub enum Unavailable {
     Places,
     #[error("the campaign has no tests; an import keeps them only from KLEE's output folders")]
     Tests,
+    #[error("test {0} is in a format that only its own klee-replay reads; use --format tests")]
+    Input(TestId),
+}
+
+pub(super) fn require_trials(archive: &Archive) -> Result<(), Unavailable> {
+    archive.trials.first().map(drop).ok_or(Unavailable::Trials)
+}
+
+/// Each trial's branches, if it is known where they are.
+pub(super) fn branch_sets(archive: &Archive) -> Result<Vec<&BranchSet>, Unavailable> {
+    require_trials(archive)?;
+    let sets = archive.trials.iter().map(|trial| trial.branches.as_ref());
+    let sets = sets.collect::<Option<_>>().ok_or(Unavailable::BranchSets)?;
+    if archive.branches.is_empty() {
+        return Err(Unavailable::Places);
+    }
+    Ok(sets)
 }

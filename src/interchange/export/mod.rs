@@ -1,20 +1,30 @@
 //! The formats that a campaign is written in. Each function builds its files in memory.
 
+mod bundle;
 mod commands;
 mod error;
+mod ktests;
 mod lcov;
+mod report;
+mod selection;
 mod space_file;
+mod suite;
 mod symtuner_space;
-mod test_suite;
 
+pub use self::bundle::{TargetEntry, TestBundle};
 pub use self::commands::{CommandContext, commands, rerun_command};
 pub use self::error::Unavailable;
+use self::error::{branch_sets, require_trials};
+pub use self::ktests::ktests;
+pub use self::report::{ReportContext, ReportedSource, html_report};
+pub use self::selection::TestSuite;
 pub use self::space_file::space_file;
+pub use self::suite::runnable_suite;
 pub use self::symtuner_space::symtuner_space;
-pub use self::test_suite::TestSuite;
 use super::Archive;
-pub use super::exported_file::ExportedFile;
+pub use super::exported_file::{ExportedFile, ExportedKind};
 use super::symetra::{self, TrialsLayout};
+use super::wording::scope_comment;
 
 /// Symetra's files, but for the source code.
 pub fn symetra_files(campaign: &str, archive: &Archive) -> Result<Vec<ExportedFile>, Unavailable> {
@@ -30,12 +40,7 @@ pub fn csv(archive: &Archive) -> Result<Vec<u8>, Unavailable> {
 
 /// An lcov tracefile of all trials, and a notice if it leaves branches out.
 pub fn lcov(archive: &Archive) -> Result<(String, Option<String>), Unavailable> {
-    require_trials(archive)?;
-    let sets = archive.trials.iter().map(|trial| trial.branches.as_ref());
-    let sets: Vec<_> = sets.collect::<Option<_>>().ok_or(Unavailable::BranchSets)?;
-    if archive.branches.is_empty() {
-        return Err(Unavailable::Places);
-    }
+    let sets = branch_sets(archive)?;
     let unplaced = archive
         .branches
         .iter()
@@ -43,11 +48,8 @@ pub fn lcov(archive: &Archive) -> Result<(String, Option<String>), Unavailable> 
     let notice = Some(unplaced.count())
         .filter(|count| *count > 0)
         .map(|count| format!("{count} covered branches have no known place, and are left out"));
-    Ok((lcov::write(&archive.branches, &sets), notice))
-}
-
-fn require_trials(archive: &Archive) -> Result<(), Unavailable> {
-    archive.trials.first().map(drop).ok_or(Unavailable::Trials)
+    let tracefile = scope_comment(&archive.scope) + &lcov::write(&archive.branches, &sets);
+    Ok((tracefile, notice))
 }
 
 #[cfg(test)]

@@ -10,7 +10,8 @@ use serde_json::json;
 use super::*;
 use crate::coverage::{BranchId, BranchTable};
 use crate::model::{
-    FinishedTrial, IterationNumber, Outcome, SeedOrigin, TestId, TestRecord, TrialId,
+    FinishedTrial, IterationNumber, Outcome, ReplayedTarget, SeedOrigin, TestId, TestRecord,
+    TrialId,
 };
 use crate::settings::{LoadedSpace, Preset};
 use crate::space::{Edit, Space, Value};
@@ -192,6 +193,7 @@ fn a_shell_hands_klee_the_best_configurations_word_for_word() {
             trial(4, 4, &["-n"]),
         ],
         branches: BranchTable::default(),
+        scope: Default::default(),
         seed: 1,
     };
     let seed = b"KTEST\x001%'\\\xff".to_vec();
@@ -233,8 +235,22 @@ fn the_suite_has_the_cover_and_the_bugs_and_no_other_test() {
     let tests: Vec<TestRecord> = tests.collect();
 
     let suite = TestSuite::choose(&tests).unwrap();
-    let files = suite.files(suite.ids().map(|id| id.to_string().into()).collect());
+    let mut files = ktests(&TestBundle {
+        campaign: "c".into(),
+        scope: Default::default(),
+        total_branches: 5,
+        ktests: suite.ids().map(|id| id.to_string().into()).collect(),
+        suite,
+        target: ReplayedTarget {
+            binary: "prog".into(),
+            world: Default::default(),
+            timeout: Default::default(),
+        },
+        files: Vec::new(),
+    });
 
+    let readme = files.remove(3).bytes;
+    assert!(String::from_utf8_lossy(&readme).contains("4 of 5 branches"));
     let index = "File,Trial,Coverage,Added,Accumulated Coverage,Bug\n\
         test000001.ktest,20,3,3,3,false\ntest000002.ktest,40,2,1,4,false\nbugs/test000003.ktest,30,0,0,4,true\n";
     let expected = [

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::parameters::Declaration;
 use super::sheet::{self, Field, Sheet};
-use crate::coverage::BranchSet;
+use crate::coverage::{BranchSet, CoverageScope};
 use crate::interchange::cell::{Cell, Word};
 use crate::interchange::error::{FilePosition, ImportFault};
 use crate::interchange::wording::quoted;
@@ -27,12 +27,13 @@ pub(super) enum Fact {
     FinishedAfter,
     SeedTest,
     BeyondSeed,
+    Scope,
     Coverage,
     Accumulated,
 }
 
 impl Fact {
-    pub(super) const ALL: [Self; 12] = [
+    pub(super) const ALL: [Self; 13] = [
         Self::Trial,
         Self::Iteration,
         Self::Baseline,
@@ -43,6 +44,7 @@ impl Fact {
         Self::FinishedAfter,
         Self::SeedTest,
         Self::BeyondSeed,
+        Self::Scope,
         Self::Coverage,
         Self::Accumulated,
     ];
@@ -59,6 +61,7 @@ impl Fact {
             Self::FinishedAfter => "Finished After",
             Self::SeedTest => "Seed Test",
             Self::BeyondSeed => "Beyond Seed",
+            Self::Scope => "Coverage Scope",
             Self::Coverage => "Coverage",
             Self::Accumulated => "Accumulated Coverage",
         }
@@ -154,6 +157,23 @@ impl<'a> Facts<'a> {
             ));
         }
         Ok(trials)
+    }
+
+    /// The one scope that all the trials were measured in.
+    pub(super) fn scope(&self) -> Result<CoverageScope, ImportFault> {
+        let mut shared = None;
+        for trial in 0..self.sheet.trial_count() {
+            let refuse = |fault: ImportFault| fault.at(self.place(Fact::Scope, trial));
+            let scope = match self.word(Fact::Scope, trial) {
+                Some(word) => serde_json::from_str(&word.text)
+                    .map_err(|error| refuse(ImportFault::BadScope(error)))?,
+                None => CoverageScope::default(),
+            };
+            if *shared.get_or_insert_with(|| scope.clone()) != scope {
+                return Err(refuse(ImportFault::MixedScopes));
+            }
+        }
+        Ok(shared.unwrap_or_default())
     }
 
     fn ids(&self, notices: &mut Vec<String>) -> Vec<TrialId> {

@@ -88,6 +88,7 @@ impl SymetraFiles {
             draft,
             trials,
             branches,
+            scope: facts.scope().in_file(&self.trials)?,
             seed: seed.unwrap_or(Archive::DEFAULT_SEED),
         };
         Ok(Imported { archive, notices })

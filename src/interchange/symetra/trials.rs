@@ -1,7 +1,7 @@
 //! Writes the trials file.
 
 use super::facts::Fact;
-use crate::coverage::BranchSet;
+use crate::coverage::{BranchSet, CoverageScope};
 use crate::interchange::Archive;
 use crate::interchange::cell::{write_text, write_value};
 use crate::model::{FinishedTrial, Outcome};
@@ -21,7 +21,7 @@ pub(in crate::interchange) fn write(archive: &Archive, layout: TrialsLayout) -> 
     let fact_field = |fact: Fact| {
         let cells = trials.iter().zip(&accumulated);
         let cells: Vec<_> = cells
-            .map(|(trial, acc)| fact_cell(fact, trial, *acc))
+            .map(|(trial, acc)| fact_cell(fact, trial, *acc, &archive.scope))
             .collect();
         let is_known = cells.iter().any(Option::is_some);
         let cells = cells.into_iter().map(Option::unwrap_or_default).collect();
@@ -52,7 +52,12 @@ pub(in crate::interchange) fn write(archive: &Archive, layout: TrialsLayout) -> 
     writer.into_inner().expect("flushing to memory cannot fail")
 }
 
-fn fact_cell(fact: Fact, trial: &FinishedTrial, acc: Option<u32>) -> Option<String> {
+fn fact_cell(
+    fact: Fact,
+    trial: &FinishedTrial,
+    acc: Option<u32>,
+    scope: &CoverageScope,
+) -> Option<String> {
     let outcome = || serde_json::json!(trial.outcome);
     Some(match fact {
         Fact::Trial => trial.id.to_string(),
@@ -71,6 +76,8 @@ fn fact_cell(fact: Fact, trial: &FinishedTrial, acc: Option<u32>) -> Option<Stri
         Fact::FinishedAfter => trial.finished_after?.to_string(),
         Fact::SeedTest => trial.seed?.test.to_string(),
         Fact::BeyondSeed => trial.seed?.added.to_string(),
+        Fact::Scope if scope.is_whole() => return None,
+        Fact::Scope => serde_json::json!(scope).to_string(),
         Fact::Coverage => trial.coverage.to_string(),
         Fact::Accumulated => acc?.to_string(),
     })

@@ -1,6 +1,6 @@
 //! Two groups in the source code: files, lines, fork hot spots, and who reached a line.
 
-mod source;
+pub(super) mod source;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;

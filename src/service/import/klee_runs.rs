@@ -9,11 +9,12 @@ use tempfile::TempDir;
 use utoipa::ToSchema;
 
 use crate::campaign::Claim;
-use crate::coverage::Meter;
+use crate::coverage::{CoverageScope, Meter};
 use crate::interchange::{Archive, Imported, KleeRuns};
 use crate::klee::reports::error_reports;
 use crate::model::{
-    FinishedTrial, IterationNumber, KeptTest, Measurement, SandboxChoice, TrialId, World, WorldFile,
+    FinishedTrial, IterationNumber, KeptTest, Measurement, ReplayedTarget, SandboxChoice, TrialId,
+    World, WorldFile,
 };
 use crate::replay::ReplaySpec;
 use crate::run::measure::measure;
@@ -48,6 +49,9 @@ pub struct KleeOutputs {
     /// Variables added to the target's environment.
     #[serde(default)]
     pub env: BTreeMap<String, String>,
+    /// The source files whose branches count.
+    #[serde(default)]
+    pub scope: CoverageScope,
     /// `auto`, `bubblewrap`, `landlock` or `none`.
     #[serde(default)]
     #[schema(value_type = String)]
@@ -108,17 +112,26 @@ struct ImportedTarget {
     scratch: TempDir,
 }
 
+/// The tests that came with an import.
+#[derive(Default)]
+pub(super) struct ImportedTests {
+    /// The kept tests of each trial, or nothing.
+    pub by_trial: Vec<Vec<KeptTest>>,
+    pub target: Option<ReplayedTarget>,
+}
+
 impl Service {
     /// The runs as an archive, and each trial's kept tests.
     pub(super) async fn measure_runs(
         &self,
         outputs: KleeOutputs,
-    ) -> Result<(Imported, Vec<Vec<KeptTest>>)> {
+    ) -> Result<(Imported, ImportedTests)> {
         if outputs.folders.is_empty() {
             return Err(ServiceError::NoOutputFolders);
         }
         let folders = outputs.folders.clone();
         let directory = outputs.directory.clone();
+        let scope = outputs.scope.clone();
         let KleeRuns {
             mut space,
             runs,
@@ -181,7 +194,16 @@ impl Service {
             draft: Vec::new(),
             trials,
             branches: replayer.meter.table().clone(),
+            scope,
             seed: Archive::DEFAULT_SEED,
+        };
+        let tests = ImportedTests {
+            by_trial: tests,
+            target: Some(ReplayedTarget {
+                binary: replayer.replay.binary.clone(),
+                world: replayer.replay.world.clone(),
+                timeout: replayer.replay.timeout,
+            }),
         };
         Ok((Imported { archive, notices }, tests))
     }
@@ -190,6 +212,7 @@ impl Service {
 impl ImportedTarget {
     fn new(outputs: KleeOutputs, world: World, hidden: PathBuf) -> Result<Self> {
         let meter = Meter::for_binary(&outputs.binary, None).map_err(ServiceError::Binary)?;
+        let meter = meter.within(&outputs.scope).map_err(ServiceError::Scope)?;
         let scratch = TempDir::with_prefix("kleetune-import-").map_err(failed)?;
         let saved_meter = scratch.path().join("meter");
         let replay =

@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use self::klee_runs::ImportedTests;
 pub use self::klee_runs::KleeOutputs;
 use super::error::PathFault;
 use super::{CampaignReply, Result, Service, ServiceError};
 use crate::interchange::{Archive, Imported, Sources, SymetraFiles};
-use crate::model::{IterationNumber, KeptTest};
+use crate::model::IterationNumber;
 use crate::settings::check_name;
 use crate::store::{Author, FinishCause, NewCampaign, State, StoreError};
 use crate::threads::unblock;
@@ -53,7 +54,10 @@ impl Service {
             },
             tests,
         ) = match from {
-            ImportOrigin::Symetra(files) => (unblock(move || files.read()).await?, Vec::new()),
+            ImportOrigin::Symetra(files) => (
+                unblock(move || files.read()).await?,
+                ImportedTests::default(),
+            ),
             ImportOrigin::Klee(outputs) => {
                 // A build names its own sources, by absolute paths.
                 source.get_or_insert_with(|| "/".to_owned());
@@ -86,12 +90,11 @@ impl Service {
         })
     }
 
-    /// `tests` has the kept tests of each trial, or is empty.
     async fn store_import(
         &self,
         campaign: NewCampaign<'_>,
         archive: &Archive,
-        tests: Vec<Vec<KeptTest>>,
+        tests: ImportedTests,
     ) -> Result<()> {
         let (mut trials, mut clock) = (archive.trials.iter().peekable(), 0.0);
         let mut clock_before = |iteration| {
@@ -101,6 +104,9 @@ impl Service {
             clock
         };
         let mut writer = self.store().create_campaign(campaign).await?;
+        writer
+            .set_measured_on(tests.target.as_ref(), &archive.scope)
+            .await?;
         writer.add_branches(&archive.branches).await?;
         let mut next = IterationNumber(1);
         for space in archive.spaces() {
@@ -115,7 +121,7 @@ impl Service {
                 .add_edits(next, &archive.draft, None, Author::User)
                 .await?;
         }
-        let mut tests = tests.into_iter();
+        let mut tests = tests.by_trial.into_iter();
         for trial in &archive.trials {
             writer
                 .finish_trial(trial, None, tests.next().unwrap_or_default())

@@ -762,6 +762,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/campaigns/{name}/tests/{id}/input": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A test's arguments, files and standard input, as a person would type them. */
+        get: operations["show_test"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/campaigns/{name}/trials": {
         parameters: {
             query?: never;
@@ -1041,6 +1058,7 @@ export interface components {
             command: string;
             first_trial: components["schemas"]["TrialId"];
             id: components["schemas"]["BugId"];
+            input: components["schemas"]["TypedInput"] | null;
             /** @description The first test that reproduces it natively, or else the first that showed it. */
             test: components["schemas"]["TestId"];
             /**
@@ -1110,6 +1128,7 @@ export interface components {
             failures: components["schemas"]["Failures"];
             iteration: components["schemas"]["IterationNumber"] | null;
             progress: components["schemas"]["Progress"];
+            scope: components["schemas"]["ScopeSummary"] | null;
             suggestions: components["schemas"]["Suggestion"][];
         };
         /**
@@ -1154,6 +1173,7 @@ export interface components {
             review_deadline: string | null;
             /** @description On a cluster, the queued trials too. */
             running: components["schemas"]["RunningTrial"][];
+            scope: components["schemas"]["ScopeSummary"] | null;
             /** @description The name that stands for it and its fellow repeats in a comparison. Null if it is no repeat. */
             series: string | null;
             /** @description Acc at even steps through the trials. */
@@ -1241,6 +1261,7 @@ export interface components {
             notices: string[];
             /** @description Each arm against each later one. */
             pairs: components["schemas"]["ArmPair"][];
+            scope: components["schemas"]["ScopeSummary"] | null;
             /** @description Where the curves have their points, from 0 to `at`. */
             steps: number[];
             unit: components["schemas"]["ContestUnit"];
@@ -1258,6 +1279,13 @@ export interface components {
          * @enum {string}
          */
         ContestUnit: "seconds" | "trials";
+        /** @description Glob patterns that choose among the target's source files. */
+        CoverageScope: {
+            /** @description These files do not count, even if they are included. */
+            exclude?: string[];
+            /** @description Only these files count. Without a pattern, all do. */
+            include?: string[];
+        };
         /** @description Where KLEE could not go on. */
         DeadEnd: {
             cause: components["schemas"]["DeadEndCause"];
@@ -1916,6 +1944,8 @@ export interface components {
             program_name?: string | null;
             /** @description `auto`, `bubblewrap`, `landlock` or `none`. */
             sandbox?: string;
+            /** @description The source files whose branches count. */
+            scope?: components["schemas"]["CoverageScope"];
         };
         /** @description How many trials of two groups reached one line. */
         LineHits: {
@@ -2323,6 +2353,13 @@ export interface components {
          * @enum {string}
          */
         Scale: "linear" | "log";
+        /** @description A scope that leaves files out, as an answer gives it. */
+        ScopeSummary: {
+            exclude: string[];
+            include: string[];
+            /** @description The same in words. */
+            text: string;
+        };
         /**
          * Format: double
          * @description A positive length of time. It is read from a text such as `2m` or `1h 30m` or from a number
@@ -2500,6 +2537,8 @@ export interface components {
             name: string;
             trial: components["schemas"]["TrialId"];
         };
+        /** @description A kept test with its input. */
+        TestView: components["schemas"]["TestSummary"] & components["schemas"]["TypedInput"];
         /** @description Where a trial's wall time went, in seconds. */
         TimeSplit: {
             /** Format: double */
@@ -2639,6 +2678,32 @@ export interface components {
         };
         /** @enum {string} */
         TunerKind: "frontier" | "random" | "symtuner" | "external";
+        TypedFile: {
+            /** @description As the quoted format of `printf`. */
+            contents: string;
+            /** @description `regular`, `link`, `directory`, `terminal` or `pipe`. */
+            kind: string;
+            name: string;
+            size: number;
+        };
+        TypedInput: {
+            /** @description Each as one word for bash, without the program's name. */
+            arguments: string[];
+            files: components["schemas"]["TypedFile"][];
+            /** @description What a harness gets from `klee_make_symbolic`, in order. */
+            objects: components["schemas"]["TypedObject"][];
+            /** @description Lines for bash that make the test's files and then run the target. */
+            script: string;
+            stdin: components["schemas"]["TypedFile"] | null;
+        };
+        TypedObject: {
+            /** @description As the quoted format of `printf`. */
+            contents: string;
+            /** @description The bytes as a signed integer in decimal, if they have the size of one. */
+            integer: string | null;
+            name: string;
+            size: number;
+        };
         UndoRequest: {
             edit?: components["schemas"]["EditId"] | null;
             /**
@@ -3171,7 +3236,7 @@ export interface operations {
             header?: never;
             path: {
                 name: string;
-                format: "symetra" | "csv" | "lcov" | "tests" | "space" | "symtuner-space" | "commands";
+                format: "symetra" | "csv" | "lcov" | "suite" | "html" | "tests" | "space" | "symtuner-space" | "commands";
             };
             cookie?: never;
         };
@@ -3876,6 +3941,28 @@ export interface operations {
                 };
                 content: {
                     "application/octet-stream": unknown;
+                };
+            };
+        };
+    };
+    show_test: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TestView"];
                 };
             };
         };

@@ -5,6 +5,7 @@ import { useCampaigns } from "../api/queries";
 import type { Campaign } from "../api/types";
 import { Meter } from "../components/Meter";
 import { Empty, Loaded, Panel } from "../components/Panel";
+import { ScopeBadge } from "../components/ScopeBadge";
 import { Term } from "../components/Term";
 import { formatCount, formatMoment, formatPercent, plural } from "../format/format";
 import { href } from "../location/route";
@@ -104,6 +105,7 @@ function CampaignRow({ campaign }: { campaign: Campaign }) {
           {name}
         </a>
         <div className="muted small truncate">{facts.filter(Boolean).join(" · ")}</div>
+        <ScopeBadge scope={campaign.scope} />
       </th>
       <td>
         <StateBadge campaign={campaign} />

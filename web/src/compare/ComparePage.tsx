@@ -8,6 +8,7 @@ import { useLiveQuery } from "../api/useLiveQuery";
 import { SaveChart } from "../chart/SaveChart";
 import { StepChart } from "../chart/StepChart";
 import { Empty, Loaded, Panel } from "../components/Panel";
+import { ScopeBadge } from "../components/ScopeBadge";
 import { Segmented } from "../components/Segmented";
 import { Term } from "../components/Term";
 import { formatCount, formatDuration, formatP, plural } from "../format/format";
@@ -32,6 +33,7 @@ export function ComparePage() {
   });
   const actions = (
     <>
+      <ScopeBadge scope={comparison.data?.scope ?? null} />
       <Segmented
         label="Horizontal axis"
         value={comparison.data?.unit ?? over}
@@ -93,8 +95,13 @@ function Figures({ comparison: { unit, at, arms, pairs, notices } }: { compariso
   return (
     <Panel
       title={`After ${unit === "seconds" ? formatDuration(at) : plural(at, "trial")}`}
-      note={["Where the shortest run ends", ...notices].join("; ")}
+      note="Where the shortest run ends"
     >
+      {notices.map((notice) => (
+        <p key={notice} className="compare-notice" role="note">
+          Note: {notice}
+        </p>
+      ))}
       <div className="compare-figures">
         <table className="table">
           <thead>

@@ -50,6 +50,7 @@ function BugTable({ bugs }: { bugs: Schemas["BugSummary"][] }) {
           <tr key={bug.id}>
             <td>
               <span className="badge">{bug.kind}</span> {bug.message}
+              {bug.input && <pre className="text-block bug-input small">{bug.input.script}</pre>}
             </td>
             <td>
               <code>{bug.file ? `${bug.file}:${bug.line}` : "unknown"}</code>{" "}

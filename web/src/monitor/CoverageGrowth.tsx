@@ -46,7 +46,7 @@ export function CoverageGrowth({
                 </button>
               }
             >
-              <MenuHeading>Campaigns on the same target</MenuHeading>
+              <MenuHeading>Campaigns with the same target and scope</MenuHeading>
               {peers.map((peer) => (
                 <MenuCheckbox
                   key={peer}

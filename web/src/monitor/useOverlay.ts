@@ -3,11 +3,12 @@ import type { Campaign } from "../api/types";
 import { useLiveQuery } from "../api/useLiveQuery";
 import { useViewState } from "../location/useLocation";
 
-/** The other campaigns on the same build of the target, and the progress of those that the address names. */
-export function useOverlay({ name, plan }: Campaign) {
+/** The other campaigns on the same build and scope, and the progress of those that the address names. */
+export function useOverlay({ name, plan, scope }: Campaign) {
   const [named, setNamed] = useViewState("overlay");
   const peers = (useCampaigns().data ?? [])
     .filter((other) => other.name !== name && plan && other.plan?.binary_hash === plan.binary_hash)
+    .filter((other) => other.scope?.text === scope?.text)
     .map((other) => other.name);
   const chosen = peers.filter((peer) => named?.split(",").includes(peer));
   const curves = useLiveQuery({

@@ -44,7 +44,7 @@ export function Focus({ campaign }: { campaign: string }) {
             {branches} branches
           </span>
           {test ? (
-            <TestButton id={test.id} name={test.name} />
+            <TestButton id={test.id} />
           ) : (
             <span className="muted">{withoutTest[reach]}</span>
           )}

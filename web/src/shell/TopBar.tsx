@@ -3,6 +3,7 @@ import { useCampaigns } from "../api/queries";
 import type { Campaign } from "../api/types";
 import { IconButton } from "../components/Hint";
 import { Menu, MenuItem } from "../components/Menu";
+import { ScopeBadge } from "../components/ScopeBadge";
 import { useConnection } from "../live/connection";
 import { lastSeen } from "../location/lastSeen";
 import { type CampaignPage, campaignPages, href, type Route } from "../location/route";
@@ -47,6 +48,7 @@ export function TopBar({ route }: { route: Route }) {
       <ReadOnly />
       {current && (
         <>
+          <ScopeBadge scope={current.scope} />
           <StateBadge campaign={current} />
           <CampaignControls key={current.name} campaign={current} />
         </>

@@ -10,10 +10,12 @@ import { BudgetDialog } from "./BudgetDialog";
 import { deleteCampaign, type ExportFormat, pause, resume, saveExport, stop } from "./commands";
 
 const exportNames: Record<ExportFormat, string> = {
+  suite: "A test suite that runs by itself",
+  html: "A coverage report with the source",
   csv: "Trials as CSV",
   symetra: "Symetra's input files",
   lcov: "Coverage as an lcov tracefile",
-  tests: "A few tests that cover it all",
+  tests: "The suite's tests as .ktest files",
   commands: "Commands of the ten best trials",
   space: "The space, with the draft",
   "symtuner-space": "The space, for SymTuner",

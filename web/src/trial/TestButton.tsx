@@ -1,15 +1,17 @@
-import { Download } from "lucide-react";
-import { Control } from "../actions/Control";
-import { saveTest } from "../api/download";
-import { useCampaignName } from "../location/useLocation";
+import { FileTerminal } from "lucide-react";
+import { useState } from "react";
+import { TestDialog } from "./TestDialog";
 
-/** Saves a kept test's `.ktest` file. */
-export function TestButton({ id, name = `test-${id}.ktest` }: { id: number; name?: string }) {
-  const campaign = useCampaignName();
+/** Opens a kept test. */
+export function TestButton({ id }: { id: number }) {
+  const [open, setOpen] = useState(false);
   return (
-    <Control className="link row" onlyReads action={() => saveTest(campaign, id, name)}>
-      <Download />
-      <span className="truncate">{name}</span>
-    </Control>
+    <>
+      <button type="button" className="link row" onClick={() => setOpen(true)}>
+        <FileTerminal />
+        <span className="truncate">Test {id}</span>
+      </button>
+      {open && <TestDialog id={id} onClose={() => setOpen(false)} />}
+    </>
   );
 }

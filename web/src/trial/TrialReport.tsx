@@ -150,7 +150,7 @@ function Tests({ tests, replays }: { tests: Schemas["TestSummary"][]; replays: S
       <ul>
         {tests.map((test) => (
           <li key={test.id} className="row">
-            <TestButton id={test.id} name={test.name} />
+            <TestButton id={test.id} />
             <span className="muted small">{plural(test.coverage, "branch", "branches")}</span>
             {test.bug !== null && <span className="badge danger">Bug {test.bug}</span>}
           </li>

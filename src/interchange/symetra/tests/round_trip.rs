@@ -238,6 +238,7 @@ fn campaign(texts: &[String], seed: u64, trials: u32, without_sets: u32) -> Arch
         }],
         trials,
         branches,
+        scope: Default::default(),
         seed,
     }
 }

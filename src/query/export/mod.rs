@@ -1,7 +1,9 @@
 //! A campaign in one of the formats that other tools read.
 
+mod report;
+mod test_bundle;
+
 use std::collections::HashMap;
-use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,15 +12,12 @@ use utoipa::ToSchema;
 
 use super::{Queries, QueryError, Result};
 use crate::campaign::Draft;
-use crate::coverage::greedy_cover;
-use crate::interchange::export::{self, CommandContext, ExportedFile, TestSuite};
+use crate::interchange::export::{self, CommandContext, ExportedFile};
 use crate::interchange::{Archive, Sources};
-use crate::model::{FinishedTrial, TestId, TestRecord};
+use crate::model::FinishedTrial;
 use crate::space::Space;
 use crate::store::StoredCampaign;
 use crate::threads::unblock;
-
-const TESTS_PER_BATCH: usize = 50_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -29,7 +28,11 @@ pub enum ExportFormat {
     Csv,
     /// An lcov tracefile of the branches that the trials took
     Lcov,
-    /// A folder with a few tests that cover all that the campaign's tests do
+    /// A folder with a few tests that cover all that the campaign did, and a run.sh for them
+    Suite,
+    /// A coverage report with the source, in one file
+    Html,
+    /// A folder with the suite's tests as .ktest files
     Tests,
     /// The space with the draft applied, as a space file
     Space,
@@ -58,6 +61,8 @@ impl ExportFormat {
             Self::Symetra => "-symetra",
             Self::Csv => ".csv",
             Self::Lcov => ".info",
+            Self::Suite => "-suite",
+            Self::Html => "-coverage.html",
             Self::Tests => "-tests",
             Self::Space => "-space.toml",
             Self::SymtunerSpace => "-spaces.json",
@@ -84,7 +89,20 @@ impl Queries {
                 notices.extend(notice);
                 File(tracefile.into())
             }
-            ExportFormat::Tests => Folder(self.test_suite(&campaign).await?),
+            ExportFormat::Suite => {
+                let bundle = self.test_bundle(&campaign, &mut notices).await?;
+                Folder(unblock(move || export::runnable_suite(&bundle)).await?)
+            }
+            ExportFormat::Html => {
+                let archive = self.archive(&campaign).await?;
+                let report;
+                (report, notices) = self.html_report(campaign, archive).await?;
+                File(report.into())
+            }
+            ExportFormat::Tests => {
+                let bundle = self.test_bundle(&campaign, &mut notices).await?;
+                Folder(export::ktests(&bundle))
+            }
             ExportFormat::Space => {
                 File(export::space_file(&self.refined_space(&campaign).await?).into())
             }
@@ -105,7 +123,7 @@ impl Queries {
         let history = self.history(campaign).await?;
         let draft = Draft::load(self.store(), campaign.id).await?;
         let iterations = self.store().iterations(campaign.id).await?;
-        let seed = campaign.seed;
+        let (seed, scope) = (campaign.seed, campaign.coverage_scope().clone());
         Ok(unblock(move || Archive {
             space: Space::clone(&draft.base.space),
             earlier_spaces: iterations
@@ -120,6 +138,7 @@ impl Queries {
                 .map(|trial| FinishedTrial::clone(trial))
                 .collect(),
             branches: (*history.branches).clone(),
+            scope,
             seed,
         })
         .await)
@@ -162,26 +181,6 @@ impl Queries {
         Ok(files)
     }
 
-    async fn test_suite(&self, campaign: &StoredCampaign) -> Result<Vec<ExportedFile>> {
-        // Together the tests may not fit in memory, so they are thinned out as they come.
-        let mut tests = Vec::new();
-        let mut thin_at = TESTS_PER_BATCH;
-        let offer = |test| {
-            tests.push(test);
-            if tests.len() >= thin_at {
-                keep_a_cover(&mut tests);
-                thin_at = tests.len() + TESTS_PER_BATCH;
-            }
-        };
-        self.store().for_each_test(campaign.id, offer).await?;
-        let suite = unblock(move || TestSuite::choose(&tests)).await?;
-        let mut ktests = Vec::new();
-        for id in suite.ids() {
-            ktests.push(self.ktest(&campaign.name, id).await?);
-        }
-        Ok(suite.files(ktests))
-    }
-
     async fn best_commands(&self, campaign: &StoredCampaign) -> Result<String> {
         let archive = self.archive(campaign).await?;
         let best: Vec<_> = archive.best_trials().collect();
@@ -209,11 +208,4 @@ impl Queries {
             command_lines,
         })
     }
-}
-
-/// Drops the tests that add no branch to the others.
-fn keep_a_cover(tests: &mut Vec<TestRecord>) {
-    let picks = greedy_cover(tests.iter().map(|test| &test.branches));
-    let picked: HashSet<TestId> = picks.iter().map(|pick| tests[pick.index].id).collect();
-    tests.retain(|test| picked.contains(&test.id));
 }

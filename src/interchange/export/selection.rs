@@ -1,23 +1,23 @@
 //! A few tests that together cover all that the campaign's tests cover.
 
-use super::{ExportedFile, Unavailable};
+use super::Unavailable;
 use crate::coverage::greedy_cover;
 use crate::model::{TestId, TestRecord};
 
 /// The tests to export, chosen before their bytes are fetched.
-pub struct TestSuite(Vec<Member>);
+pub struct TestSuite(pub(super) Vec<SuiteMember>);
 
-struct Member {
-    test: TestRecord,
+pub(super) struct SuiteMember {
+    pub test: TestRecord,
     /// The branches that it adds to the members before it.
-    gain: u32,
+    pub gain: u32,
 }
 
 impl TestSuite {
-    /// The greedy cover in its order, then the first test of each bug.
+    /// The greedy cover in its order, then the test of each bug.
     pub fn choose(tests: &[TestRecord]) -> Result<Self, Unavailable> {
         let picks = greedy_cover(tests.iter().map(|test| &test.branches));
-        let cover = picks.iter().map(|pick| Member {
+        let cover = picks.iter().map(|pick| SuiteMember {
             test: tests[pick.index].clone(),
             gain: pick.gain,
         });
@@ -25,11 +25,11 @@ impl TestSuite {
             .iter()
             .enumerate()
             .filter(|(index, test)| test.found_bug && picks.iter().all(|pick| pick.index != *index))
-            .map(|(_, test)| Member {
+            .map(|(_, test)| SuiteMember {
                 test: test.clone(),
                 gain: 0,
             });
-        let members: Vec<Member> = cover.chain(bugs).collect();
+        let members: Vec<SuiteMember> = cover.chain(bugs).collect();
         if members.is_empty() {
             Err(Unavailable::Tests)
         } else {
@@ -41,23 +41,20 @@ impl TestSuite {
         self.0.iter().map(|member| member.test.id)
     }
 
-    /// The tests, named as KLEE names them, and their index. `ktests` follows [`Self::ids`].
-    pub fn files(&self, ktests: Vec<Vec<u8>>) -> Vec<ExportedFile> {
+    /// How many branches they cover together.
+    pub fn acc(&self) -> u32 {
+        self.0.iter().map(|member| member.gain).sum()
+    }
+
+    /// A table of the tests. `paths` follows [`Self::ids`].
+    pub(super) fn index<'a>(&self, paths: impl IntoIterator<Item = &'a String>) -> String {
         let mut index = "File,Trial,Coverage,Added,Accumulated Coverage,Bug\n".to_owned();
-        let mut files = Vec::new();
         let mut acc = 0;
-        for ((number, Member { test, gain }), ktest) in (1..).zip(&self.0).zip(ktests) {
-            let folder = if *gain == 0 { "bugs/" } else { "" };
-            let name = format!("{folder}test{number:06}.ktest");
+        for (SuiteMember { test, gain }, path) in self.0.iter().zip(paths) {
             acc += gain;
-            let (trial, coverage) = (test.trial, test.branches.len());
-            index += &format!(
-                "{name},{trial},{coverage},{gain},{acc},{}\n",
-                test.found_bug
-            );
-            files.push(ExportedFile::new(name, ktest));
+            let (trial, coverage, bug) = (test.trial, test.branches.len(), test.found_bug);
+            index += &format!("{path},{trial},{coverage},{gain},{acc},{bug}\n");
         }
-        files.push(ExportedFile::new("index.csv", index));
-        files
+        index
     }
 }
