@@ -101,10 +101,10 @@ function CampaignRow({ campaign }: { campaign: Campaign }) {
   return (
     <tr>
       <th scope="row">
-        <a className="truncate campaign-name" href={href({ page: "monitor", campaign: name })}>
+        <a className="truncate campaign-name" title={name} href={href({ page: "monitor", campaign: name })}>
           {name}
         </a>
-        <div className="muted small truncate">{facts.filter(Boolean).join(" · ")}</div>
+        <div className="muted small">{facts.filter(Boolean).join(" · ")}</div>
         <ScopeBadge scope={campaign.scope} />
       </th>
       <td>

@@ -14,7 +14,7 @@ const GAP = 5;
 
 /** The bars within `width`, and the height that they take. `longest` is the size that fills the room. */
 export function drawBars(rows: BarRow[], width: number, longest: number) {
-  const labelWidth = Math.min(0.45 * width, max(rows, ({ label }) => textWidth(label)) ?? 0);
+  const labelWidth = Math.min(0.52 * width, max(rows, ({ label }) => textWidth(label)) ?? 0);
   const left = labelWidth + GAP;
   const room = width - left - GAP - (max(rows, ({ bars }) => max(bars, ({ text }) => textWidth(text))) ?? 0);
   const lengthOf = (size: number) => (room * size) / (longest || 1);

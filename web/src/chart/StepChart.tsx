@@ -133,7 +133,7 @@ function layOut(
   const end = Math.max(1, max(all, ({ x }) => x.at(-1)) ?? 0);
   const peaks = [...all.map(({ y }) => y), ...series.map(({ band }) => band?.high ?? [])];
   const highest = Math.max(1, max(peaks, (values) => max(values)) ?? 0);
-  const left = rem * 4.4;
+  const left = rem * (2.5 + 0.56 * Math.max(3, formatCount(highest * 1.2).length));
   const right = width - rem * 1.2;
 
   let [x, row] = [left, 0];

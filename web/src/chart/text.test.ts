@@ -3,6 +3,7 @@ import { wrap } from "./text";
 
 test.each([
   ["one two three", ["one two", "three"]],
+  ["4925..117250", ["4925..", "117250"]],
   ["exactly", ["exactly"]],
   ["a max-static-fork b", ["a max-s", "tatic-f", "ork b"]],
 ])("%j wraps at seven letters without losing any", (text, lines) => {

@@ -12,9 +12,11 @@ export function textWidth(text: string, weight = 400): number {
   return context.measureText(text).width * 1.04;
 }
 
-/** Lines no wider than `width`. They break at spaces, and within a word only if it fills a line. */
+/** Lines no wider than `width`. They break at spaces or after a range's dots, and within a word only if it fills a line. */
 export function wrap(text: string, width: number, measure: (text: string) => number = textWidth): string[] {
-  const pieces = text.split(/(?<= )/).flatMap((word) => (measure(word.trimEnd()) > width ? [...word] : word));
+  const pieces = text
+    .split(/(?<= |\d\.\.)/)
+    .flatMap((word) => (measure(word.trimEnd()) > width ? [...word] : word));
   const lines = [""];
   for (const piece of pieces) {
     const longer = lines.at(-1) + piece;

@@ -71,7 +71,7 @@ function Figure({ name, value, outOf, children }: FigureProps) {
         <strong>{value}</strong>
         {outOf && <span className="muted"> of {outOf}</span>}
       </dd>
-      <dd className="muted small truncate">{children || "\u00a0"}</dd>
+      <dd className="muted small">{children || "\u00a0"}</dd>
     </div>
   );
 }

@@ -148,6 +148,9 @@ interface RatesProps extends Omit<ChartProps, "rates"> {
 
 function Rates({ drawn, plot: { width, height }, rem, onlyA, onlyB, total }: RatesProps) {
   const edges = [onlyA, total - onlyB].map((count) => (width * count) / Math.max(1, total));
+  const middle = (width * (onlyA + total - onlyB)) / Math.max(1, 2 * total);
+  // Under its part of the chart, as far as the labels on either side allow.
+  const room = Math.min(9 * rem, width / 2);
   return (
     <g className="rate-plot">
       {[0, 0.5, 1].map((share) => (
@@ -172,7 +175,7 @@ function Rates({ drawn, plot: { width, height }, rem, onlyA, onlyB, total }: Rat
       <path className="edges" d={edges.map((x) => `M${x} 0v${height}`).join("")} />
       <g transform={`translate(0 ${height + 1.15 * rem})`}>
         <text className="a">only A {formatCount(onlyA)}</text>
-        <text x={width / 2} textAnchor="middle">
+        <text x={Math.min(width - room, Math.max(room, middle))} textAnchor="middle">
           both {formatCount(total - onlyA - onlyB)}
         </text>
         <text className="b" x={width} textAnchor="end">

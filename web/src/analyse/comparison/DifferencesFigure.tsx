@@ -12,7 +12,7 @@ import { type Comparison, type Difference, shares } from "./wording";
 
 const COLUMNS = 3;
 const MOST_PARAMETERS = 2 * COLUMNS;
-const MOST_VALUES = 6;
+const MOST_VALUES = 8;
 const GAP = 16;
 const WIDTH = (FIGURE_WIDTH - (COLUMNS - 1) * GAP) / COLUMNS;
 
@@ -36,7 +36,7 @@ function drawDifference(difference: Difference, comparison: Comparison) {
     ...(rows.length < all.length ? [`${rows.length} of ${all.length} values`] : []),
   ];
   const top = (heading.length + facts.length) * LINE_HEIGHT + 3;
-  const bars = drawBars(rows, WIDTH, 1);
+  const bars = drawBars(rows, WIDTH, max(widest, ({ a, b }) => Math.max(a, b)) ?? 1);
   const drawing = (
     <>
       <Lines lines={heading} top={0} fontWeight={700} />

@@ -1,7 +1,7 @@
 import type { Colouring } from "./colouring";
 
 /** In rem. It is constant, so that a change of colouring moves no dot. */
-export const LEGEND_WIDTH = 7.6;
+export const LEGEND_WIDTH = 8.2;
 
 const LONGEST_LABEL = 13;
 

@@ -51,6 +51,6 @@ test("where dots are too small to share, the later trials do not hide the earlie
 
 test("a failed trial is a cross, whatever its colour", () => {
   expect(marks([[10, 10, "blue"]], 4, [0])).toEqual([
-    { shape: "cross", colour: "blue", path: "M7 7l6 6m0 -6l-6 6" },
+    { shape: "cross", colour: "blue", path: "M8 8l4 4m0 -4l-4 4" },
   ]);
 });

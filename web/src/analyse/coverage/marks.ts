@@ -70,7 +70,7 @@ function marksAt({ at, failed, colours }: Spot, radius: number): MarkPath[] {
   const [x, y] = at;
   const colour = colours[0] ?? "";
   if (failed) {
-    const side = tenth(Math.max(4, 1.5 * radius));
+    const side = tenth(Math.max(3.5, radius));
     const path = `M${tenth(x - side / 2)} ${tenth(y - side / 2)}l${side} ${side}m0 -${side}l-${side} ${side}`;
     return [{ shape: "cross", colour, path }];
   }
