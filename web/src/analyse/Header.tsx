@@ -61,7 +61,7 @@ function Counts() {
         <b>{formatCount(figures.trials)}</b> trials, <b>{formatCount(figures.n_failed)}</b>{" "}
         <Term name="N_failed">failed</Term>
       </span>
-      <span>
+      <span className="truncate">
         <Term name="Acc" /> <b>{formatCount(figures.acc)}</b>
         {status.total_branches > 0 && ` of ${formatCount(status.total_branches)}`} branches
       </span>

@@ -11,7 +11,7 @@ test.each<Choice>([
   expect(parseChoice(formatChoice(choice) ?? "")).toEqual(choice);
 });
 
-test.each(["", "[", "[1,{}]", '["search",null]', '["search",{"between":3}]'])(
+test.each(["", "branch-x", "[", "[1,{}]", '["search",null]', '["search",{"between":3}]'])(
   "%j chooses nothing",
   (word) => {
     expect(parseChoice(word)).toBeUndefined();

@@ -31,7 +31,7 @@ export function formatChoice(choice: Choice): string | null {
 
 export function parseChoice(word: string): Choice | undefined {
   if (word.startsWith(GROUP)) return { kind: "group", group: word.slice(GROUP.length) };
-  if (word.startsWith(BRANCH)) return { kind: "branch", branch: Number(word.slice(BRANCH.length)) };
+  if (/^branch-\d{1,9}$/.test(word)) return { kind: "branch", branch: Number(word.slice(BRANCH.length)) };
   if (!word.startsWith("[")) {
     const trials = decodeIds(word);
     return trials.length > 0 ? { kind: "trials", trials } : undefined;

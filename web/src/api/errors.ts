@@ -29,10 +29,20 @@ function inWords(status: number | undefined, said: string | undefined): string {
 
 /** A message may also begin with a name or a path, whose case must stay. */
 const commonOpening =
-  /^(an?|the|this|that|there|its?|no|none|nothing|not|one|only|each|every|all|some|someone|cannot|name|give|edit|trial|iteration|merging|clusters|built-in) (?!has |is |was )|^(there|it|this|that|nothing|someone) /;
+  /^(an?|the|this|that|there|its?|no|none|nothing|not|one|only|each|every|all|some|someone|cannot|name|give|edit|trial|iteration|coverage) (?!has |is |was )|^(there|it|this|that|nothing|someone) /;
+
+/** What the system and the daemon's parser put in terms that only a programmer knows. */
+const withoutJargon = (said: string) =>
+  said
+    .replace(/ \(os error \d+\)/g, "")
+    .replace(
+      /invalid (value|type): .*, expected (a nonzero )?[ui](\d+|size)$/,
+      "this is not a whole number that it can take",
+    );
 
 /** The daemon writes for a terminal: in lower case, and without a full stop. */
-export function asSentence(message: string): string {
+export function asSentence(said: string): string {
+  const message = withoutJargon(said);
   const opened = commonOpening.test(message) ? message.charAt(0).toUpperCase() + message.slice(1) : message;
   return /[.?!]$|\n/.test(opened) ? opened : `${opened}.`;
 }

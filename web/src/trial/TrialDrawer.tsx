@@ -11,7 +11,7 @@ import "./trial.css";
 /** Shows the trial that the address names. */
 export function TrialDrawer() {
   const [id, setId] = useViewState("trial");
-  return id && /^\d+$/.test(id) ? <Drawer id={Number(id)} onClose={() => setId(null)} /> : null;
+  return id && /^\d{1,9}$/.test(id) ? <Drawer id={Number(id)} onClose={() => setId(null)} /> : null;
 }
 
 function Drawer({ id, onClose }: { id: number; onClose: () => void }) {
