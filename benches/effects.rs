@@ -130,7 +130,7 @@ fn suggest(snapshot: &Snapshot) -> Result<Vec<Suggestion>> {
         snapshot,
         &effects,
         &failures(snapshot),
-        &snapshot.space,
+        (&*snapshot.space).into(),
     ))
 }
 

@@ -183,6 +183,7 @@ class Bench:
         timed = [run for run in runs if run.minutes and self.result(run).exists()]
         for run in timed:
             self.ask(data, "import", run.name, "--trials", self.result(run))
+            self.ask(data, "repeats", run.name, "--of", run.series)
         series = {run.series: run for run in timed}
         ratios: dict[str, list[float]] = {}
         print("| Program | Minutes | Arm | Runs | Acc | SymTuner's | Ratio | A12 |", "| --- " * 8 + "|", sep="\n")

@@ -101,3 +101,27 @@ SELECT id, campaign, name, event FROM deletions;
 -- What an import was measured on, and in which scope. A campaign with a target has its own in `setup`.
 ALTER TABLE campaigns ADD COLUMN imported_target TEXT /* JSON ReplayedTarget */;
 ALTER TABLE campaigns ADD COLUMN imported_scope TEXT NOT NULL DEFAULT '{}' /* JSON CoverageScope */;
+
+-- The name that stands for a campaign and its fellow repeats; null if it is no repeat.
+ALTER TABLE campaigns ADD COLUMN series TEXT;
+
+-- Format 1 took NAME.1, NAME.2 and so on for repeats of NAME. Where NAME ends in a digit they may be
+-- versions instead, and stay repeats only beside another of the same build with a seed of its own.
+WITH known AS (
+    SELECT id, name, seed, setup ->> '$.fingerprint.binary_hash' AS build,
+           nullif((SELECT count(*) FROM branches WHERE campaign = campaigns.id), 0) AS branches,
+           rtrim(name, '0123456789') AS stem
+    FROM campaigns
+), numbered AS (
+    SELECT * FROM known WHERE stem GLOB '*.' AND stem != name AND stem || '1' IN (SELECT name FROM campaigns)
+)
+UPDATE campaigns
+SET series = substr(this.stem, 1, length(this.stem) - 1)
+FROM numbered AS this
+WHERE this.id = campaigns.id AND (this.stem NOT GLOB '*[0-9].' OR EXISTS (
+    SELECT * FROM numbered AS other
+    WHERE other.stem = this.stem AND other.id != this.id
+      AND coalesce(other.branches = this.branches, true)
+      AND (other.build IS NULL OR this.build IS NULL OR (other.build = this.build AND other.seed != this.seed))));
+
+UPDATE campaigns SET series = name WHERE series IS NULL AND name IN (SELECT series FROM campaigns);

@@ -8,6 +8,7 @@ use super::handler::{Reply, Routes, reply};
 use crate::campaign::BudgetChange;
 use crate::query::{CampaignStatus, Queries};
 use crate::service::{Backup, CampaignReply, NextRequest, Service, SubmitRequest};
+use crate::settings::ScheduleChange;
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -19,6 +20,7 @@ pub fn routes() -> Routes {
         .routes(routes!(stop_campaign))
         .routes(routes!(start_next_iteration))
         .routes(routes!(change_budget))
+        .routes(routes!(change_schedule))
 }
 
 /// Every campaign, oldest first.
@@ -90,6 +92,16 @@ async fn change_budget(
     Json(request): Json<BudgetChange>,
 ) -> Reply<CampaignReply> {
     reply(service.change_budget(&name, request).await)
+}
+
+/// Changes when the campaign may run. A later stop reopens one whose schedule has ended.
+#[utoipa::path(patch, path = "/campaigns/{name}/schedule", responses((status = OK, body = CampaignReply)))]
+async fn change_schedule(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+    Json(request): Json<ScheduleChange>,
+) -> Reply<CampaignReply> {
+    reply(service.change_schedule(&name, request).await)
 }
 
 /// Deletes a paused or finished campaign with all its trials and tests, for good.

@@ -10,13 +10,14 @@ use super::handler::{Reply, Routes, reply};
 use crate::analytics::effects::Effects;
 use crate::analytics::failures::Failures;
 use crate::analytics::suggestions::{DraftPreview, Suggestion};
-use crate::query::{CampaignReport, Queries, Scope, Scoring};
+use crate::query::{CampaignReport, Queries, Scope, Scoring, SuggestionSet};
 
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(get_effects))
         .routes(routes!(get_failures))
         .routes(routes!(list_suggestions))
+        .routes(routes!(get_suggestion_set))
         .routes(routes!(preview_draft))
         .routes(routes!(get_report))
 }
@@ -49,7 +50,19 @@ async fn list_suggestions(
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
     Query(Scoring { objective }): Query<Scoring>,
-) -> Reply<Arc<Vec<Suggestion>>> {
+) -> Reply<Vec<Suggestion>> {
+    let set = queries.suggestions(&name, scope, objective).await;
+    reply(set.map(|set| set.suggestions.clone()))
+}
+
+/// The suggestions with the price of them all. Post them to `draft/batches` to stage them.
+#[utoipa::path(get, path = "/campaigns/{name}/suggestions/set", params(Scope, Scoring), responses((status = OK, body = SuggestionSet)))]
+async fn get_suggestion_set(
+    State(queries): State<Queries>,
+    Path(name): Path<String>,
+    Query(scope): Query<Scope>,
+    Query(Scoring { objective }): Query<Scoring>,
+) -> Reply<Arc<SuggestionSet>> {
     reply(queries.suggestions(&name, scope, objective).await)
 }
 

@@ -4,6 +4,7 @@ mod access;
 mod auth;
 mod campaigns;
 mod comparison;
+mod creation;
 mod dashboard;
 mod error;
 mod events;
@@ -36,7 +37,7 @@ use crate::service::Service;
 
 pub const ROOT: &str = "/api/v1";
 
-/// Enough for a group of 200,000 trials by their ids. Files are named, and never sent.
+/// Enough for a group of 200,000 trials by their ids. Files other than a campaign's are named, and never sent.
 const LARGEST_BODY_BYTES: usize = 2 << 20;
 
 /// Every route needs the token, as `Authorization: Bearer` or as the query parameter `token`.
@@ -51,6 +52,7 @@ fn routes() -> Routes {
         .merge(access::routes())
         .merge(campaigns::routes())
         .merge(comparison::routes())
+        .merge(creation::routes())
         .merge(events::routes())
         .merge(explain::routes())
         .merge(interchange::routes())

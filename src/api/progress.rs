@@ -1,20 +1,22 @@
-//! The growth of coverage.
+//! The growth of coverage, in one campaign and over repeats.
 
 use std::sync::Arc;
 
 use axum::extract::State;
 use utoipa_axum::routes;
 
-use super::extract::{Path, Query};
+use super::extract::{Json, Path, Query};
 use super::handler::{Reply, Routes, reply};
 use crate::analytics::campaign_comparison::CampaignComparison;
 use crate::analytics::progress::Progress;
 use crate::query::{CampaignComparisonRequest, Queries, Scope};
+use crate::service::{SeriesChange, Service};
 
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(get_progress))
         .routes(routes!(compare_campaigns))
+        .routes(routes!(change_series))
 }
 
 /// Acc over trials and time, the iterations side by side, and what more trials would find.
@@ -34,4 +36,13 @@ async fn compare_campaigns(
     Query(request): Query<CampaignComparisonRequest>,
 ) -> Reply<CampaignComparison> {
     reply(queries.compare_campaigns(request).await)
+}
+
+/// Makes campaigns repeats of one another, or no longer. The answer names those that changed.
+#[utoipa::path(patch, path = "/series", responses((status = OK, body = SeriesChange)))]
+async fn change_series(
+    State(service): State<Service>,
+    Json(request): Json<SeriesChange>,
+) -> Reply<SeriesChange> {
+    reply(service.change_series(request).await)
 }

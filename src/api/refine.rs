@@ -5,8 +5,8 @@ use utoipa_axum::routes;
 
 use super::extract::{Json, Path};
 use super::handler::{Reply, Routes, reply};
-use crate::query::{DraftView, IterationSpace, Queries};
-use crate::service::{RefineRequest, Service, UndoRequest};
+use crate::query::{DraftView, IterationRecord, IterationSpace, Queries};
+use crate::service::{BatchesRequest, ReasonRequest, RefineRequest, Service, UndoRequest};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -14,6 +14,9 @@ pub fn routes() -> Routes {
         .routes(routes!(get_draft))
         .routes(routes!(add_edits))
         .routes(routes!(undo_edit))
+        .routes(routes!(add_batches))
+        .routes(routes!(give_reason))
+        .routes(routes!(get_edit_history))
 }
 
 /// Each iteration's space, from the first.
@@ -50,4 +53,33 @@ async fn undo_edit(
     Json(request): Json<UndoRequest>,
 ) -> Reply<DraftView> {
     reply(service.undo(&name, request).await)
+}
+
+/// Adds several batches of edits to the draft, such as all suggestions, or none of them.
+#[utoipa::path(post, path = "/campaigns/{name}/draft/batches", responses((status = OK, body = DraftView)))]
+async fn add_batches(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+    Json(request): Json<BatchesRequest>,
+) -> Reply<DraftView> {
+    reply(service.add_batches(&name, request).await)
+}
+
+/// Sets the reason for an edit of the draft, and for those that were made together with it.
+#[utoipa::path(post, path = "/campaigns/{name}/draft/reason", responses((status = OK, body = DraftView)))]
+async fn give_reason(
+    State(service): State<Service>,
+    Path(name): Path<String>,
+    Json(request): Json<ReasonRequest>,
+) -> Reply<DraftView> {
+    reply(service.give_reason(&name, request).await)
+}
+
+/// Each iteration's figures, and its edits with their values before and after.
+#[utoipa::path(get, path = "/campaigns/{name}/history", responses((status = OK, body = Vec<IterationRecord>)))]
+async fn get_edit_history(
+    State(queries): State<Queries>,
+    Path(name): Path<String>,
+) -> Reply<Vec<IterationRecord>> {
+    reply(queries.edit_history(&name).await)
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::CampaignError;
-use crate::settings::{Budget, Memory, Span};
+use crate::settings::{Budget, Memory, ScheduleChange, Span};
 use crate::space::Edit;
 use crate::store::{EditId, Setup};
 use tokio::sync::oneshot;
@@ -32,20 +32,46 @@ pub enum Command {
         revision: Option<u32>,
     },
     ChangeBudget(BudgetChange),
+    ChangeSchedule(ScheduleChange),
+    /// Add all of the batches to the draft, or none.
     Refine {
-        edits: Vec<Edit>,
-        reason: Option<String>,
+        batches: Vec<EditBatch>,
         revision: Option<u32>,
     },
     /// Undo one edit, or the last of the draft. One that has taken effect is reversed by new ones.
     Undo {
         edit: Option<EditId>,
+        reason: Option<String>,
+        revision: Option<u32>,
+    },
+    /// Give the reason for an edit of the draft, and for those made together with it.
+    GiveReason {
+        edit: EditId,
+        reason: Option<String>,
         revision: Option<u32>,
     },
 }
 
+/// Edits that are made together for one reason, and undone together.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EditBatch {
+    pub edits: Vec<Edit>,
+    pub reason: Option<String>,
+}
+
+impl EditBatch {
+    /// Puts a reason before the batch's own.
+    pub fn put_first(&mut self, reason: &str) {
+        self.reason = Some(match &self.reason {
+            Some(own) => format!("{reason} ({own})"),
+            None => reason.to_owned(),
+        });
+    }
+}
+
 /// The entries of a budget to change.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct BudgetChange {
     pub trial_time: Option<Span>,
@@ -59,10 +85,31 @@ pub struct BudgetChange {
     #[schema(value_type = Option<u32>, minimum = 1)]
     pub workers: Option<NonZero<u32>>,
     pub memory: Option<Memory>,
+    /// The limits to do without, unless this change also sets them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lift: Vec<OptionalLimit>,
+}
+
+/// An entry that a budget can do without.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum OptionalLimit {
+    TotalTime,
+    CpuTime,
+    Plateau,
+    Workers,
 }
 
 impl BudgetChange {
-    pub(super) fn applied_to(self, budget: Budget) -> Budget {
+    pub(super) fn applied_to(self, mut budget: Budget) -> Budget {
+        for limit in self.lift {
+            match limit {
+                OptionalLimit::TotalTime => budget.total_time = None,
+                OptionalLimit::CpuTime => budget.cpu_time = None,
+                OptionalLimit::Plateau => budget.plateau = None,
+                OptionalLimit::Workers => budget.workers = None,
+            }
+        }
         Budget {
             trial_time: self.trial_time.unwrap_or(budget.trial_time),
             trials_per_iteration: self

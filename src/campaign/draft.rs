@@ -42,6 +42,14 @@ impl Draft {
             .refined(self.edits.iter().map(|stored| &stored.edit).chain(more))?)
     }
 
+    /// The edits that were made together, in their order.
+    pub fn batches(&self) -> Vec<Vec<Edit>> {
+        let batches = self.edits.chunk_by(|a, b| a.batch == b.batch);
+        batches
+            .map(|batch| batch.iter().map(|stored| stored.edit.clone()).collect())
+            .collect()
+    }
+
     /// Refuses if the sender saw an earlier draft than this.
     pub(super) fn seen_at(self, revision: Option<u32>) -> Result<Self, CampaignError> {
         if revision.is_none_or(|revision| revision == self.revision) {

@@ -7,6 +7,7 @@ use super::ToolchainError;
 use super::fingerprint::Discontinuity;
 use crate::coverage::NoBranchError;
 use crate::model::{ErrorClass, Outcome, TrialId};
+use crate::settings::ScheduleError;
 use crate::space::{Edit, EditError, EditRefusal};
 use crate::store::{BudgetLimit, EditId, StoreError};
 use crate::toolchain::OptionMismatch;
@@ -41,8 +42,10 @@ pub enum CampaignError {
         campaign: String,
         limit: BudgetLimit,
     },
-    #[error("its schedule has ended; move `stop` in its file, and submit that again")]
+    #[error("its schedule has ended; move its stop with `kleetune schedule`, or in its file")]
     ScheduleEnded,
+    #[error(transparent)]
+    Schedule(#[from] ScheduleError),
     #[error(transparent)]
     Toolchain(#[from] ToolchainError),
     #[error(transparent)]
@@ -67,6 +70,8 @@ pub enum DraftError {
     Empty,
     #[error("there is no edit {0}")]
     NoSuchEdit(EditId),
+    #[error("the draft has no edit {0}")]
+    NotInDraft(EditId),
     #[error("edit {later} ({later_edit}) has since replaced edit {edit}; make a new edit instead")]
     Replaced {
         edit: EditId,
@@ -129,6 +134,7 @@ impl CampaignError {
         match self {
             Self::Draft(_)
             | Self::SettingsChanged { .. }
+            | Self::Schedule(_)
             | Self::Toolchain(_)
             | Self::Discontinuity(_) => ErrorClass::Invalid,
             Self::DraftChanged

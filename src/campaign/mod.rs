@@ -19,7 +19,7 @@ mod tasks;
 mod toolchain;
 mod workers;
 
-pub use command::{BudgetChange, Command};
+pub use command::{BudgetChange, Command, EditBatch, OptionalLimit};
 pub use draft::Draft;
 pub use error::CampaignError;
 pub use fingerprint::changed_file;

@@ -7,7 +7,7 @@ use axum::http::Method;
 use super::client::campaign_path;
 use super::context::Context;
 use super::{Result, control};
-use crate::campaign::BudgetChange;
+use crate::campaign::{BudgetChange, OptionalLimit};
 use crate::settings::{Memory, Span};
 
 #[derive(clap::Args)]
@@ -45,6 +45,9 @@ struct BudgetFlags {
     /// The cap on one trial's memory, such as 8GiB
     #[arg(long, value_name = "SIZE")]
     memory: Option<Memory>,
+    /// Do without these limits
+    #[arg(long, value_name = "LIMIT", value_enum, value_delimiter = ',')]
+    lift: Vec<OptionalLimit>,
 }
 
 pub async fn run(BudgetArgs { name, change }: BudgetArgs, context: &Context) -> Result {
@@ -57,6 +60,7 @@ pub async fn run(BudgetArgs { name, change }: BudgetArgs, context: &Context) -> 
         plateau,
         workers,
         memory,
+        lift,
     } = change;
     let change = BudgetChange {
         trial_time,
@@ -67,6 +71,7 @@ pub async fn run(BudgetArgs { name, change }: BudgetArgs, context: &Context) -> 
         plateau,
         workers,
         memory,
+        lift,
     };
     control::command(
         context,

@@ -14,7 +14,8 @@ const MILESTONES: [usize; 3] = [10, 25, 50];
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-A NAME also stands for its repeats: NAME.1, NAME.2 and so on, which `repeats` in a campaign file makes.
+The NAME of a series stands for all its repeats. `repeats` in a campaign file makes a series, and so
+does `kleetune repeats`.
 
 Example:
   kleetune compare frontier symtuner --at 1h")]

@@ -31,9 +31,11 @@ mod measure;
 mod output;
 mod prepare;
 mod refine;
+mod repeats;
 mod replay;
 mod report;
 mod run;
+mod schedule;
 mod scope;
 mod serve;
 mod status;
@@ -112,6 +114,8 @@ enum CampaignVerb {
     Groups(groups::GroupsArgs),
     /// Compare campaigns or tuners side by side, over their repeats
     Compare(compare::CompareArgs),
+    /// Say which campaigns are repeats of one another, such as imported ones
+    Repeats(repeats::RepeatsArgs),
     /// Edit the space for the next iteration
     Refine(refine::RefineArgs),
     /// Apply the draft and start the next iteration, also early
@@ -122,8 +126,10 @@ enum CampaignVerb {
     Resume(control::ControlArgs),
     /// End a campaign before its budget is used
     Stop(control::ControlArgs),
-    /// Change the budget or the workers, or extend a finished campaign
+    /// Change the budget or the workers, lift a limit, or extend a finished campaign
     Budget(budget::BudgetArgs),
+    /// Change when a campaign may run, or its priority
+    Schedule(schedule::ScheduleArgs),
     /// List the kept tests, write them out, or find one that reaches a line
     Tests(kept_tests::TestsArgs),
     /// List the bugs that a campaign's tests show
@@ -156,12 +162,14 @@ impl CampaignVerb {
             Self::Report(args) => report::run(args, context).await,
             Self::Groups(args) => groups::run(args, context).await,
             Self::Compare(args) => compare::run(args, context).await,
+            Self::Repeats(args) => repeats::run(args, context).await,
             Self::Refine(args) => refine::run(args, context).await,
             Self::Next(args) => control::next(args, context).await,
             Self::Pause(args) => control::run("pause", args, context).await,
             Self::Resume(args) => control::run("resume", args, context).await,
             Self::Stop(args) => control::run("stop", args, context).await,
             Self::Budget(args) => budget::run(args, context).await,
+            Self::Schedule(args) => schedule::run(args, context).await,
             Self::Tests(args) => kept_tests::run(args, context).await,
             Self::Bugs(args) => bugs::run(args, context).await,
             Self::Replay(args) => replay::run(args, context).await,

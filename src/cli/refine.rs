@@ -6,12 +6,13 @@ use serde::Serialize;
 use super::Result;
 use super::client::campaign_path;
 use super::context::Context;
-use super::output::{self, table};
+use super::output::{self, or_dash, table};
 use crate::analytics::suggestions::DraftPreview;
 use crate::api::Failure;
-use crate::query::DraftView;
-use crate::service::{RefineRequest, UndoRequest};
-use crate::space::{Combination, Condition, Definition, Edit, Input, Kind, Scale, Space, Value};
+use crate::campaign::EditBatch;
+use crate::query::{DraftView, IterationRecord, SuggestionSet};
+use crate::service::{BatchesRequest, ReasonRequest, RefineRequest, UndoRequest};
+use crate::space::{Space, TypedEdit};
 use crate::store::EditId;
 
 #[derive(clap::Args)]
@@ -42,107 +43,23 @@ enum RefineAction {
     Show,
     /// List the parameters, as the draft leaves them
     Space,
+    /// Show each iteration's figures, and what its edits changed
+    History,
     #[command(flatten)]
-    Edit(EditWords),
+    Edit(TypedEdit),
+    /// Add every suggestion of `kleetune report` to the draft
+    AddSuggestions,
+    /// Give the reason for an edit of the draft
+    Reason {
+        /// Its number
+        edit: u32,
+        text: String,
+    },
     /// Take an edit out of the draft, or reverse one that has taken effect
     Undo {
         /// Its number [default: the last]
         edit: Option<u32>,
     },
-}
-
-#[derive(Subcommand)]
-enum EditWords {
-    /// Stop tuning a parameter, and hold it at VALUE or its default
-    #[command(allow_negative_numbers = true)]
-    Exclude {
-        parameter: String,
-        value: Option<String>,
-    },
-    /// Tune an excluded parameter again
-    Include { parameter: String },
-    /// Take values out, so that no later trial uses them
-    #[command(allow_negative_numbers = true)]
-    Remove {
-        parameter: String,
-        #[arg(required = true, value_name = "VALUE")]
-        values: Vec<String>,
-        /// The new default, where the old one is removed
-        #[arg(long, value_name = "VALUE")]
-        default: Option<String>,
-    },
-    /// Offer new values, or removed ones again
-    #[command(allow_negative_numbers = true)]
-    Add {
-        parameter: String,
-        #[arg(required = true, value_name = "VALUE")]
-        values: Vec<String>,
-    },
-    /// Narrow or widen a range
-    #[command(allow_negative_numbers = true)]
-    Range {
-        parameter: String,
-        #[arg(value_parser = number)]
-        min: f64,
-        #[arg(value_parser = number)]
-        max: f64,
-        /// The new default, where the old one falls outside
-        #[arg(long, value_name = "VALUE")]
-        default: Option<String>,
-    },
-    /// Set the value of the baseline trial
-    #[command(allow_negative_numbers = true)]
-    Default { parameter: String, value: String },
-    /// Let no later trial have these values together
-    Forbid(Conditions),
-    /// Lift a `forbid`
-    Allow(Conditions),
-    /// Start tuning another option
-    #[command(allow_negative_numbers = true)]
-    AddParameter(NewParameter),
-    /// Give an option that is not tuned to every trial, or with `unset` no longer
-    #[command(allow_negative_numbers = true)]
-    Fix { option: String, value: String },
-    /// Weight the tuner toward some code; `status` then names a test that reaches it
-    Focus {
-        #[arg(value_name = "FILE[:LINE] | FUNCTION")]
-        place: String,
-    },
-    /// Lift a `focus`
-    Unfocus { place: String },
-}
-
-#[derive(clap::Args)]
-struct Conditions {
-    /// A value, or a range such as max-depth=1..100
-    #[arg(required = true, value_name = "PARAM=VALUE", value_parser = condition)]
-    conditions: Vec<(String, Condition)>,
-}
-
-#[derive(clap::Args)]
-struct NewParameter {
-    parameter: String,
-    /// Its values, or one range such as 1..100 [default: false and true]
-    #[arg(value_name = "VALUE")]
-    values: Vec<String>,
-    /// Its type, where the values do not tell
-    #[arg(long = "type", value_name = "TYPE", value_enum)]
-    kind: Option<Kind>,
-    /// Its value in the baseline trial
-    #[arg(long, value_name = "VALUE")]
-    default: Option<String>,
-    /// Sample the range on a log scale
-    #[arg(long)]
-    log: bool,
-    /// Also try leaving the option out
-    #[arg(long)]
-    optional: bool,
-    /// Give the option several times
-    #[arg(long, num_args = 2, value_names = ["FEWEST", "MOST"])]
-    repeat: Option<Vec<u32>>,
-    /// What it does
-    #[arg(long, value_name = "TEXT")]
-    description: Option<String>,
 }
 
 pub async fn run(
@@ -162,28 +79,52 @@ pub async fn run(
             let draft: DraftView = client.get(&path("/draft")?).await?;
             return context.output.show(&draft.space, describe_space);
         }
-        RefineAction::Undo { edit } => {
-            client
-                .post(
-                    &path("/draft/undo")?,
-                    &UndoRequest {
-                        edit: edit.map(EditId),
-                        revision,
-                    },
-                )
-                .await?
+        RefineAction::History => {
+            let history: Vec<IterationRecord> = client.get(&path("/history")?).await?;
+            return context.output.show(&history, |it| describe_history(it));
         }
-        RefineAction::Edit(words) => {
-            client
-                .post(
-                    &path("/draft/edits")?,
-                    &RefineRequest {
-                        edits: words.into_edits()?,
-                        reason,
-                        revision,
-                    },
-                )
-                .await?
+        RefineAction::Undo { edit } => {
+            let request = UndoRequest {
+                edit: edit.map(EditId),
+                reason,
+                revision,
+            };
+            client.post(&path("/draft/undo")?, &request).await?
+        }
+        RefineAction::Reason { edit, text } => {
+            let request = ReasonRequest {
+                edit: EditId(edit),
+                reason: Some(text),
+                revision,
+            };
+            client.post(&path("/draft/reason")?, &request).await?
+        }
+        RefineAction::AddSuggestions => {
+            let set: SuggestionSet = client.get(&path("/suggestions/set")?).await?;
+            if set.suggestions.is_empty() {
+                output::note("note: the evidence supports no further suggestion");
+                client.get(&path("/draft")?).await?
+            } else {
+                let batches = set.suggestions.into_iter().map(|suggestion| EditBatch {
+                    edits: suggestion.edits,
+                    reason: Some(suggestion.reason),
+                });
+                let request = BatchesRequest {
+                    batches: batches.collect(),
+                    reason,
+                    revision: revision.or(Some(set.revision)),
+                };
+                client.post(&path("/draft/batches")?, &request).await?
+            }
+        }
+        RefineAction::Edit(typed) => {
+            let request = RefineRequest {
+                edits: typed.into_edits().map_err(Failure::invalid)?,
+                typed: Vec::new(),
+                reason,
+                revision,
+            };
+            client.post(&path("/draft/edits")?, &request).await?
         }
     };
     output::notes(&draft.messages);
@@ -198,132 +139,6 @@ struct PricedDraft {
     #[serde(flatten)]
     draft: DraftView,
     preview: DraftPreview,
-}
-
-impl EditWords {
-    fn into_edits(self) -> Result<Vec<Edit>> {
-        let new_default = |parameter: &str, word: String| Edit::Default {
-            parameter: parameter.to_owned(),
-            value: value_of(parameter, word),
-        };
-        Ok(match self {
-            Self::Exclude { parameter, value } => {
-                let value = value.map(|word| value_of(&parameter, word));
-                vec![Edit::Exclude { parameter, value }]
-            }
-            Self::Include { parameter } => vec![Edit::Include { parameter }],
-            Self::Remove {
-                parameter,
-                values,
-                default,
-            } => {
-                let remove = |word| Edit::Remove {
-                    parameter: parameter.clone(),
-                    value: value_of(&parameter, word),
-                };
-                let default = default.map(|word| new_default(&parameter, word));
-                values.into_iter().map(remove).chain(default).collect()
-            }
-            Self::Add { parameter, values } => {
-                let add = |word| Edit::Add {
-                    parameter: parameter.clone(),
-                    value: value_of(&parameter, word),
-                };
-                values.into_iter().map(add).collect()
-            }
-            Self::Range {
-                parameter,
-                min,
-                max,
-                default,
-            } => {
-                let default = default.map(|word| new_default(&parameter, word));
-                [Edit::Range {
-                    parameter,
-                    min,
-                    max,
-                }]
-                .into_iter()
-                .chain(default)
-                .collect()
-            }
-            Self::Default { parameter, value } => vec![new_default(&parameter, value)],
-            Self::Forbid(conditions) => vec![Edit::Forbid {
-                combination: conditions.into_combination()?,
-            }],
-            Self::Allow(conditions) => vec![Edit::Allow {
-                combination: conditions.into_combination()?,
-            }],
-            Self::Focus { place } => vec![Edit::Focus { place }],
-            Self::Unfocus { place } => vec![Edit::Unfocus { place }],
-            Self::AddParameter(new) => vec![new.into_edit()?],
-            Self::Fix { option, value } => {
-                let value = value_of(&option, value);
-                vec![Edit::Fix { option, value }]
-            }
-        })
-    }
-}
-
-impl Conditions {
-    fn into_combination(self) -> Result<Combination> {
-        let count = self.conditions.len();
-        let combination = Combination(self.conditions.into_iter().collect());
-        if combination.0.len() < count {
-            return Err(Failure::invalid("a combination names each parameter once"));
-        }
-        Ok(combination)
-    }
-}
-
-impl NewParameter {
-    fn into_edit(self) -> Result<Edit> {
-        let mut definition = Definition {
-            kind: self.kind,
-            scale: if self.log { Scale::Log } else { Scale::Linear },
-            optional: self.optional,
-            repeat: self.repeat.and_then(|repeat| repeat.try_into().ok()),
-            default: self.default.map(Value::Text),
-            description: self.description.unwrap_or_default(),
-            ..Definition::default()
-        };
-        match self.values.as_slice() {
-            [] => definition.kind = self.kind.or(Some(Kind::Boolean)),
-            [range] if let Some((min, max)) = range.split_once("..") => {
-                definition.range = Some([min.into(), max.into()]);
-            }
-            values => {
-                definition.values =
-                    Some(values.iter().map(|value| value.as_str().into()).collect());
-            }
-        }
-        let definition = definition
-            .into_parameter(&self.parameter)
-            .map_err(Failure::invalid)?;
-        Ok(Edit::AddParameter { definition })
-    }
-}
-
-fn value_of(parameter: &str, word: String) -> Value {
-    if Input::named(parameter).is_some_and(Input::is_verbatim) {
-        Value::Text(word)
-    } else {
-        Value::as_written(&word)
-    }
-}
-
-fn number(text: &str) -> std::result::Result<f64, &'static str> {
-    Value::from(text)
-        .as_quantity()
-        .ok_or("it is neither a number nor a duration")
-}
-
-pub(super) fn condition(text: &str) -> std::result::Result<(String, Condition), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("write it like search=dfs")?;
-    Ok((
-        name.to_owned(),
-        Condition::read(value_of(name, value.to_owned())),
-    ))
 }
 
 fn describe(PricedDraft { draft, preview }: &PricedDraft) -> String {
@@ -359,16 +174,48 @@ fn describe(PricedDraft { draft, preview }: &PricedDraft) -> String {
     )
 }
 
-fn describe_preview(DraftPreview { price, parts }: &DraftPreview) -> String {
-    let mut lines = vec![price.summary.clone()];
-    if parts.len() > 1 {
-        lines.extend(
-            parts
-                .iter()
-                .map(|part| format!("  {}: {}", part.subject, part.price.summary)),
-        );
+fn describe_preview(DraftPreview { price, steps, .. }: &DraftPreview) -> String {
+    if steps.len() < 2 {
+        return price.summary.clone();
     }
-    lines.join("\n")
+    let rows = steps.iter().map(|step| {
+        [
+            step.edits.clone(),
+            format!("{:+}", step.trials),
+            or_dash(step.branches.map(|count| format!("{count:+}"))),
+        ]
+    });
+    let header = ["in turn", "trials ruled out", "branches lost"];
+    format!("{}\n{}", price.summary, table(header, rows))
+}
+
+fn describe_history(history: &[IterationRecord]) -> String {
+    let iteration = |record: &IterationRecord| {
+        let figures = record.figures;
+        let heading = format!(
+            "Iteration {}: {} trials, Acc {}, Acc_30 {}, N_failed {}",
+            record.number,
+            figures.trials,
+            or_dash(figures.acc),
+            or_dash(figures.acc_30),
+            figures.n_failed
+        );
+        if record.edits.is_empty() {
+            return heading;
+        }
+        let rows = record.edits.iter().map(|it| {
+            [
+                it.edit.id.to_string(),
+                it.edit.text.clone(),
+                it.before.clone(),
+                it.after.clone(),
+                it.edit.reason.clone().unwrap_or_default(),
+            ]
+        });
+        let header = ["edit", "what", "before", "after", "reason"];
+        format!("{heading}\n{}", table(header, rows))
+    };
+    itertools::join(history.iter().map(iteration), "\n\n")
 }
 
 fn describe_space(space: &Space) -> String {

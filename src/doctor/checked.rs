@@ -62,6 +62,7 @@ impl CheckedCampaign {
         let settings = self.file.settings.clone();
         Setup {
             file_budget: settings.budget,
+            file_schedule: None,
             settings,
             fingerprint: self.toolchain.fingerprint.clone(),
         }

@@ -1,15 +1,16 @@
 //! What a check found.
 
 use serde::Serialize;
+use utoipa::ToSchema;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct DoctorFinding {
     pub subject: &'static str,
     pub verdict: Severity,
     pub message: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, derive_more::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema, derive_more::Display)]
 #[serde(rename_all = "snake_case")]
 #[display(rename_all = "lowercase")]
 pub enum Severity {

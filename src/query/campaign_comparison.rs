@@ -9,13 +9,12 @@ use crate::analytics::campaign_comparison::{
     AccCurve, CampaignComparison, Unit, compare_campaigns,
 };
 use crate::coverage::CoverageScope;
-use crate::settings::{repeat_name, series_of};
 use crate::store::StoredCampaign;
 
 #[derive(Clone, Debug, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct CampaignComparisonRequest {
-    /// Names with commas between them. A name also stands for its repeats, `NAME.1` and so on.
+    /// Names with commas between them. That of a series stands for all its repeats.
     pub names: String,
     /// Without it, seconds if every campaign has a clock.
     #[param(inline)]
@@ -33,20 +32,31 @@ impl Queries {
             return Err(QueryError::PointNotAboveZero);
         }
         let all = self.store().campaigns().await?;
-        let (mut arms, mut targets) = (Vec::new(), Vec::new());
+        let (mut arms, mut targets, mut notices) = (Vec::new(), Vec::new(), Vec::new());
+        let mut unstarted = Vec::new();
         let mut scopes = Vec::new();
         for name in request.names.split(',').unique() {
             let mut runs = Vec::new();
-            for campaign in self.arm(name, &all).await? {
+            for campaign in self.arm(name, &all, &mut notices).await? {
                 let progress = self.progress(&campaign.name, Scope::default()).await?;
                 if progress.figures.trials == 0 {
-                    return Err(QueryError::NoTrialsYet(campaign.name));
+                    unstarted.push(campaign.name);
+                } else {
+                    targets.push(self.history(&campaign).await?.branches.len());
+                    scopes.push((campaign.coverage_scope().clone(), campaign.name.clone()));
+                    runs.push((campaign.name, progress));
                 }
-                targets.push(self.history(&campaign).await?.branches.len());
-                scopes.push((campaign.coverage_scope().clone(), campaign.name.clone()));
-                runs.push((campaign.name, progress));
             }
-            arms.push((name.to_owned(), runs));
+            if !runs.is_empty() {
+                arms.push((name.to_owned(), runs));
+            }
+        }
+        if arms.is_empty() {
+            return Err(QueryError::NoTrialsYet(unstarted.swap_remove(0)));
+        }
+        if !unstarted.is_empty() {
+            let names = unstarted.join(", ");
+            notices.push(format!("left out, with no finished trial yet: {names}"));
         }
         let all_have_clocks = arms
             .iter()
@@ -68,6 +78,7 @@ impl Queries {
         });
         let mut comparison =
             compare_campaigns(&curves.collect::<Result<Vec<_>>>()?, unit, request.at);
+        comparison.notices.extend(notices);
         let sizes = targets
             .into_iter()
             .filter(|size| *size > 0)
@@ -87,29 +98,24 @@ impl Queries {
         Ok(comparison)
     }
 
-    /// The series that a campaign is a repeat of.
-    pub(super) async fn series(&self, campaign: &str) -> Result<Option<String>> {
-        let Some((series, _)) = series_of(campaign) else {
-            return Ok(None);
-        };
-        // Repeats count from 1, which tells them from versions such as `sed-4.8` and `sed-4.9`.
-        let first = self.store().campaign_named(&repeat_name(series, 1)).await?;
-        Ok(first.map(|_| series.to_owned()))
-    }
-
-    async fn arm(&self, name: &str, all: &[StoredCampaign]) -> Result<Vec<StoredCampaign>> {
-        let mut found = Vec::new();
-        for campaign in all {
-            if campaign.name == name || self.series(&campaign.name).await?.as_deref() == Some(name)
-            {
-                found.push(campaign.clone());
-            }
+    /// The repeats of the series of that name, or else the campaign.
+    async fn arm(
+        &self,
+        name: &str,
+        all: &[StoredCampaign],
+        notices: &mut Vec<String>,
+    ) -> Result<Vec<StoredCampaign>> {
+        let is_repeat = |campaign: &&StoredCampaign| campaign.series.as_deref() == Some(name);
+        let repeats = all.iter().filter(is_repeat).cloned().collect_vec();
+        if repeats.is_empty() {
+            return Ok(vec![self.campaign(name).await?]);
         }
-        if found.is_empty() {
-            // This says which name may have been meant.
-            found.push(self.campaign(name).await?);
+        if all.iter().any(|it| it.name == name && it.series.is_none()) {
+            notices.push(format!(
+                "{name} stands for its repeats, and the campaign of that name is not among them"
+            ));
         }
-        Ok(found)
+        Ok(repeats)
     }
 }
 

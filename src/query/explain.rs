@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -11,10 +12,14 @@ use crate::analytics::effects::{Effects, Objective, ObjectiveUnavailable, effect
 use crate::analytics::failures::{Failures, failures};
 use crate::analytics::groups::Population;
 use crate::analytics::progress::{Progress, progress};
-use crate::analytics::suggestions::{DraftPreview, Suggestion, preview, suggestions};
+use crate::analytics::suggestions::{
+    DraftPreview, Drafted, Price, PriceStep, Suggestion, preview, price_of_set, suggestions,
+};
+use crate::campaign::Draft;
 use crate::coverage::ScopeSummary;
 use crate::model::IterationNumber;
 use crate::space::Space;
+use crate::store::StoredCampaign;
 
 /// What to score trials by.
 #[derive(Clone, Copy, Debug, Default, Deserialize, IntoParams)]
@@ -41,6 +46,18 @@ pub struct CampaignReport {
     pub failures: Failures,
     pub suggestions: Vec<Suggestion>,
     pub progress: Progress,
+}
+
+/// All suggestions, and what they come to together.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct SuggestionSet {
+    /// That of the draft which they go on from.
+    pub revision: u32,
+    pub suggestions: Vec<Suggestion>,
+    /// What all of them add to the price of the draft. They may rule out the same trials.
+    pub price: Price,
+    /// What each adds to those before it. They add up to `price`.
+    pub steps: Vec<PriceStep>,
 }
 
 impl Queries {
@@ -72,27 +89,39 @@ impl Queries {
         name: &str,
         scope: Scope,
         objective: Objective,
-    ) -> Result<Arc<Vec<Suggestion>>> {
+    ) -> Result<Arc<SuggestionSet>> {
         let effects = self.effects(name, scope, objective).await?;
         let failures = self.failures(name, scope).await?;
-        let (draft, space) = self.drafted_space(name).await?;
+        let campaign = self.campaign(name).await?;
+        let (draft, space) = self.drafted_space(&campaign).await?;
         // A trial may finish between these steps, and what was made without it must not be kept.
-        let key = format!(
-            "{objective} {draft} {} {}",
-            effects.trials, failures.overall.trials
-        );
-        let analysis =
-            move |snapshot: &Snapshot| suggestions(snapshot, &effects, &failures, &space);
-        self.analyse_slowly(&self.campaign(name).await?, scope, key, analysis)
-            .await
+        let trials = (effects.trials, failures.overall.trials);
+        let key = format!("{objective} {} {trials:?}", key_of(&draft));
+        let analysis = move |snapshot: &Snapshot| {
+            let drafted = Drafted {
+                current: &draft.base.space,
+                draft: &space,
+            };
+            let suggestions = suggestions(snapshot, &effects, &failures, drafted);
+            let batches = suggestions.iter().map(|it| it.edits.clone()).collect_vec();
+            let (price, steps) = price_of_set(snapshot, drafted, &batches);
+            SuggestionSet {
+                revision: draft.revision,
+                suggestions,
+                price,
+                steps,
+            }
+        };
+        self.analyse_slowly(&campaign, scope, key, analysis).await
     }
 
     pub async fn draft_preview(&self, name: &str, scope: Scope) -> Result<Arc<DraftPreview>> {
-        let (draft, space) = self.drafted_space(name).await?;
         let campaign = self.campaign(name).await?;
-        let current = self.store().latest_iteration(campaign.id).await?.space;
-        let analysis = move |snapshot: &Snapshot| preview(snapshot, &current, &space);
-        self.analyse_slowly(&campaign, scope, draft, analysis).await
+        let draft = Draft::load(self.store(), campaign.id).await?;
+        let key = key_of(&draft);
+        let analysis =
+            move |snapshot: &Snapshot| preview(snapshot, &draft.base.space, &draft.batches());
+        self.analyse_slowly(&campaign, scope, key, analysis).await
     }
 
     pub async fn report(
@@ -102,33 +131,40 @@ impl Queries {
         objective: Objective,
     ) -> Result<Arc<CampaignReport>> {
         let campaign = self.campaign(name).await?;
-        let (draft, space) = self.drafted_space(name).await?;
+        let (draft, space) = self.drafted_space(&campaign).await?;
+        let key = format!("{objective} {}", key_of(&draft));
         let (name, counted) = (campaign.name.clone(), campaign.coverage_scope().summary());
         // Cached parts could each have seen other trials, and a report's figures must add up.
         let analysis = move |snapshot: &Snapshot| {
             let failures = failures(snapshot);
             let effects = effects(snapshot, objective)?.with_failing_values(&failures);
+            let drafted = Drafted {
+                current: &draft.base.space,
+                draft: &space,
+            };
             Ok::<_, ObjectiveUnavailable>(Arc::new(CampaignReport {
                 campaign: name,
                 iteration: scope.iteration,
                 scope: counted,
-                suggestions: suggestions(snapshot, &effects, &failures, &space),
+                suggestions: suggestions(snapshot, &effects, &failures, drafted),
                 progress: progress(&Population::new(snapshot), None),
                 effects,
                 failures,
             }))
         };
-        let report =
-            self.analyse_slowly(&campaign, scope, format!("{objective} {draft}"), analysis);
+        let report = self.analyse_slowly(&campaign, scope, key, analysis);
         Ok(Arc::unwrap_or_clone(report.await?)?)
     }
 
-    /// A key that changes with the draft, and the space that the draft comes to.
-    async fn drafted_space(&self, name: &str) -> Result<(String, Space)> {
-        let draft = self.draft(name).await?;
-        Ok((
-            format!("{}.{}", draft.iteration, draft.revision),
-            draft.space,
-        ))
+    /// The draft, and the space that it comes to.
+    async fn drafted_space(&self, campaign: &StoredCampaign) -> Result<(Draft, Space)> {
+        let draft = Draft::load(self.store(), campaign.id).await?;
+        let space = draft.space_with(&[])?;
+        Ok((draft, space))
     }
+}
+
+/// A key that changes with the draft.
+fn key_of(draft: &Draft) -> String {
+    format!("{}.{}", draft.iteration(), draft.revision)
 }

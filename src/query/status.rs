@@ -15,7 +15,7 @@ use crate::campaign::{Live, RunningTrial};
 use crate::coverage::ScopeSummary;
 use crate::history::History;
 use crate::model::{IterationNumber, Protection};
-use crate::settings::{Budget, Opening, Settings, Span};
+use crate::settings::{Budget, Opening, ScheduleChange, Settings, Span};
 use crate::store::{Iteration, State, StateName, StoreError, StoredCampaign, StoredEdit};
 use crate::tuner::TunerKind;
 
@@ -115,6 +115,10 @@ pub struct CampaignPlan {
     pub openings: Vec<Opening>,
     /// The zone of its schedule.
     pub time_zone: String,
+    /// The entries of its schedule, as `PATCH schedule` takes them.
+    #[serde(default)]
+    #[schema(required)]
+    pub schedule: ScheduleChange,
 }
 
 /// What a command can change in a campaign.
@@ -177,7 +181,7 @@ impl Queries {
             focus.push(self.focus_status(&campaign, &history, place).await?);
         }
         Ok(CampaignStatus {
-            series: self.series(&campaign.name).await?,
+            series: campaign.series.clone(),
             focus,
             state,
             reason,
@@ -285,6 +289,7 @@ impl Queries {
                 _ => schedule.upcoming(Timestamp::now()),
             },
             time_zone: schedule.zone().iana_name().unwrap_or("UTC").to_owned(),
+            schedule: ScheduleChange::making(schedule),
         })
     }
 }

@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 use super::{Result, Service};
 use crate::campaign::{BudgetChange, Command};
 use crate::query::CampaignStatus;
+use crate::settings::ScheduleChange;
 
 /// A campaign after a command.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -54,6 +55,14 @@ impl Service {
 
     pub async fn change_budget(&self, name: &str, change: BudgetChange) -> Result<CampaignReply> {
         self.command(name, Command::ChangeBudget(change)).await
+    }
+
+    pub async fn change_schedule(
+        &self,
+        name: &str,
+        change: ScheduleChange,
+    ) -> Result<CampaignReply> {
+        self.command(name, Command::ChangeSchedule(change)).await
     }
 
     pub async fn delete(&self, name: &str) -> Result<()> {

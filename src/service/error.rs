@@ -11,6 +11,7 @@ use crate::query::QueryError;
 use crate::query::groups::GroupError;
 use crate::replay::ReplaySpecError;
 use crate::settings::{NameError, SettingsError};
+use crate::space::TypedEditError;
 use crate::store::StoreError;
 
 pub(super) type Result<T> = std::result::Result<T, ServiceError>;
@@ -37,6 +38,17 @@ pub enum ServiceError {
     SourceFolder { path: PathBuf, cause: PathFault },
     #[error("cannot back up to {}: {cause}", path.display())]
     BackupFile { path: PathBuf, cause: PathFault },
+    #[error("cannot list {}: {cause}", path.display())]
+    Folder { path: PathBuf, cause: PathFault },
+    #[error("cannot write {}: {cause}", path.display())]
+    Unwritable { path: PathBuf, cause: io::Error },
+    /// What is wrong in a campaign file that came as a text, and so has no place to name.
+    #[error("{0}")]
+    CampaignText(Box<dyn std::error::Error + Send + Sync>),
+    #[error("{0} is a campaign of its own; make it one of the repeats, or choose another name")]
+    SeriesHidesCampaign(String),
+    #[error(transparent)]
+    Typed(#[from] TypedEditError),
     #[error("someone changed {0} in the meantime; repeat this")]
     ChangedMeanwhile(String),
     #[error("cannot measure the tests: {0}")]
@@ -80,9 +92,12 @@ impl ServiceError {
             | Self::Target(_)
             | Self::ProgramName(_)
             | Self::SourceFolder { .. }
+            | Self::Folder { .. }
+            | Self::CampaignText(_)
+            | Self::Typed(_)
             | Self::BackupFile { .. } => ErrorClass::Invalid,
-            Self::ChangedMeanwhile(_) => ErrorClass::Conflict,
-            Self::Measuring(_) => ErrorClass::Failed,
+            Self::ChangedMeanwhile(_) | Self::SeriesHidesCampaign(_) => ErrorClass::Conflict,
+            Self::Measuring(_) | Self::Unwritable { .. } => ErrorClass::Failed,
             Self::Group(error) => error.class(),
             Self::Query(error) => error.class(),
             Self::Campaign(error) => error.class(),

@@ -1,7 +1,9 @@
 //! Opening a data directory's campaigns, and letting go of them.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::{DataDir, Result};
@@ -20,6 +22,8 @@ pub struct Service {
     pub(super) host: Host,
     pub(super) tasks: Tasks,
     pub queries: Queries,
+    /// Held from finding a new campaign's name free until it is taken.
+    pub(super) creating: Arc<Mutex<()>>,
 }
 
 impl Service {
@@ -60,6 +64,7 @@ impl Service {
             host,
             tasks,
             queries,
+            creating: Arc::default(),
         }
     }
 

@@ -3,27 +3,33 @@
 mod adopt;
 mod backup;
 mod control;
+mod creation;
 mod data_dir;
 mod demo;
 mod error;
+mod folders;
 mod groups;
 mod import;
 mod lifetime;
 mod map;
 mod refine;
+mod series;
 mod submit;
 
 pub use backup::Backup;
 pub use control::{CampaignReply, NextRequest};
+pub use creation::{CampaignCheck, CampaignText, CheckRequest, OwnSpace, OwnSpaceRequest};
 pub use data_dir::{
     DaemonAddress, DaemonLock, DataDir, DataDirAccess, DataDirError, Right, host_name,
 };
 pub use demo::Demo;
 pub use error::ServiceError;
+pub use folders::{FolderListing, FolderRequest};
 pub use groups::{ClusterRequest, GroupRequest, MergeRequest, RenameRequest};
 pub use import::{ImportOrigin, ImportRequest, KleeOutputs};
 pub use lifetime::Service;
-pub use refine::{RefineRequest, UndoRequest};
+pub use refine::{BatchesRequest, ReasonRequest, RefineRequest, UndoRequest};
+pub use series::SeriesChange;
 pub use submit::SubmitRequest;
 
 use error::Result;

@@ -46,7 +46,7 @@ impl Service {
         let doubt = self.try_cluster(&checked, stored).await?;
         let mut reply = match checked.file.repeats {
             Some(repeats) => self.submit_repeats(&mut checked, repeats, &request).await?,
-            None => self.submit_one(&checked, &request).await?,
+            None => self.submit_one(&checked, None, &request).await?,
         };
         reply.messages.extend(doubt);
         Ok(reply)
@@ -123,7 +123,7 @@ impl Service {
                     .or(schedule.repeat_after(previous.max(now)));
                 previous = settings.schedule.start.unwrap_or(previous);
             }
-            replies.push(self.submit_one(checked, request).await?);
+            replies.push(self.submit_one(checked, Some(&series), request).await?);
         }
         let repeats = replies.drain(1..).map(|reply| reply.status.name).collect();
         Ok(CampaignReply {
@@ -135,6 +135,7 @@ impl Service {
     async fn submit_one(
         &self,
         checked: &CheckedCampaign,
+        series: Option<&str>,
         request: &SubmitRequest,
     ) -> Result<CampaignReply> {
         let name = &checked.file.name;
@@ -153,7 +154,7 @@ impl Service {
                     .into_iter()
                     .collect(),
             ),
-            None => match self.create(checked).await {
+            None => match self.create(checked, series).await {
                 // Another request has just made it.
                 Err(ServiceError::Store(StoreError::NameTaken(_))) => (resubmit(), Vec::new()),
                 created => created.map(|()| (Command::Host, checked.file.space.notices.clone()))?,
@@ -161,11 +162,16 @@ impl Service {
         };
 
         let mut reply = self.command(name, command).await?;
+        if let (Some(series), None) = (series, &reply.status.series) {
+            let campaign = self.queries.campaign(name).await?;
+            self.store_series(campaign.id, Some(series)).await?;
+            reply.status.series = Some(series.to_owned());
+        }
         messages.append(&mut reply.messages);
         Ok(CampaignReply { messages, ..reply })
     }
 
-    async fn create(&self, checked: &CheckedCampaign) -> Result<()> {
+    async fn create(&self, checked: &CheckedCampaign, series: Option<&str>) -> Result<()> {
         let CampaignFile {
             name,
             settings,
@@ -176,6 +182,7 @@ impl Service {
             .store()
             .create_campaign(NewCampaign {
                 name,
+                series,
                 seed: settings.tuner.seed,
                 setup: Some(&checked.setup()),
                 state: State::Running,

@@ -65,24 +65,26 @@ impl Budget {
     /// This budget with the entries that differ between two versions of the campaign file, so
     /// that an unchanged file does not take back what `kleetune budget` changed.
     pub fn following(self, old_file: &Self, new_file: &Self) -> Self {
-        fn pick<T: PartialEq>(current: T, old: T, new: T) -> T {
-            if old == new { current } else { new }
-        }
         let (old, new) = (old_file, new_file);
         Self {
-            trial_time: pick(self.trial_time, old.trial_time, new.trial_time),
-            trials_per_iteration: pick(
+            trial_time: newer_entry(self.trial_time, old.trial_time, new.trial_time),
+            trials_per_iteration: newer_entry(
                 self.trials_per_iteration,
                 old.trials_per_iteration,
                 new.trials_per_iteration,
             ),
-            iterations: pick(self.iterations, old.iterations, new.iterations),
-            total_time: pick(self.total_time, old.total_time, new.total_time),
-            cpu_time: pick(self.cpu_time, old.cpu_time, new.cpu_time),
-            plateau: pick(self.plateau, old.plateau, new.plateau),
-            workers: pick(self.workers, old.workers, new.workers),
-            memory: pick(self.memory, old.memory, new.memory),
+            iterations: newer_entry(self.iterations, old.iterations, new.iterations),
+            total_time: newer_entry(self.total_time, old.total_time, new.total_time),
+            cpu_time: newer_entry(self.cpu_time, old.cpu_time, new.cpu_time),
+            plateau: newer_entry(self.plateau, old.plateau, new.plateau),
+            workers: newer_entry(self.workers, old.workers, new.workers),
+            memory: newer_entry(self.memory, old.memory, new.memory),
             ..*new
         }
     }
+}
+
+/// The current value of an entry, unless the campaign file's has changed.
+pub(super) fn newer_entry<T: PartialEq>(current: T, old: T, new: T) -> T {
+    if old == new { current } else { new }
 }

@@ -39,6 +39,7 @@ pub struct CampaignFile {
 #[derive(Clone, Debug)]
 pub struct Places {
     pub file: Place,
+    pub name: Place,
     pub bitcode: Place,
     pub binary: Place,
     pub klee: Place,
@@ -146,6 +147,7 @@ impl CampaignFile {
         .map_err(|cause| source.place_of(&tables.name).error(cause))?;
         let places = Places {
             file: source.at(None),
+            name: source.place_of(&tables.name),
             bitcode: source.place_of(&tables.target.bitcode),
             binary: source.place_of(&tables.target.binary),
             klee: source.at(tables.engine.klee.as_ref().map(|klee| klee.span().start)),

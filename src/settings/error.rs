@@ -58,8 +58,6 @@ pub(super) enum SettingsFault {
     Json(serde_json::Error),
     #[error(transparent)]
     Stray(StrayText),
-    #[error("`windows` has {count} entries, and the limit is {most}")]
-    TooManyWindows { count: usize, most: usize },
     #[error("cannot read {}: {cause}", path.display())]
     MissingFile { path: PathBuf, cause: io::Error },
     #[error("cannot read {}: it is not a file", .0.display())]
@@ -86,6 +84,13 @@ pub(super) enum SettingsFault {
     SlurmEntriesWithoutSlurm,
     #[error("with {0} kleetune could not follow its jobs; remove it")]
     RefusedSbatchOption(String),
+}
+
+/// What can be wrong with a schedule, in a file or in a command.
+#[derive(Debug, thiserror::Error)]
+pub enum ScheduleError {
+    #[error("`windows` has {count} entries, and the limit is {most}")]
+    TooManyWindows { count: usize, most: usize },
     #[error("this machine knows no time zone {0:?}; write it like \"Asia/Seoul\"")]
     UnknownTimeZone(String),
     #[error("{0:?} is not a date and time such as \"2031-01-31 20:00\"")]
@@ -94,4 +99,6 @@ pub(super) enum SettingsFault {
     StopBeforeStart,
     #[error("`every` needs `repeats`, at the top of the file, to say how often")]
     EveryWithoutRepeats,
+    #[error("this schedule leaves no time to run; to end the campaign now, stop it")]
+    NoTimeLeft,
 }

@@ -25,9 +25,3 @@ pub fn check_name(name: &str) -> Result<(), NameError> {
 pub fn repeat_name(series: &str, number: u32) -> String {
     format!("{series}.{number}")
 }
-
-/// The campaign that this one is a repeat of, and its number, as far as the name tells.
-pub fn series_of(name: &str) -> Option<(&str, u32)> {
-    let (series, number) = name.rsplit_once('.')?;
-    Some((series, number.parse().ok()?))
-}

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 use utoipa::ToSchema;
 
-use super::error::{SettingsError, SettingsFault};
+use super::error::{ScheduleError, SettingsError};
 use super::source::Source;
 
 /// Windows that follow each other without a gap count as one, up to this many.
@@ -36,11 +36,13 @@ pub struct Schedule {
 }
 
 /// From each time that `from` names, until the next that `until` does.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Window {
-    from: Crontab,
-    until: Crontab,
+    #[schema(value_type = String)]
+    pub from: Crontab,
+    #[schema(value_type = String)]
+    pub until: Crontab,
 }
 
 /// A stretch of time in which trials may run.
@@ -226,18 +228,12 @@ pub(super) struct ScheduleTable {
 
 impl ScheduleTable {
     pub fn resolve(self, source: &Source, has_repeats: bool) -> Result<Schedule, SettingsError> {
-        let (count, most) = (self.windows.len(), MOST_WINDOWS);
-        if count > most {
-            return Err(source
-                .at(None)
-                .error(SettingsFault::TooManyWindows { count, most }));
-        }
+        check_window_count(&self.windows).map_err(|cause| source.at(None).error(cause))?;
         let zone = match &self.time_zone {
             None => TimeZone::system(),
-            Some(name) => TimeZone::get(name.get_ref()).map_err(|_| {
-                let cause = SettingsFault::UnknownTimeZone(name.get_ref().clone());
-                source.place_of(name).error(cause)
-            })?,
+            Some(name) => {
+                zone_named(name.get_ref()).map_err(|cause| source.place_of(name).error(cause))?
+            }
         };
         let read = |value: &Option<Spanned<toml::Value>>| {
             let read = |value: &Spanned<_>| {
@@ -247,12 +243,12 @@ impl ScheduleTable {
         };
         let (start, stop) = (read(&self.start)?, read(&self.stop)?);
         if let Some(value) = self.stop.as_ref().filter(|_| stop <= start) {
-            return Err(source.place_of(value).error(SettingsFault::StopBeforeStart));
+            return Err(source.place_of(value).error(ScheduleError::StopBeforeStart));
         }
         if let Some(every) = self.every.as_ref().filter(|_| !has_repeats) {
             return Err(source
                 .place_of(every)
-                .error(SettingsFault::EveryWithoutRepeats));
+                .error(ScheduleError::EveryWithoutRepeats));
         }
         Ok(Schedule {
             time_zone: self.time_zone.map(Spanned::into_inner),
@@ -265,8 +261,20 @@ impl ScheduleTable {
     }
 }
 
+pub(super) fn check_window_count(windows: &[Window]) -> Result<(), ScheduleError> {
+    let (count, most) = (windows.len(), MOST_WINDOWS);
+    if count > most {
+        return Err(ScheduleError::TooManyWindows { count, most });
+    }
+    Ok(())
+}
+
+pub(super) fn zone_named(name: &str) -> Result<TimeZone, ScheduleError> {
+    TimeZone::get(name).map_err(|_| ScheduleError::UnknownTimeZone(name.to_owned()))
+}
+
 /// Reads TOML's own dates, and texts like them. One without an offset is in `zone`.
-fn moment(value: &toml::Value, zone: &TimeZone) -> Result<Timestamp, SettingsFault> {
+pub(super) fn moment(value: &toml::Value, zone: &TimeZone) -> Result<Timestamp, ScheduleError> {
     let text = match value {
         toml::Value::String(text) => text.trim().to_owned(),
         toml::Value::Datetime(time) => time.to_string(),
@@ -274,7 +282,7 @@ fn moment(value: &toml::Value, zone: &TimeZone) -> Result<Timestamp, SettingsFau
     };
     text.parse()
         .or_else(|_| zone.to_timestamp(text.parse::<DateTime>()?))
-        .map_err(|_| SettingsFault::BadMoment(text))
+        .map_err(|_| ScheduleError::BadMoment(text))
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! The parameters a tuner may vary, their values, and the edits that refine them.
 
+mod before_after;
 mod combination;
 mod configuration;
 mod definition;
@@ -17,6 +18,7 @@ mod search_space;
 mod spelling;
 #[cfg(test)]
 mod tests;
+mod typed_edit;
 mod validate;
 mod value;
 
@@ -36,4 +38,5 @@ pub use paths::{ENV_FILE, RUN_IN_DIR, takes_path};
 pub use refine::EditError;
 pub use search_space::{Space, Violation};
 pub use spelling::{did_you_mean, slips_between};
+pub use typed_edit::{TypedEdit, TypedEditError, named_condition};
 pub use value::{Number, Value};

@@ -147,7 +147,10 @@ impl Space {
         Ok(&mut self.parameters[position])
     }
 
-    fn normalise_combination(&self, combination: &Combination) -> Result<Combination, EditRefusal> {
+    pub(super) fn normalise_combination(
+        &self,
+        combination: &Combination,
+    ) -> Result<Combination, EditRefusal> {
         if combination.0.is_empty() {
             return Err(EditRefusal::EmptyCombination);
         }

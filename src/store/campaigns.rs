@@ -13,7 +13,7 @@ use super::columns::RowExt;
 use super::{CampaignId, Event, Result, State, Store, StoreError, Writer};
 use crate::coverage::CoverageScope;
 use crate::model::{Protection, ReplayedTarget, RunningExecutable, World};
-use crate::settings::{Budget, Engine, Settings};
+use crate::settings::{Budget, Engine, Schedule, Settings};
 
 /// What a campaign needs to run trials.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,6 +21,9 @@ pub struct Setup {
     pub settings: Settings,
     /// The budget as the campaign file last gave it.
     pub file_budget: Budget,
+    /// The schedule as the campaign file last gave it, once a command has changed the campaign's.
+    #[serde(default)]
+    pub file_schedule: Option<Schedule>,
     pub fingerprint: Fingerprint,
 }
 
@@ -49,6 +52,8 @@ pub struct Fingerprint {
 pub struct StoredCampaign {
     pub id: CampaignId,
     pub name: String,
+    /// The name that stands for it and its fellow repeats.
+    pub series: Option<String>,
     pub created_at: Timestamp,
     pub seed: u64,
     /// Absent for an import that has no target yet.
@@ -69,6 +74,7 @@ pub struct StoredCampaign {
 
 pub struct NewCampaign<'a> {
     pub name: &'a str,
+    pub series: Option<&'a str>,
     pub seed: u64,
     pub setup: Option<&'a Setup>,
     pub state: State,
@@ -80,6 +86,7 @@ fn campaign_from(row: &SqliteRow) -> Result<StoredCampaign> {
     Ok(StoredCampaign {
         id: CampaignId(row.try_get("id")?),
         name: row.try_get("name")?,
+        series: row.try_get("series")?,
         created_at: row.time("created_at")?,
         seed: row.try_get::<i64, _>("seed")?.cast_unsigned(),
         setup: row.optional_json("setup")?,
@@ -134,10 +141,11 @@ impl Store {
     pub async fn create_campaign(&self, new: NewCampaign<'_>) -> Result<Writer> {
         let mut transaction = self.begin().await?;
         let id = sqlx::query_scalar(
-            "INSERT INTO campaigns (name, created_at, seed, setup, state, elapsed, source_dir, notices)
-             VALUES (?, ?, ?, ?, ?, 0, ?, ?) ON CONFLICT (name) DO NOTHING RETURNING id",
+            "INSERT INTO campaigns (name, series, created_at, seed, setup, state, elapsed, source_dir, notices)
+             VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?) ON CONFLICT (name) DO NOTHING RETURNING id",
         )
         .bind(new.name)
+        .bind(new.series)
         .bind(Timestamp::now().to_string())
         .bind(new.seed.cast_signed())
         .bind(new.setup.map(Json))
@@ -173,6 +181,15 @@ impl Writer {
         let query = sqlx::query("DELETE FROM campaigns WHERE id = ?").bind(self.campaign.0);
         query.execute(&mut *self.transaction).await?;
         Ok(())
+    }
+
+    pub async fn set_series(&mut self, series: Option<&str>) -> Result<()> {
+        sqlx::query("UPDATE campaigns SET series = ? WHERE id = ?")
+            .bind(series)
+            .bind(self.campaign.0)
+            .execute(&mut *self.transaction)
+            .await?;
+        self.announce(&Event::Settings).await
     }
 
     pub async fn set_elapsed(&mut self, seconds: f64) -> Result<()> {

@@ -114,6 +114,16 @@ impl Writer {
         Ok(())
     }
 
+    pub async fn set_reason(&mut self, batch: u32, reason: Option<&str>) -> Result<()> {
+        sqlx::query("UPDATE edits SET reason = ? WHERE campaign = ? AND batch = ?")
+            .bind(reason)
+            .bind(self.campaign.0)
+            .bind(batch)
+            .execute(&mut *self.transaction)
+            .await?;
+        Ok(())
+    }
+
     pub async fn undo_batch(&mut self, batch: u32) -> Result<()> {
         sqlx::query("UPDATE edits SET undone_at = ? WHERE campaign = ? AND batch = ?")
             .bind(Timestamp::now().to_string())

@@ -13,6 +13,7 @@ pub async fn campaign_in_new_store() -> (TempDir, Store, CampaignId) {
         .unwrap();
     let campaign = NewCampaign {
         name: "c",
+        series: None,
         seed: 0,
         setup: None,
         state: State::Running,

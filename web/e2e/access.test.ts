@@ -54,7 +54,10 @@ test("read-only access is shown, disables every change, and still exports", asyn
   for (const name of ["Make group", "Cluster…"])
     expect(await button(name, guest).isDisabled(), name).toBe(true);
   await goTo("#/", guest);
-  for (const name of ["Import", "Back up"]) expect(await button(name, guest).isDisabled(), name).toBe(true);
+  for (const name of ["Import", "Back up", "New campaign"])
+    expect(await button(name, guest).isDisabled(), name).toBe(true);
+  await goTo("#/new", guest);
+  await guest.getByText("Read-only access cannot create a campaign").waitFor();
   expect(problems).toEqual([]);
   await guest.close();
 });

@@ -34,7 +34,7 @@ test("removing a default asks for a new one, and the draft's undo takes both bac
   await page.getByLabel("New default").selectOption("dfs");
   await button("Remove").click();
   await panel("Draft").getByText("default search dfs").waitFor();
-  await button("Undo remove search bfs").click();
+  await button("Undo default search dfs; remove search bfs").click();
   await panel("Draft").getByText("No edits yet").waitFor();
   expect((await daemon.command("status", "calc")).draft_edits).toBe(0);
 });

@@ -21,7 +21,7 @@ pub fn autopilot(snapshot: &Snapshot, space: &Space, users: &[Edit]) -> Vec<Sugg
         .collect();
     let pricer = Pricer::new(snapshot);
     let mut refined = space.clone();
-    let mut chosen = suggestions(snapshot, &effects, &failures(snapshot), space);
+    let mut chosen = suggestions(snapshot, &effects, &failures(snapshot), space.into());
     chosen.retain(|Suggestion { edits, .. }| {
         let mut touched = edits.iter().flat_map(Edit::parameters);
         let Ok(next) = refined.refined(edits) else {

@@ -8,7 +8,7 @@ use super::{SuggestedAction, SuggestionEvidence, SuggestionInputs, UnpricedSugge
 use crate::analytics::bins::ObservedValues;
 use crate::analytics::failures::{FailurePattern, contrast};
 use crate::analytics::stats::fisher_greater;
-use crate::space::{Combination, Condition, Configuration, Domain, Edit, Value};
+use crate::space::{Combination, Condition, Configuration, Domain, Edit, Space, Value};
 
 /// Stricter than for listing a pattern, since a suggestion may be applied with nobody watching.
 const SIGNIFICANCE: f64 = 0.005;
@@ -18,36 +18,44 @@ impl SuggestionInputs<'_> {
         self.failures
             .patterns
             .iter()
-            .filter(|pattern| pattern.adjusted_p <= SIGNIFICANCE && self.can_recur(pattern))
-            .flat_map(|pattern| [self.cure(pattern), self.broader_cure(pattern)])
+            .filter(|pattern| pattern.adjusted_p <= SIGNIFICANCE)
+            .flat_map(|pattern| {
+                let is_open = self.can_recur(&pattern.combination);
+                let cure = is_open.then(|| self.cure(pattern)).flatten();
+                [cure, self.broader_cure(pattern)]
+            })
             .flatten()
             .collect()
     }
 
-    /// Whether the space still allows most of the pattern's failures. Asking for all or none would
-    /// suggest a range anew whenever a new trial shifted its edge.
-    fn can_recur(&self, pattern: &FailurePattern) -> bool {
-        let combination = &pattern.combination;
-        let is_allowed = |configuration: &Configuration| {
-            let is_offered = |(name, condition): (&String, &Condition)| {
-                let value = configuration.get(name);
-                self.space.parameter(name).is_some_and(|parameter| {
-                    let mut culprits = value.items().iter().filter(|item| condition.matches(item));
-                    parameter.admits(value)
-                        || (parameter.excluded.is_none()
-                            && culprits.any(|item| parameter.offers_item(item)))
-                })
-            };
-            let mut rules = self.space.forbidden.iter();
-            combination.0.iter().all(is_offered) && !rules.any(|rule| rule.matches(configuration))
-        };
-        let allowed = self
-            .snapshot
-            .trials
-            .iter()
-            .filter(|trial| trial.failed() && combination.matches(&trial.configuration))
-            .filter(|trial| is_allowed(&trial.configuration));
-        2 * allowed.count() > pattern.matching.failed as usize
+    /// Whether most of the combination's failures can still happen. Of the draft, only the edits
+    /// about these very parameters count, so that staging one cure does not hide another.
+    fn can_recur(&self, combination: &Combination) -> bool {
+        self.most_failures(combination, |trial| {
+            offers(self.current, combination, trial)
+                && !self.current.forbidden.iter().any(|it| it.matches(trial))
+        }) && self.lacks_own_cure(combination)
+    }
+
+    /// Whether the drafted space has yet to narrow the one parameter, or to forbid the pair.
+    fn lacks_own_cure(&self, combination: &Combination) -> bool {
+        let rules = self.space.forbidden.iter();
+        let own_rules = rules.filter(|rule| rule.0.keys().eq(combination.0.keys()));
+        self.most_failures(combination, |trial| {
+            (combination.0.len() > 1 || offers(self.space, combination, trial))
+                && !own_rules.clone().any(|rule| rule.matches(trial))
+        })
+    }
+
+    /// Asking for all or none would suggest a range anew whenever a new trial shifted its edge.
+    fn most_failures(
+        &self,
+        combination: &Combination,
+        holds: impl Fn(&Configuration) -> bool,
+    ) -> bool {
+        let trials = self.snapshot.trials.iter();
+        let failed = trials.filter(|it| it.failed() && combination.matches(&it.configuration));
+        2 * failed.clone().filter(|it| holds(&it.configuration)).count() > failed.count()
     }
 
     fn cure(&self, pattern: &FailurePattern) -> Option<UnpricedSuggestion> {
@@ -116,6 +124,9 @@ impl SuggestionInputs<'_> {
             return None;
         }
         let combination = Combination([(part.parameter.clone(), part.condition.clone())].into());
+        if !self.lacks_own_cure(&combination) {
+            return None;
+        }
         let edit = Edit::Remove {
             parameter: part.parameter.clone(),
             value: value.clone(),
@@ -214,4 +225,17 @@ impl SuggestionInputs<'_> {
             })
             .collect()
     }
+}
+
+/// Whether the space still offers the values by which a trial met the combination.
+fn offers(space: &Space, combination: &Combination, trial: &Configuration) -> bool {
+    combination.0.iter().all(|(name, condition)| {
+        let value = trial.get(name);
+        space.parameter(name).is_some_and(|parameter| {
+            let mut culprits = value.items().iter().filter(|item| condition.matches(item));
+            parameter.admits(value)
+                || (parameter.excluded.is_none()
+                    && culprits.any(|item| parameter.offers_item(item)))
+        })
+    })
 }

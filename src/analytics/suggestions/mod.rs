@@ -16,7 +16,9 @@ use super::failures::{FailureRate, Failures};
 use crate::space::{Combination, Condition, Edit, Space, Value};
 pub use autopilot::autopilot;
 use price::Pricer;
-pub use price::{DraftPart, DraftPreview, OwnedBranches, Price, preview};
+pub use price::{
+    DraftPart, DraftPreview, Drafted, OwnedBranches, Price, PriceStep, preview, price_of_set,
+};
 
 /// One refinement, ready to stage.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -31,6 +33,7 @@ pub struct Suggestion {
     pub evidence: SuggestionEvidence,
     /// The evidence in a plain sentence.
     pub reason: String,
+    /// What it adds to the price of the draft.
     pub price: Price,
 }
 
@@ -72,7 +75,7 @@ pub enum SuggestionEvidence {
     },
 }
 
-/// What the snapshot's effects and failures suggest for `space`, which may be a draft's.
+/// What the snapshot's effects and failures suggest beyond the draft.
 ///
 /// Cures for failures come first, then defaults, then exclusions. The space accepts the edits of
 /// any one suggestion, and those of all of them in this order.
@@ -80,12 +83,14 @@ pub fn suggestions(
     snapshot: &Snapshot,
     effects: &Effects,
     failures: &Failures,
-    space: &Space,
+    drafted: Drafted<'_>,
 ) -> Vec<Suggestion> {
+    let space = drafted.draft;
     let inputs = SuggestionInputs {
         snapshot,
         effects,
         failures,
+        current: drafted.current,
         space,
     };
     let pricer = Pricer::new(snapshot);
@@ -111,7 +116,7 @@ pub fn suggestions(
             && inputs.failing_in_baseline(&together) <= inputs.failing_in_baseline(&with_all)
         {
             with_all = together;
-            suggestions.push(proposal.priced(price));
+            suggestions.push(proposal.priced(pricer.added(drafted, &alone)));
         }
     }
     suggestions
@@ -122,6 +127,9 @@ struct SuggestionInputs<'a> {
     snapshot: &'a Snapshot,
     effects: &'a Effects,
     failures: &'a Failures,
+    /// That of the latest iteration.
+    current: &'a Space,
+    /// As the draft leaves it.
     space: &'a Space,
 }
 

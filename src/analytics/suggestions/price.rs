@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use crate::analytics::Snapshot;
 use crate::analytics::bins::positions;
 use crate::analytics::incidence::Incidence;
-use crate::space::{Space, Value};
+use crate::space::{Edit, Space, Value};
 
 /// The past trials that a refinement rules out, and what only they reached.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -38,6 +38,21 @@ pub struct DraftPreview {
     pub price: Price,
     /// Each narrowed parameter and each new forbidden combination, priced on its own.
     pub parts: Vec<DraftPart>,
+    /// What each batch of edits adds to those before it. They add up to `price`.
+    #[serde(default)]
+    #[schema(required)]
+    pub steps: Vec<PriceStep>,
+}
+
+/// What some edits add to a price. It is below zero for those that allow trials again.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct PriceStep {
+    /// As `kleetune refine` takes them.
+    pub edits: String,
+    pub trials: i64,
+    /// Null without branch sets.
+    #[schema(required)]
+    pub branches: Option<i64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -47,16 +62,46 @@ pub struct DraftPart {
     pub price: Price,
 }
 
-/// Prices the step from the `current` space to the `refined` one.
-pub fn preview(snapshot: &Snapshot, current: &Space, refined: &Space) -> DraftPreview {
+/// Prices the draft that these batches of edits make of the `current` space.
+pub fn preview(snapshot: &Snapshot, current: &Space, batches: &[Vec<Edit>]) -> DraftPreview {
     let pricer = Pricer::new(snapshot);
-    let parts = ruled_out(snapshot, current, refined).map(|(subject, trials)| DraftPart {
+    let (steps, refined) = pricer.steps(current, current, batches);
+    let parts = ruled_out(snapshot, current, &refined).map(|(subject, trials)| DraftPart {
         subject,
         price: pricer.price_of_trials(&trials),
     });
     DraftPreview {
-        price: pricer.price(current, refined),
+        price: pricer.price(current, &refined),
         parts: parts.filter(|part| part.price.trials > 0).collect(),
+        steps,
+    }
+}
+
+/// What the batches together add to the price of a draft, and what each adds in its turn.
+pub fn price_of_set(
+    snapshot: &Snapshot,
+    Drafted { current, draft }: Drafted<'_>,
+    batches: &[Vec<Edit>],
+) -> (Price, Vec<PriceStep>) {
+    let pricer = Pricer::new(snapshot);
+    let (steps, refined) = pricer.steps(current, draft, batches);
+    (pricer.added(Drafted { current, draft }, &refined), steps)
+}
+
+/// The space of the latest iteration, and what the draft makes of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Drafted<'a> {
+    pub current: &'a Space,
+    pub draft: &'a Space,
+}
+
+impl<'a> From<&'a Space> for Drafted<'a> {
+    /// With an empty draft.
+    fn from(current: &'a Space) -> Self {
+        Self {
+            current,
+            draft: current,
+        }
     }
 }
 
@@ -116,6 +161,66 @@ impl<'a> Pricer<'a> {
         self.price_of_trials(&trials)
     }
 
+    /// What the price of the draft rises by if it goes on to `refined`. Trials that it rules out
+    /// already cost nothing more, and a branch is lost with the last trial that reached it.
+    pub fn added(&self, Drafted { current, draft }: Drafted<'_>, refined: &Space) -> Price {
+        let (before, after) = (self.price(current, draft), self.price(current, refined));
+        if before.trials == 0 {
+            return after;
+        }
+        let trials = after.trials.saturating_sub(before.trials);
+        let sides = before.branches.zip(after.branches);
+        let branches = sides.map(|(before, after)| OwnedBranches {
+            owned: after.owned.saturating_sub(before.owned),
+            expected: (after.expected - before.expected).max(0.0),
+        });
+        let share = format!(
+            "Rules out {trials} of {} trials so far, beyond the draft's {}",
+            self.snapshot.trials.len(),
+            before.trials
+        );
+        let summary = match branches {
+            _ if trials == 0 => "Rules out no trial so far that the draft does not.".to_owned(),
+            None => format!("{share}; what only they reached is unavailable without branch sets."),
+            Some(OwnedBranches { owned, expected }) => format!(
+                "{share}; that loses {owned} more {}, where as many random trials would lose {expected:.1}.",
+                branch_noun(owned)
+            ),
+        };
+        Price {
+            trials,
+            failed: after.failed.saturating_sub(before.failed),
+            branches,
+            summary,
+        }
+    }
+
+    /// What each batch adds to the price, from the space `start` on, and the space that they come to.
+    fn steps(
+        &self,
+        current: &Space,
+        start: &Space,
+        batches: &[Vec<Edit>],
+    ) -> (Vec<PriceStep>, Space) {
+        let (mut space, mut before) = (start.clone(), self.price(current, start));
+        let step = |edits: &Vec<Edit>| {
+            // The draft and the suggestions hold only edits that apply in this order.
+            for edit in edits {
+                space.refine_unchecked(edit).ok();
+            }
+            let after = self.price(current, &space);
+            let sides = before.branches.zip(after.branches);
+            let step = PriceStep {
+                edits: edits.iter().join("; "),
+                trials: i64::from(after.trials) - i64::from(before.trials),
+                branches: sides.map(|(was, is)| i64::from(is.owned) - i64::from(was.owned)),
+            };
+            before = after;
+            step
+        };
+        (batches.iter().map(step).collect(), space)
+    }
+
     /// Whether none of the listed values that `refined` drops owns more than chance would give it.
     /// A price in all can hide one that does among several that own nothing.
     pub fn spares_every_owner(&self, current: &Space, refined: &Space) -> bool {
@@ -165,7 +270,7 @@ impl<'a> Pricer<'a> {
             None => format!("{share}; what only they reached is unavailable without branch sets."),
             Some(OwnedBranches { owned, expected }) => format!(
                 "{share}; only they reached {owned} {}, where a random group of that size would own {expected:.1}.",
-                if owned == 1 { "branch" } else { "branches" }
+                branch_noun(owned)
             ),
         };
         Price {
@@ -189,4 +294,8 @@ impl<'a> Pricer<'a> {
             .sum1()
             .unwrap_or(0.0)
     }
+}
+
+fn branch_noun(count: u32) -> &'static str {
+    if count == 1 { "branch" } else { "branches" }
 }

@@ -13,7 +13,9 @@ use crate::space::{Parameter, Repeat};
 fn suggest(snapshot: &Snapshot) -> Vec<Suggestion> {
     let effects = effects(snapshot, Objective::Coverage).unwrap();
     let failures = failures(snapshot);
-    let suggest = |space: &Space| suggestions(snapshot, &effects, &failures, space);
+    let current = &snapshot.space;
+    let suggest =
+        |draft: &Space| suggestions(snapshot, &effects, &failures, Drafted { current, draft });
     let made = suggest(&snapshot.space);
     for suggestion in &made {
         let draft = snapshot.space.refined(&suggestion.edits).unwrap();
@@ -205,8 +207,7 @@ fn a_price_is_what_only_the_lost_trials_reached_beside_the_mean_of_all_such_grou
     });
     let mean = f64::from(owned_by_each_pair.sum::<u32>()) / 10.0;
 
-    let refined = snapshot.space.refined(&[remove_bfs()]).unwrap();
-    let price = preview(&snapshot, &snapshot.space, &refined).price;
+    let price = preview(&snapshot, &snapshot.space, &[vec![remove_bfs()]]).price;
 
     let branches = price.branches.unwrap();
     assert_eq!((price.trials, price.failed, branches.owned), (2, 0, 2));
@@ -218,16 +219,72 @@ fn a_draft_is_priced_whole_and_by_its_parts_even_without_branch_sets() {
     let mut snapshot = five_trials();
     Arc::make_mut(&mut snapshot.trials[0]).branches = None;
     let combination = Combination([("search".to_owned(), Condition::Is("nurs:qc".into()))].into());
-    let refined = snapshot
-        .space
-        .refined(&[remove_bfs(), Edit::Forbid { combination }])
-        .unwrap();
+    let draft = [vec![remove_bfs(), Edit::Forbid { combination }]];
 
-    let DraftPreview { price, parts } = preview(&snapshot, &snapshot.space, &refined);
+    let DraftPreview { price, parts, .. } = preview(&snapshot, &snapshot.space, &draft);
 
     assert_eq!((price.trials, price.failed, price.branches), (3, 1, None));
     let parts = parts.iter().map(|part| (&*part.subject, part.price.trials));
     assert_eq!(parts.collect_vec(), [("search", 2), ("search=nurs:qc", 1)]);
+}
+
+#[test]
+fn what_edits_add_in_turn_comes_to_the_price_of_the_draft() {
+    let snapshot = five_trials();
+    let forbid = |value: &str| {
+        let combination = Combination([("search".to_owned(), Condition::Is(value.into()))].into());
+        Edit::Forbid { combination }
+    };
+    let default = Edit::Default {
+        parameter: "search".to_owned(),
+        value: "nurs:qc".into(),
+    };
+    let batches = [
+        vec![forbid("bfs")],
+        vec![remove_bfs()],
+        vec![default, forbid("dfs")],
+    ];
+
+    let DraftPreview { price, steps, .. } = preview(&snapshot, &snapshot.space, &batches);
+
+    // Branches 3 and 4 go with the two trials of bfs, and branch 5 with that of dfs.
+    let added = steps
+        .iter()
+        .map(|step| (step.trials, step.branches.unwrap()));
+    assert_eq!(added.collect_vec(), [(2, 2), (0, 0), (1, 1)]);
+    assert_eq!((price.trials, price.branches.unwrap().owned), (3, 3));
+}
+
+#[test]
+fn staging_one_cure_leaves_the_others_and_raises_the_drafts_price_by_its_own() {
+    // Five failures outside the range are too few for a pattern of their own.
+    let mut strays = 0..5;
+    let snapshot = simulate(small_space(), 400, 1, |draw| {
+        let fails =
+            draw.on("optimize") && (draw.number("max-depth") > 60.0 || strays.next().is_some());
+        if fails { 0 } else { 100 }
+    });
+    let effects = effects(&snapshot, Objective::Coverage).unwrap();
+    let (failures, current) = (failures(&snapshot), &*snapshot.space);
+    let suggest =
+        |draft: &Space| suggestions(&snapshot, &effects, &failures, Drafted { current, draft });
+    let made = suggest(current);
+    assert_eq!(
+        [made[0].action, made[1].action],
+        [SuggestedAction::Forbid, SuggestedAction::Remove]
+    );
+
+    let left = suggest(&current.refined(&made[0].edits).unwrap());
+
+    assert_eq!(commands(&left), commands(&made[1..]));
+    let optimised = snapshot
+        .trials
+        .iter()
+        .map(|it| it.configuration.get("optimize"));
+    assert_eq!(
+        (made[0].price.trials + left[0].price.trials) as usize,
+        optimised.filter(|value| **value == true.into()).count()
+    );
 }
 
 /// Trials with `watchdog` mostly fail. Those that do not cover `lucky` branches, and the others 100.

@@ -1,23 +1,31 @@
 //! Carrying out the commands of users.
 
+use jiff::Timestamp;
+
 use super::Orchestrator;
 use crate::campaign::error::Result;
 use crate::campaign::{BudgetChange, CampaignError, Command, fingerprint};
 use crate::sandbox::remove_folder;
-use crate::settings::Budget;
-use crate::store::{Setup, State};
+use crate::settings::{Budget, ScheduleChange};
+use crate::store::{FinishCause, Setup, State};
 use crate::threads::unblock;
 use crate::tuner::can_continue;
 
 impl Orchestrator {
     pub(super) async fn obey(&mut self, command: Command) -> Result<Vec<String>> {
         match command {
-            Command::Refine {
-                edits,
+            Command::Refine { batches, revision } => return self.refine(&batches, revision).await,
+            Command::Undo {
+                edit,
                 reason,
                 revision,
-            } => return self.refine(&edits, reason.as_deref(), revision).await,
-            Command::Undo { edit, revision } => return self.undo(edit, revision).await,
+            } => return self.undo(edit, reason, revision).await,
+            Command::GiveReason {
+                edit,
+                reason,
+                revision,
+            } => self.give_reason(edit, reason.as_deref(), revision).await?,
+            Command::ChangeSchedule(change) => self.change_schedule(change).await?,
             Command::Host => self.take_over().await?,
             Command::Resubmit {
                 setup,
@@ -102,6 +110,11 @@ impl Orchestrator {
             return Err(CampaignError::SettingsChanged { campaign, place });
         }
         new.settings.budget = was.budget.following(&old.file_budget, &new.file_budget);
+        if let Some(old_file) = &old.file_schedule {
+            let new_file = new.settings.schedule;
+            new.settings.schedule = was.schedule.following(old_file, &new_file);
+            new.file_schedule = Some(new_file);
+        }
         if new != old {
             let only_budget = Setup {
                 file_budget: old.file_budget,
@@ -122,6 +135,15 @@ impl Orchestrator {
         self.take_over().await
     }
 
+    async fn change_schedule(&mut self, change: ScheduleChange) -> Result {
+        let mut setup = self.setup()?.clone();
+        let changed = change.applied_to(&setup.settings.schedule, Timestamp::now())?;
+        let before = std::mem::replace(&mut setup.settings.schedule, changed);
+        setup.file_schedule.get_or_insert(before);
+        self.store_setup(setup).await?;
+        self.take_over().await
+    }
+
     /// A larger budget may reopen an iteration that was complete, or a campaign that was.
     async fn store_setup(&mut self, setup: Setup) -> Result {
         let mut writer = self.host.store.write(self.campaign.id).await?;
@@ -131,11 +153,14 @@ impl Orchestrator {
             let budget = settings.budget;
             let counts = (budget.iterations, budget.trials_per_iteration);
             let times = (budget.total_time, budget.cpu_time, budget.plateau);
-            (counts, times, settings.review, settings.schedule.clone())
+            (counts, times, settings.review)
         };
         let ends_as_before = self.campaign.setup.as_ref().map(ends) == Some(ends(&setup));
         self.campaign.setup = Some(setup);
         match &self.campaign.state {
+            State::Finished {
+                cause: FinishCause::ScheduleEnded,
+            } if !self.is_past_its_stop()? => self.enter(State::Running).await,
             // Entering a review again would move its deadline and call the hooks.
             _ if ends_as_before => Ok(()),
             &State::STOPPED => Ok(()),

@@ -1,8 +1,10 @@
 //! Changing the draft.
 
+use itertools::Itertools;
+
 use super::Orchestrator;
 use crate::campaign::error::{DraftError, Result};
-use crate::campaign::{Draft, ToolchainError};
+use crate::campaign::{Draft, EditBatch, ToolchainError};
 use crate::space::{Edit, EditError, Space};
 use crate::store::{Author, EditId};
 use crate::threads::unblock;
@@ -12,13 +14,13 @@ use crate::tuner::TunerKind;
 impl Orchestrator {
     pub(super) async fn refine(
         &self,
-        edits: &[Edit],
-        reason: Option<&str>,
+        batches: &[EditBatch],
         revision: Option<u32>,
     ) -> Result<Vec<String>> {
-        if edits.is_empty() {
+        if batches.is_empty() || batches.iter().any(|batch| batch.edits.is_empty()) {
             return Err(DraftError::NoEdits.into());
         }
+        let edits: &[Edit] = &batches.iter().flat_map(|it| it.edits.clone()).collect_vec();
         let draft = self.draft().await?.seen_at(revision)?;
         let refined = draft.space_with(edits)?;
         if edits.iter().any(|edit| matches!(edit, Edit::Focus { .. })) {
@@ -42,9 +44,11 @@ impl Orchestrator {
                 .await?;
         }
         let mut writer = draft.write(&self.host.store, self.campaign.id).await?;
-        writer
-            .add_edits(draft.iteration(), edits, reason, Author::User)
-            .await?;
+        for EditBatch { edits, reason } in batches {
+            writer
+                .add_edits(draft.iteration(), edits, reason.as_deref(), Author::User)
+                .await?;
+        }
         writer.commit().await?;
         let mut notices = draft.overridden_by(edits);
         let tuner = self
@@ -90,6 +94,7 @@ impl Orchestrator {
     pub(super) async fn undo(
         &self,
         edit: Option<EditId>,
+        reason: Option<String>,
         revision: Option<u32>,
     ) -> Result<Vec<String>> {
         let draft = self.draft().await?.seen_at(revision)?;
@@ -98,9 +103,14 @@ impl Orchestrator {
                 .reversal_of(&self.host.store, self.campaign.id, id)
                 .await?
         {
-            let reason = format!("undoes edit {id}");
-            self.refine(&reversal, Some(&reason), Some(draft.revision))
-                .await?;
+            let mut batch = EditBatch {
+                edits: reversal,
+                reason: Some(format!("undoes edit {id}")),
+            };
+            if let Some(reason) = &reason {
+                batch.put_first(reason);
+            }
+            self.refine(&[batch], Some(draft.revision)).await?;
             return Ok(vec![format!(
                 "edit {id} has taken effect, so the draft now reverses it"
             )]);
@@ -113,6 +123,21 @@ impl Orchestrator {
             .iter()
             .map(|undone| format!("undid edit {}: {}", undone.id, undone.edit))
             .collect())
+    }
+
+    pub(super) async fn give_reason(
+        &self,
+        edit: EditId,
+        reason: Option<&str>,
+        revision: Option<u32>,
+    ) -> Result {
+        let draft = self.draft().await?.seen_at(revision)?;
+        let chosen = draft.edits.iter().find(|stored| stored.id == edit);
+        let batch = chosen.ok_or(DraftError::NotInDraft(edit))?.batch;
+        let mut writer = draft.write(&self.host.store, self.campaign.id).await?;
+        writer.set_reason(batch, reason).await?;
+        writer.commit().await?;
+        Ok(())
     }
 
     pub(super) async fn draft(&self) -> Result<Draft> {

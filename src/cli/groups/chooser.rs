@@ -1,10 +1,10 @@
 //! A group's rule, as options on the command line.
 
 use crate::analytics::groups::GroupRule;
-use crate::cli::refine::condition;
 use crate::coverage::BranchId;
 use crate::model::{IterationNumber, TrialId};
 use crate::space::Condition;
+use crate::space::named_condition;
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
@@ -16,7 +16,7 @@ pub struct Chooser {
     #[arg(long, value_name = "MIN..MAX", value_parser = coverage)]
     coverage: Option<GroupRule>,
     /// The trials with a value, or one in a range such as max-depth=1..100
-    #[arg(long, value_name = "PARAM=VALUE", value_parser = condition)]
+    #[arg(long, value_name = "PARAM=VALUE", value_parser = named_condition)]
     value: Option<(String, Condition)>,
     /// The trials that covered a branch; `line` gives the ids
     #[arg(long, value_name = "ID")]

@@ -73,6 +73,7 @@ impl Service {
         }
         let campaign = NewCampaign {
             name: &name,
+            series: None,
             seed: archive.seed,
             setup: None,
             state: State::Finished {

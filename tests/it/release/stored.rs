@@ -174,3 +174,38 @@ fn a_larger_budget_reopens_a_finished_campaign_of_the_first_release_but_not_a_st
 
     assert_eq!(states, [json!("review"), json!("finished")]);
 }
+
+#[test]
+fn the_first_releases_repeats_stay_repeats_and_versions_of_a_program_come_apart() {
+    let restored = Restored::new();
+    // A campaign of the recording, with its new name, seed and build, and the series it then has.
+    let cases = [
+        ("done", "tuner.1", 1, "a", json!("tuner")),
+        ("imported", "tuner.2", 1, "a", json!("tuner")),
+        ("total-time", "tuner", 1, "a", json!("tuner")),
+        ("cpu-time", "sed-4.9.1", 1, "a", json!("sed-4.9")),
+        ("plateau", "sed-4.9.2", 2, "a", json!("sed-4.9")),
+        ("schedule", "gcal-4.1", 1, "a", Value::Null),
+        ("failing", "gcal-4.2", 2, "b", Value::Null),
+        ("paused", "gcal-4.3", 1, "a", Value::Null),
+        ("stopped", "late.7", 1, "a", Value::Null),
+    ];
+    let rename = "UPDATE campaigns SET name = ?2, seed = ?3, \
+                  setup = json_set(setup, '$.fingerprint.binary_hash', ?4) WHERE name = ?1";
+    for (old, new, seed, build, _) in &cases {
+        let changed = restored.database().execute(rename, (old, new, seed, build));
+        assert_eq!(changed.unwrap(), 1);
+    }
+
+    let statuses = restored.project.list("status");
+
+    for (_, name, _, _, series) in cases {
+        let status = statuses.iter().find(|it| it["name"] == name).unwrap();
+        assert_eq!(status["series"], series, "{name}");
+    }
+    let comparison = restored.project.json("compare sed-4.9 --trials");
+    assert_eq!(
+        comparison["arms"][0]["campaigns"],
+        json!(["sed-4.9.1", "sed-4.9.2"])
+    );
+}

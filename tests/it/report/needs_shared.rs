@@ -53,6 +53,42 @@ fn gawk_gives_the_papers_figures_and_its_removal() {
 
 #[test]
 #[ignore = "needs ../shared/data"]
+fn on_gawk_each_staged_suggestion_leaves_the_others_and_the_prices_add_up() {
+    let project = import(&[("trials", "symetra/gawk-800.csv")]);
+    let daemon = project.start("serve");
+    let call = |method: &str, rest: &str, body: Value| {
+        let (status, answer) = daemon.call(&format!("{method} /api/v1/campaigns/c/{rest}"), &body);
+        assert_eq!(status, 200, "{answer}");
+        answer
+    };
+    let listed = || {
+        call("GET", "suggestions", Value::Null)
+            .as_array()
+            .cloned()
+            .unwrap()
+    };
+    let edits = |list: &[Value]| list.iter().map(|it| it["edits"].clone()).collect::<Value>();
+    let set = call("GET", "suggestions/set", Value::Null);
+
+    let (mut left, mut shown) = (listed(), 0);
+    while !left.is_empty() {
+        let staged = left.remove(0);
+        shown += staged["price"]["trials"].as_u64().unwrap();
+        call("POST", "draft/edits", json!({"edits": staged["edits"]}));
+        let now = listed();
+        assert_eq!(edits(&now), edits(&left));
+        assert_eq!(
+            call("GET", "draft/preview", Value::Null)["price"]["trials"],
+            shown
+        );
+        left = now;
+    }
+
+    assert_eq!(set["price"]["trials"], shown);
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
 fn grep_is_modelled_as_well_as_by_xgboost() {
     let project = import(&[
         ("trials", "symetra/grep-2200.csv"),

@@ -38,6 +38,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/campaign-files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Keeps a campaign file in the data directory, and starts its campaign. The name must be new. */
+        post: operations["create_campaign"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/campaigns": {
         parameters: {
             query?: never;
@@ -210,6 +227,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/campaigns/{name}/draft/batches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Adds several batches of edits to the draft, such as all suggestions, or none of them. */
+        post: operations["add_batches"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/campaigns/{name}/draft/edits": {
         parameters: {
             query?: never;
@@ -238,6 +272,23 @@ export interface paths {
         get: operations["preview_draft"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/draft/reason": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Sets the reason for an edit of the draft, and for those that were made together with it. */
+        post: operations["give_reason"];
         delete?: never;
         options?: never;
         head?: never;
@@ -490,6 +541,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/campaigns/{name}/history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Each iteration's figures, and its edits with their values before and after. */
+        get: operations["get_edit_history"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/campaigns/{name}/map": {
         parameters: {
             query?: never;
@@ -626,6 +694,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/campaigns/{name}/schedule": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Changes when the campaign may run. A later stop reopens one whose schedule has ended. */
+        patch: operations["change_schedule"];
+        trace?: never;
+    };
     "/api/v1/campaigns/{name}/selection": {
         parameters: {
             query?: never;
@@ -686,6 +771,23 @@ export interface paths {
         };
         /** Refinements that the draft does not make yet. Post one's `edits` to `draft/edits` to stage it. */
         get: operations["list_suggestions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/suggestions/set": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The suggestions with the price of them all. Post them to `draft/batches` to stage them. */
+        get: operations["get_suggestion_set"];
         put?: never;
         post?: never;
         delete?: never;
@@ -813,6 +915,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/checks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** What `kleetune doctor` finds of the machine, or of a new campaign's file in one short trial. */
+        post: operations["check_campaign"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/compare": {
         parameters: {
             query?: never;
@@ -847,6 +966,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/folder-listings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** The names in a folder of the daemon's machine. */
+        post: operations["list_folder"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/imports": {
         parameters: {
             query?: never;
@@ -862,6 +998,40 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/v1/own-spaces": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** The space that a target needs in place of a preset, as a fuzz entry point does. */
+        post: operations["find_own_space"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/series": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Makes campaigns repeats of one another, or no longer. The answer names those that changed. */
+        patch: operations["change_series"];
         trace?: never;
     };
 }
@@ -883,6 +1053,11 @@ export interface components {
             mean: number;
             /** Format: double */
             standard_error: number;
+        };
+        AppliedEdit: components["schemas"]["StoredEdit"] & {
+            after: string;
+            /** @description What the edit sets, such as a default or a list of values, just before it. */
+            before: string;
         };
         ArmPair: {
             a: string;
@@ -911,6 +1086,17 @@ export interface components {
         Backup: {
             /** @description A file that does not exist yet, by its absolute path on the daemon's machine. */
             file: string;
+        };
+        /** @description Batches that are accepted or refused together, and can be undone one by one. */
+        BatchesRequest: {
+            batches: components["schemas"]["EditBatch"][];
+            /** @description It goes before each batch's own. */
+            reason?: string | null;
+            /**
+             * Format: int32
+             * @description The draft's revision as the sender saw it.
+             */
+            revision?: number | null;
         };
         /** @description How many trials of each group used a value, or a range of values. */
         BinCounts: {
@@ -1026,6 +1212,8 @@ export interface components {
             cpu_time?: components["schemas"]["Seconds"] | null;
             /** Format: int32 */
             iterations?: number | null;
+            /** @description The limits to do without, unless this change also sets them. */
+            lift?: components["schemas"]["OptionalLimit"][];
             memory?: components["schemas"]["Bytes"] | null;
             plateau?: components["schemas"]["Seconds"] | null;
             total_time?: components["schemas"]["Seconds"] | null;
@@ -1073,6 +1261,10 @@ export interface components {
          *     written as bytes.
          */
         Bytes: number;
+        CampaignCheck: {
+            fault: components["schemas"]["TextFault"] | null;
+            findings: components["schemas"]["DoctorFinding"][];
+        };
         /** @description One message of the event stream. */
         CampaignEvent: components["schemas"]["Event"] & {
             campaign: string;
@@ -1097,6 +1289,8 @@ export interface components {
             /** Format: int32 */
             priority: number;
             protection: components["schemas"]["Protection"];
+            /** @description The entries of its schedule, as `PATCH schedule` takes them. */
+            schedule: components["schemas"]["ScheduleChange"];
             /**
              * Format: double
              * @description An estimate of the seconds of running that are left, from the pace of the latest trials.
@@ -1184,6 +1378,16 @@ export interface components {
              * @description 0 for an import that does not say where its branches are.
              */
             total_branches: number;
+        };
+        CampaignText: {
+            /** @description A campaign file. Its paths are absolute, or start with `~/`. */
+            text: string;
+        };
+        CheckRequest: {
+            /** @description Check only what can be told without running a tool. */
+            quick?: boolean;
+            /** @description The file of a new campaign. Without it, only the machine's tools are checked. */
+            text?: string | null;
         };
         ClusterRequest: {
             /** @description From 2 to 20. Without it, the number from 2 to 8 that fits best. */
@@ -1342,6 +1546,11 @@ export interface components {
             significant: boolean;
             statistic: components["schemas"]["TestStatistic"];
         };
+        DoctorFinding: {
+            message: string;
+            subject: string;
+            verdict: components["schemas"]["Severity"];
+        };
         /** @description The values a tuner chooses from. */
         Domain: {
             /** @enum {string} */
@@ -1368,6 +1577,8 @@ export interface components {
             parts: components["schemas"]["DraftPart"][];
             /** @description Of all its edits together. */
             price: components["schemas"]["Price"];
+            /** @description What each batch of edits adds to those before it. They add up to `price`. */
+            steps: components["schemas"]["PriceStep"][];
         };
         /** @description The edits that wait for the next iteration, and what they come to. */
         DraftView: {
@@ -1443,6 +1654,11 @@ export interface components {
             /** @enum {string} */
             action: "unfocus";
             place: string;
+        };
+        /** @description Edits that are made together for one reason, and undone together. */
+        EditBatch: {
+            edits: components["schemas"]["Edit"][];
+            reason?: string | null;
         };
         /**
          * Format: int32
@@ -1660,6 +1876,11 @@ export interface components {
             hits: components["schemas"]["RegionHits"];
         };
         /**
+         * @description As far as a file's name and mode tell.
+         * @enum {string}
+         */
+        FileKind: "folder" | "bitcode" | "executable" | "other";
+        /**
          * @description What is known of the trials' way to a place.
          * @enum {string}
          */
@@ -1673,6 +1894,25 @@ export interface components {
             place: string;
             reach: components["schemas"]["FocusReach"];
             test: components["schemas"]["TestSummary"] | null;
+        };
+        FolderEntry: {
+            kind: components["schemas"]["FileKind"];
+            name: string;
+        };
+        FolderListing: {
+            /** @description Folders first, then by kind and name. */
+            entries: components["schemas"]["FolderEntry"][];
+            /** @description How many more there are. */
+            left_out: number;
+            /** @description Null at the root. */
+            parent: string | null;
+            path: string;
+        };
+        FolderRequest: {
+            /** @description Only the names that have this in them, in any case. Hidden ones are listed if it starts with a dot. */
+            containing?: string | null;
+            /** @description A folder or a file in it, absolute or from `~`. Without it, where the daemon was started. */
+            path?: string | null;
         };
         /** @description A source line and how often KLEE forked there. */
         ForkSite: {
@@ -1896,6 +2136,13 @@ export interface components {
              */
             offset: number;
         };
+        IterationRecord: components["schemas"]["Figures"] & {
+            /** @description The edits that made its space, in their order. */
+            edits: components["schemas"]["AppliedEdit"][];
+            number: components["schemas"]["IterationNumber"];
+            /** Format: date-time */
+            started_at: string;
+        };
         IterationSpace: {
             iteration: components["schemas"]["IterationNumber"];
             space: components["schemas"]["Space"];
@@ -2034,6 +2281,11 @@ export interface components {
              */
             until: string | null;
         };
+        /**
+         * @description An entry that a budget can do without.
+         * @enum {string}
+         */
+        OptionalLimit: "total_time" | "cpu_time" | "plateau" | "workers";
         /** @description How KLEE's run ended. Whatever it is, the tests written until then count. */
         Outcome: {
             /** @enum {string} */
@@ -2107,6 +2359,14 @@ export interface components {
              * @description A lower estimate of the branches that such trials can reach and none has yet (Chao2).
              */
             unseen_branches: number;
+        };
+        OwnSpace: {
+            /** @description What `kleetune init` writes under `[space]`. Null if the tuner's preset will do. */
+            tables: string | null;
+        };
+        OwnSpaceRequest: {
+            /** @description By its absolute path on the daemon's machine. */
+            bitcode: string;
         };
         /** @description The branches that a group of trials reached and no other trial did. */
         OwnedBranches: {
@@ -2202,6 +2462,18 @@ export interface components {
             /** Format: int32 */
             trials: number;
         };
+        /** @description What some edits add to a price. It is below zero for those that allow trials again. */
+        PriceStep: {
+            /**
+             * Format: int64
+             * @description Null without branch sets.
+             */
+            branches: number | null;
+            /** @description As `kleetune refine` takes them. */
+            edits: string;
+            /** Format: int64 */
+            trials: number;
+        };
         /** @description The growth of coverage. */
         Progress: {
             by_time: components["schemas"]["ProgressByTime"] | null;
@@ -2231,15 +2503,27 @@ export interface components {
          * @enum {string}
          */
         Protection: "bubblewrap" | "landlock" | "none";
-        /** @description Edits that are accepted or refused together. */
-        RefineRequest: {
-            edits: components["schemas"]["Edit"][];
+        ReasonRequest: {
+            edit: components["schemas"]["EditId"];
+            /** @description Without it, the edit has none. */
             reason?: string | null;
             /**
              * Format: int32
              * @description The draft's revision as the sender saw it.
              */
             revision?: number | null;
+        };
+        /** @description Edits that are accepted or refused together. */
+        RefineRequest: {
+            edits?: components["schemas"]["Edit"][];
+            reason?: string | null;
+            /**
+             * Format: int32
+             * @description The draft's revision as the sender saw it.
+             */
+            revision?: number | null;
+            /** @description Further edits, which are read as the command line reads them. */
+            typed?: components["schemas"]["TypedEdit"][];
         };
         /** @description How two groups covered the branches of a file or a function. */
         RegionHits: {
@@ -2353,6 +2637,25 @@ export interface components {
          * @enum {string}
          */
         Scale: "linear" | "log";
+        /** @description Entries of a schedule, as a person writes them. As a change, it leaves the others as they are. */
+        ScheduleChange: {
+            /** @description The entries to do without, unless this change also sets them. */
+            lift?: components["schemas"]["ScheduleEntry"][];
+            /** Format: int32 */
+            priority?: number | null;
+            /** @description Such as `2031-01-31 20:00`, which is in the schedule's time zone unless it has an offset. */
+            start?: string | null;
+            stop?: string | null;
+            /** @description Its name in the IANA database. */
+            time_zone?: string | null;
+            /** @description In place of all that it has. */
+            windows?: components["schemas"]["Window"][] | null;
+        };
+        /**
+         * @description An entry that a schedule can do without.
+         * @enum {string}
+         */
+        ScheduleEntry: "time_zone" | "start" | "stop" | "windows";
         /** @description A scope that leaves files out, as an answer gives it. */
         ScopeSummary: {
             exclude: string[];
@@ -2378,6 +2681,13 @@ export interface components {
         SelectionRequest: {
             rule: components["schemas"]["GroupRule"];
         };
+        SeriesChange: {
+            campaigns: string[];
+            /** @description The series that they join. With null, each stands alone again. */
+            series: string | null;
+        };
+        /** @enum {string} */
+        Severity: "ok" | "note" | "problem";
         /** @description One immutable version of what a campaign may try. */
         Space: {
             /** @description Options given to every trial. */
@@ -2435,6 +2745,7 @@ export interface components {
             evidence: components["schemas"]["SuggestionEvidence"];
             /** @description For `forbid`, that of the first condition. `evidence` and `edits` hold both. */
             parameter: string;
+            /** @description What it adds to the price of the draft. */
             price: components["schemas"]["Price"];
             /** @description The evidence in a plain sentence. */
             reason: string;
@@ -2471,6 +2782,19 @@ export interface components {
             kind: "no_effect";
             /** Format: int32 */
             trials: number;
+        };
+        /** @description All suggestions, and what they come to together. */
+        SuggestionSet: {
+            /** @description What all of them add to the price of the draft. They may rule out the same trials. */
+            price: components["schemas"]["Price"];
+            /**
+             * Format: int32
+             * @description That of the draft which they go on from.
+             */
+            revision: number;
+            /** @description What each adds to those before it. They add up to `price`. */
+            steps: components["schemas"]["PriceStep"][];
+            suggestions: components["schemas"]["Suggestion"][];
         };
         /** @description The files of one run. Only `trials` is required. */
         SymetraFiles: {
@@ -2539,6 +2863,11 @@ export interface components {
         };
         /** @description A kept test with its input. */
         TestView: components["schemas"]["TestSummary"] & components["schemas"]["TypedInput"];
+        TextFault: {
+            /** @description From 1. Null if it is in no one line of the text. */
+            line: number | null;
+            message: string;
+        };
         /** @description Where a trial's wall time went, in seconds. */
         TimeSplit: {
             /** Format: double */
@@ -2678,6 +3007,68 @@ export interface components {
         };
         /** @enum {string} */
         TunerKind: "frontier" | "random" | "symtuner" | "external";
+        TypedConditions: {
+            /** @description A value, or a range such as max-depth=1..100 */
+            conditions: string[];
+        };
+        /** @description An edit as `kleetune refine` takes it. Values are texts, written as KLEE takes them. */
+        TypedEdit: {
+            /** @enum {string} */
+            action: "exclude";
+            parameter: string;
+            value?: string | null;
+        } | {
+            /** @enum {string} */
+            action: "include";
+            parameter: string;
+        } | {
+            /** @enum {string} */
+            action: "remove";
+            /** @description The new default, where the old one is removed */
+            default?: string | null;
+            parameter: string;
+            values: string[];
+        } | {
+            /** @enum {string} */
+            action: "add";
+            parameter: string;
+            values: string[];
+        } | {
+            /** @enum {string} */
+            action: "range";
+            /** @description The new default, where the old one falls outside */
+            default?: string | null;
+            max: string;
+            min: string;
+            parameter: string;
+        } | {
+            /** @enum {string} */
+            action: "default";
+            parameter: string;
+            value: string;
+        } | (components["schemas"]["TypedConditions"] & {
+            /** @enum {string} */
+            action: "forbid";
+        }) | (components["schemas"]["TypedConditions"] & {
+            /** @enum {string} */
+            action: "allow";
+        }) | (components["schemas"]["TypedParameter"] & {
+            /** @enum {string} */
+            action: "add-parameter";
+        }) | {
+            /** @enum {string} */
+            action: "fix";
+            option: string;
+            value: string;
+        } | {
+            /** @enum {string} */
+            action: "focus";
+            place: string;
+        } | {
+            /** @enum {string} */
+            action: "unfocus";
+            place: string;
+        };
         TypedFile: {
             /** @description As the quoted format of `printf`. */
             contents: string;
@@ -2704,8 +3095,26 @@ export interface components {
             name: string;
             size: number;
         };
+        TypedParameter: {
+            /** @description Its value in the baseline trial */
+            default?: string | null;
+            /** @description What it does */
+            description?: string | null;
+            /** @description Sample the range on a log scale */
+            log?: boolean;
+            /** @description Also try leaving the option out */
+            optional?: boolean;
+            parameter: string;
+            /** @description Give the option several times */
+            repeat?: number[] | null;
+            type?: components["schemas"]["ParameterKind"] | null;
+            /** @description Its values, or one range such as 1..100 [default: false and true] */
+            values?: string[];
+        };
         UndoRequest: {
             edit?: components["schemas"]["EditId"] | null;
+            /** @description For the edits that reverse one which has taken effect. */
+            reason?: string | null;
             /**
              * Format: int32
              * @description The draft's revision as the sender saw it.
@@ -2758,6 +3167,11 @@ export interface components {
             /** @description In the order of the space. */
             parameters: components["schemas"]["ValueColumn"][];
         };
+        /** @description From each time that `from` names, until the next that `until` does. */
+        Window: {
+            from: string;
+            until: string;
+        };
     };
     responses: never;
     parameters: never;
@@ -2805,6 +3219,29 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Backup"];
+                };
+            };
+        };
+    };
+    create_campaign: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CampaignText"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CampaignReply"];
                 };
             };
         };
@@ -3103,6 +3540,31 @@ export interface operations {
             };
         };
     };
+    add_batches: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BatchesRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DraftView"];
+                };
+            };
+        };
+    };
     add_edits: {
         parameters: {
             query?: never;
@@ -3148,6 +3610,31 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["DraftPreview"];
+                };
+            };
+        };
+    };
+    give_reason: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReasonRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DraftView"];
                 };
             };
         };
@@ -3564,6 +4051,27 @@ export interface operations {
             };
         };
     };
+    get_edit_history: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IterationRecord"][];
+                };
+            };
+        };
+    };
     get_map: {
         parameters: {
             query?: {
@@ -3758,6 +4266,31 @@ export interface operations {
             };
         };
     };
+    change_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScheduleChange"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CampaignReply"];
+                };
+            };
+        };
+    };
     preview_selection: {
         parameters: {
             query?: {
@@ -3850,6 +4383,32 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Suggestion"][];
+                };
+            };
+        };
+    };
+    get_suggestion_set: {
+        parameters: {
+            query?: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+                /** @description Without it, coverage. One that the campaign lacks the data for is bad input. */
+                objective?: "coverage" | "rarity" | "beyond-seed";
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuggestionSet"];
                 };
             };
         };
@@ -4013,10 +4572,33 @@ export interface operations {
             };
         };
     };
+    check_campaign: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CheckRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CampaignCheck"];
+                };
+            };
+        };
+    };
     compare_campaigns: {
         parameters: {
             query: {
-                /** @description Names with commas between them. A name also stands for its repeats, `NAME.1` and so on. */
+                /** @description Names with commas between them. That of a series stands for all its repeats. */
                 names: string;
                 /** @description Without it, seconds if every campaign has a clock. */
                 unit?: "seconds" | "trials";
@@ -4064,6 +4646,29 @@ export interface operations {
             };
         };
     };
+    list_folder: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FolderRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FolderListing"];
+                };
+            };
+        };
+    };
     import_campaign: {
         parameters: {
             query?: never;
@@ -4083,6 +4688,52 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CampaignReply"];
+                };
+            };
+        };
+    };
+    find_own_space: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OwnSpaceRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OwnSpace"];
+                };
+            };
+        };
+    };
+    change_series: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SeriesChange"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SeriesChange"];
                 };
             };
         };

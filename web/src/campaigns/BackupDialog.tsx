@@ -1,4 +1,5 @@
-import { Field, FormDialog, typed } from "../components/FormDialog";
+import { FormDialog, typed } from "../components/FormDialog";
+import { Field } from "../components/fields";
 import { backUp } from "../steer/commands";
 
 export function BackupDialog({ onClose }: { onClose: () => void }) {

@@ -1,4 +1,4 @@
-import { ChartLine, DatabaseBackup, FolderInput, Plus } from "lucide-react";
+import { ChartLine, DatabaseBackup, FileText, FolderInput, Plus } from "lucide-react";
 import { useState } from "react";
 import { Control } from "../actions/Control";
 import { useCampaigns } from "../api/queries";
@@ -38,8 +38,11 @@ export function CampaignsPage() {
             <Control className="button" onClick={() => setDialog("import")}>
               <FolderInput /> Import
             </Control>
-            <Control className="button primary" onClick={() => setDialog("submit")}>
-              <Plus /> Submit a campaign
+            <Control className="button" onClick={() => setDialog("submit")}>
+              <FileText /> Submit a campaign
+            </Control>
+            <Control className="button primary" onClick={() => location.assign(href({ page: "new" }))}>
+              <Plus /> New campaign
             </Control>
           </>
         }
@@ -50,8 +53,7 @@ export function CampaignsPage() {
               <CampaignTable campaigns={all} />
             ) : (
               <Empty title="No campaigns yet">
-                Write a campaign file with <code>kleetune init</code> and submit it, or import trials that ran
-                elsewhere.
+                Make a new campaign, submit a campaign file, or import trials that ran elsewhere.
               </Empty>
             )
           }

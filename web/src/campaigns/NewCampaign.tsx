@@ -1,4 +1,5 @@
-import { Checkbox, Field, FormDialog, typed } from "../components/FormDialog";
+import { Checkbox, FormDialog, typed } from "../components/FormDialog";
+import { Field } from "../components/fields";
 import type { Notice } from "../components/toasts";
 import { type CampaignPage, href } from "../location/route";
 import { importFiles, submit } from "../steer/commands";

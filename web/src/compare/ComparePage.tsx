@@ -14,6 +14,7 @@ import { Term } from "../components/Term";
 import { formatCount, formatDuration, formatP, plural } from "../format/format";
 import { useViewChoice } from "../location/useLocation";
 import { armNames, comparisonChart } from "./arms";
+import { RepeatsButton } from "./Repeats";
 import { useChosen } from "./useChosen";
 import "./compare.css";
 
@@ -67,7 +68,7 @@ export function ComparePage() {
 function Choice() {
   const { chosen, gone, toggle } = useChosen();
   return (
-    <Panel title="Campaigns" className="compare-choice">
+    <Panel title="Campaigns" className="compare-choice" actions={<RepeatsButton />}>
       <Loaded query={useCampaigns()}>
         {(campaigns) => (
           <div className="stack">

@@ -1,5 +1,5 @@
 import { Dialog } from "radix-ui";
-import { type ComponentProps, type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Control } from "../actions/Control";
 import { shieldLastClick } from "../actions/shield";
 import { useAction } from "../actions/useAction";
@@ -16,6 +16,8 @@ interface Props {
   onClose: () => void;
   children?: ReactNode;
 }
+
+const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({ block: "center" });
 
 /** A modal form, which is open for as long as it is rendered. */
 export function FormDialog({ title, description, submitLabel, onSubmit, onClose, children }: Props) {
@@ -62,7 +64,7 @@ export function FormDialog({ title, description, submitLabel, onSubmit, onClose,
             <Dialog.Description className="muted">{description}</Dialog.Description>
             {children}
             {error && (
-              <p className="form-error" role="alert">
+              <p className="form-error" role="alert" ref={bringIntoView}>
                 <Prose text={error.message} />
               </p>
             )}
@@ -76,16 +78,6 @@ export function FormDialog({ title, description, submitLabel, onSubmit, onClose,
         </Dialog.Content>
       </Dialog.Portal>
     </Dialog.Root>
-  );
-}
-
-export function Field({ label, help, ...input }: { label: string; help?: string } & ComponentProps<"input">) {
-  return (
-    <label className="field">
-      {label}
-      <input autoComplete="off" spellCheck={false} {...input} />
-      {help && <span className="muted small">{help}</span>}
-    </label>
   );
 }
 

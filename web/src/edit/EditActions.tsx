@@ -5,11 +5,13 @@ import { useState } from "react";
 import { Control } from "../actions/Control";
 import { useDraft } from "../api/queries";
 import type { Edit, Parameter, Value } from "../api/types";
-import { FormDialog } from "../components/FormDialog";
+import { typed } from "../components/FormDialog";
+import { ChoiceField, Field } from "../components/fields";
 import { formatValue, sameValue } from "../format/format";
 import { useCampaignName } from "../location/useLocation";
 import { defaultUses, isDefault, isRemoved, offeredValues } from "./domain";
 import { addEdits } from "./draft";
+import { EditDialog } from "./EditDialog";
 
 /** The parameter as the next iteration will have it. */
 function useDraftParameter(name: string): Parameter | undefined {
@@ -90,34 +92,27 @@ function ReplaceDefault({
   value: Value;
   onClose: () => void;
 }) {
-  const campaign = useCampaignName();
-  const others = offeredValues(parameter).filter((other) => !sameValue(other, value));
+  const others = offeredValues(parameter)
+    .filter((other) => !sameValue(other, value))
+    .map(formatValue);
   const { name } = parameter;
+  const field = { name: "default", label: "New default" };
   return (
-    <FormDialog
+    <EditDialog
       title={`Remove ${name} = ${formatValue(value)}`}
       description="The default uses this value. Each iteration's baseline trial needs a default, so choose a new one."
       submitLabel="Remove"
       onClose={onClose}
-      onSubmit={(fields) =>
-        addEdits(campaign, [
-          { action: "default", parameter: name, value: String(fields.get("default")) },
-          { action: "remove", parameter: name, value },
-        ])
-      }
+      edits={(fields) => [
+        { action: "default", parameter: name, value: typed(fields, "default") ?? "" },
+        { action: "remove", parameter: name, values: [formatValue(value)] },
+      ]}
     >
-      <label className="field" htmlFor="new-default">
-        New default
-        {others.length > 0 ? (
-          <select id="new-default" name="default">
-            {others.map(formatValue).map((other) => (
-              <option key={other}>{other}</option>
-            ))}
-          </select>
-        ) : (
-          <input id="new-default" name="default" required autoComplete="off" />
-        )}
-      </label>
-    </FormDialog>
+      {others.length > 0 ? (
+        <ChoiceField {...field} choices={Object.fromEntries(others.map((other) => [other, other]))} />
+      ) : (
+        <Field {...field} required />
+      )}
+    </EditDialog>
   );
 }

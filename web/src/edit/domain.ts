@@ -28,3 +28,7 @@ export function knownValues({ domain, removed = [] }: Parameter): Value[] {
   const listed = domain.form === "values" ? domain.values : [];
   return [...listed, ...removed.filter((value) => !listed.some((other) => sameValue(other, value)))];
 }
+
+/** What an excluded parameter is held at. */
+export const heldValue = ({ excluded, default: current }: Parameter) =>
+  excluded?.at === "value" ? excluded.value : current;

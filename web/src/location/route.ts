@@ -1,10 +1,10 @@
-// The address's fragment: `#/`, `#/compare` or `#/campaigns/NAME/PAGE?view-state`. No server sees it, so it needs no
+// The address's fragment: `#/`, `#/new`, `#/compare` or `#/campaigns/NAME/PAGE?view-state`. No server sees it, so it needs no
 // rewriting under a proxy.
 
 export const campaignPages = ["monitor", "analyse", "refine"] as const;
 export type CampaignPage = (typeof campaignPages)[number];
 
-export type Route = { page: "campaigns" | "compare" } | { page: CampaignPage; campaign: string };
+export type Route = { page: "campaigns" | "compare" | "new" } | { page: CampaignPage; campaign: string };
 
 /** View state by name. Null takes a name out of the address. */
 export type ViewChanges = Record<string, string | null>;
@@ -20,7 +20,7 @@ export const viewOf = (fragment: string) => new URLSearchParams(split(fragment)[
 
 export function parseRoute(fragment: string): Route {
   const [, root, name, page] = pathOf(fragment).split("/");
-  if (root === "compare") return { page: "compare" };
+  if (root === "compare" || root === "new") return { page: root };
   if (root !== "campaigns" || !name) return { page: "campaigns" };
   try {
     return {
@@ -45,5 +45,5 @@ export function withView(fragment: string, changes: ViewChanges): string {
 export function href(route: Route, view: ViewChanges = {}): string {
   if ("campaign" in route)
     return withView(`#/campaigns/${encodeURIComponent(route.campaign)}/${route.page}`, view);
-  return withView(route.page === "compare" ? "#/compare" : "#/", view);
+  return withView(route.page === "campaigns" ? "#/" : `#/${route.page}`, view);
 }

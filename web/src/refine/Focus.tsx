@@ -43,11 +43,7 @@ export function Focus({ campaign }: { campaign: string }) {
             {reach !== "unknown" && `${covered} of `}
             {branches} branches
           </span>
-          {test ? (
-            <TestButton id={test.id} />
-          ) : (
-            <span className="muted">{withoutTest[reach]}</span>
-          )}
+          {test ? <TestButton id={test.id} /> : <span className="muted">{withoutTest[reach]}</span>}
           <Control
             label={`Stop focusing on ${place}`}
             className="small"

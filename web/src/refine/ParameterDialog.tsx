@@ -1,59 +1,76 @@
-import type { Edit, Parameter } from "../api/types";
-import { Field, FormDialog, typed } from "../components/FormDialog";
-import { addEdits } from "../edit/draft";
+import type { Parameter, Schemas } from "../api/types";
+import { Field, LinesField } from "../components/fields";
+import { TheirChanges, useSharedFields } from "../components/sharedFields";
+import { heldValue, offeredValues } from "../edit/domain";
+import { EditDialog } from "../edit/EditDialog";
 import { formatValue } from "../format/format";
-import { useCampaignName } from "../location/useLocation";
+import { linesOf } from "../format/lines";
 
-/** In the order that lets each rest on those before it. */
-function editsFrom(fields: FormData, { name: parameter, domain, default: current }: Parameter): Edit[] {
-  const edits: Edit[] = [];
-  const added = typed(fields, "add");
-  if (added) edits.push({ action: "add", parameter, value: added });
-  const value = typed(fields, "default");
-  if (value && value !== formatValue(current)) edits.push({ action: "default", parameter, value });
-  if (domain.form === "range") {
-    const [min, max] = [Number(fields.get("min")), Number(fields.get("max"))];
-    if (min !== domain.min || max !== domain.max) edits.push({ action: "range", parameter, min, max });
-  }
-  const held = typed(fields, "hold");
-  if (held) edits.push({ action: "exclude", parameter, value: held });
-  return edits;
+const labels = { min: "From", max: "To", values: "Values", default: "Default", held: "Exclude, and hold at" };
+
+function fieldsOf(parameter: Parameter): Record<keyof typeof labels, string> {
+  const { domain, excluded } = parameter;
+  return {
+    min: domain.form === "range" ? String(domain.min) : "",
+    max: domain.form === "range" ? String(domain.max) : "",
+    values: offeredValues(parameter).map(formatValue).join("\n"),
+    default: formatValue(parameter.default),
+    held: excluded ? formatValue(heldValue(parameter)) : "",
+  };
 }
 
-/** The edits that need typing: a range, a new value, or a default that is not listed. */
+/** `parameter` must be the draft's as it is now, and not as it was when the dialog opened. */
 export function ParameterDialog({ parameter, onClose }: { parameter: Parameter; onClose: () => void }) {
-  const campaign = useCampaignName();
   const { name, description, domain } = parameter;
-  async function save(fields: FormData) {
-    const edits = editsFrom(fields, parameter);
-    if (edits.length === 0) return { title: `Nothing changed in ${name}` };
-    return addEdits(campaign, edits, typed(fields, "reason"));
+  const current = fieldsOf(parameter);
+  const { bind, edited, theirs, text } = useSharedFields(current);
+  const entry = (field: keyof typeof labels) => ({ label: labels[field], ...bind(field) });
+
+  /** In the order that lets each rest on those before it. */
+  function edits() {
+    const all: Schemas["TypedEdit"][] = [];
+    const [offered, wanted] = [linesOf(current.values), linesOf(text("values"))];
+    const added = wanted.filter((value) => !offered.includes(value));
+    const removed = offered.filter((value) => !wanted.includes(value));
+    if (added.length > 0) all.push({ action: "add", parameter: name, values: added });
+    if (edited.includes("min") || edited.includes("max"))
+      all.push({ action: "range", parameter: name, min: text("min"), max: text("max") });
+    if (edited.includes("default")) all.push({ action: "default", parameter: name, value: text("default") });
+    if (removed.length > 0) all.push({ action: "remove", parameter: name, values: removed });
+    if (edited.includes("held"))
+      all.push(
+        text("held")
+          ? { action: "exclude", parameter: name, value: text("held") }
+          : { action: "include", parameter: name },
+      );
+    return all;
   }
   return (
-    <FormDialog
+    <EditDialog
       title={name}
       description={description || "Write values as KLEE takes them."}
-      submitLabel="Add to draft"
-      onSubmit={save}
+      edits={edits}
       onClose={onClose}
     >
+      {domain.form === "values" && (
+        <LinesField
+          {...entry("values")}
+          rows={5}
+          help="One on each line. Add lines or delete them."
+          required
+        />
+      )}
       <div className="field-grid">
         {domain.form === "range" && (
           <>
-            <Field name="min" label="From" type="number" step="any" defaultValue={domain.min} required />
-            <Field name="max" label="To" type="number" step="any" defaultValue={domain.max} required />
+            <Field {...entry("min")} required />
+            <Field {...entry("max")} required />
           </>
         )}
-        <Field
-          name="default"
-          label="Default"
-          defaultValue={formatValue(parameter.default)}
-          help="unset leaves the option out."
-        />
-        <Field name="hold" label="Exclude, and hold at" help="Leave empty to go on tuning it." />
-        {domain.form === "values" && <Field name="add" label="Offer another value" />}
+        <Field {...entry("default")} help="`unset` leaves the option out." required />
+        <Field {...entry("held")} help="Leave empty to tune it." />
       </div>
-      <Field name="reason" label="Reason" help="Kept in the history." />
-    </FormDialog>
+      <TheirChanges changes={theirs} labels={labels} />
+    </EditDialog>
   );
 }

@@ -11,7 +11,7 @@ export function RefinePage({ campaign }: { campaign: Campaign }) {
       <Suggestions campaign={campaign.name} />
       <Space campaign={campaign.name} />
       <Draft campaign={campaign} />
-      <History campaign={campaign} />
+      <History campaign={campaign.name} />
     </div>
   );
 }

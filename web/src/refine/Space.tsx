@@ -4,58 +4,79 @@ import { Control } from "../actions/Control";
 import { useDraft } from "../api/queries";
 import type { Parameter, Schemas, Value } from "../api/types";
 import { Empty, Loaded, Panel } from "../components/Panel";
-import { isDefault, isRemoved, knownValues } from "../edit/domain";
+import { heldValue, isDefault, isRemoved, knownValues } from "../edit/domain";
 import { ParameterActions, useEdit, ValueActions } from "../edit/EditActions";
-import { formatValue, plural } from "../format/format";
+import { formatCount, formatValue } from "../format/format";
 import { useViewState } from "../location/useLocation";
 import { Focus } from "./Focus";
-import { ParameterDialog } from "./ParameterDialog";
+import { NewEditMenu, OpenDialog, type SpaceDialog } from "./SpaceDialogs";
 import { combinationInWords } from "./words";
 
 export function Space({ campaign }: { campaign: string }) {
   const draft = useDraft(campaign);
   const [filter, setFilter] = useViewState("find");
+  const [dialog, setDialog] = useState<SpaceDialog>();
   const tuned = draft.data?.space.parameters.filter(({ excluded }) => !excluded).length;
   return (
     <Panel
       title="Space"
-      note={tuned !== undefined && `${plural(tuned, "parameter")} tuned`}
+      note={tuned !== undefined && `${formatCount(tuned)} tuned`}
       className="refine-space"
       flush
       actions={
-        <input
-          type="search"
-          aria-label="Find a parameter"
-          placeholder="Find a parameter"
-          value={filter ?? ""}
-          onChange={(event) => setFilter(event.target.value || null)}
-        />
+        <>
+          <input
+            type="search"
+            aria-label="Find a parameter"
+            placeholder="Find"
+            value={filter ?? ""}
+            onChange={(event) => setFilter(event.target.value || null)}
+          />
+          <NewEditMenu open={setDialog} />
+        </>
       }
     >
       <Loaded query={draft}>
         {({ space }) => (
-          <Listing campaign={campaign} space={space} filter={filter?.trim().toLowerCase() ?? ""} />
+          <Listing
+            campaign={campaign}
+            space={space}
+            filter={filter?.trim().toLowerCase() ?? ""}
+            open={setDialog}
+          />
         )}
       </Loaded>
+      {dialog && draft.data && (
+        <OpenDialog dialog={dialog} space={draft.data.space} onClose={() => setDialog(undefined)} />
+      )}
     </Panel>
   );
 }
 
-function Listing({ campaign, space, filter }: { campaign: string; space: Schemas["Space"]; filter: string }) {
+type Open = (dialog: SpaceDialog) => void;
+
+interface ListingProps {
+  campaign: string;
+  space: Schemas["Space"];
+  filter: string;
+  open: Open;
+}
+
+function Listing({ campaign, space, filter, open }: ListingProps) {
   const edit = useEdit();
   const matches = (text: string) => text.toLowerCase().includes(filter);
   const parameters = space.parameters.filter(({ name, description }) => matches(`${name} ${description}`));
   const forbidden = space.forbidden.filter((rule) => matches(combinationInWords(rule)));
   const fixed = Object.entries(space.fixed)
-    .map(([name, value]) => `${name}=${formatValue(value)}`)
-    .filter(matches);
+    .map(([name, value]) => ({ name, text: `${name}=${formatValue(value)}` }))
+    .filter(({ text }) => matches(text));
   if (parameters.length + forbidden.length + fixed.length === 0)
     return <Empty title="No parameter matches" />;
   return (
     <ul className="entries">
       {!filter && <Focus campaign={campaign} />}
       {parameters.map((parameter) => (
-        <Entry key={parameter.name} parameter={parameter} />
+        <Entry key={parameter.name} parameter={parameter} open={open} />
       ))}
       {forbidden.map((combination) => (
         <li key={combinationInWords(combination)} className="row">
@@ -67,18 +88,30 @@ function Listing({ campaign, space, filter }: { campaign: string; space: Schemas
         </li>
       ))}
       {fixed.length > 0 && (
-        <li>
+        <li className="stack">
           <h3>Given to every trial</h3>
-          <code className="muted">{fixed.join(" ")}</code>
+          <div className="row wrap value-chips">
+            {fixed.map(({ name, text }) => (
+              <span key={name} className="value-chip">
+                <code>{text}</code>
+                <Control
+                  label={`Edit ${name}`}
+                  className="small"
+                  onClick={() => open({ kind: "fixed", name })}
+                >
+                  <Pencil />
+                </Control>
+              </span>
+            ))}
+          </div>
         </li>
       )}
     </ul>
   );
 }
 
-const Entry = memo(function Entry({ parameter }: { parameter: Parameter }) {
+const Entry = memo(function Entry({ parameter, open }: { parameter: Parameter; open: Open }) {
   const { name, description, domain, excluded, repeat } = parameter;
-  const [editing, setEditing] = useState(false);
   const values = knownValues(parameter);
   const facts = [
     domain.form === "range" && `${domain.min} to ${domain.max}${domain.scale === "log" ? ", log scale" : ""}`,
@@ -89,13 +122,9 @@ const Entry = memo(function Entry({ parameter }: { parameter: Parameter }) {
     <li className="stack">
       <div className="row">
         <h3 className="grow">{name}</h3>
-        {excluded && (
-          <span className="badge accent">
-            Held at {formatValue(excluded.at === "value" ? excluded.value : parameter.default)}
-          </span>
-        )}
+        {excluded && <span className="badge accent">Held at {formatValue(heldValue(parameter))}</span>}
         <span className="edit-actions">
-          <Control label={`Edit ${name}`} className="small" onClick={() => setEditing(true)}>
+          <Control label={`Edit ${name}`} className="small" onClick={() => open({ kind: "parameter", name })}>
             <Pencil />
           </Control>
           <ParameterActions parameter={name} />
@@ -110,7 +139,6 @@ const Entry = memo(function Entry({ parameter }: { parameter: Parameter }) {
           {facts.length > 0 && <code>{facts.join(" · ")}</code>}
         </div>
       )}
-      {editing && <ParameterDialog parameter={parameter} onClose={() => setEditing(false)} />}
     </li>
   );
 });

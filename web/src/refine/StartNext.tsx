@@ -2,9 +2,8 @@ import { Download, Play } from "lucide-react";
 import { useState } from "react";
 import { Control } from "../actions/Control";
 import type { Campaign } from "../api/types";
-import { Checkbox, FormDialog } from "../components/FormDialog";
-import { plural } from "../format/format";
 import { saveExport, startNextIteration } from "../steer/commands";
+import { EndEarlyDialog } from "./EndEarlyDialog";
 
 function situation({ state, iterations }: Campaign): string {
   const current = iterations.at(-1);
@@ -24,7 +23,7 @@ function situation({ state, iterations }: Campaign): string {
 /** `revision` is that of the draft on screen, so that nothing starts with edits that the user has not seen. */
 export function StartNext({ campaign, revision }: { campaign: Campaign; revision: number }) {
   const { name, plan, state, iterations } = campaign;
-  const [confirming, setConfirming] = useState<{ revision: number }>();
+  const [confirming, setConfirming] = useState(false);
   const start = () => startNextIteration(name, { revision, now: false });
   if (!plan) {
     return (
@@ -46,20 +45,12 @@ export function StartNext({ campaign, revision }: { campaign: Campaign; revision
       <span className="grow muted small">{situation(campaign)}</span>
       <Control
         className="button primary"
-        {...(cutsShort ? { onClick: () => setConfirming({ revision }) } : { action: start })}
+        {...(cutsShort ? { onClick: () => setConfirming(true) } : { action: start })}
       >
         <Play /> Start next iteration
       </Control>
       {confirming && (
-        <FormDialog
-          title={`End iteration ${current?.number} early?`}
-          description={`It has ${done} of its ${plural(plan.budget.trials_per_iteration, "trial")}. The next starts once the running ones have finished.`}
-          submitLabel="Start next iteration"
-          onSubmit={(fields) => startNextIteration(name, { ...confirming, now: fields.has("now") })}
-          onClose={() => setConfirming(undefined)}
-        >
-          <Checkbox name="now" label="Discard the running trials and start at once" />
-        </FormDialog>
+        <EndEarlyDialog campaign={campaign} revision={revision} onClose={() => setConfirming(false)} />
       )}
     </div>
   );

@@ -1,5 +1,5 @@
-import { Plus } from "lucide-react";
-import type { ReactNode } from "react";
+import { ListPlus, Plus } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { Control } from "../actions/Control";
 import { api, body } from "../api/client";
 import { named } from "../api/queries";
@@ -10,6 +10,7 @@ import { Empty, Loaded, Panel } from "../components/Panel";
 import { addEdits } from "../edit/draft";
 import { formatPercent } from "../format/format";
 import { failedColour } from "../theme/colours";
+import { AddAllDialog } from "./AddAllDialog";
 import { suggestionInWords } from "./words";
 
 type Suggestion = Schemas["Suggestion"];
@@ -21,16 +22,31 @@ const evidenceBadges: Record<Suggestion["evidence"]["kind"], ReactNode> = {
 };
 
 export function Suggestions({ campaign }: { campaign: string }) {
-  const suggestions = useLiveQuery({
+  const [addingAll, setAddingAll] = useState(false);
+  const set = useLiveQuery({
     campaign,
     key: ["suggestions"],
     topics: ["analysis", "draft"],
-    fetch: (signal) => body(api.GET("/api/v1/campaigns/{name}/suggestions", named(campaign, signal))),
+    fetch: (signal) => body(api.GET("/api/v1/campaigns/{name}/suggestions/set", named(campaign, signal))),
   });
+  const addAll = (set.data?.suggestions.length ?? 0) > 0 && (
+    <Control className="button small" onClick={() => setAddingAll(true)}>
+      <ListPlus /> Add all…
+    </Control>
+  );
   return (
-    <Panel title="Suggestions" note="From all trials so far" className="refine-suggestions" flush>
-      <Loaded query={suggestions}>
-        {(all) =>
+    <Panel
+      title="Suggestions"
+      note="From all trials so far"
+      className="refine-suggestions"
+      actions={addAll}
+      flush
+    >
+      {addingAll && set.data && (
+        <AddAllDialog campaign={campaign} latest={set.data} onClose={() => setAddingAll(false)} />
+      )}
+      <Loaded query={set}>
+        {({ suggestions: all }) =>
           all.length === 0 ? (
             <Empty title="Nothing to suggest">
               A suggestion needs evidence beyond chance, and more trials may bring it. You can edit the space

@@ -8,6 +8,7 @@ import { CampaignsPage } from "../campaigns/CampaignsPage";
 import { ComparePage } from "../compare/ComparePage";
 import { Boundary, Loaded } from "../components/Panel";
 import { Toasts } from "../components/toasts";
+import { CreatePage } from "../create/CreatePage";
 import { useLiveUpdates } from "../live/connection";
 import type { CampaignPage } from "../location/route";
 import { useRoute } from "../location/useLocation";
@@ -39,6 +40,7 @@ function Dashboard() {
         <Boundary>
           {route.page === "campaigns" && <CampaignsPage />}
           {route.page === "compare" && <ComparePage />}
+          {route.page === "new" && <CreatePage />}
           {"campaign" in route && <Page {...route} />}
         </Boundary>
       </main>

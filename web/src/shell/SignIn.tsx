@@ -1,6 +1,7 @@
 import { queryClient } from "../api/cache";
 import { tryToken } from "../api/token";
-import { Field, typed } from "../components/FormDialog";
+import { typed } from "../components/FormDialog";
+import { Field } from "../components/fields";
 
 function signIn(fields: FormData) {
   queryClient.clear();

@@ -1,7 +1,8 @@
-import { useState } from "react";
 import type { Schemas } from "../api/types";
-import { Field, FormDialog, typed } from "../components/FormDialog";
+import { FormDialog } from "../components/FormDialog";
+import { TheirChanges, useSharedFields } from "../components/sharedFields";
 import { formatDuration } from "../format/format";
+import { type BudgetEntry, BudgetFields, budgetLabels } from "./BudgetFields";
 import { changeBudget } from "./commands";
 
 interface Props {
@@ -10,73 +11,36 @@ interface Props {
   onClose: () => void;
 }
 
-const count = { type: "number", min: 1 };
+const counts: BudgetEntry[] = ["iterations", "trials_per_iteration", "workers"];
 
-const limit = (seconds: number | null | undefined) => ({
-  defaultValue: seconds ? formatDuration(seconds) : "",
-  placeholder: "No limit",
-});
-
-function fieldsOf(budget: Schemas["Budget"]) {
-  return [
-    { name: "iterations", label: "Iterations", defaultValue: String(budget.iterations), ...count },
-    {
-      name: "trials_per_iteration",
-      label: "Trials per iteration",
-      defaultValue: String(budget.trials_per_iteration),
-      ...count,
-    },
-    {
-      name: "trial_time",
-      label: "Time per trial",
-      defaultValue: formatDuration(budget.trial_time),
-      help: "Such as 90s or 2m",
-    },
-    {
-      name: "total_time",
-      label: "Total time",
-      ...limit(budget.total_time),
-      help: "Such as 12h or 4d, less pauses",
-    },
-    { name: "cpu_time", label: "CPU time", ...limit(budget.cpu_time), help: "The sum of the trials' times" },
-    {
-      name: "plateau",
-      label: "Plateau",
-      ...limit(budget.plateau),
-      help: "End when Acc is flat for this long",
-    },
-    {
-      name: "workers",
-      label: "Trials at once",
-      defaultValue: String(budget.workers ?? ""),
-      placeholder: "As many as fit",
-      ...count,
-    },
-    { name: "memory", label: "Memory per trial", defaultValue: `${Math.round(budget.memory / 2 ** 20)}MiB` },
-  ];
-}
+const limit = (seconds: number | null | undefined) => (seconds ? formatDuration(seconds) : "");
 
 export function BudgetDialog({ name, budget, onClose }: Props) {
-  const [fields] = useState(() => fieldsOf(budget));
+  const { bind, edited, theirs, text } = useSharedFields<BudgetEntry>({
+    iterations: String(budget.iterations),
+    trials_per_iteration: String(budget.trials_per_iteration),
+    trial_time: formatDuration(budget.trial_time),
+    total_time: limit(budget.total_time),
+    cpu_time: limit(budget.cpu_time),
+    plateau: limit(budget.plateau),
+    workers: String(budget.workers ?? ""),
+    memory: `${Math.round(budget.memory / 2 ** 20)}MiB`,
+  });
   // Only what was edited is sent, since the fields show rounded amounts. The daemon reads their units.
-  const edited = (form: FormData) =>
-    fields.flatMap((field) => {
-      const text = typed(form, field.name);
-      return text && text !== field.defaultValue ? [[field.name, "type" in field ? Number(text) : text]] : [];
-    });
+  const amounts = edited
+    .filter(text)
+    .map((entry) => [entry, counts.includes(entry) ? Number(text(entry)) : text(entry)]);
+  const lift = edited.filter((entry) => !text(entry));
   return (
     <FormDialog
       title={`Budget of ${name}`}
-      description="A larger budget extends a finished campaign. An empty field stays as it is."
+      description="A larger budget extends a finished campaign. To lift a limit, empty its field."
       submitLabel="Change"
-      onSubmit={(form) => changeBudget(name, Object.fromEntries(edited(form)))}
+      onSubmit={() => changeBudget(name, { ...Object.fromEntries(amounts), lift })}
       onClose={onClose}
     >
-      <div className="field-grid">
-        {fields.map((field) => (
-          <Field key={field.name} {...field} />
-        ))}
-      </div>
+      <BudgetFields bind={bind} />
+      <TheirChanges changes={theirs} labels={budgetLabels} />
     </FormDialog>
   );
 }

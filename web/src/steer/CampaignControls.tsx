@@ -8,6 +8,7 @@ import { Menu, MenuHeading } from "../components/Menu";
 import { plural } from "../format/format";
 import { BudgetDialog } from "./BudgetDialog";
 import { deleteCampaign, type ExportFormat, pause, resume, saveExport, stop } from "./commands";
+import { ScheduleDialog } from "./ScheduleDialog";
 
 const exportNames: Record<ExportFormat, string> = {
   suite: "A test suite that runs by itself",
@@ -24,7 +25,7 @@ const exportNames: Record<ExportFormat, string> = {
 /** Pause or resume, and a menu of the rarer commands. */
 export function CampaignControls({ campaign }: { campaign: Campaign }) {
   const { name, state, plan, resumable } = campaign;
-  const [dialog, setDialog] = useState<"budget" | "stop" | "delete">();
+  const [dialog, setDialog] = useState<"budget" | "schedule" | "stop" | "delete">();
   const close = () => setDialog(undefined);
   const active = state === "running" || state === "waiting" || state === "review";
   return (
@@ -43,6 +44,7 @@ export function CampaignControls({ campaign }: { campaign: Campaign }) {
         }
       >
         {plan && <MenuControl onSelect={() => setDialog("budget")}>Change the budget…</MenuControl>}
+        {plan && <MenuControl onSelect={() => setDialog("schedule")}>Change the schedule…</MenuControl>}
         {state !== "finished" && <MenuControl onSelect={() => setDialog("stop")}>Stop…</MenuControl>}
         {!active && <MenuControl onSelect={() => setDialog("delete")}>Delete…</MenuControl>}
         <MenuHeading>Export</MenuHeading>
@@ -53,6 +55,7 @@ export function CampaignControls({ campaign }: { campaign: Campaign }) {
         ))}
       </Menu>
       {dialog === "budget" && plan && <BudgetDialog name={name} budget={plan.budget} onClose={close} />}
+      {dialog === "schedule" && plan && <ScheduleDialog name={name} plan={plan} onClose={close} />}
       {dialog === "delete" && (
         <FormDialog
           title={`Delete ${name}?`}

@@ -21,6 +21,9 @@ async function report(done: string, request: Promise<Reply>, undone = "nothing c
 export const submit = (request: Schemas["SubmitRequest"]) =>
   report("submitted", body(api.POST("/api/v1/campaigns", { body: request })));
 
+export const createCampaign = (text: string) =>
+  report("created", body(api.POST("/api/v1/campaign-files", { body: { text } })));
+
 export const importFiles = (request: Schemas["ImportRequest"]) =>
   report("imported", body(api.POST("/api/v1/imports", { body: request })));
 
@@ -55,6 +58,12 @@ export const changeBudget = (name: string, change: Schemas["BudgetChange"]) =>
   report(
     "budget changed",
     body(api.PATCH("/api/v1/campaigns/{name}/budget", { ...named(name), body: change })),
+  );
+
+export const changeSchedule = (name: string, change: Schemas["ScheduleChange"]) =>
+  report(
+    "schedule changed",
+    body(api.PATCH("/api/v1/campaigns/{name}/schedule", { ...named(name), body: change })),
   );
 
 export async function startNextIteration(name: string, request: Schemas["NextRequest"]) {

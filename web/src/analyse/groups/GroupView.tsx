@@ -1,7 +1,8 @@
 import { type CSSProperties, useState } from "react";
 import { Control } from "../../actions/Control";
 import { SaveChart } from "../../chart/SaveChart";
-import { Field, FormDialog } from "../../components/FormDialog";
+import { FormDialog } from "../../components/FormDialog";
+import { Field } from "../../components/fields";
 import { Loaded } from "../../components/Panel";
 import { Segmented } from "../../components/Segmented";
 import { Term } from "../../components/Term";
