@@ -44,6 +44,8 @@ pub(super) fn dead_ends(output_dir: &Path, sources: &[impl AsRef<str>]) -> Vec<D
     reported
         .chain(warnings.filter_map(|warning| thread_start(&warning)))
         .unique_by(|dead_end| dead_end.cause.clone())
+        // The thread's crash is reported for whichever call is under way by then.
+        .sorted_by_key(|dead_end| !matches!(dead_end.cause, DeadEndCause::Threads { .. }))
         .take(MOST_DEAD_ENDS)
         .collect()
 }
