@@ -79,7 +79,8 @@ impl<'a> KleeEnding<'a> {
             KleeExit::KilledForMemory => return Ok(Outcome::OutOfMemory),
             KleeExit::ByItself(status) => status,
         };
-        Ok(if status.success() {
+        // A signal to halt that arrives while KLEE is exiting finds no interpreter, and crashes it.
+        Ok(if status.success() || signs.done && signs.signalled {
             let has_tests = output::test_count(self.output_dir) > 0;
             match self.refusal {
                 _ if self.start == KleeStart::TooLate => stopped_by_watchdog(),
@@ -257,6 +258,11 @@ mod tests {
             format!("{WATCHING}klee: Expr.cpp:9: void f(): Assertion `0' failed.\n{lost}");
         for (code, text, expected) in [
             (139, "", "crashed with signal 11"),
+            (
+                139,
+                "KLEE: done: generated tests = 0\nKLEE: ctrl-c detected, requesting interpreter to halt.",
+                "no tests",
+            ),
             (1, assertion.as_str(), "crashed with signal 6"),
             (1, &format!("{WATCHING}{lost}"), "crashed with signal 9"),
             (

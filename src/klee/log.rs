@@ -34,6 +34,8 @@ pub struct KleeLog {
 pub struct LogSigns {
     /// KLEE has stopped exploring, and writes the tests of its remaining states.
     pub halting: bool,
+    /// KLEE has written all its tests, and its summary.
+    pub done: bool,
     /// KLEE has had a signal to halt.
     pub signalled: bool,
     /// It exited on one, as it does on the second and on any before it has started.
@@ -125,8 +127,11 @@ impl LogSigns {
             }
         } else if says("HaltTimer invoked") || says("halting execution") {
             self.halting = true;
+        } else if says("done: generated tests") {
+            self.done = true;
         } else if says("ctrl-c detected") {
-            (self.halting, self.signalled) = (true, true);
+            self.signalled = true;
+            self.halting |= !self.done;
             self.exited_on_signal |= says("exiting");
         } else if says("WATCHDOG: watching") {
             self.has_watchdog = true;
