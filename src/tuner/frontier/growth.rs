@@ -18,8 +18,10 @@ pub struct Growth {
     best_coverage: u32,
     /// The most that a trial covered before it ran out of paths.
     best_exhausted: u32,
-    /// The trial that is due.
-    next: Option<Configuration>,
+    /// The trials that are due, the first first.
+    steps: Vec<Configuration>,
+    /// Those that have run.
+    taken: Vec<Configuration>,
     /// By parameter, the largest size with which KLEE ran out of paths.
     exhausted_sizes: HashMap<String, f64>,
 }
@@ -30,19 +32,21 @@ impl Growth {
             space: space.clone(),
             best_coverage: 0,
             best_exhausted: 0,
-            next: None,
+            steps: Vec::new(),
+            taken: Vec::new(),
             exhausted_sizes: HashMap::new(),
         }
     }
 
     pub fn add(&mut self, trial: &FinishedTrial) {
-        let step = self
-            .next
-            .take_if(|next| has_same_inputs(next, &trial.configuration));
+        let is_this = |step: &mut _| has_same_inputs(step, &trial.configuration);
+        let step = self.steps.extract_if(.., is_this).next();
+        let is_step = step.is_some();
+        self.taken.extend(step);
         self.best_coverage = self.best_coverage.max(trial.coverage);
         let leads = trial.coverage > self.best_exhausted
             && f64::from(trial.coverage) >= LEAST_SHARE_OF_BEST * f64::from(self.best_coverage);
-        if !trial.outcome.ran_out_of_paths() || !(leads || step.is_some()) {
+        if !trial.outcome.ran_out_of_paths() || !(leads || is_step) {
             return;
         }
         self.best_exhausted = self.best_exhausted.max(trial.coverage);
@@ -50,17 +54,25 @@ impl Growth {
             let known = self.exhausted_sizes.entry(name.to_owned()).or_default();
             *known = value.items().iter().map(size_of).fold(*known, f64::max);
         }
-        self.next = self.step_from(&trial.configuration);
+        if !is_step {
+            self.steps.clear();
+        }
+        for change in [longer, one_more] {
+            let is_new = |step: &Configuration| {
+                let mut known = self.steps.iter().chain(&self.taken);
+                !known.any(|other| has_same_inputs(step, other))
+            };
+            let step = self.changed(&trial.configuration, change).filter(is_new);
+            self.steps.extend(step);
+        }
     }
 
-    /// The trial with larger inputs, if one is due and not under way.
+    /// A trial with larger inputs that is due and not under way.
     pub fn due(&self, unfinished: &[&Proposal]) -> Option<&Configuration> {
-        let is_running = |next| {
-            unfinished
-                .iter()
-                .any(|it| has_same_inputs(next, &it.configuration))
-        };
-        self.next.as_ref().filter(|next| !is_running(*next))
+        self.steps.iter().find(|step| {
+            let mut running = unfinished.iter();
+            !running.any(|it| has_same_inputs(step, &it.configuration))
+        })
     }
 
     /// Whether an ordinary trial may have this value yet.
@@ -70,25 +82,25 @@ impl Growth {
             || exhausted.is_some_and(|size| size_of(item) <= FACTOR * size)
     }
 
-    /// The defaults with the inputs of `parent`, all longer or else with one more argument.
-    fn step_from(&self, parent: &Configuration) -> Option<Configuration> {
-        let parameters = self.space.parameters.iter();
-        let inputs = parameters.filter(|it| {
-            Input::named(&it.name).is_some()
-                && it.excluded.is_none()
-                && it.admits(parent.get(&it.name))
-        });
-        let changed_by = |change: fn(&Parameter, &Value) -> Value| {
-            let (mut step, mut differs) = (self.space.baseline(), false);
-            for input in inputs.clone() {
-                let old = parent.get(&input.name);
-                let new = Some(change(input, old)).filter(|new| input.admits(new));
-                differs |= new.as_ref().is_some_and(|new| new != old);
-                step.set(&input.name, new.unwrap_or_else(|| old.clone()));
-            }
-            (differs && self.space.check(&step).is_ok()).then_some(step)
-        };
-        changed_by(longer).or_else(|| changed_by(one_more))
+    /// The defaults with the inputs of `parent`, if `change` alters any of those.
+    fn changed(
+        &self,
+        parent: &Configuration,
+        change: fn(&Parameter, &Value) -> Value,
+    ) -> Option<Configuration> {
+        let inputs = self
+            .space
+            .parameters
+            .iter()
+            .filter(|it| Input::named(&it.name).is_some() && it.admits(parent.get(&it.name)));
+        let (mut step, mut differs) = (self.space.baseline(), false);
+        for input in inputs {
+            let old = parent.get(&input.name);
+            let new = Some(change(input, old)).filter(|new| input.admits(new));
+            differs |= new.as_ref().is_some_and(|new| new != old);
+            step.set(&input.name, new.unwrap_or_else(|| old.clone()));
+        }
+        (differs && self.space.check(&step).is_ok()).then_some(step)
     }
 }
 

@@ -41,6 +41,20 @@ fn inputs_grow_to_what_the_target_needs_within_eight_trials() {
 }
 
 #[test]
+fn a_second_argument_is_tried_as_soon_as_a_longer_one() {
+    let proposals =
+        frontier(1, Outcome::ExploredEverything).iteration(&default_space(), 3, |_, _| vec![0]);
+
+    let arguments = proposals
+        .iter()
+        .map(|it| lengths(&it.configuration, "sym-arg"));
+    assert_eq!(
+        arguments.collect::<Vec<_>>(),
+        [&[4.0][..], &[16.0], &[16.0, 16.0]]
+    );
+}
+
+#[test]
 fn growth_ends_and_leaves_most_trials_to_other_changes() {
     let proposals =
         frontier(1, Outcome::ExploredEverything).iteration(&default_space(), 60, |_, _| vec![0]);

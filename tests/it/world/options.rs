@@ -12,9 +12,9 @@ fn needs_klee_inputs_grow_when_klee_runs_out_of_paths() {
                   if (words[1][14] == '}') return 2; // goal\nreturn 0;\n}";
     let project = built(source, &[]);
 
-    campaign(&project, 2, "");
+    let status = campaign(&project, 3, "");
 
-    assert!(reaches_goal(&project), "{}", project.text("trials c"));
+    assert_eq!(status["acc"], 6, "{}", project.text("trials c"));
 }
 
 #[test]
