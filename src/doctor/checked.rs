@@ -8,7 +8,7 @@ use crate::sandbox::{SandboxSpec, check_files_apart, find_program};
 use crate::settings::{CampaignFile, Settings, SettingsError};
 use crate::store::Setup;
 use crate::threads::unblock;
-use crate::toolchain::add_target_options;
+use crate::toolchain::{add_target_options, drop_unread_inputs};
 use crate::tuner::read_tuner;
 
 /// A campaign file whose tools and target work, with its space fitted to that KLEE.
@@ -31,6 +31,7 @@ impl CheckedCampaign {
             let toolchain =
                 Toolchain::check(&file.settings).map_err(|error| error.in_file(&file.places))?;
             toolchain.klee.fit(&mut file.space)?;
+            drop_unread_inputs(&mut file.space, &file.settings.target.bitcode);
             file.space.notices.extend(toolchain.meter.notice());
             if file.settings.notify.webhook.is_some() && find_program("curl").is_none() {
                 return Err(file

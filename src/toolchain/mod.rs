@@ -12,6 +12,7 @@ mod same_program;
 mod shell;
 mod space_check;
 mod target_options;
+mod unread_inputs;
 
 pub use bitcode::{BitcodeError, BitcodeFile};
 pub use command::CommandError;
@@ -22,3 +23,4 @@ pub use same_program::{DifferentPrograms, check_same_program};
 pub use shell::{shell_word, shell_words};
 pub use space_check::OptionMismatch;
 pub use target_options::add_target_options;
+pub use unread_inputs::drop_unread_inputs;

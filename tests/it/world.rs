@@ -1,6 +1,7 @@
 //! Campaigns on real KLEE, on small programs that each need something of their surroundings.
 
 mod diagnosis;
+mod harnesses;
 mod imports;
 mod options;
 mod surroundings;

@@ -9,6 +9,7 @@ pub(super) const MODULE_BLOCK: u64 = 8;
 const CONSTANTS_BLOCK: u64 = 11;
 const FUNCTION_BLOCK: u64 = 12;
 const METADATA_BLOCK: u64 = 15;
+const TYPE_BLOCK: u64 = 17;
 const STRING_TABLE_BLOCK: u64 = 23;
 
 const VARIABLE_RECORD: u64 = 7;
@@ -18,6 +19,9 @@ const C_STRING_RECORD: u64 = 9;
 const METADATA_STRINGS_RECORD: u64 = 35;
 const DECLARE_BLOCKS_RECORD: u64 = 1;
 const LOCATION_RECORD: u64 = 35;
+const TYPE_COUNT_RECORD: u64 = 1;
+const TYPE_NAME_RECORD: u64 = 19;
+const FUNCTION_TYPE_RECORD: u64 = 21;
 
 const EXTERNAL_LINKAGE: u64 = 0;
 const INTERNAL_LINKAGE: u64 = 3;
@@ -36,6 +40,8 @@ pub struct ModuleSymbol {
     pub name: String,
     pub is_function: bool,
     pub binding: SymbolBinding,
+    /// How many a function has, unless they vary.
+    pub parameters: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,17 +58,21 @@ impl ModuleContents {
     pub(super) fn of_stream(stream: &[u8]) -> Option<Self> {
         let (module, names) = module_and_names(stream)?;
         let (mut contents, mut shared) = (Self::default(), SharedAbbreviations::default());
+        let mut types = Vec::new();
         for entry in module {
             match entry {
                 StreamEntry::Record(record) => match record.code {
                     VARIABLE_RECORD | FUNCTION_RECORD => {
-                        contents.symbols.push(ModuleSymbol::of(&record, names)?);
+                        contents
+                            .symbols
+                            .push(ModuleSymbol::of(&record, names, &types)?);
                     }
                     SOURCE_NAME_RECORD => contents.source_names.extend([text(&record.bytes())]),
                     _ => {}
                 },
                 StreamEntry::Block(block) => match block.id {
                     BLOCK_INFO => shared = block.into_shared()?,
+                    TYPE_BLOCK => types = parameter_counts(block),
                     CONSTANTS_BLOCK => {
                         let records = block.with(&shared).records();
                         let strings = records.filter(|it| it.code == C_STRING_RECORD);
@@ -98,7 +108,7 @@ pub(super) fn lines_of(stream: &[u8], function: &str) -> Option<BTreeSet<u32>> {
     for entry in module {
         match entry {
             StreamEntry::Record(it) if it.code == FUNCTION_RECORD && it.fields.get(4)? == &0 => {
-                defined.push(ModuleSymbol::of(&it, names)?.name);
+                defined.push(ModuleSymbol::of(&it, names, &[])?.name);
             }
             StreamEntry::Block(block) if block.id == BLOCK_INFO => shared = block.into_shared()?,
             StreamEntry::Block(block) if block.id == FUNCTION_BLOCK => {
@@ -132,8 +142,8 @@ fn module_and_names(mut stream: &[u8]) -> Option<(StreamBlock<'_>, &[u8])> {
 }
 
 impl ModuleSymbol {
-    fn of(record: &StreamRecord, names: &[u8]) -> Option<Self> {
-        let [start, length, _, _, body, linkage, ..] = record.fields[..] else {
+    fn of(record: &StreamRecord, names: &[u8], types: &[Option<usize>]) -> Option<Self> {
+        let [start, length, type_number, _, body, linkage, ..] = record.fields[..] else {
             return None;
         };
         let name = names.get(start.try_into().ok()?..)?;
@@ -143,6 +153,7 @@ impl ModuleSymbol {
         Some(Self {
             name: text(name.get(..length.try_into().ok()?)?),
             is_function,
+            parameters: types.get(type_number as usize).copied().flatten(),
             binding: match (linkage, is_defined) {
                 (EXTERNAL_LINKAGE, false) => SymbolBinding::Imported,
                 (EXTERNAL_LINKAGE, true) => SymbolBinding::Exported,
@@ -151,6 +162,16 @@ impl ModuleSymbol {
             },
         })
     }
+}
+
+/// For each type in turn, the number of its parameters if it is a function's and they do not vary.
+fn parameter_counts(types: StreamBlock) -> Vec<Option<usize>> {
+    let is_type = |it: &StreamRecord| !matches!(it.code, TYPE_COUNT_RECORD | TYPE_NAME_RECORD);
+    let count = |record: StreamRecord| match (record.code, &record.fields[..]) {
+        (FUNCTION_TYPE_RECORD, [0, _returned, parameters @ ..]) => Some(parameters.len()),
+        _ => None,
+    };
+    types.records().filter(is_type).map(count).collect()
 }
 
 /// It comes before the first instruction, if there is any.
