@@ -30,11 +30,11 @@ pub struct WorldOptionError {
 #[derive(Debug, thiserror::Error)]
 enum WorldOptionFault {
     #[error(transparent)]
-    NoFolder(io::Error),
+    Folder(io::Error),
     #[error(transparent)]
-    NoText(TextFileError),
+    Text(TextFileError),
     #[error("it is not UTF-8 text with a NAME=VALUE on each line")]
-    NoVariables,
+    Malformed,
 }
 
 impl WorldOptions {
@@ -64,7 +64,7 @@ impl WorldOptions {
         }
         if let Some(path) = &self.run_in_dir {
             path.read_dir()
-                .map_err(WorldOptionFault::NoFolder)
+                .map_err(WorldOptionFault::Folder)
                 .map_err(fault(RUN_IN_DIR, path))?;
             let folder = WorldFile::working_folder(path.clone());
             if !world.files.contains(&folder) {
@@ -77,9 +77,9 @@ impl WorldOptions {
 
 /// As KLEE reads them: each line without the space around it, and with no quoting.
 fn variables_in(path: &Path) -> Result<Vec<(String, String)>, WorldOptionFault> {
-    let file = TextFile::read(path, LARGEST_ENV_FILE).map_err(WorldOptionFault::NoText)?;
+    let file = TextFile::read(path, LARGEST_ENV_FILE).map_err(WorldOptionFault::Text)?;
     if file.malformed || file.text.contains('\0') {
-        return Err(WorldOptionFault::NoVariables);
+        return Err(WorldOptionFault::Malformed);
     }
     let lines = file.text.lines().map(str::trim);
     let pairs = lines.filter_map(|line| line.split_once('='));
