@@ -1,0 +1,56 @@
+// Reading a test, the two exports, and a campaign that counts only some files.
+
+import { readFile } from "node:fs/promises";
+import { expect, test, vi } from "vitest";
+import { patience, seriousViolations } from "./support/browser";
+import { importTrials } from "./support/campaigns";
+import { buildTarget, markup, writeCampaign } from "./support/daemon";
+import { browser, button, daemon, goTo, menuItem, page, panel, saved, startSession } from "./support/session";
+
+startSession("#/campaigns/calc/monitor", async (daemon) => {
+  await Promise.all([buildTarget(daemon), daemon.write("calc.gate", ""), importTrials(daemon, "whole")]);
+  const file = await readFile(await writeCampaign(daemon, "calc", 2), "utf8");
+  const finding = file.replace(`default = "normal"`, `default = "bug"`);
+  await daemon.command(
+    "submit",
+    await daemon.write("calc.toml", `${finding}\n[coverage]\ninclude = ["*.c"]`),
+  );
+  const isInReview = async () => (await daemon.command("status", "calc")).state === "review";
+  await vi.waitUntil(isInReview, { timeout: patience, interval: 200 });
+});
+
+test("a bug shows its input, and its test opens with the .ktest file", async () => {
+  await panel("Bugs").getByText("./sample '-!'").waitFor();
+  await panel("Bugs")
+    .getByRole("button", { name: /^Test \d+$/ })
+    .click();
+
+  const dialog = page.getByRole("dialog", { name: /^Test \d+$/ });
+  await dialog.getByText("./sample '-!'").waitFor();
+  expect(await seriousViolations(page)).toEqual([]);
+  const ktest = await saved(() => dialog.getByRole("button", { name: ".ktest" }).click());
+  expect(ktest.subarray(0, 5).toString()).toBe("KTEST");
+  await button("Close").click();
+});
+
+test("the menu saves a suite, and a report that shows the source as text", async () => {
+  await button("More for calc").click();
+  expect((await saved(() => menuItem("A test suite").click())).includes("calc-suite/run.sh")).toBe(true);
+
+  await button("More for calc").click();
+  const html = await saved(() => menuItem("A coverage report").click());
+  const report = await browser.newPage();
+  await report.setContent(html.toString());
+  expect(await report.locator(".source").textContent()).toContain(markup);
+  expect(await report.locator("img").count()).toBe(0);
+  expect(await report.locator(".source ins").count()).toBe((await daemon.command("status", "calc")).acc);
+  await report.close();
+});
+
+test("the scope is beside the figures, and a comparison across scopes says so", async () => {
+  await page.getByRole("banner").getByRole("button", { name: "Scope: only *.c" }).waitFor();
+
+  await goTo("#/compare?names=calc,whole");
+
+  await page.getByText("not comparable: only *.c in calc; every file in whole").waitFor();
+});
