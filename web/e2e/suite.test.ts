@@ -47,10 +47,17 @@ test("the menu saves a suite, and a report that shows the source as text", async
   await report.close();
 });
 
+async function savedChart(view: string) {
+  await panel(view).getByRole("button", { name: "Save chart" }).click();
+  return String(await saved(() => menuItem("Save as SVG").click()));
+}
+
 test("the scope is beside the figures, and a comparison across scopes says so", async () => {
   await page.getByRole("banner").getByRole("button", { name: "Scope: only *.c" }).waitFor();
+  expect(await savedChart("Coverage")).toContain("Scope: only *.c");
 
   await goTo("#/compare?names=calc,whole");
 
   await page.getByText("not comparable: only *.c in calc; every file in whole").waitFor();
+  expect(await savedChart("Median Acc")).toContain("different scopes");
 });

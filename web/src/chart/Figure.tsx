@@ -1,10 +1,13 @@
 // The frame of every saved chart: a title, the whole legend and a note, at a size that owes nothing to the window.
 
-import type { ReactElement, ReactNode, RefObject } from "react";
+import { createContext, type ReactElement, type ReactNode, type RefObject, use } from "react";
 import { figureFont, figureFontSize, textWidth, wrap } from "./text";
 
 /** Where a chart on screen leaves its twin for papers, which is drawn only when it is saved. */
 export type FigureRef = RefObject<ReactElement | null>;
+
+/** Sentences that go under any figure of the data at hand, after its own note. */
+export const FigureCaveats = createContext<string[]>([]);
 
 const MARGIN = 10;
 export const LINE_HEIGHT = 15;
@@ -39,13 +42,16 @@ interface Props {
 
 export function Figure({ title, legend = [], note, height, width = FIGURE_WIDTH, children }: Props) {
   const titleLines = wrap(title, width, (text) => textWidth(text, 700));
-  const noteLines = note ? wrap(note, width) : [];
+  const notes = [...(note ? [note] : []), ...use(FigureCaveats)];
+  const noteLines = notes.flatMap((text) => wrap(text, width));
   const legendTop = titleLines.length * LINE_HEIGHT + 5;
   const { entries, legendHeight } = flow(legend, width);
   const top = legendTop + legendHeight + 5;
   const whole = {
     width: width + 2 * MARGIN,
-    height: Math.ceil(top + height + (note ? 6 : 0) + noteLines.length * LINE_HEIGHT + 2 * MARGIN),
+    height: Math.ceil(
+      top + height + (notes.length > 0 ? 6 : 0) + noteLines.length * LINE_HEIGHT + 2 * MARGIN,
+    ),
   };
   return (
     <svg {...whole} style={{ font: `${figureFontSize}px ${figureFont}`, fill: "var(--text)" }}>

@@ -41,7 +41,7 @@ export function ComparePage() {
         onChange={setOver}
         choices={{ seconds: "Time", trials: "Trials" }}
       />
-      <SaveChart fileName="comparison" chart={() => figure.current} />
+      <SaveChart fileName="comparison" chart={() => figure.current} of={comparison.data} />
     </>
   );
   return (
