@@ -1,11 +1,10 @@
 import { Dialog } from "radix-ui";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { Control } from "../actions/Control";
-import { shieldLastClick } from "../actions/shield";
 import { useAction } from "../actions/useAction";
+import { Modal } from "./Modal";
 import { Prose } from "./Prose";
 import { type Action, toastError } from "./toasts";
-import { useReturnFocus } from "./useReturnFocus";
 
 interface Props {
   title: string;
@@ -19,7 +18,7 @@ interface Props {
 
 const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({ block: "center" });
 
-/** A modal form, which is open for as long as it is rendered. */
+/** A form in a `Modal`. Once something is typed, a stray click beside it no longer closes it. */
 export function FormDialog({ title, description, submitLabel, onSubmit, onClose, children }: Props) {
   const form = useRef<HTMLFormElement>(null);
   const [edited, setEdited] = useState(false);
@@ -34,50 +33,34 @@ export function FormDialog({ title, description, submitLabel, onSubmit, onClose,
     // The user may have left the dialog before the answer came.
     { onError: (error) => (form.current ? setError(error) : toastError(error)) },
   );
-  // A double click that opens or closes the dialog must not reach what then lies under the pointer.
-  useEffect(() => {
-    shieldLastClick();
-    return () => shieldLastClick();
-  }, []);
-  const returnFocus = useReturnFocus();
   return (
-    <Dialog.Root open onOpenChange={onClose}>
-      <Dialog.Portal>
-        {/* Radix's overlay adds a style element, which the content-security policy refuses. */}
-        <div className="overlay" />
-        <Dialog.Content
-          className="dialog"
-          onCloseAutoFocus={returnFocus}
-          onInteractOutside={(event) => edited && event.preventDefault()}
-        >
-          <form
-            ref={form}
-            onInput={() => setEdited(true)}
-            onSubmit={(event) => {
-              event.preventDefault();
-              // React passes the event on to any form that the dialog is rendered within.
-              event.stopPropagation();
-              void submit.run(new FormData(event.currentTarget));
-            }}
-          >
-            <Dialog.Title>{title}</Dialog.Title>
-            <Dialog.Description className="muted">{description}</Dialog.Description>
-            {children}
-            {error && (
-              <p className="form-error" role="alert" ref={bringIntoView}>
-                <Prose text={error.message} />
-              </p>
-            )}
-            <div className="row dialog-buttons">
-              <Dialog.Close className="button">Cancel</Dialog.Close>
-              <Control type="submit" className="button primary" aria-disabled={submit.busy}>
-                {submit.busy ? "Working…" : submitLabel}
-              </Control>
-            </div>
-          </form>
-        </Dialog.Content>
-      </Dialog.Portal>
-    </Dialog.Root>
+    <Modal onClose={onClose} onInteractOutside={(event) => edited && event.preventDefault()}>
+      <form
+        ref={form}
+        onInput={() => setEdited(true)}
+        onSubmit={(event) => {
+          event.preventDefault();
+          // React passes the event on to any form that the dialog is rendered within.
+          event.stopPropagation();
+          void submit.run(new FormData(event.currentTarget));
+        }}
+      >
+        <Dialog.Title>{title}</Dialog.Title>
+        <Dialog.Description className="muted">{description}</Dialog.Description>
+        {children}
+        {error && (
+          <p className="form-error" role="alert" ref={bringIntoView}>
+            <Prose text={error.message} />
+          </p>
+        )}
+        <div className="row dialog-buttons">
+          <Dialog.Close className="button">Cancel</Dialog.Close>
+          <Control type="submit" className="button primary" aria-disabled={submit.busy}>
+            {submit.busy ? "Working…" : submitLabel}
+          </Control>
+        </div>
+      </form>
+    </Modal>
   );
 }
 

@@ -6,15 +6,14 @@ import { saveTest } from "../api/download";
 import type { Schemas } from "../api/types";
 import { useLiveQuery } from "../api/useLiveQuery";
 import { CopyButton } from "../components/CopyButton";
+import { Modal } from "../components/Modal";
 import { Loaded } from "../components/Panel";
-import { useReturnFocus } from "../components/useReturnFocus";
 import { plural } from "../format/format";
 import { useCampaignName } from "../location/useLocation";
 
 /** A test's input as one would type it, and its `.ktest` file. */
 export function TestDialog({ id, onClose }: { id: number; onClose: () => void }) {
   const campaign = useCampaignName();
-  const returnFocus = useReturnFocus();
   const params = { path: { name: campaign, id } };
   const test = useLiveQuery({
     campaign,
@@ -24,23 +23,18 @@ export function TestDialog({ id, onClose }: { id: number; onClose: () => void })
   });
   const fileName = `test${String(id).padStart(6, "0")}.ktest`;
   return (
-    <Dialog.Root open onOpenChange={onClose}>
-      <Dialog.Portal>
-        <div className="overlay" />
-        <Dialog.Content className="dialog stack" aria-describedby={undefined} onCloseAutoFocus={returnFocus}>
-          <Dialog.Title>Test {id}</Dialog.Title>
-          <Loaded query={test} fixedLayout>
-            {(data) => <Input test={data} />}
-          </Loaded>
-          <div className="row dialog-buttons">
-            <Dialog.Close className="button">Close</Dialog.Close>
-            <Control className="button" onlyReads action={() => saveTest(campaign, id, fileName)}>
-              <Download /> {fileName}
-            </Control>
-          </div>
-        </Dialog.Content>
-      </Dialog.Portal>
-    </Dialog.Root>
+    <Modal className="stack" aria-describedby={undefined} onClose={onClose}>
+      <Dialog.Title>Test {id}</Dialog.Title>
+      <Loaded query={test} fixedLayout>
+        {(data) => <Input test={data} />}
+      </Loaded>
+      <div className="row dialog-buttons">
+        <Dialog.Close className="button">Close</Dialog.Close>
+        <Control className="button" onlyReads action={() => saveTest(campaign, id, fileName)}>
+          <Download /> {fileName}
+        </Control>
+      </div>
+    </Modal>
   );
 }
 
