@@ -193,7 +193,7 @@ fn describe_history(history: &[IterationRecord]) -> String {
     let iteration = |record: &IterationRecord| {
         let figures = record.figures;
         let heading = format!(
-            "Iteration {}: {} trials, Acc {}, Acc_30 {}, N_failed {}",
+            "Iteration {}: trials {}, Acc {}, Acc_30 {}, N_failed {}",
             record.number,
             figures.trials,
             or_dash(figures.acc),

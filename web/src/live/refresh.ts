@@ -22,7 +22,8 @@ const topicsOf: Record<CampaignEvent["kind"], Topic[]> = {
   state: ["status"],
   iteration: ["status", "draft", "analysis"],
   draft: ["status", "draft"],
-  settings: ["status", "draft"],
+  // A comparison depends on which campaigns are repeats.
+  settings: ["status", "draft", "analysis"],
   groups: ["groups"],
   map: ["trials"],
   deleted: ["status", "analysis"],
