@@ -3,17 +3,18 @@
 use std::io;
 use std::path::Path as FilePath;
 
+use axum::Extension;
 use axum::extract::State;
-use axum::http::{HeaderName, header};
-use axum::response::IntoResponse;
+use axum::http::{HeaderName, StatusCode, header};
+use axum::response::{IntoResponse, Response};
 use utoipa_axum::routes;
 
-use super::Failure;
 use super::extract::{Json, Path};
 use super::handler::{Reply, Routes, reply};
+use super::{ErrorBody, Failure};
 use crate::interchange::export::{ExportedFile, ExportedKind};
 use crate::query::{Export, ExportContent, ExportFormat, Queries};
-use crate::service::{CampaignReply, ImportRequest, Service};
+use crate::service::{CampaignReply, ImportRequest, Right, Service};
 
 const NOTICES: HeaderName = HeaderName::from_static("kleetune-notices");
 
@@ -47,7 +48,14 @@ async fn import_campaign(
 async fn download_export(
     State(queries): State<Queries>,
     Path((name, format)): Path<(String, ExportFormat)>,
-) -> Result<impl IntoResponse, Failure> {
+    right: Option<Extension<Right>>,
+) -> Result<Response, Failure> {
+    let only_watches = matches!(right, Some(Extension(Right::Watch)));
+    if only_watches && queries.exports_target_files(&name, format).await? {
+        let refusal =
+            "this export holds the target's own files, which a read-only token cannot read";
+        return Ok(ErrorBody::response(StatusCode::FORBIDDEN, refusal));
+    }
     let Export {
         name,
         content,
@@ -65,13 +73,11 @@ async fn download_export(
         .extend_pairs(notices.iter().map(|notice| ("notice", notice)))
         .finish();
     let attachment = format!("attachment; filename=\"{name}\"");
-    Ok((
-        [
-            (header::CONTENT_DISPOSITION, attachment),
-            (NOTICES, notices),
-        ],
-        bytes,
-    ))
+    let headers = [
+        (header::CONTENT_DISPOSITION, attachment),
+        (NOTICES, notices),
+    ];
+    Ok((headers, bytes).into_response())
 }
 
 fn tar(folder: &str, files: Vec<ExportedFile>) -> io::Result<Vec<u8>> {

@@ -118,6 +118,13 @@ impl Queries {
         })
     }
 
+    /// Whether the export would hold copies of the user's own files, which are not in the database.
+    pub async fn exports_target_files(&self, name: &str, format: ExportFormat) -> Result<bool> {
+        let target = self.campaign(name).await?.replayed_target_or_default();
+        let has_tests = matches!(format, ExportFormat::Suite | ExportFormat::Tests);
+        Ok(has_tests && !target.world.files.is_empty())
+    }
+
     async fn archive(&self, campaign: &StoredCampaign) -> Result<Archive> {
         // The trials are read first, so that each finds its iteration among the spaces.
         let history = self.history(campaign).await?;

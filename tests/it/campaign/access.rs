@@ -9,16 +9,18 @@ use serde_json::{Value, json};
 use super::budget;
 use crate::support::Project;
 
+fn read_only_authorization(project: &Project) -> [String; 1] {
+    let address = project.text("dashboard --read-only");
+    let token = address.trim().rsplit('=').next().unwrap();
+    [format!("Authorization: Bearer {token}")]
+}
+
 #[test]
 fn every_route_needs_a_token_and_the_second_one_only_reads() {
     let project = Project::with_campaign(&budget(1, 1));
     project.run();
     let daemon = project.start("serve");
-    let watcher = project.text("dashboard --read-only");
-    let watcher = [format!(
-        "Authorization: Bearer {}",
-        watcher.trim().rsplit('=').next().unwrap()
-    )];
+    let watcher = read_only_authorization(&project);
     let document = daemon.call("GET /api/v1/openapi.json", &Value::Null).1;
 
     let mut changing = 0;
@@ -37,6 +39,30 @@ fn every_route_needs_a_token_and_the_second_one_only_reads() {
         }
     }
     assert!(changing > 10);
+}
+
+#[test]
+fn only_the_owner_can_download_the_targets_own_files() {
+    let project = Project::with_campaign(&budget(1, 1));
+    project.write("rules.txt", "a secret");
+    let file = project.read("c.toml");
+    project.write(
+        "c.toml",
+        &file.replace("[target]", "[target]\nfiles = ['rules.txt']"),
+    );
+    project.run();
+    let daemon = project.start("serve");
+    let (owner, watcher) = ([daemon.authorization()], read_only_authorization(&project));
+
+    for (format, for_watcher) in [("suite", 403), ("tests", 403), ("csv", 200)] {
+        let request = format!("GET /api/v1/campaigns/c/exports/{format}");
+        assert_eq!(daemon.open(&request, &owner, "").0, 200, "{format}");
+        assert_eq!(
+            daemon.open(&request, &watcher, "").0,
+            for_watcher,
+            "{format}"
+        );
+    }
 }
 
 #[test]
