@@ -23,7 +23,7 @@ const BYTES_PER_ENTRY: u64 = 4096;
 /// Why a world's files cannot be copied.
 #[derive(Debug, thiserror::Error)]
 pub enum WorldFilesError {
-    #[error("cannot read the target's files: {0}")]
+    #[error("cannot read the target's files: {}", with_cause(.0))]
     Unreadable(#[from] walkdir::Error),
     #[error(
         "with {}, the files to copy for each test hold over {} MiB; list fewer, or give the target \
@@ -38,6 +38,14 @@ pub enum WorldFilesError {
         .0.display()
     )]
     HoldsData(PathBuf),
+}
+
+/// The walk's own message leaves out what the system said.
+fn with_cause(error: &walkdir::Error) -> String {
+    match error.path().zip(error.io_error()) {
+        Some((path, cause)) => format!("{}: {cause}", path.display()),
+        None => error.to_string(),
+    }
 }
 
 /// All the variables of a program that runs in `world`.

@@ -11,7 +11,7 @@ use kleetune::model::ktest::KTest;
 use kleetune::model::{InputFile, SymbolicObject, TestInput};
 use serde_json::json;
 
-use crate::support::{Project, protection, succeed};
+use crate::support::{Project, protection, succeed, taken_by_gcov};
 
 fn file(kind: InputFileKind, size: usize) -> InputFile {
     InputFile {
@@ -96,17 +96,6 @@ fn run_sh(project: &Project, words: &[&str]) -> Command {
     command
 }
 
-/// The branches that gcov finds taken in the build.
-fn taken(project: &Project) -> usize {
-    let mut gcov = Command::new("gcov");
-    gcov.args(["-b", "-c", "-t", "sensitive.o"]);
-    let listing = String::from_utf8(succeed(gcov.current_dir(project.path("")))).unwrap();
-    let branches = listing.lines().filter(|line| line.starts_with("branch "));
-    branches
-        .filter(|line| line.contains("taken ") && !line.contains("taken 0"))
-        .count()
-}
-
 fn printed(command: &mut Command) -> String {
     String::from_utf8(succeed(command)).unwrap()
 }
@@ -121,7 +110,10 @@ fn check_acc(flags: &[&str]) {
 
     let said = printed(run_sh(&project, flags).arg("sensitive"));
 
-    assert_eq!(json!(taken(&project)), project.json("status c")["acc"]);
+    assert_eq!(
+        json!(taken_by_gcov(&project.path(""))),
+        project.json("status c")["acc"]
+    );
     let summary = format!(
         "Ran {} tests: 1 ended by a signal, and 0 were",
         inputs.len()
@@ -254,7 +246,7 @@ fn the_report_marks_the_branches_that_gcov_finds_taken() {
 
     let report = project.text("export c --format html --out -");
 
-    let taken = taken(&project);
+    let taken = taken_by_gcov(&project.path(""));
     assert_eq!(report.matches("<ins title=").count(), taken);
     assert!(report.contains(&format!("<dt>Acc</dt><dd>{taken} of ")));
 }

@@ -1,11 +1,11 @@
-//! Each kind of program, from its source through `prepare`, `init` and `run`, on real KLEE.
+//! Each kind of program, from its source through `prepare`, `init` and `run` to its suite, on real KLEE.
 
 use std::process::Command;
 
 use serde_json::Value;
 
 use super::projects::project_of;
-use crate::support::{Project, succeed};
+use crate::support::{Project, succeed, taken_by_gcov};
 
 /// With `c.toml`: what `init` writes for the one program of `source`, cut to one trial.
 fn prepared(source: &str, files: &[(&str, &str)]) -> Project {
@@ -35,6 +35,13 @@ fn check_covers(project: &Project, covered: u32, total: u32) {
         [&status["acc"], &status["total_branches"]],
         [covered, total]
     );
+
+    project.json("export c --format suite --out suite");
+    let plan = &status["plan"];
+    let mut suite = Command::new(project.path("suite/run.sh"));
+    suite.arg("--sandbox");
+    succeed(suite.args([&plan["protection"], &plan["binary"]].map(|it| it.as_str().unwrap())));
+    assert_eq!(taken_by_gcov(&project.path("built")), covered as usize);
 }
 
 fn doctors_report(project: &Project) -> String {

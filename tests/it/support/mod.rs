@@ -14,6 +14,7 @@ use std::time::{Duration, Instant};
 
 use kleetune::model::Protection;
 pub use project::{Daemon, Project};
+use serde_json::Value;
 
 pub const KLEETUNE: &str = env!("CARGO_BIN_EXE_kleetune");
 
@@ -61,10 +62,9 @@ pub fn protection() -> Protection {
             .args([&sample_binary(), &write_stand_in_tests(tests.path())])
             .output()
             .unwrap();
-        serde_json::from_slice::<serde_json::Value>(&measured.stdout)
-            .map_or(Protection::None, |mut report| {
-                serde_json::from_value(report["sandbox"].take()).unwrap()
-            })
+        serde_json::from_slice::<Value>(&measured.stdout).map_or(Protection::None, |mut report| {
+            serde_json::from_value(report["sandbox"].take()).unwrap()
+        })
     });
     *BEST
 }
@@ -126,6 +126,24 @@ pub fn processes_naming(path: &Path) -> usize {
         .unwrap()
         .filter_map(|entry| fs::read(entry.ok()?.path().join("cmdline")).ok())
         .filter(|words| String::from_utf8_lossy(words).contains(path))
+        .count()
+}
+
+/// How many branches plain gcov finds taken, in all the counters under `build`.
+pub fn taken_by_gcov(build: &Path) -> usize {
+    let mut find = Command::new("find");
+    find.args(". -name *.gcda -exec gcov -b -j -t {} +".split(' '));
+    let reports = succeed(find.current_dir(build));
+    let reports: Vec<Value> = serde_json::Deserializer::from_slice(&reports)
+        .into_iter()
+        .map(Result::unwrap)
+        .collect();
+    reports
+        .iter()
+        .flat_map(|report| report["files"].as_array().unwrap())
+        .flat_map(|file| file["lines"].as_array().unwrap())
+        .flat_map(|line| line["branches"].as_array().unwrap())
+        .filter(|branch| branch["count"] != 0)
         .count()
 }
 
