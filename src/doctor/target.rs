@@ -40,6 +40,11 @@ pub enum UnfitTarget {
          runtime) both define `{0}`; rename the target's, or make it static"
     )]
     Clash(String),
+    #[error(
+        "KLEE cannot start the target, because it uses the variable `{0}` of a library that is not \
+         in the bitcode; link that library's bitcode in, or build the target with `kleetune prepare`"
+    )]
+    MissingVariable(String),
     #[error("KLEE cannot load the target: {0}")]
     Unloadable(String),
     #[error(
@@ -70,6 +75,9 @@ impl UnfitTarget {
     pub(super) fn of_trial(probed: &Probed) -> Option<Self> {
         match LinkFailure::of(&probed.result.outcome) {
             Some(LinkFailure::Clash(symbol)) => Some(Self::Clash(symbol.to_owned())),
+            Some(LinkFailure::MissingVariable(name)) => {
+                Some(Self::MissingVariable(name.to_owned()))
+            }
             Some(LinkFailure::Other(message)) => Some(Self::Unloadable(message.to_owned())),
             None => {
                 let missing = missing_cxx_functions(&probed.folder.generator_folders().tests);

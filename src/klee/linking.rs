@@ -6,14 +6,13 @@ use super::output;
 use crate::model::Outcome;
 
 /// KLEE's words for a target that it cannot run, whatever the options that steer its search.
-const REFUSALS: [&str; 7] = [
+const REFUSALS: [&str; 6] = [
     "error loading program",
     "Entry function",
     "Cannot find klee-uclibc",
     "error loading POSIX support",
     "not compiled with libc++",
     "Could not link KLEE files",
-    "while initializing globals",
 ];
 
 /// Mangled names in the namespaces `std` and `__gnu_cxx`, with the short forms for streams and
@@ -28,8 +27,13 @@ const CXX_LIBRARY: [&str; 6] = [
 ];
 /// Without KLEE's own, a `throw` ends its path with a false report of a bad pointer.
 const THROW: &str = "__cxa_throw";
-/// Parts of the names of those that a path can do without: they only begin or end it.
-const DISPENSABLE: [&str; 10] = [
+/// Parts of the names of those that need no bitcode. The containers' work as external calls, and
+/// the others only begin or end a path.
+const DISPENSABLE: [&str; 14] = [
+    "_Rb_tree_",
+    "_List_node_base",
+    "_Prime_rehash_policy",
+    "_Hash_bytes",
     "__throw_",
     "8ios_base4Init",
     "ios_base_library_init",
@@ -47,6 +51,8 @@ const DISPENSABLE: [&str; 10] = [
 pub enum LinkFailure<'a> {
     /// The target defines this symbol, and so does a file of KLEE's libraries that it needs.
     Clash(&'a str),
+    /// The target uses this variable, and neither its bitcode nor KLEE has it.
+    MissingVariable(&'a str),
     Other(&'a str),
 }
 
@@ -57,6 +63,9 @@ impl<'a> LinkFailure<'a> {
         };
         if let Some((_, rest)) = message.split_once("Linking globals named '") {
             return rest.split('\'').next().map(Self::Clash);
+        }
+        if let Some((_, rest)) = message.split_once("nable to load symbol(") {
+            return rest.split(')').next().map(Self::MissingVariable);
         }
         let is_refusal = REFUSALS.iter().any(|words| message.contains(words));
         is_refusal.then_some(Self::Other(message))

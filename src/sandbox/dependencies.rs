@@ -151,6 +151,11 @@ fn start_of(path: &Path, most_bytes: u64) -> Vec<u8> {
     bytes
 }
 
+/// The shared libraries that the loader finds for `program` by itself.
+pub fn libraries_of(program: &Path) -> Vec<PathBuf> {
+    shared_libraries(&[program.to_owned()], &IndexSet::new())
+}
+
 /// What the loader would load for `programs`. `ldd` runs none of their code.
 fn shared_libraries(programs: &[PathBuf], folders: &IndexSet<PathBuf>) -> Vec<PathBuf> {
     let library_path: OsString = env::join_paths(

@@ -26,6 +26,7 @@ mod stopwatch;
 mod syscall_policy;
 mod world;
 
+pub use dependencies::libraries_of;
 pub use disk::free_disk_bytes;
 pub use error::{SandboxError, SandboxFault};
 pub use folder::remove_folder;

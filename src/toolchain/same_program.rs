@@ -124,8 +124,9 @@ impl BuildPair<'_> {
         let (of_binary, of_bitcode) = (of_binary.mostly_missing(), of_bitcode.mostly_missing());
         // Alone, each may be a library, or code that is only in one build.
         match (of_binary, of_bitcode) {
-            (Some(name), Some(_)) => Some(BinaryFunctions(name)),
+            (Some(name), Some(_)) if self.entries_differ() => Some(BinaryFunctions(name)),
             _ if self.has_code_for_klee_alone() => None,
+            (Some(name), Some(_)) => Some(BinaryFunctions(name)),
             (_, Some(name)) => self.entries_differ().then_some(BitcodeFunctions(name)),
             (Some(name), None) if self.entries_differ() => Some(BinaryFunctions(name)),
             (_, None) => {
@@ -158,7 +159,10 @@ impl BuildPair<'_> {
         let has_other_code = !texts.missing.is_empty()
             || self.bitcode_functions().mostly_missing().is_some()
             || self.entries_differ();
-        functions.missing.is_empty()
+        let mut files = self.module.source_names.iter().map(Path::new);
+        let has_same_language = files.any(|file| Language::of(file) == Language::of(&entry.file));
+        has_same_language
+            && functions.missing.is_empty()
             && (!has_other_code || self.has_code_for_klee_alone())
             && (functions.found > 0 || has_a_whole_text || has_same_lines)
     }

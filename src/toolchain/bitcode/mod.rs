@@ -116,16 +116,12 @@ pub(super) fn split_modules(mut section: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-/// The names that a module defines, and that no other in its program may.
-pub(super) fn exported_names(module: &[u8]) -> Vec<String> {
-    let contents = module
-        .strip_prefix(MAGIC)
-        .and_then(ModuleContents::of_stream);
-    let contents = contents.unwrap_or_default();
-    contents
-        .names(SymbolBinding::Exported)
-        .map(str::to_owned)
-        .collect()
+/// What one of those files holds, or nothing if that cannot be told.
+pub(super) fn contents_of(module: &[u8]) -> ModuleContents {
+    let stream = module.strip_prefix(MAGIC);
+    stream
+        .and_then(ModuleContents::of_stream)
+        .unwrap_or_default()
 }
 
 fn blocks(mut stream: &[u8]) -> impl Iterator<Item = StreamBlock<'_>> {

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use memchr::memmem;
-use object::{Object, ObjectKind, ObjectSection, ObjectSymbol};
+use object::{Object, ObjectKind, ObjectSection, ObjectSymbol, SymbolKind};
 
 /// Where clang puts an object's bitcode.
 pub(super) const CLANG_SECTION: &str = ".llvmbc";
@@ -34,6 +34,17 @@ impl ElfFile {
             Some(symbol.is_definition() && symbol.is_global())
         });
         symbol == Some(true)
+    }
+
+    /// The names and sizes of the variables that a shared library offers.
+    pub fn shared_variables(&self) -> Vec<(String, u64)> {
+        let Some(file) = self.parse() else {
+            return Vec::new();
+        };
+        let symbols = file.dynamic_symbols();
+        let variables = symbols.filter(|it| it.is_definition() && it.kind() == SymbolKind::Data);
+        let named = variables.filter_map(|it| Some((it.name().ok()?.to_owned(), it.size())));
+        named.collect()
     }
 
     /// Whether `text` ends one of its strings, such as the name of a symbol or of a source file.

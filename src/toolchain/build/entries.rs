@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::call::{CallProduct, CompilerCall, Language};
 use super::compiler::make_archive;
-use super::error::Result;
+use super::error::{BuildError, Result};
 use super::program::executables;
 use super::side::BuildSide;
 use super::support::{FUZZ_DRIVER_MARK, fuzz_driver};
@@ -36,28 +36,61 @@ pub(super) fn build(side: &BuildSide, calls: &[CompilerCall], root: &Path) -> Re
     side.each_on_its_own(entries.into_iter().enumerate(), |(number, entry)| {
         let stem = entry.source.file_stem().unwrap_or_default().display();
         let object = side.folder.path.join(format!("entry-{number}-{stem}.o"));
-        side.make(&compiling(entry, &object, side, calls, root))?;
+        side.make(&compiling(
+            &entry.source,
+            entry.language,
+            &object,
+            side,
+            calls,
+            root,
+        ))?;
         // Before the libraries, of which one may have a `main` of its own.
         let driver = entry.needs_driver.then(|| fuzz_driver(side.folder));
         let objects = driver.into_iter().chain([object]);
         let objects = objects.map(|object| object.display().to_string());
-        side.link(
-            objects.chain(libraries.iter().cloned()).collect(),
-            project_language.max(entry.language),
-            &Path::new(FOLDER).join(entry.source.with_extension("")),
-        )
+        let mut inputs = objects.chain(libraries.iter().cloned()).collect_vec();
+        let language = project_language.max(entry.language);
+        let program = Path::new(FOLDER).join(entry.source.with_extension(""));
+        match side.link(inputs.clone(), language, &program) {
+            // Not at first, since a file that the project leaves out may replace one of libc's.
+            Err(BuildError::Step(_)) => {
+                inputs.push(helpers_of(entry, side, calls, root)?.display().to_string());
+                side.link(inputs, language, &program)
+            }
+            linked => linked,
+        }
     })
+}
+
+/// An archive of the sources beside an entry point, less those that do not compile.
+fn helpers_of(
+    entry: &EntryPoint,
+    side: &BuildSide,
+    calls: &[CompilerCall],
+    root: &Path,
+) -> Result<PathBuf> {
+    let sources = side.survey.sources.iter().enumerate();
+    let beside = sources.filter(|(_, (file, _))| file.parent() == entry.source.parent());
+    let objects = beside.filter_map(|(number, (file, language))| {
+        let object = side.folder.path.join(format!("helper-{number}.o"));
+        let call = compiling(file, *language, &object, side, calls, root);
+        (object.exists() || side.make(&call).is_ok()).then_some(object)
+    });
+    let archive = side.folder.tools.join("helpers.a");
+    make_archive(&archive, &objects.collect_vec(), &|it| side.folder.run(it))?;
+    Ok(archive)
 }
 
 /// As the project compiles the file, or else with the headers and macros of its other files.
 fn compiling(
-    entry: &EntryPoint,
+    file: &Path,
+    language: Language,
     object: &Path,
     side: &BuildSide,
     calls: &[CompilerCall],
     root: &Path,
 ) -> CompilerCall {
-    let source = root.join(&entry.source);
+    let source = root.join(file);
     let real = side.folder.path.join(&source).canonicalize().ok();
     for call in calls {
         let is_entry = |it: &&str| call.directory.join(it).canonicalize().ok() == real;
@@ -73,7 +106,7 @@ fn compiling(
     let mut words = commonest.map(|(macros, _)| macros).unwrap_or_default();
     words.extend(compiles.flat_map(CompilerCall::header_options).unique());
     words.extend(side.survey.header_options(root));
-    CompilerCall::new(&side.folder.path, entry.language, words)
+    CompilerCall::new(&side.folder.path, language, words)
         .compiling(&source.to_string_lossy(), object)
 }
 

@@ -14,15 +14,18 @@ mod entries;
 mod error;
 mod files;
 mod folder;
+mod linking;
 mod nondet;
 mod program;
 mod project;
+mod selects;
 mod shim;
 mod side;
 mod source;
 mod support;
 mod survey;
 mod system;
+mod system_libraries;
 
 use std::path::{Path, PathBuf};
 use std::thread;

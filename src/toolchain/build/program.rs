@@ -1,17 +1,16 @@
 //! The programs that both builds made, with the bitcode of each in one file.
 
 use std::collections::HashSet;
-use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::elf::ElfFile;
-use super::error::{Result, UnfitInput, disk};
+use super::error::{Result, UnfitInput};
 use super::folder::BuildFolder;
+use super::linking::link_bitcode;
 use super::source::{BuildTree, files_under};
-use crate::toolchain::bitcode::{exported_names, split_modules};
 use crate::toolchain::compilers::Clang;
 
 #[derive(Clone, Debug, Serialize)]
@@ -48,37 +47,16 @@ pub(super) fn executables(
 /// Writes the bitcode of each executable that both builds made.
 pub(super) fn gather(tree: &BuildTree, clang: &Clang) -> Result<Vec<BuiltProgram>> {
     let measured: HashSet<PathBuf> = executables(&tree.gcov)?.map(|(file, _)| file).collect();
-    let mut programs = Vec::new();
-    for (file, elf) in executables(&tree.llvm)?.filter(|(file, _)| measured.contains(file)) {
+    let twins = executables(&tree.llvm)?.filter(|(file, _)| measured.contains(file));
+    let programs = twins.par_bridge().map(|(file, elf)| {
         let program = BuiltProgram::at(&file, tree);
-        link_bitcode(&elf, &program.bitcode, &tree.llvm, clang)?;
-        programs.push(program);
-    }
+        link_bitcode(&elf, &program.binary, &program.bitcode, &tree.llvm, clang)?;
+        Ok(program)
+    });
+    let mut programs = programs.collect::<Result<Vec<_>>>()?;
+    programs.sort_by(|one, other| one.binary.cmp(&other.binary));
     if programs.is_empty() {
         return Err(UnfitInput::NoExecutable(tree.out.clone()).into());
     }
     Ok(programs)
-}
-
-fn link_bitcode(elf: &ElfFile, output: &Path, folder: &BuildFolder, clang: &Clang) -> Result {
-    let scratch = tempfile::tempdir_in(&folder.tools).map_err(disk(&folder.tools))?;
-    let modules: Vec<&[u8]> = elf.bitcode().into_iter().flat_map(split_modules).collect();
-    let (mut plain, mut overriding) = (Vec::new(), Vec::new());
-    let mut defined_later = HashSet::new();
-    for (number, module) in modules.into_iter().enumerate().rev() {
-        let name = format!("{number}.bc");
-        let path = scratch.path().join(&name);
-        fs::write(&path, module).map_err(disk(&path))?;
-        // As in the executable, the first of several definitions counts.
-        let names = exported_names(module);
-        if names.iter().any(|name| defined_later.contains(name)) {
-            overriding.push(OsString::from(format!("--override={name}")));
-        } else {
-            plain.insert(0, name);
-        }
-        defined_later.extend(names);
-    }
-    let mut link = folder.command(clang.linker()?);
-    link.current_dir(&scratch).args(plain).args(overriding);
-    folder.run(link.arg("-o").arg(output))
 }

@@ -7,10 +7,9 @@ use serde_json::Value;
 use super::projects::project_of;
 use crate::support::{Project, succeed, taken_by_gcov};
 
-/// With `c.toml`: what `init` writes for the one program of `source`, cut to one trial.
-fn prepared(source: &str, files: &[(&str, &str)]) -> Project {
-    let project = project_of(files);
-    let prepared = project.json(&format!("prepare {source} --out built"));
+/// Writes `c.toml`: what `init` writes for the one program of `source`, cut to one trial.
+fn prepare(project: &Project, source: &str) {
+    let prepared = project.json(&format!("prepare --out built {source}"));
     let [program] = prepared["programs"].as_array().unwrap().as_slice() else {
         panic!("{prepared}");
     };
@@ -20,6 +19,11 @@ fn prepared(source: &str, files: &[(&str, &str)]) -> Project {
     ));
     let file = project.read("c.toml").replace("= 100", "= 1");
     project.write("c.toml", &file.replace("iterations = 3", "iterations = 1"));
+}
+
+fn prepared(source: &str, files: &[(&str, &str)]) -> Project {
+    let project = project_of(files);
+    prepare(&project, source);
     project
 }
 
@@ -129,18 +133,19 @@ fn a_verification_tasks_error_is_a_bug_with_its_values_and_a_failed_assumption_i
 #[ignore = "needs KLEE"]
 fn cxx_runs_unless_it_needs_the_library_that_klee_lacks() {
     let shapes = "#include <iostream>
+        #include <set>
         #include <string>
         struct Shape { virtual int sides() noexcept { return 0; } };
         struct Square : Shape { int sides() noexcept override { return side > 0 ? 4 : 0; } int side = 1; };
         int main(int argc, char **argv) {
-          Shape round; Square square; Shape *shape = &round;
+          std::set<int> seen{argc}; Shape round; Square square; Shape *shape = &round;
           if (std::string(argv[1]) == \"box\") shape = &square;
           if (shape->sides() == 4) return 1;
           return 0;
         }";
     let project = one_file("shapes.cpp", shapes);
     project.run();
-    let of_square = project.list("tests c --reach shapes.cpp:4");
+    let of_square = project.list("tests c --reach shapes.cpp:5");
     assert!(!of_square[0]["test"].is_null(), "{of_square:?}");
 
     let streams =
@@ -156,11 +161,42 @@ fn cxx_runs_unless_it_needs_the_library_that_klee_lacks() {
 fn a_shared_library_is_explored_and_measured() {
     let makefile = "tool: libkind.so\n\t$(CC) tool.c -L. -lkind -o $@\n\
                     libkind.so:\n\t$(CC) -shared -fPIC kind.c -o $@\n";
-    let kind = "int kind(char *s) { if (s[0] == '#') if (s[1] == '!') return 1; return 0; }";
+    let kind = "int kind(char *s) { if (s[0] == '#') return s[1] == '!' ? 7 : 3; return 0; }";
     let tool = "int kind(char *);\nint main(int argc, char **argv) { return kind(argv[1]); }";
     let files = [("Makefile", makefile), ("kind.c", kind), ("tool.c", tool)];
 
     check_covers(&prepared("p", &files), 4, 4);
+}
+
+#[test]
+#[ignore = "needs KLEE"]
+fn a_variable_of_an_installed_library_stops_only_a_bitcode_that_was_built_by_hand() {
+    let tool = "extern int width;\nint main(int argc, char **argv) { if (*argv[1] == 'w') return width; return 0; }";
+    let project = project_of(&[("tool.c", tool), ("width.c", "int width = 80;")]);
+    let run = |program, words: &str| {
+        let mut command = Command::new(program);
+        succeed(
+            command
+                .args(words.split(' '))
+                .current_dir(project.path("p")),
+        );
+    };
+    run("cc", "-shared -fPIC width.c -o libwidth.so");
+    let folder = project.path("p").display().to_string();
+    prepare(
+        &project,
+        &format!("p/tool.c -- -L{folder} -lwidth -Wl,-rpath,{folder}"),
+    );
+
+    run("mv", "../built/obj-llvm/tool.bc prepared.bc");
+    run(
+        "clang-14",
+        "-g -c -emit-llvm tool.c -o ../built/obj-llvm/tool.bc",
+    );
+    check_refused(&project, "the variable `width`");
+
+    run("mv", "prepared.bc ../built/obj-llvm/tool.bc");
+    check_covers(&project, 2, 2);
 }
 
 #[test]

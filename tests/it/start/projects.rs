@@ -139,9 +139,9 @@ fn needs_build_tools_an_entry_point_that_the_project_leaves_out_is_linked_with_i
                  configure_file(limit.h.in made/limit.h)\nadd_definitions(-DSTEP=1)\n\
                  include_directories(${CMAKE_BINARY_DIR}/made)\n\
                  add_library(grade SHARED grade.c half.c)\n";
-    let entry = "#include <stddef.h>\n#include <limit.h>\nextern \"C\" int grade(int) noexcept;\n\
+    let entry = "#include <stddef.h>\n#include <limit.h>\nextern \"C\" int grade(int) noexcept, pad(int) noexcept;\n\
                  extern \"C\" int LLVMFuzzerTestOneInput(const unsigned char *data, size_t size) {\n\
-                 if (size > LIMIT) return 0; return grade(size + STEP); }\n";
+                 if (size > LIMIT) return 0; return grade(pad(size) + STEP); }\n";
     let project = project_of(&[
         GRADE,
         HALF,
@@ -151,6 +151,7 @@ fn needs_build_tools_an_entry_point_that_the_project_leaves_out_is_linked_with_i
             "fuzz/broken.c",
             "int LLVMFuzzerTestOneInput(void) { return unknown; }\n",
         ),
+        ("fuzz/pad.c", "int pad(int size) { return size + 1; }\n"),
         ("CMakeLists.txt", lists),
     ]);
 
