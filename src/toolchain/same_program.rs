@@ -44,6 +44,8 @@ enum ProgramDifference {
     BitcodeFunctions(String),
     #[display("the binary lacks most of the bitcode's texts, such as {_0:?}")]
     Texts(String),
+    #[display("the build made this bitcode for {}", _0.display())]
+    Sibling(PathBuf),
 }
 
 /// What cannot be read is no evidence, and is left to the checks of each file.
@@ -63,13 +65,28 @@ pub fn check_same_program(bitcode: &Path, binary: &Path) -> Result<(), Different
         };
         pair.difference()
     };
-    difference().map_or(Ok(()), |evidence| {
+    let sibling = sibling_of(bitcode, binary).map(ProgramDifference::Sibling);
+    sibling.or_else(difference).map_or(Ok(()), |evidence| {
         Err(DifferentPrograms {
             bitcode: bitcode.to_owned(),
             binary: binary.to_owned(),
             evidence,
         })
     })
+}
+
+/// The bitcode's own binary, if `prepare` made that and `binary` as two programs of one project.
+/// They may differ by no more than a macro, as `md5sum` and `sha1sum` do.
+fn sibling_of(bitcode: &Path, binary: &Path) -> Option<PathBuf> {
+    let (bitcode, binary) = (bitcode.canonicalize().ok()?, binary.canonicalize().ok()?);
+    let (out, own) = bitcode.ancestors().find_map(|out| {
+        let file = bitcode.strip_prefix(out.join("obj-llvm")).ok()?;
+        Some((out, out.join("obj-gcov").join(file.with_extension(""))))
+    })?;
+    let file = binary.strip_prefix(out.join("obj-gcov")).ok()?;
+    let other_bitcode = out.join("obj-llvm").join(file).with_added_extension("bc");
+    let differs = fs::read(other_bitcode).ok()? != fs::read(&bitcode).ok()?;
+    (differs && own.is_file()).then_some(own)
 }
 
 struct BuildPair<'a> {

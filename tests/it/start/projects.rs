@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use itertools::Itertools;
+use kleetune::toolchain::check_same_program;
 use serde_json::Value;
 
 use crate::support::{Project, succeed};
@@ -190,6 +191,25 @@ fn needs_build_tools_each_main_of_a_folder_is_a_program() {
     for program in &programs {
         check_has_library(&project, program);
     }
+}
+
+#[test]
+#[ignore = "needs clang-14 and make"]
+fn needs_build_tools_two_programs_that_differ_by_a_macro_are_told_apart() {
+    let makefile = "all: 1 2\n1 2:\n\t$(CC) -DCODE=$@ code.c -o $@\n";
+    let source = "int main(void) { return CODE; }\n";
+    let project = project_of(&[("code.c", source), ("Makefile", makefile)]);
+
+    let (programs, _) = prepare(&project);
+
+    let passes = |bitcode: usize, binary: usize| {
+        check_same_program(
+            path(&programs[bitcode], "bitcode"),
+            path(&programs[binary], "binary"),
+        )
+        .is_ok()
+    };
+    assert!(passes(0, 0) && passes(1, 1) && !passes(0, 1) && !passes(1, 0));
 }
 
 #[test]
