@@ -5,13 +5,12 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::bitcode::{BitcodeFile, ModuleContents, SymbolBinding};
+use super::build::FUZZ_DRIVER_MARK;
 use crate::settings::{LoadedSpace, Origin};
 use crate::space::Input;
 
 /// With these, the bitcode's `main` is not where the program starts, or not all of it.
 const OTHER_CODE: [&str; 2] = ["entry-point", "link-llvm-lib"];
-/// A function of the `main` that `prepare` gives a fuzz entry point.
-const FUZZ_DRIVER: &str = "kleetune_fuzz_size";
 const MAKERS_OF_OBJECTS: [&str; 4] = [
     "klee_make_symbolic",
     "klee_range",
@@ -73,5 +72,5 @@ fn takes_arguments(target: &ModuleContents) -> bool {
 }
 
 fn is_fuzzed(target: &ModuleContents) -> bool {
-    target.symbols.iter().any(|it| it.name == FUZZ_DRIVER)
+    target.symbols.iter().any(|it| it.name == FUZZ_DRIVER_MARK)
 }
