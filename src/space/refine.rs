@@ -3,8 +3,8 @@
 use super::error::{EditRefusal, SpaceError};
 use super::validate::check_option;
 use super::{
-    Combination, Condition, Domain, Edit, Exclusion, Kind, Parameter, SEED_FILE, SeedChoice, Space,
-    SpaceLimit, Value, ValueError, did_you_mean,
+    Combination, Condition, Domain, Edit, Exclusion, Kind, Parameter, Space, SpaceLimit, Value,
+    ValueError, did_you_mean,
 };
 
 /// Why edits were refused.
@@ -248,11 +248,7 @@ impl Parameter {
 
     fn add(&mut self, value: &Value) -> Result<(), EditRefusal> {
         // A list of ranks alone is taken for one of integers.
-        let is_word = matches!(
-            SeedChoice::of(value),
-            Some(SeedChoice::Bug | SeedChoice::Random)
-        );
-        if is_word && self.name == SEED_FILE && matches!(self.domain, Domain::Values { .. }) {
+        if self.is_seed_word(value) && matches!(self.domain, Domain::Values { .. }) {
             self.kind = Kind::Categorical;
         }
         let value = self.normalise_item(value)?;

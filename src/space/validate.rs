@@ -98,6 +98,7 @@ impl Parameter {
         self.validate_repeat()?;
         let usable = |value: &Value| match value {
             Value::Unset => !self.removed.contains(value),
+            _ if self.is_seed_word(value) => !self.removed.contains(value),
             _ => self.offers(value),
         };
         if let Some(Exclusion::Value { value }) = &self.excluded
@@ -117,6 +118,12 @@ impl Parameter {
             });
         }
         Ok(())
+    }
+
+    /// Whether the value is `bug` or `random`, which `seed-file` always knows.
+    pub(super) fn is_seed_word(&self, value: &Value) -> bool {
+        let choice = SeedChoice::of(value).filter(|_| self.name == SEED_FILE);
+        matches!(choice, Some(SeedChoice::Bug | SeedChoice::Random))
     }
 
     pub(super) fn validate_repeat(&self) -> Result<(), SpaceError> {

@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::{built, campaign, reaches_goal};
+use crate::support::Project;
 
 #[test]
 #[ignore = "needs KLEE and clang-14"]
@@ -67,4 +68,19 @@ fn needs_klee_a_trial_starts_from_the_test_of_a_bug() {
     let (bugs, trials) = (project.list("bugs c"), project.list("trials c"));
     assert_eq!(trials[1]["seed"]["test"], bugs[0]["test"]);
     assert!(project.text("trials c 2").contains("using 1 seeds"));
+}
+
+#[test]
+fn the_default_spaces_seed_can_be_held_at_a_word() {
+    let project = Project::with_campaign(
+        "[budget]\niterations = 1\ntrials_per_iteration = 1\n[review]\nmode = 'continue'",
+    );
+    project.run();
+
+    project.text("refine c default seed-file bug");
+    project.text("refine c exclude seed-file random");
+    project.text("budget c --iterations 2");
+    project.run();
+
+    assert!(project.list("trials c")[1]["seed"]["test"].is_u64());
 }
