@@ -1,6 +1,10 @@
-//! The flags that choose which source files count.
+//! Choosing which source files count, and saying so beside the figures.
 
+use super::Result;
+use super::client::{Client, campaign_path};
+use super::output::note;
 use crate::coverage::CoverageScope;
+use crate::query::CampaignStatus;
 
 #[derive(clap::Args)]
 pub struct ScopeArgs {
@@ -19,4 +23,13 @@ impl ScopeArgs {
             exclude: self.exclude.iter().cloned().collect(),
         }
     }
+}
+
+/// For a verb whose answer has figures and does not name their scope itself.
+pub async fn note_scope(client: &Client, campaign: &str) -> Result {
+    let status: CampaignStatus = client.get(&campaign_path(campaign, "")?).await?;
+    if let Some(scope) = status.scope {
+        note(format_args!("scope: {scope}"));
+    }
+    Ok(())
 }

@@ -3,6 +3,7 @@
 use super::client::campaign_path;
 use super::context::Context;
 use super::output::{or_dash, table};
+use super::scope::note_scope;
 use super::{Result, kept_tests};
 use crate::model::Outcome;
 use crate::query::{TrialSummary, TrialView};
@@ -22,6 +23,7 @@ pub struct TrialsArgs {
 
 pub async fn run(args: TrialsArgs, context: &Context) -> Result {
     let client = context.client().await?;
+    note_scope(&client, &args.name).await?;
     if let Some(trial) = args.trial {
         return context.output.show(
             &client

@@ -12,6 +12,7 @@ use crate::api::Failure;
 use crate::cli::Result;
 use crate::cli::client::{Client, campaign_path};
 use crate::cli::context::Context;
+use crate::cli::scope::note_scope;
 use crate::query::groups::TrialGroup;
 use crate::space::did_you_mean;
 
@@ -30,6 +31,7 @@ impl GroupsClient {
             iteration,
             groups: Vec::new(),
         };
+        note_scope(&session.client, &session.campaign).await?;
         session.groups = session.get("/groups", &[]).await?;
         Ok(session)
     }

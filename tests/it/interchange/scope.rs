@@ -59,6 +59,9 @@ fn excluded_code_is_out_of_every_figure_and_the_scope_is_beside_each() {
     for command in ["status", "status c", "report c", "compare c"] {
         assert!(project.text(command).contains(WORDS), "{command}");
     }
+    for command in ["trials c", "groups c"] {
+        project.says(command, 0, WORDS);
+    }
     for format in ["csv", "lcov", "html", "commands"] {
         let export = project.text(&format!("export c --format {format} --out -"));
         assert!(
