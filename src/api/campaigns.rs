@@ -4,9 +4,9 @@ use axum::extract::State;
 use utoipa_axum::routes;
 
 use super::extract::{Json, Path};
-use super::handler::{Reply, Routes, reply};
+use super::handler::{Permitted, Reply, Routes, reply};
 use crate::campaign::BudgetChange;
-use crate::query::{CampaignStatus, Queries};
+use crate::query::CampaignStatus;
 use crate::service::{Backup, CampaignReply, NextRequest, Service, SubmitRequest};
 use crate::settings::ScheduleChange;
 
@@ -25,7 +25,7 @@ pub fn routes() -> Routes {
 
 /// Every campaign, oldest first.
 #[utoipa::path(get, path = "/campaigns", responses((status = OK, body = Vec<CampaignStatus>)))]
-async fn list_campaigns(State(queries): State<Queries>) -> Reply<Vec<CampaignStatus>> {
+async fn list_campaigns(Permitted(queries): Permitted) -> Reply<Vec<CampaignStatus>> {
     reply(queries.statuses().await)
 }
 
@@ -41,7 +41,7 @@ async fn submit_campaign(
 /// Where a campaign stands.
 #[utoipa::path(get, path = "/campaigns/{name}", responses((status = OK, body = CampaignStatus)))]
 async fn get_campaign(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
 ) -> Reply<CampaignStatus> {
     reply(queries.status(&name).await)

@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
-use axum::extract::State;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::extract::{Path, Query};
-use super::handler::{Reply, Routes, reply};
+use super::handler::{Permitted, Reply, Routes, reply};
 use crate::analytics::code::{FileDifference, HotSpot};
 use crate::analytics::comparison::GroupComparison;
 use crate::query::groups::GroupId;
-use crate::query::{CodeFile, CodeLine, GroupIdPair, GroupMatrix, Queries, Scope};
+use crate::query::{CodeFile, CodeLine, GroupIdPair, GroupMatrix, Scope};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -48,7 +47,7 @@ fn every_trial() -> GroupId {
 /// Every pair of groups: what merging gains, and in how many parameters they differ.
 #[utoipa::path(get, path = "/campaigns/{name}/groups/matrix", params(Scope), responses((status = OK, body = GroupMatrix)))]
 async fn get_group_matrix(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
 ) -> Reply<Arc<GroupMatrix>> {
@@ -58,7 +57,7 @@ async fn get_group_matrix(
 /// Two groups' figures, a test for each parameter, and their hits on each branch.
 #[utoipa::path(get, path = "/campaigns/{name}/comparison", params(Scope, GroupIdPair), responses((status = OK, body = GroupComparison)))]
 async fn compare_groups(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
     Query(pair): Query<GroupIdPair>,
@@ -69,7 +68,7 @@ async fn compare_groups(
 /// Source files and their functions, ranked by two groups' difference.
 #[utoipa::path(get, path = "/campaigns/{name}/code/files", params(Scope, GroupIdPair), responses((status = OK, body = Vec<FileDifference>)))]
 async fn list_code_files(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
     Query(pair): Query<GroupIdPair>,
@@ -80,7 +79,7 @@ async fn list_code_files(
 /// A source file's text, with two groups' hits on each line and branch, and their forks.
 #[utoipa::path(get, path = "/campaigns/{name}/code/file", params(Scope, GroupIdPair, FileQuery), responses((status = OK, body = CodeFile)))]
 async fn get_code_file(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
     Query(pair): Query<GroupIdPair>,
@@ -92,7 +91,7 @@ async fn get_code_file(
 /// The trials that reached a line, and a test for each of its branches.
 #[utoipa::path(get, path = "/campaigns/{name}/code/line", params(Scope, FileQuery, AtLine), responses((status = OK, body = CodeLine)))]
 async fn get_code_line(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
     Query(within): Query<FileQuery>,
@@ -108,7 +107,7 @@ async fn get_code_line(
 /// The 100 lines at which two groups forked most.
 #[utoipa::path(get, path = "/campaigns/{name}/code/hot-spots", params(Scope, GroupIdPair), responses((status = OK, body = Vec<HotSpot>)))]
 async fn list_hot_spots(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
     Query(pair): Query<GroupIdPair>,

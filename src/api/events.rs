@@ -1,6 +1,5 @@
 //! The stream of server-sent events.
 
-use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::response::IntoResponse;
 use axum::response::sse::{Event, KeepAlive, Sse};
@@ -11,7 +10,7 @@ use utoipa_axum::routes;
 
 use super::Failure;
 use super::extract::{Path, Query};
-use super::handler::Routes;
+use super::handler::{Permitted, Routes};
 use crate::query::Queries;
 use crate::store::{EventId, StoredEvent};
 
@@ -32,7 +31,7 @@ struct Resume {
 /// What happens in every campaign, as it happens.
 #[utoipa::path(get, path = "/events", params(Resume), responses((status = OK, body = StoredEvent, content_type = "text/event-stream")))]
 async fn stream_events(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Query(resume): Query<Resume>,
     headers: HeaderMap,
 ) -> Result<impl IntoResponse, Failure> {
@@ -42,7 +41,7 @@ async fn stream_events(
 /// What happens in one campaign, as it happens.
 #[utoipa::path(get, path = "/campaigns/{name}/events", params(Resume), responses((status = OK, body = StoredEvent, content_type = "text/event-stream")))]
 async fn stream_campaign_events(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
     Query(resume): Query<Resume>,
     headers: HeaderMap,

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use axum::extract::State;
 use utoipa_axum::routes;
 
 use super::extract::{Path, Query};
-use super::handler::{Reply, Routes, reply};
+use super::handler::{Permitted, Reply, Routes, reply};
 use crate::analytics::effects::Effects;
 use crate::analytics::failures::Failures;
 use crate::analytics::suggestions::{DraftPreview, Suggestion};
-use crate::query::{CampaignReport, Queries, Scope, Scoring, SuggestionSet};
+use crate::query::{CampaignReport, Scope, Scoring, SuggestionSet};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -25,7 +24,7 @@ pub fn routes() -> Routes {
 /// The parameters ranked by effect, and what each value does.
 #[utoipa::path(get, path = "/campaigns/{name}/effects", params(Scope, Scoring), responses((status = OK, body = Effects)))]
 async fn get_effects(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
     Query(Scoring { objective }): Query<Scoring>,
@@ -36,7 +35,7 @@ async fn get_effects(
 /// Failed trials by cause, and the values, ranges and pairs that go with them.
 #[utoipa::path(get, path = "/campaigns/{name}/failures", params(Scope), responses((status = OK, body = Failures)))]
 async fn get_failures(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
 ) -> Reply<Arc<Failures>> {
@@ -46,7 +45,7 @@ async fn get_failures(
 /// Refinements that the draft does not make yet. Post one's `edits` to `draft/edits` to stage it.
 #[utoipa::path(get, path = "/campaigns/{name}/suggestions", params(Scope, Scoring), responses((status = OK, body = Vec<Suggestion>)))]
 async fn list_suggestions(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
     Query(Scoring { objective }): Query<Scoring>,
@@ -58,7 +57,7 @@ async fn list_suggestions(
 /// The suggestions with the price of them all. Post them to `draft/batches` to stage them.
 #[utoipa::path(get, path = "/campaigns/{name}/suggestions/set", params(Scope, Scoring), responses((status = OK, body = SuggestionSet)))]
 async fn get_suggestion_set(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
     Query(Scoring { objective }): Query<Scoring>,
@@ -69,7 +68,7 @@ async fn get_suggestion_set(
 /// The past trials that the draft rules out, and the branches that only they reached.
 #[utoipa::path(get, path = "/campaigns/{name}/draft/preview", params(Scope), responses((status = OK, body = DraftPreview)))]
 async fn preview_draft(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
 ) -> Reply<Arc<DraftPreview>> {
@@ -79,7 +78,7 @@ async fn preview_draft(
 /// Progress, effects, failures and suggestions, all from the same trials.
 #[utoipa::path(get, path = "/campaigns/{name}/report", params(Scope, Scoring), responses((status = OK, body = CampaignReport)))]
 async fn get_report(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
     Query(Scoring { objective }): Query<Scoring>,

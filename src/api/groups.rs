@@ -4,10 +4,10 @@ use axum::extract::State;
 use utoipa_axum::routes;
 
 use super::extract::{Json, Path, Query};
-use super::handler::{Reply, Routes, reply};
+use super::handler::{Permitted, Reply, Routes, reply};
 use crate::analytics::groups::{Complement, TestPick, TrialPick};
+use crate::query::Scope;
 use crate::query::groups::{GroupId, SelectionRequest, TrialGroup, TrialSelection};
-use crate::query::{Queries, Scope};
 use crate::service::{ClusterRequest, GroupRequest, MergeRequest, RenameRequest, Service};
 
 pub fn routes() -> Routes {
@@ -26,7 +26,7 @@ pub fn routes() -> Routes {
 /// The built-in groups, then the saved ones, each with its figures.
 #[utoipa::path(get, path = "/campaigns/{name}/groups", params(Scope), responses((status = OK, body = Vec<TrialGroup>)))]
 async fn list_groups(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
 ) -> Reply<Vec<TrialGroup>> {
@@ -94,7 +94,7 @@ async fn delete_group(
 /// A group's trials.
 #[utoipa::path(get, path = "/campaigns/{name}/groups/{group}/members", params(Scope), responses((status = OK, body = TrialSelection)))]
 async fn list_members(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path((name, group)): Path<(String, String)>,
     Query(scope): Query<Scope>,
 ) -> Reply<TrialSelection> {
@@ -104,7 +104,7 @@ async fn list_members(
 /// The 20 trials that would add most to a group, each on its own.
 #[utoipa::path(get, path = "/campaigns/{name}/groups/{group}/complements", params(Scope), responses((status = OK, body = Vec<Complement>)))]
 async fn list_complements(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path((name, group)): Path<(String, String)>,
     Query(scope): Query<Scope>,
 ) -> Reply<Vec<Complement>> {
@@ -114,7 +114,7 @@ async fn list_complements(
 /// Few of a group's trials that together reach its Acc.
 #[utoipa::path(get, path = "/campaigns/{name}/groups/{group}/fewest-trials", params(Scope), responses((status = OK, body = Vec<TrialPick>)))]
 async fn list_fewest_trials(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path((name, group)): Path<(String, String)>,
     Query(scope): Query<Scope>,
 ) -> Reply<Vec<TrialPick>> {
@@ -124,7 +124,7 @@ async fn list_fewest_trials(
 /// Few of a group's tests that together reach its Acc. Trials imported from a table have none.
 #[utoipa::path(get, path = "/campaigns/{name}/groups/{group}/fewest-tests", params(Scope), responses((status = OK, body = Vec<TestPick>)))]
 async fn list_fewest_tests(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path((name, group)): Path<(String, String)>,
     Query(scope): Query<Scope>,
 ) -> Reply<Vec<TestPick>> {
@@ -134,7 +134,7 @@ async fn list_fewest_tests(
 /// The trials and figures that a rule gives, without saving a group.
 #[utoipa::path(post, path = "/campaigns/{name}/selection", params(Scope), responses((status = OK, body = TrialSelection)))]
 async fn preview_selection(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
     Json(request): Json<SelectionRequest>,

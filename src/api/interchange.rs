@@ -3,18 +3,17 @@
 use std::io;
 use std::path::Path as FilePath;
 
-use axum::Extension;
 use axum::extract::State;
 use axum::http::{HeaderName, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use utoipa_axum::routes;
 
 use super::extract::{Json, Path};
-use super::handler::{Reply, Routes, reply};
+use super::handler::{Permitted, Reply, Routes, reply};
 use super::{ErrorBody, Failure};
 use crate::interchange::export::{ExportedFile, ExportedKind};
-use crate::query::{Export, ExportContent, ExportFormat, Queries};
-use crate::service::{CampaignReply, ImportRequest, Right, Service};
+use crate::query::{Export, ExportContent, ExportFormat};
+use crate::service::{CampaignReply, ImportRequest, Service};
 
 const NOTICES: HeaderName = HeaderName::from_static("kleetune-notices");
 
@@ -46,14 +45,11 @@ async fn import_campaign(
     )),
 )]
 async fn download_export(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path((name, format)): Path<(String, ExportFormat)>,
-    right: Option<Extension<Right>>,
 ) -> Result<Response, Failure> {
-    let only_watches = matches!(right, Some(Extension(Right::Watch)));
-    if only_watches && queries.exports_target_files(&name, format).await? {
-        let refusal =
-            "this export holds the target's own files, which a read-only token cannot read";
+    if queries.withholds_export(&name, format).await? {
+        let refusal = "this export holds the target's files or variables, which a read-only token cannot read";
         return Ok(ErrorBody::response(StatusCode::FORBIDDEN, refusal));
     }
     let Export {

@@ -1,6 +1,5 @@
 //! Kept tests, and the bugs that they show.
 
-use axum::extract::State;
 use axum::http::header;
 use axum::response::IntoResponse;
 use serde::Deserialize;
@@ -9,10 +8,10 @@ use utoipa_axum::routes;
 
 use super::Failure;
 use super::extract::{Path, Query};
-use super::handler::{Reply, Routes, reply};
+use super::handler::{Permitted, Reply, Routes, reply};
 use crate::coverage::SourceLocation;
 use crate::model::TestId;
-use crate::query::{BranchTest, BugSummary, Queries, TestSummary, TestView};
+use crate::query::{BranchTest, BugSummary, TestSummary, TestView};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -26,7 +25,7 @@ pub fn routes() -> Routes {
 /// Every kept test.
 #[utoipa::path(get, path = "/campaigns/{name}/tests", responses((status = OK, body = Vec<TestSummary>)))]
 async fn list_tests(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
 ) -> Reply<Vec<TestSummary>> {
     reply(queries.tests(&name).await)
@@ -35,7 +34,7 @@ async fn list_tests(
 /// A test's `.ktest` file.
 #[utoipa::path(get, path = "/campaigns/{name}/tests/{id}", responses((status = OK, content_type = "application/octet-stream")))]
 async fn download_test(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path((name, id)): Path<(String, u32)>,
 ) -> Result<impl IntoResponse, Failure> {
     let ktest = queries.ktest(&name, TestId(id)).await?;
@@ -51,7 +50,7 @@ async fn download_test(
 /// A test's arguments, files and standard input, as a person would type them.
 #[utoipa::path(get, path = "/campaigns/{name}/tests/{id}/input", responses((status = OK, body = TestView)))]
 async fn show_test(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path((name, id)): Path<(String, u32)>,
 ) -> Reply<TestView> {
     reply(queries.test(&name, TestId(id)).await)
@@ -68,7 +67,7 @@ struct LineQuery {
 /// The branches on a source line, each with a test that takes it.
 #[utoipa::path(get, path = "/campaigns/{name}/reach", params(LineQuery), responses((status = OK, body = Vec<BranchTest>)))]
 async fn reach_line(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
     Query(LineQuery { file, line }): Query<LineQuery>,
 ) -> Reply<Vec<BranchTest>> {
@@ -78,7 +77,7 @@ async fn reach_line(
 /// One entry for each kind of fault and place.
 #[utoipa::path(get, path = "/campaigns/{name}/bugs", responses((status = OK, body = Vec<BugSummary>)))]
 async fn list_bugs(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
 ) -> Reply<Vec<BugSummary>> {
     reply(queries.bugs(&name).await)

@@ -4,9 +4,9 @@ use axum::extract::State;
 use utoipa_axum::routes;
 
 use super::extract::{Path, Query};
-use super::handler::{Reply, Routes, reply};
+use super::handler::{Permitted, Reply, Routes, reply};
 use crate::analytics::map::{MapStyle, TrialMap};
-use crate::query::{Queries, Scope};
+use crate::query::Scope;
 use crate::service::Service;
 
 pub fn routes() -> Routes {
@@ -18,7 +18,7 @@ pub fn routes() -> Routes {
 /// Where each trial lies. Once the campaign has 50 trials, none moves until a refit.
 #[utoipa::path(get, path = "/campaigns/{name}/map", params(Scope, MapStyle), responses((status = OK, body = TrialMap)))]
 async fn get_map(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
     Query(style): Query<MapStyle>,

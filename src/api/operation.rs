@@ -2,7 +2,6 @@
 
 use std::sync::atomic::AtomicU64;
 
-use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use prometheus_client::encoding::text::encode;
@@ -12,7 +11,7 @@ use prometheus_client::registry::Registry;
 
 use super::Failure;
 use crate::coverage::CoverageScope;
-use crate::query::{CampaignStatus, Queries};
+use crate::query::CampaignStatus;
 
 type Gauges = Family<Vec<(&'static str, String)>, Gauge<f64, AtomicU64>>;
 type Figure = fn(&CampaignStatus) -> Option<f64>;
@@ -43,7 +42,7 @@ const FIGURES: [(&str, &str, Figure); 8] = [
 ];
 
 /// It tells nothing of the campaigns, and so needs no token.
-pub async fn health(State(queries): State<Queries>) -> impl IntoResponse {
+pub async fn health(Permitted(queries): Permitted) -> impl IntoResponse {
     match queries.is_healthy().await {
         true => (StatusCode::OK, "ok\n"),
         false => (
@@ -53,7 +52,7 @@ pub async fn health(State(queries): State<Queries>) -> impl IntoResponse {
     }
 }
 
-pub async fn metrics(State(queries): State<Queries>) -> Result<impl IntoResponse, Failure> {
+pub async fn metrics(Permitted(queries): Permitted) -> Result<impl IntoResponse, Failure> {
     let campaigns = queries.statuses().await?;
     let label = |campaign: &CampaignStatus| ("campaign", campaign.name.clone());
     let mut registry = Registry::with_prefix("kleetune");

@@ -6,10 +6,10 @@ use axum::extract::State;
 use utoipa_axum::routes;
 
 use super::extract::{Json, Path, Query};
-use super::handler::{Reply, Routes, reply};
+use super::handler::{Permitted, Reply, Routes, reply};
 use crate::analytics::campaign_comparison::CampaignComparison;
 use crate::analytics::progress::Progress;
-use crate::query::{CampaignComparisonRequest, Queries, Scope};
+use crate::query::{CampaignComparisonRequest, Scope};
 use crate::service::{SeriesChange, Service};
 
 pub fn routes() -> Routes {
@@ -22,7 +22,7 @@ pub fn routes() -> Routes {
 /// Acc over trials and time, the iterations side by side, and what more trials would find.
 #[utoipa::path(get, path = "/campaigns/{name}/progress", params(Scope), responses((status = OK, body = Progress)))]
 async fn get_progress(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
 ) -> Reply<Arc<Progress>> {
@@ -32,7 +32,7 @@ async fn get_progress(
 /// Median Acc curves over repeats, with Mann-Whitney's U and A12 for each pair.
 #[utoipa::path(get, path = "/compare", params(CampaignComparisonRequest), responses((status = OK, body = CampaignComparison)))]
 async fn compare_campaigns(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Query(request): Query<CampaignComparisonRequest>,
 ) -> Reply<CampaignComparison> {
     reply(queries.compare_campaigns(request).await)

@@ -4,8 +4,8 @@ use axum::extract::State;
 use utoipa_axum::routes;
 
 use super::extract::{Json, Path};
-use super::handler::{Reply, Routes, reply};
-use crate::query::{DraftView, IterationRecord, IterationSpace, Queries};
+use super::handler::{Permitted, Reply, Routes, reply};
+use crate::query::{DraftView, IterationRecord, IterationSpace};
 use crate::service::{BatchesRequest, ReasonRequest, RefineRequest, Service, UndoRequest};
 
 pub fn routes() -> Routes {
@@ -22,7 +22,7 @@ pub fn routes() -> Routes {
 /// Each iteration's space, from the first.
 #[utoipa::path(get, path = "/campaigns/{name}/spaces", responses((status = OK, body = Vec<IterationSpace>)))]
 async fn list_spaces(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
 ) -> Reply<Vec<IterationSpace>> {
     reply(queries.spaces(&name).await)
@@ -30,7 +30,7 @@ async fn list_spaces(
 
 /// The edits that wait for the next iteration.
 #[utoipa::path(get, path = "/campaigns/{name}/draft", responses((status = OK, body = DraftView)))]
-async fn get_draft(State(queries): State<Queries>, Path(name): Path<String>) -> Reply<DraftView> {
+async fn get_draft(Permitted(queries): Permitted, Path(name): Path<String>) -> Reply<DraftView> {
     reply(queries.draft(&name).await)
 }
 
@@ -78,7 +78,7 @@ async fn give_reason(
 /// Each iteration's figures, and its edits with their values before and after.
 #[utoipa::path(get, path = "/campaigns/{name}/history", responses((status = OK, body = Vec<IterationRecord>)))]
 async fn get_edit_history(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
 ) -> Reply<Vec<IterationRecord>> {
     reply(queries.edit_history(&name).await)

@@ -1,15 +1,14 @@
 //! Finished trials.
 
-use axum::extract::State;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::extract::{Path, Query};
-use super::handler::{Reply, Routes, reply};
+use super::handler::{Permitted, Reply, Routes, reply};
 use crate::analytics::table::{TrialTable, ValueTable};
 use crate::model::TrialId;
-use crate::query::{Queries, Scope, TrialSummary, TrialView};
+use crate::query::{Scope, TrialSummary, TrialView};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -22,7 +21,7 @@ pub fn routes() -> Routes {
 /// The finished trials, in the order they were proposed.
 #[utoipa::path(get, path = "/campaigns/{name}/trials", params(Scope), responses((status = OK, body = Vec<TrialSummary>)))]
 async fn list_trials(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
 ) -> Reply<Vec<TrialSummary>> {
@@ -32,7 +31,7 @@ async fn list_trials(
 /// One trial with its command line, times, log and tests.
 #[utoipa::path(get, path = "/campaigns/{name}/trials/{id}", responses((status = OK, body = TrialView)))]
 async fn get_trial(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path((name, id)): Path<(String, u32)>,
 ) -> Reply<TrialView> {
     reply(queries.trial(&name, TrialId(id)).await)
@@ -41,7 +40,7 @@ async fn get_trial(
 /// The finished trials' figures as columns, with the branches that each added.
 #[utoipa::path(get, path = "/campaigns/{name}/table", params(Scope), responses((status = OK, body = TrialTable)))]
 async fn get_trial_table(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
     Query(scope): Query<Scope>,
 ) -> Reply<TrialTable> {
@@ -59,7 +58,7 @@ struct FromTrial {
 /// The finished trials' configurations as columns, with each value written once.
 #[utoipa::path(get, path = "/campaigns/{name}/table/values", params(FromTrial), responses((status = OK, body = ValueTable)))]
 async fn get_value_table(
-    State(queries): State<Queries>,
+    Permitted(queries): Permitted,
     Path(name): Path<String>,
     Query(FromTrial { first }): Query<FromTrial>,
 ) -> Reply<ValueTable> {

@@ -17,6 +17,7 @@ pub struct Queries {
     /// They know what is running now, which the store does not.
     pub(super) tasks: Tasks,
     pub(super) analyses: Arc<AnalysisCache>,
+    pub(super) is_for_visitor: bool,
 }
 
 impl Queries {
@@ -25,11 +26,23 @@ impl Queries {
             host,
             tasks,
             analyses: Arc::default(),
+            is_for_visitor: false,
+        }
+    }
+
+    /// Without the target's files and the values of its variables, which may be secrets.
+    pub fn for_visitor(self) -> Self {
+        Self {
+            is_for_visitor: true,
+            ..self
         }
     }
 
     pub async fn campaign(&self, name: &str) -> Result<StoredCampaign> {
-        if let Some(campaign) = self.store().campaign_named(name).await? {
+        if let Some(mut campaign) = self.store().campaign_named(name).await? {
+            if self.is_for_visitor {
+                campaign.conceal_variables();
+            }
             return Ok(campaign);
         }
         let campaigns = self.store().campaigns().await?;

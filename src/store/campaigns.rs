@@ -212,6 +212,17 @@ impl Writer {
 }
 
 impl StoredCampaign {
+    /// Replaces the value of each of the target's variables.
+    pub fn conceal_variables(&mut self) {
+        let own = self
+            .setup
+            .iter_mut()
+            .map(|it| &mut it.settings.target.world);
+        let imported = self.imported_target.iter_mut().map(|it| &mut it.world);
+        own.chain(imported)
+            .flat_map(|world| world.variables.values_mut())
+            .for_each(|value| "(hidden)".clone_into(value));
+    }
     /// The source files that its figures count.
     pub fn coverage_scope(&self) -> &CoverageScope {
         let setup = self.setup.as_ref();

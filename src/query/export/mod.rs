@@ -118,11 +118,17 @@ impl Queries {
         })
     }
 
-    /// Whether the export would hold copies of the user's own files, which are not in the database.
-    pub async fn exports_target_files(&self, name: &str, format: ExportFormat) -> Result<bool> {
-        let target = self.campaign(name).await?.replayed_target_or_default();
-        let has_tests = matches!(format, ExportFormat::Suite | ExportFormat::Tests);
-        Ok(has_tests && !target.world.files.is_empty())
+    /// Whether the export is of no use without what a visitor may not see.
+    pub async fn withholds_export(&self, name: &str, format: ExportFormat) -> Result<bool> {
+        if !self.is_for_visitor || !matches!(format, ExportFormat::Suite | ExportFormat::Tests) {
+            return Ok(false);
+        }
+        let world = self
+            .campaign(name)
+            .await?
+            .replayed_target_or_default()
+            .world;
+        Ok(!world.files.is_empty() || !world.variables.is_empty())
     }
 
     async fn archive(&self, campaign: &StoredCampaign) -> Result<Archive> {

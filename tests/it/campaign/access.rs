@@ -66,6 +66,35 @@ fn only_the_owner_can_download_the_targets_own_files() {
 }
 
 #[test]
+fn only_the_owner_sees_the_values_of_the_targets_variables() {
+    let project = Project::with_campaign(&budget(1, 1));
+    let file = project.read("c.toml");
+    project.write(
+        "c.toml",
+        &file.replace("[target]", "[target]\nenv.PASSWORD = 'swordfish'"),
+    );
+    project.run();
+    let daemon = project.start("serve");
+    let (owner, watcher) = ([daemon.authorization()], read_only_authorization(&project));
+
+    for path in [
+        "trials/1",
+        "tests/1/input",
+        "exports/commands",
+        "exports/suite",
+        "exports/tests",
+    ] {
+        let request = format!("GET /api/v1/campaigns/c/{path}");
+        let shows = |token: &[String]| {
+            read_to_string(daemon.open(&request, token, "").1)
+                .unwrap()
+                .contains("swordfish")
+        };
+        assert_eq!((shows(&owner), shows(&watcher)), (true, false), "{path}");
+    }
+}
+
+#[test]
 fn another_host_or_site_is_refused_even_with_the_token() {
     let project = Project::new();
     let daemon = project.start("serve --allow-host lab.example");
