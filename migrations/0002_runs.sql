@@ -106,7 +106,8 @@ ALTER TABLE campaigns ADD COLUMN imported_scope TEXT NOT NULL DEFAULT '{}' /* JS
 ALTER TABLE campaigns ADD COLUMN series TEXT;
 
 -- Format 1 took NAME.1, NAME.2 and so on for repeats of NAME. Where NAME ends in a digit they may be
--- versions instead, and stay repeats only beside another of the same build with a seed of its own.
+-- versions instead. They then stay repeats only beside another that is known to have as many branches
+-- and, unless one of the two is an import, has the same build and a seed of its own.
 WITH known AS (
     SELECT id, name, seed, setup ->> '$.fingerprint.binary_hash' AS build,
            nullif((SELECT count(*) FROM branches WHERE campaign = campaigns.id), 0) AS branches,
@@ -121,7 +122,12 @@ FROM numbered AS this
 WHERE this.id = campaigns.id AND (this.stem NOT GLOB '*[0-9].' OR EXISTS (
     SELECT * FROM numbered AS other
     WHERE other.stem = this.stem AND other.id != this.id
-      AND coalesce(other.branches = this.branches, true)
+      AND other.branches = this.branches
       AND (other.build IS NULL OR this.build IS NULL OR (other.build = this.build AND other.seed != this.seed))));
 
-UPDATE campaigns SET series = name WHERE series IS NULL AND name IN (SELECT series FROM campaigns);
+-- NAME itself was one of them. If it ends in a digit, it must have as many branches too.
+UPDATE campaigns SET series = name WHERE series IS NULL AND EXISTS (
+    SELECT * FROM campaigns AS repeat
+    WHERE repeat.series = campaigns.name AND (campaigns.name NOT GLOB '*[0-9]' OR
+        (SELECT count(*) FROM branches WHERE campaign = repeat.id) =
+        (SELECT count(*) FROM branches WHERE campaign = campaigns.id)));

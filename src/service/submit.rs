@@ -104,6 +104,7 @@ impl Service {
         let mut previous = schedule
             .start
             .map_or(now, |start| start - SignedDuration::from_secs(1));
+        let is_new = self.stored_setup(&checked.file).await?.is_none();
         let mut replies = Vec::new();
         for number in 1..=repeats {
             let CampaignFile { name, settings, .. } = &mut checked.file;
@@ -125,6 +126,11 @@ impl Service {
             }
             replies.push(self.submit_one(checked, Some(&series), request).await?);
         }
+        // A campaign that ran before its file had `repeats` could no longer be named by itself.
+        let namesake = self.store().campaign_named(&series).await?;
+        if let Some(namesake) = namesake.filter(|it| is_new && it.series.is_none()) {
+            self.store_series(namesake.id, Some(&series)).await?;
+        }
         let repeats = replies.drain(1..).map(|reply| reply.status.name).collect();
         Ok(CampaignReply {
             repeats,
@@ -145,7 +151,11 @@ impl Service {
         };
         let (command, mut messages) = match self.store().campaign_named(name).await? {
             Some(campaign) if campaign.setup.is_none() => {
-                (Command::Host, self.adopt(&campaign, checked).await?)
+                let messages = self.adopt(&campaign, checked).await?;
+                if series.is_some() {
+                    self.store_series(campaign.id, series).await?;
+                }
+                (Command::Host, messages)
             }
             Some(campaign) => (
                 resubmit(),
@@ -162,11 +172,7 @@ impl Service {
         };
 
         let mut reply = self.command(name, command).await?;
-        if let (Some(series), None) = (series, &reply.status.series) {
-            let campaign = self.queries.campaign(name).await?;
-            self.store_series(campaign.id, Some(series)).await?;
-            reply.status.series = Some(series.to_owned());
-        }
+
         messages.append(&mut reply.messages);
         Ok(CampaignReply { messages, ..reply })
     }

@@ -41,6 +41,25 @@ fn campaigns_are_repeats_when_someone_says_so_and_never_by_their_names() {
 }
 
 #[test]
+fn a_campaign_joins_the_repeats_that_its_file_gains_and_a_parted_one_stays_apart() {
+    let project = Project::with_campaign(&budget(1, 1));
+    project.run();
+    project.write(
+        "c.toml",
+        &format!("repeats = 2\n{}", project.read("c.toml")),
+    );
+    let _daemon = project.start("serve");
+    let series = || column(&project.list("status"), "series");
+
+    project.text("submit c.toml");
+    assert_eq!(series(), ["c", "c", "c"]);
+
+    project.text("repeats c.2 --apart");
+    project.text("submit c.toml");
+    assert_eq!(series(), [json!("c"), json!("c"), Value::Null]);
+}
+
+#[test]
 fn a_repeat_that_has_not_started_is_left_out_and_named() {
     let schedule = "[schedule]\nstart = 2099-01-01T00:00:00Z";
     let project = Project::with_campaign(&format!("{}{schedule}", budget(1, 1)));

@@ -189,6 +189,8 @@ fn the_first_releases_repeats_stay_repeats_and_versions_of_a_program_come_apart(
         ("failing", "gcal-4.2", 2, "b", Value::Null),
         ("paused", "gcal-4.3", 1, "a", Value::Null),
         ("stopped", "late.7", 1, "a", Value::Null),
+        ("review", "gawk-5.1", 1, "a", Value::Null),
+        ("continued", "gawk-5.2", 2, "a", Value::Null),
     ];
     let rename = "UPDATE campaigns SET name = ?2, seed = ?3, \
                   setup = json_set(setup, '$.fingerprint.binary_hash', ?4) WHERE name = ?1";
@@ -196,6 +198,11 @@ fn the_first_releases_repeats_stay_repeats_and_versions_of_a_program_come_apart(
         let changed = restored.database().execute(rename, (old, new, seed, build));
         assert_eq!(changed.unwrap(), 1);
     }
+
+    // Nothing then shows that they are of one program, as with an import that has no branch sets.
+    let forget_branches =
+        "DELETE FROM branches WHERE campaign IN (SELECT id FROM campaigns WHERE name = 'gawk-5.2')";
+    assert!(restored.database().execute(forget_branches, ()).unwrap() > 0);
 
     let statuses = restored.project.list("status");
 
