@@ -10,6 +10,7 @@ use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::registry::Registry;
 
 use super::Failure;
+use super::handler::Permitted;
 use crate::coverage::CoverageScope;
 use crate::query::CampaignStatus;
 

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 
 use super::{CampaignReply, Result, Service, ServiceError, SubmitRequest};
 use crate::doctor::{DoctorFinding, examine};
-use crate::settings::{CampaignFile, FUZZ_SPACE, SettingsError, repeat_name};
+use crate::settings::{CampaignFile, FUZZ_SPACE, SettingsError, repeat_name, with_home};
 use crate::threads::unblock;
 use crate::toolchain::BitcodeFile;
 use crate::toolchain::build::FUZZ_DRIVER_MARK;
@@ -71,8 +71,9 @@ impl OwnSpaceRequest {
     /// What is wrong with a file that is no bitcode is for the check to say.
     pub async fn answer(self) -> OwnSpace {
         let is_fuzz_target = unblock(move || {
-            self.bitcode.is_file()
-                && BitcodeFile::read(&self.bitcode).is_ok_and(|it| it.has_symbol(FUZZ_DRIVER_MARK))
+            let bitcode = with_home(&self.bitcode);
+            bitcode.is_file()
+                && BitcodeFile::read(&bitcode).is_ok_and(|it| it.has_symbol(FUZZ_DRIVER_MARK))
         })
         .await;
         OwnSpace {

@@ -2,13 +2,14 @@
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::error::PathFault;
 use super::{Result, ServiceError};
+use crate::settings::with_home;
 use crate::threads::unblock;
 
 /// Enough for a build folder. In a larger one, a part of the name finds a file.
@@ -88,10 +89,7 @@ fn list(path: &Path, part: &str) -> std::result::Result<FolderListing, PathFault
 }
 
 fn folder_at(path: &Path) -> io::Result<PathBuf> {
-    let mut real = match (path.strip_prefix("~"), env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest).canonicalize()?,
-        _ => path.canonicalize()?,
-    };
+    let mut real = with_home(path).canonicalize()?;
     if !real.is_dir() {
         real.pop();
     }

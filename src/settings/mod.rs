@@ -34,6 +34,7 @@ pub use notify::{Hook, Notify, Occasion};
 pub use review::{Fallback, Review, ReviewMode};
 pub use schedule::{Crontab, Opening, Schedule, Window};
 pub use schedule_change::{ScheduleChange, ScheduleEntry};
+pub use source::with_home;
 pub use starter::{FUZZ_SPACE, starter_file};
 pub use syntax::StrayText;
 pub use text_file::{TextFile, TextFileError};

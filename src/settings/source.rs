@@ -114,11 +114,16 @@ impl Source {
 
 /// A path from `file` as an absolute one: relative to the file, or with `~/` to the home.
 pub(super) fn resolve_from(file: &Path, path: &Path) -> PathBuf {
-    let path = match (path.strip_prefix("~"), std::env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => file.parent().unwrap_or(Path::new("")).join(path),
-    };
+    let path = file.parent().unwrap_or(Path::new("")).join(with_home(path));
     std::path::absolute(&path).unwrap_or(path)
+}
+
+/// The path with the home in place of a leading `~`.
+pub fn with_home(path: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.to_owned(),
+    }
 }
 
 fn lost_letter_in_table(table: &DeTable) -> Option<usize> {

@@ -96,23 +96,29 @@ function ReplaceDefault({
     .filter((other) => !sameValue(other, value))
     .map(formatValue);
   const { name } = parameter;
+  const needsDefault = defaultUses(parameter, value);
   const field = { name: "default", label: "New default" };
   return (
     <EditDialog
       title={`Remove ${name} = ${formatValue(value)}`}
-      description="The default uses this value. Each iteration's baseline trial needs a default, so choose a new one."
+      description={
+        needsDefault
+          ? "The default uses this value. Each iteration's baseline trial needs a default, so choose a new one."
+          : `Someone has just made ${formatValue(parameter.default)} the default, so no other is needed.`
+      }
       submitLabel="Remove"
       onClose={onClose}
       edits={(fields) => [
-        { action: "default", parameter: name, value: typed(fields, "default") ?? "" },
+        ...(needsDefault
+          ? [{ action: "default" as const, parameter: name, value: typed(fields, "default") ?? "" }]
+          : []),
         { action: "remove", parameter: name, values: [formatValue(value)] },
       ]}
     >
-      {others.length > 0 ? (
+      {needsDefault && others.length > 0 && (
         <ChoiceField {...field} choices={Object.fromEntries(others.map((other) => [other, other]))} />
-      ) : (
-        <Field {...field} required />
       )}
+      {needsDefault && others.length === 0 && <Field {...field} required />}
     </EditDialog>
   );
 }
