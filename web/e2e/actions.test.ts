@@ -48,7 +48,7 @@ test.each([
 ])("a %s double click makes one edit, and undoes one", async (_, clickTwice) => {
   await clickTwice(button("Remove search = dfs"));
   await daemon.command("refine", "calc", "exclude", "optimize");
-  await panel("Draft").getByText("exclude optimize").waitFor();
+  await button("Undo exclude optimize").waitFor();
   expect(await drafted()).toEqual(["remove search dfs", "exclude optimize"]);
 
   await clickTwice(button("Undo remove search dfs"));

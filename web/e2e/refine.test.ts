@@ -47,7 +47,7 @@ test("a view holds still under the pointer, and nothing starts with edits that i
 
   await button("Start next iteration").click();
   await page.locator(".toast", { hasText: "someone else changed the draft" }).waitFor();
-  await panel("Draft").getByText("exclude optimize").waitFor();
+  await button("Undo exclude optimize").waitFor();
   expectFailedRequests(/status of 409/);
   expect((await daemon.command("status", "calc")).state).toBe("review");
 });
