@@ -1,7 +1,7 @@
 //! Who may ask the daemon what, and what it tells a monitoring system.
 
 use std::fs::{self, Permissions};
-use std::io::read_to_string;
+use std::io::{Read, read_to_string};
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
@@ -86,9 +86,9 @@ fn only_the_owner_sees_the_values_of_the_targets_variables() {
     ] {
         let request = format!("GET /api/v1/campaigns/c/{path}");
         let shows = |token: &[String]| {
-            read_to_string(daemon.open(&request, token, "").1)
-                .unwrap()
-                .contains("swordfish")
+            let (mut answer, mut bytes) = (daemon.open(&request, token, "").1, Vec::new());
+            answer.read_to_end(&mut bytes).unwrap();
+            String::from_utf8_lossy(&bytes).contains("swordfish")
         };
         assert_eq!((shows(&owner), shows(&watcher)), (true, false), "{path}");
     }
