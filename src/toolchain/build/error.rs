@@ -52,6 +52,29 @@ pub enum UnfitInput {
     OutNotEmpty(PathBuf),
     #[error("{0} has a space in it, which make cannot bear; name another folder with --out")]
     OutHasSpace(PathBuf),
+    #[error(
+        "{link}: this link leaves the source for {target}, which cannot be copied because {fault}; \
+         remove the link, or replace it with what the build needs"
+    )]
+    Link {
+        link: PathBuf,
+        target: PathBuf,
+        fault: LinkFault,
+    },
+}
+
+/// The most that is copied in place of all the links that leave a source.
+pub(super) const MOST_LINKED_MIB: u64 = 256;
+
+/// Why a copy cannot take the place of a link.
+#[derive(Debug, thiserror::Error)]
+pub enum LinkFault {
+    #[error("the source or the builds are in it")]
+    HoldsSource,
+    #[error("it is neither a file nor a folder")]
+    Special,
+    #[error("such links lead to more than {MOST_LINKED_MIB} MiB")]
+    TooLarge,
 }
 
 /// What went wrong in a build that goes on.

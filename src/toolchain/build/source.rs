@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::call::Language;
 use super::error::{Result, UnfitInput, disk};
 use super::folder::BuildFolder;
+use super::links::confine_links;
 use crate::sandbox::remove_folder;
 
 /// Marks a folder as what a failed build left, which the next may replace.
@@ -90,13 +91,16 @@ impl BuildTree {
         if entries.is_empty() {
             return Err(UnfitInput::EmptySource(origin.to_owned()).into());
         }
-        self.gcov.copy(&entries, &self.source)
+        self.gcov.copy(&entries, &self.source)?;
+        let folder = origin.ancestors().find(|it| it.is_dir()).unwrap_or(origin);
+        confine_links(folder, &self.source, &self.gcov)
     }
 
     fn unpack(&mut self, archive: &Path) -> Result {
         let mut tar = self.gcov.command("tar");
         tar.args(["--no-same-owner", "-xf"]).arg(archive);
         self.gcov.run(tar.arg("-C").arg(&self.source))?;
+        confine_links(&self.source, &self.source, &self.gcov)?;
         let entries = fs::read_dir(&self.source).map_err(disk(&self.source))?;
         if let Ok(top) = entries.flatten().map(|entry| entry.path()).exactly_one()
             && top.is_dir()

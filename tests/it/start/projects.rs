@@ -262,3 +262,50 @@ fn needs_build_tools_that_are_missing_are_all_named_before_the_build() {
         "{said}"
     );
 }
+
+#[test]
+#[ignore = "needs clang-14 and make"]
+fn needs_build_tools_a_build_reads_through_links_and_writes_through_none() {
+    let makefile = "all:\n\t$(CC) tool.c grade.c half.c -o build/tool\n\
+                    \techo new > inner/note\n\techo new > later\n\techo new > build/back\n";
+    let project = project_of(&[
+        TOOL,
+        GRADE,
+        ("Makefile", makefile),
+        ("notes/note", "mine"),
+        ("../common/half.c", HALF.1),
+        ("../scratch/tool", "mine"),
+    ]);
+    for (target, link) in [
+        ("../common/half.c".into(), "p/half.c"),
+        (project.path("scratch"), "p/build"),
+        (project.path("p/notes"), "p/inner"),
+        (project.path("absent"), "p/later"),
+        (project.path("p/notes/note"), "scratch/back"),
+    ] {
+        symlink(target, project.path(link)).unwrap();
+    }
+
+    let (programs, _) = prepare(&project);
+
+    check_has_library(&project, &programs[0]);
+    assert_eq!(project.read("scratch/tool"), "mine");
+    assert_eq!(project.read("p/notes/note"), "mine");
+    assert_eq!(project.read("p-kleetune/obj-gcov/notes/note"), "new\n");
+    assert!(!project.path("absent").exists());
+}
+
+#[test]
+#[ignore = "needs clang-14"]
+fn needs_build_tools_a_link_that_no_copy_can_replace_is_named() {
+    for (target, cause) in [("..", "are in it"), ("../large", "more than 256 MiB")] {
+        let project = project_of(&[TOOL]);
+        let large = fs::File::create(project.path("large")).unwrap();
+        large.set_len(257 << 20).unwrap();
+        symlink(target, project.path("p/away")).unwrap();
+
+        for words in ["p/away: this link", cause] {
+            project.says("prepare p --clang clang-14", 2, words);
+        }
+    }
+}
