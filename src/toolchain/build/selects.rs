@@ -1,10 +1,14 @@
-//! Making KLEE fork on `c ? 1 : 2`.
+//! Making KLEE fork wherever gcov counts a branch.
 //!
 //! Clang compiles a choice between two constants to a `select`, which KLEE runs as one path. To gcov
-//! it is two branches, of which a test would take the second only by chance.
+//! it is two branches, of which a test would take the second only by chance. And even without
+//! `--optimize`, KLEE runs LLVM's `simplifycfg`, which merges nested conditions into one.
+
+/// The attribute of a function whose conditional branches `simplifycfg` does not merge.
+const KEEP_BRANCHES: &str = "optforfuzzing";
 
 /// Once it is inlined, each `select` has a branch of its own before it, at its line. The call
-/// keeps KLEE's passes from folding that away.
+/// keeps KLEE's passes from dropping that as empty, which they do in spite of [`KEEP_BRANCHES`].
 const DEFINITIONS: &str = "
 define internal void @__kleetune_taken() noinline optnone nounwind {
   ret void
@@ -19,12 +23,18 @@ done:
 }
 ";
 
-/// A module in LLVM's text format, with a fork on the condition of each `select`.
+/// A module in LLVM's text format, with its branches kept and a fork on the condition of each `select`.
 pub(super) fn with_forks(module: &str) -> String {
     let mut forking = String::with_capacity(module.len());
     for line in module.lines() {
         forking.extend(fork_before(line));
-        forking.extend([line, "\n"]);
+        match line
+            .rsplit_once(" #")
+            .filter(|_| line.starts_with("define "))
+        {
+            Some((head, group)) => forking.extend([head, " ", KEEP_BRANCHES, " #", group, "\n"]),
+            None => forking.extend([line, "\n"]),
+        }
     }
     forking + DEFINITIONS
 }

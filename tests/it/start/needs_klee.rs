@@ -248,3 +248,20 @@ fn doctor_says_that_klee_cannot_run_threads() {
     assert!(report.contains("because it cannot run threads"), "{report}");
     assert!(!report.contains("ac_cv_func"), "{report}");
 }
+
+#[test]
+#[ignore = "needs KLEE"]
+fn nested_conditions_on_locals_each_fork() {
+    let harness = r#"#include <klee/klee.h>
+        #include <stdio.h>
+        int main(void) {
+          int a = klee_int("a"), b = klee_int("b"), c = klee_int("c"), d = klee_int("d");
+          if (a == 9) { if (b == 2) if (c == 5) puts("deep"); }
+          if (a == 7 && b == 3 && c == 4) puts("all");
+          int both = d == 77 && c == 78;
+          if (d == 1234) both = 5;
+          return both;
+        }"#;
+
+    check_covers(&one_file("nest.c", harness), 18, 18);
+}
