@@ -24,6 +24,7 @@ const TYPE_NAME_RECORD: u64 = 19;
 const FUNCTION_TYPE_RECORD: u64 = 21;
 
 const EXTERNAL_LINKAGE: u64 = 0;
+const HIDDEN_VISIBILITY: u64 = 1;
 const INTERNAL_LINKAGE: u64 = 3;
 
 #[derive(Debug, Default)]
@@ -40,6 +41,8 @@ pub struct ModuleSymbol {
     pub name: String,
     pub is_function: bool,
     pub binding: SymbolBinding,
+    /// Not to be seen outside its shared library or executable.
+    pub is_hidden: bool,
     /// How many a function has, unless they vary.
     pub parameters: Option<usize>,
 }
@@ -150,7 +153,9 @@ impl ModuleSymbol {
         let is_function = record.code == FUNCTION_RECORD;
         // A function has a flag for a mere declaration here, and a variable its initial value.
         let is_defined = (body == 0) == is_function;
+        let visibility = record.fields.get(if is_function { 9 } else { 8 });
         Some(Self {
+            is_hidden: visibility == Some(&HIDDEN_VISIBILITY),
             name: text(name.get(..length.try_into().ok()?)?),
             is_function,
             parameters: types.get(type_number as usize).copied().flatten(),

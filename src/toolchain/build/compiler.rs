@@ -1,6 +1,7 @@
 //! The compiler of one of the two builds: the real one, with a build's calls adapted to it.
 
 use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -196,7 +197,7 @@ impl BuildCompiler {
             objects.push(object);
         }
         let archive = library.with_added_extension("a");
-        make_archive(&archive, &objects, run)?;
+        let mark = Self::make_whole_archive(&archive, &objects, run)?;
 
         let files = [archive].into_iter().chain(libraries);
         let inputs = files.map(|file| file.display().to_string());
@@ -207,8 +208,24 @@ impl BuildCompiler {
             true => input,
             false => format!("\"{input}\""),
         });
-        let script = format!("GROUP({})\n", inputs.join(" "));
+        let script = format!("EXTERN({mark})\nGROUP({})\n", inputs.join(" "));
         fs::write(&library, script).map_err(disk(&library))
+    }
+
+    /// Joins the objects into one member, since nothing refers to one that has only a constructor.
+    /// Returns a symbol that pulls it in: once, however often a link names the library.
+    fn make_whole_archive(archive: &Path, objects: &[PathBuf], run: RunCommand) -> Result<String> {
+        let mut hasher = DefaultHasher::new();
+        archive.hash(&mut hasher);
+        let mark = format!("__kleetune_library_{:x}", hasher.finish());
+        let whole = archive.with_extension("whole.o");
+        // The linker needs an input, and a library may consist of archives alone.
+        make_archive(archive, objects, run)?;
+        let mut join = Command::new("ld");
+        join.args(["-r", "--defsym", &format!("{mark}=0"), "--whole-archive"]);
+        run(join.arg(archive).arg("-o").arg(&whole))?;
+        make_archive(archive, &[whole], run)?;
+        Ok(mark)
     }
 }
 

@@ -127,6 +127,8 @@ fn project_code(side: &BuildSide, calls: &[CompilerCall]) -> Result<Vec<String>>
     let files = archives.into_iter().chain(outside);
     let files = files.map(|file| file.display().to_string());
     let libraries = calls.iter().flat_map(CompilerCall::libraries);
+    // The project's own are among the archives, from which only what is needed is taken.
+    let libraries = libraries.filter(|it| !Path::new(it).starts_with(&side.folder.path));
     let inputs = files.chain(libraries).unique();
     Ok(["-Wl,--as-needed".to_owned()]
         .into_iter()

@@ -4,7 +4,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
-use crate::toolchain::compilers::CompilerError;
+use itertools::Itertools;
+
+use crate::toolchain::compilers::{CompilerError, demangled};
 
 #[derive(Debug, thiserror::Error)]
 pub enum BuildError {
@@ -89,6 +91,16 @@ pub enum BuildWarning {
          build misses it, name its `include` folder in CPATH"
     )]
     NoKleeHeader,
+    #[error(
+        "{program} may not behave as in your own build: its shared libraries are linked into it, so \
+         all of it uses the first of several definitions of `{}`, though a library hides its own; if \
+         they differ, rename them or make them static",
+        names.iter().map(|name| demangled(name)).join("`, `")
+    )]
+    MergedNames {
+        program: PathBuf,
+        names: Vec<String>,
+    },
 }
 
 #[derive(Clone, Debug, thiserror::Error)]

@@ -4,6 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::elf::ElfFile;
 use super::error::{Result, disk};
 use super::folder::BuildFolder;
@@ -63,4 +65,17 @@ pub(super) fn link_bitcode(
     let text = fs::read_to_string(&whole).map_err(disk(&whole))?;
     write("whole.ll", with_forks(&text).as_bytes())?;
     compile("whole.ll", output)
+}
+
+/// The names that an executable defines more than once, and hides in at least one of those places.
+/// Shared libraries would each have used their own.
+pub(super) fn merged_hidden_names(elf: &ElfFile) -> Vec<String> {
+    let modules = elf.bitcode().into_iter().flat_map(split_modules);
+    let symbols = modules.flat_map(|module| contents_of(module).symbols);
+    let defined = symbols.filter(|it| it.binding == SymbolBinding::Exported);
+    let hidings = defined.map(|it| (it.name, it.is_hidden)).into_group_map();
+    let merged = hidings
+        .into_iter()
+        .filter(|(_, hidden)| hidden.len() > 1 && hidden.contains(&true));
+    merged.map(|(name, _)| name).sorted().collect()
 }

@@ -99,7 +99,7 @@ impl TargetBuild<'_> {
         let programs = match self.clang {
             Some(clang) => {
                 build_both(&tree, coverage, BuildCompiler::for_bitcode(clang), build)?;
-                program::gather(&tree, clang)?
+                program::gather(&tree, clang, self.warn)?
             }
             None => {
                 build(&tree.gcov, coverage)?;

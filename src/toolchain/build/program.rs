@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::elf::ElfFile;
-use super::error::{Result, UnfitInput};
+use super::error::{BuildWarning, Result, UnfitInput};
 use super::folder::BuildFolder;
-use super::linking::link_bitcode;
+use super::linking::{link_bitcode, merged_hidden_names};
 use super::source::{BuildTree, files_under};
 use crate::toolchain::compilers::Clang;
 
@@ -45,12 +45,23 @@ pub(super) fn executables(
 }
 
 /// Writes the bitcode of each executable that both builds made.
-pub(super) fn gather(tree: &BuildTree, clang: &Clang) -> Result<Vec<BuiltProgram>> {
+pub(super) fn gather(
+    tree: &BuildTree,
+    clang: &Clang,
+    warn: &(dyn Fn(BuildWarning) + Sync),
+) -> Result<Vec<BuiltProgram>> {
     let measured: HashSet<PathBuf> = executables(&tree.gcov)?.map(|(file, _)| file).collect();
     let twins = executables(&tree.llvm)?.filter(|(file, _)| measured.contains(file));
     let programs = twins.par_bridge().map(|(file, elf)| {
         let program = BuiltProgram::at(&file, tree);
         link_bitcode(&elf, &program.binary, &program.bitcode, &tree.llvm, clang)?;
+        let names = merged_hidden_names(&elf);
+        if !names.is_empty() {
+            warn(BuildWarning::MergedNames {
+                program: file,
+                names,
+            });
+        }
         Ok(program)
     });
     let mut programs = programs.collect::<Result<Vec<_>>>()?;

@@ -309,3 +309,64 @@ fn needs_build_tools_a_link_that_no_copy_can_replace_is_named() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs clang-14 and make"]
+fn needs_build_tools_each_constructor_of_a_shared_library_runs_once() {
+    let makefile = "tool: liba.so libb.so\n\t$(CC) tool.c -L. -la -lb -la -o $@\n\
+                    liba.so:\n\t$(CC) -shared -fPIC count.c one.c -o $@\n\
+                    libb.so: liba.so\n\t$(CC) -shared -fPIC ten.c -L. -la -o $@\n";
+    let adding = |n| {
+        format!(
+            "extern int count; __attribute__((constructor)) static void add{n}(void) {{ count += {n}; }}"
+        )
+    };
+    let project = project_of(&[
+        (
+            "tool.c",
+            "extern int count; int main(void) { return count; }",
+        ),
+        ("count.c", "int count;"),
+        ("one.c", &adding(1)),
+        ("ten.c", &adding(10)),
+        ("Makefile", makefile),
+    ]);
+
+    let (programs, said) = prepare(&project);
+
+    let status = Command::new(path(&programs[0], "binary")).status();
+    assert_eq!(status.unwrap().code(), Some(11));
+    let symbols = succeed(Command::new("llvm-nm-14").arg(path(&programs[0], "bitcode")));
+    assert_eq!(
+        String::from_utf8(symbols)
+            .unwrap()
+            .matches("t add1")
+            .count(),
+        2
+    );
+    assert!(!said.contains("several definitions"), "{said}");
+}
+
+#[test]
+#[ignore = "needs clang-14 and make"]
+fn needs_build_tools_names_that_two_libraries_hide_are_warned_of() {
+    let makefile = "tool: liba.so libb.so\n\t$(CC) tool.c -L. -la -lb -o $@\n\
+                    lib%.so:\n\t$(CC) -shared -fPIC -fvisibility=hidden -DOWN=own_$* part.c -o $@\n";
+    let part = "int state, OWN; int helper(void) { return state; }\n\
+                __attribute__((visibility(\"default\"))) int offered(void) { return helper(); }";
+    let project = project_of(&[
+        (
+            "tool.c",
+            "int offered(void); int main(void) { return offered(); }",
+        ),
+        ("part.c", part),
+        ("Makefile", makefile),
+    ]);
+
+    let (_, said) = prepare(&project);
+
+    assert!(
+        said.contains("definitions of `helper`, `state`, though"),
+        "{said}"
+    );
+}
