@@ -14,6 +14,7 @@ mod entries;
 mod error;
 mod files;
 mod folder;
+mod includes;
 mod linking;
 mod links;
 mod nondet;
@@ -69,7 +70,7 @@ pub struct TargetBuild<'a> {
 impl TargetBuild<'_> {
     /// Returns every executable that both builds made.
     pub fn run(&self) -> Result<Vec<BuiltProgram>> {
-        let tree = BuildTree::open(self.source, self.out)?;
+        let tree = BuildTree::open(self.source, self.out, self.args)?;
         let mut survey = SourceSurvey::of(&tree.source)?;
         if let Some(named) = &tree.only_file {
             survey.sources.retain(|(file, _)| file == named);

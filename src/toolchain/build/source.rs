@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::call::Language;
 use super::error::{Result, UnfitInput, disk};
 use super::folder::BuildFolder;
+use super::includes::copy_with_includes;
 use super::links::confine_links;
 use crate::sandbox::remove_folder;
 
@@ -19,14 +20,14 @@ const ARCHIVES: [&str; 6] = [".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", "
 pub(super) struct BuildTree {
     pub out: PathBuf,
     pub source: PathBuf,
-    /// The one file that the user named, by its name in the copy.
+    /// The one file that the user named, by its path in the copy.
     pub only_file: Option<PathBuf>,
     pub llvm: BuildFolder,
     pub gcov: BuildFolder,
 }
 
 impl BuildTree {
-    pub fn open(origin: &Path, out: &Path) -> Result<Self> {
+    pub fn open(origin: &Path, out: &Path, args: &[String]) -> Result<Self> {
         let origin = origin
             .canonicalize()
             .map_err(|cause| UnfitInput::MissingSource {
@@ -57,15 +58,16 @@ impl BuildTree {
         let out = out.canonicalize().map_err(disk(out))?;
         let mut tree = Self {
             source: out.join("source"),
-            only_file: origin
-                .file_name()
-                .filter(|_| is_one_file)
-                .map(PathBuf::from),
+            only_file: None,
             llvm: BuildFolder::new(&out, "llvm")?,
             gcov: BuildFolder::new(&out, "gcov")?,
             out,
         };
-        if origin.is_dir() || is_one_file {
+        if is_one_file {
+            let mut headers = entries_of(&origin.with_file_name("")).unwrap_or_default();
+            headers.retain(|path| is_header(path));
+            tree.only_file = Some(copy_with_includes(&origin, &headers, args, &tree.source)?);
+        } else if origin.is_dir() {
             tree.copy(&origin)?;
         } else {
             tree.unpack(&origin)?;
@@ -83,17 +85,13 @@ impl BuildTree {
     }
 
     fn copy(&self, origin: &Path) -> Result {
-        let mut entries = match origin.is_dir() {
-            true => entries_of(origin)?,
-            false => with_included_files(origin),
-        };
+        let mut entries = entries_of(origin)?;
         entries.retain(|entry| !entry.ends_with(".git") && !self.out.starts_with(entry));
         if entries.is_empty() {
             return Err(UnfitInput::EmptySource(origin.to_owned()).into());
         }
         self.gcov.copy(&entries, &self.source)?;
-        let folder = origin.ancestors().find(|it| it.is_dir()).unwrap_or(origin);
-        confine_links(folder, &self.source, &self.gcov)
+        confine_links(origin, &self.source, &self.gcov)
     }
 
     fn unpack(&mut self, archive: &Path) -> Result {
@@ -124,23 +122,6 @@ fn entries_of(folder: &Path) -> Result<Vec<PathBuf>> {
 pub(super) fn is_header(path: &Path) -> bool {
     let ending = path.extension().and_then(|it| it.to_str());
     ending.is_some_and(|ending| HEADERS.contains(&ending))
-}
-
-/// A source file, the headers beside it, and what else it includes from there, as a harness does
-/// the file that it tests.
-fn with_included_files(file: &Path) -> Vec<PathBuf> {
-    let text = String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned();
-    let included = text.lines().filter_map(|line| {
-        let directive = line.trim_start().strip_prefix('#')?.trim_start();
-        let name = directive.strip_prefix("include")?.split('"').nth(1)?;
-        Path::new(name).iter().next()
-    });
-    let included = included.collect_vec();
-    let mut beside = entries_of(&file.with_file_name("")).unwrap_or_default();
-    beside.retain(|path| {
-        path == file || is_header(path) || included.iter().any(|name| path.ends_with(name))
-    });
-    beside
 }
 
 /// `sed-4.9` for the folder or for `sed-4.9.tar.xz`, and `tool` for `tool.c`.

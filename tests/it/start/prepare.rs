@@ -154,3 +154,23 @@ fn a_failure_names_its_cause_and_no_folder_of_the_users_is_replaced() {
     }
     assert_eq!(project.read("mine/notes"), "kept");
 }
+
+#[test]
+#[ignore = "needs clang-14"]
+fn needs_build_tools_one_file_brings_what_it_includes_from_other_folders() {
+    let project = project_with(&[]);
+    fs::create_dir_all(project.path("tool/test/my parts")).unwrap();
+    for (name, text) in [
+        ("all.c", "#include \"all.h\"\n#include \"../main.c\"\n"),
+        (
+            "all.h",
+            "#ifdef LIMIT\n#include \"my parts/one.h\"\n#endif\n",
+        ),
+        ("my parts/one.h", "#include \"../../lib/sign.c\"\n"),
+    ] {
+        project.write(&format!("tool/test/{name}"), text);
+    }
+    project.write("tool/sign.h", "");
+
+    check(&project, "tool/test/all.c --out built", "-DLIMIT=3");
+}
