@@ -25,8 +25,9 @@ const CXX_LIBRARY: [&str; 6] = [
     "_ZN9__gnu_cxx",
     "_ZNK9__gnu_cxx",
 ];
-/// Without KLEE's own, a `throw` ends its path with a false report of a bad pointer.
-const THROW: &str = "__cxa_throw";
+/// Without KLEE's own, a `throw` ends its path with a false report of a bad pointer, and a
+/// `dynamic_cast` with a failed call.
+const CXX_RUNTIME: [&str; 2] = ["__cxa_throw", "__dynamic_cast"];
 /// Parts of the names of those that need no bitcode. The containers' work as external calls, and
 /// the others only begin or end a path.
 const DISPENSABLE: [&str; 14] = [
@@ -77,7 +78,8 @@ pub fn missing_cxx_functions(output_dir: &Path) -> Vec<String> {
     let mut names = output::external_functions(output_dir);
     names.retain(|name| {
         let is_of_library = CXX_LIBRARY.iter().any(|start| name.starts_with(start));
-        name == THROW || (is_of_library && !DISPENSABLE.iter().any(|part| name.contains(part)))
+        CXX_RUNTIME.contains(&name.as_str())
+            || (is_of_library && !DISPENSABLE.iter().any(|part| name.contains(part)))
     });
     names
 }

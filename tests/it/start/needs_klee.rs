@@ -265,3 +265,12 @@ fn nested_conditions_on_locals_each_fork() {
 
     check_covers(&one_file("nest.c", harness), 18, 18);
 }
+
+#[test]
+#[ignore = "needs KLEE"]
+fn a_dynamic_cast_needs_the_library_that_klee_lacks() {
+    let cast = "struct Base { virtual ~Base() {} }; struct Derived : Base {};
+        int main() { Derived it; Base *base = &it; return !dynamic_cast<Derived *>(base); }";
+
+    check_refused(&one_file("cast.cpp", cast), "lacks, for `__dynamic_cast`");
+}
