@@ -10,7 +10,8 @@ target_options = false
 fixed = { sym-arg = "unset", sym-files = "unset" }
 
 [space.parameters.sym-stdin]  # the most bytes of data; KLEE tries every smaller size too
-values = [4, 8, 12, 16, 24, 32, 64]
+values = [4, 8, 12, 16, 24, 32, 64, 128, 256, 1024]
+reserve = [128, 256, 1024]    # only once KLEE has run out of paths on less
 default = 12
 "#;
 

@@ -274,3 +274,21 @@ fn a_dynamic_cast_needs_the_library_that_klee_lacks() {
 
     check_refused(&one_file("cast.cpp", cast), "lacks, for `__dynamic_cast`");
 }
+
+#[test]
+#[ignore = "needs KLEE"]
+fn a_fuzz_entry_points_data_grows_until_it_is_long_enough() {
+    let entry = "int LLVMFuzzerTestOneInput(const unsigned char *data, unsigned long size) {
+          if (size < 100) return 0;
+          if (data[99] == 'Z') return 1;
+          return 0;
+        }";
+    let project = one_file("long.c", entry);
+    let file = project.read("c.toml");
+    project.write(
+        "c.toml",
+        &file.replace("iteration = 1", "iteration = 4\nworkers = 1"),
+    );
+
+    check_covers(&project, 4, 4);
+}
