@@ -126,7 +126,8 @@ impl fmt::Display for Hindrance {
                 f,
                 "KLEE finds one path only: the target ends before any symbolic input matters. It \
                  {replay}. If it needs arguments, files, variables or another name, set `args`, \
-                 `files`, `env` or `name` under [target]."
+                 `files`, `env` or `name` under [target]. If it needs more symbolic arguments, \
+                 give [space.parameters.sym-arg] `values` and a higher `repeat`."
             ),
         }
     }
