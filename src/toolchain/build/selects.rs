@@ -1,8 +1,9 @@
 //! Making KLEE fork wherever gcov counts a branch.
 //!
 //! Clang compiles a choice between two constants to a `select`, which KLEE runs as one path. To gcov
-//! it is two branches, of which a test would take the second only by chance. And even without
-//! `--optimize`, KLEE runs LLVM's `simplifycfg`, which merges nested conditions into one.
+//! it is two branches, of which a test would take the second only by chance. So it is with
+//! the last operand of `return a && b`, which only goes into a `phi`. And even without `--optimize`,
+//! KLEE runs LLVM's `simplifycfg`, which merges nested conditions into one.
 
 /// The attribute of a function whose conditional branches `simplifycfg` does not merge.
 const KEEP_BRANCHES: &str = "optforfuzzing";
@@ -23,10 +24,18 @@ done:
 }
 ";
 
-/// A module in LLVM's text format, with its branches kept and a fork on the condition of each `select`.
+/// A module in LLVM's text format, with its branches kept and a fork on each `select`'s condition
+/// and each boolean `phi`.
 pub(super) fn with_forks(module: &str) -> String {
     let mut forking = String::with_capacity(module.len());
+    // Nothing may stand between a block's phis.
+    let mut after_phis = String::new();
     for line in module.lines() {
+        if line.contains(" = phi ") {
+            after_phis.extend(fork_after(line));
+        } else {
+            forking.extend(after_phis.drain(..));
+        }
         forking.extend(fork_before(line));
         match line
             .rsplit_once(" #")
@@ -39,16 +48,24 @@ pub(super) fn with_forks(module: &str) -> String {
     forking + DEFINITIONS
 }
 
+fn fork_after(phi: &str) -> Option<String> {
+    let (result, rest) = phi.strip_prefix("  %")?.split_once(" = phi i1 ")?;
+    Some(fork(result, rest))
+}
+
 fn fork_before(instruction: &str) -> Option<String> {
     let (_, operands) = instruction
         .strip_prefix("  %")?
         .split_once(" = select i1 %")?;
     let (condition, rest) = operands.split_once(',')?;
+    Some(fork(condition, rest))
+}
+
+/// At the location that the `rest` of an instruction gives.
+fn fork(condition: &str, rest: &str) -> String {
     let location = rest.split(", ").find(|part| part.starts_with("!dbg "));
     let location = location.map(|it| format!(", {it}")).unwrap_or_default();
-    Some(format!(
-        "  call void @__kleetune_fork(i1 %{condition}){location}\n"
-    ))
+    format!("  call void @__kleetune_fork(i1 %{condition}){location}\n")
 }
 
 #[cfg(test)]
