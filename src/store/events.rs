@@ -97,15 +97,16 @@ impl Store {
         limit: usize,
     ) -> Result<Vec<StoredEvent>> {
         // As one query it would use no index, and read the other campaigns' events each time.
+        // Without the `+`, SQLite compiles the query again whenever the limit is bound.
         let query = match campaign {
             Some(campaign) => sqlx::query(
                 "SELECT id, name, event FROM named_events
-                 WHERE campaign = ? AND id > ? ORDER BY id LIMIT ?",
+                 WHERE campaign = ? AND id > ? ORDER BY id LIMIT +?",
             )
             .bind(campaign.0),
             None => sqlx::query(
                 "SELECT id, name, event FROM named_events
-                 WHERE id > ? ORDER BY id LIMIT ?",
+                 WHERE id > ? ORDER BY id LIMIT +?",
             ),
         };
         let rows = query
