@@ -28,6 +28,6 @@ pub use result::{
     RunResult, RunningExecutable, TimeSplit,
 };
 pub use run::{FinishedRun, RunKind};
-pub use test_input::{InputFile, InputFileKind, SymbolicObject, TestInput};
+pub use test_input::{InputFile, InputFileKind, SymbolicObject, TestInput, TestInputError};
 pub use trial::{FinishedTrial, SeedOrigin, TestRecord};
 pub use world::{ProgramNameError, World, WorldFile};

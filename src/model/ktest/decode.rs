@@ -1,9 +1,8 @@
 //! A test's objects, turned into the arguments and files that KLEE's POSIX runtime made of them.
 //!
 //! Like klee-replay, this takes objects by position and checks their sizes. Their names, which
-//! differ between KLEE 2 and 3, play no part.
+//! differ between KLEE 2 and 3, play no part, but for those that kleetune reserves.
 
-use std::ffi::OsString;
 use std::iter::Peekable;
 use std::mem::offset_of;
 use std::vec;
@@ -11,10 +10,11 @@ use std::vec;
 use libc::stat64;
 
 use super::KTest;
+use super::extension::ExtensionObject;
 use super::runtime::{
     KLEE_2_MARK, MOST_FILES, RuntimeOption, STDOUT_BYTES, UNUSED_STDIN, argument_from, file_names,
 };
-use crate::model::{InputFile, InputFileKind, SymbolicObject, TestInput};
+use crate::model::{InputFile, InputFileKind, SymbolicObject, TestInput, TestInputError};
 
 /// One counter each for `read`, `write`, `close`, `ftruncate` and `getcwd`.
 const FAILURE_COUNTERS: usize = 5;
@@ -32,11 +32,22 @@ pub enum KTestDecodeError {
         expected: usize,
         found: usize,
     },
+    #[error(transparent)]
+    Impossible(#[from] TestInputError),
 }
 
 impl KTest {
     /// The input that KLEE's runtime makes of this test.
-    pub fn decode(self) -> Result<TestInput, KTestDecodeError> {
+    pub fn decode(mut self) -> Result<TestInput, KTestDecodeError> {
+        let extensions: Vec<_> = self
+            .objects
+            .extract_if(.., |it| ExtensionObject::named(&it.name).is_some())
+            .filter_map(|it| Some((ExtensionObject::named(&it.name)?, it.bytes)))
+            .collect();
+        let cuts_arguments = extensions
+            .iter()
+            .all(|(role, _)| *role != ExtensionObject::WholeArguments);
+        let argument = |word| argument_from(word, cuts_arguments);
         let mut input = TestInput::default();
         let mut objects = RemainingObjects(self.objects.into_iter().peekable());
         let mut words = self.arguments.into_iter().skip(1);
@@ -46,12 +57,12 @@ impl KTest {
             match RuntimeOption::parse(&word) {
                 Some(RuntimeOption::SymArg) => {
                     let [length] = numbers(&mut words, "--sym-arg")?;
-                    input.arguments.push(objects.argument(length)?);
+                    input.arguments.push(argument(objects.argument(length)?));
                 }
                 Some(RuntimeOption::SymArgs) => {
                     let [least, most, length] = numbers(&mut words, "--sym-args")?;
                     for _ in 0..objects.argument_count(least, most)? {
-                        input.arguments.push(objects.argument(length)?);
+                        input.arguments.push(argument(objects.argument(length)?));
                     }
                 }
                 Some(RuntimeOption::SymFiles) => {
@@ -68,7 +79,7 @@ impl KTest {
                 Some(RuntimeOption::FdFail) => failures = 1,
                 Some(RuntimeOption::SaveAllWrites) => {}
                 Some(RuntimeOption::BoutFile) => drop(words.next()),
-                None => input.arguments.push(argument_from(word)),
+                None => input.arguments.push(argument(word)),
             }
         }
 
@@ -100,12 +111,35 @@ impl KTest {
                 .for_each(|file| file.permissions = 0o644);
         }
         input.objects = objects.0.collect();
+        add_extensions(&mut input, extensions)?;
         drop_unused_stdin(&mut input);
+        input.check()?;
         Ok(input)
     }
 }
 
 const STDIN: &str = "standard input";
+const STAT: &str = "a file's stat";
+
+fn add_extensions(
+    input: &mut TestInput,
+    extensions: Vec<(ExtensionObject, Vec<u8>)>,
+) -> Result<(), KTestDecodeError> {
+    for (role, mut bytes) in extensions {
+        let file = |what| -> Result<_, KTestDecodeError> {
+            let size = bytes.len().checked_sub(size_of::<stat64>());
+            let stat = bytes.split_off(size.ok_or(KTestDecodeError::MissingObject(STAT))?);
+            Ok(file_with(bytes, &stat, what))
+        };
+        match role {
+            ExtensionObject::File(name) => drop(input.files.insert(name, file("a file")?)),
+            ExtensionObject::Stdin => input.stdin = Some(file(STDIN)?),
+            ExtensionObject::Stdout => input.stdout = Some(file("standard output")?),
+            ExtensionObject::WholeArguments => {}
+        }
+    }
+    Ok(())
+}
 
 /// Leaves as standard input just what a fuzz entry point was given.
 fn drop_unused_stdin(input: &mut TestInput) {
@@ -148,11 +182,11 @@ impl RemainingObjects {
         }
     }
 
-    fn argument(&mut self, length: usize) -> Result<OsString, KTestDecodeError> {
+    fn argument(&mut self, length: usize) -> Result<Vec<u8>, KTestDecodeError> {
         let mut bytes = self.take(length + 1, "an argument")?;
         // The runtime overwrites the last byte with the terminator.
         bytes.pop();
-        Ok(argument_from(bytes))
+        Ok(bytes)
     }
 
     fn argument_count(&mut self, least: usize, most: usize) -> Result<usize, KTestDecodeError> {
@@ -171,24 +205,28 @@ impl RemainingObjects {
 
     fn file(&mut self, length: usize, what: &'static str) -> Result<InputFile, KTestDecodeError> {
         let contents = self.take(length, what)?;
-        let stat = self.take(size_of::<stat64>(), "a file's stat")?;
-        let mode = u32::from_ne_bytes(field(&stat, offset_of!(stat64, st_mode)));
-        let links = libc::nlink_t::from_ne_bytes(field(&stat, offset_of!(stat64, st_nlink)));
-        Ok(InputFile {
-            contents,
-            kind: match mode & libc::S_IFMT {
-                libc::S_IFLNK => InputFileKind::Link,
-                libc::S_IFDIR => InputFileKind::Directory,
-                libc::S_IFCHR => InputFileKind::Terminal,
-                libc::S_IFIFO => InputFileKind::Pipe,
-                0 if what == STDIN => InputFileKind::Pipe,
-                _ => InputFileKind::Regular,
-            },
-            permissions: mode & 0o777,
-            has_second_link: links > 1,
-            accessed: i64::from_ne_bytes(field(&stat, offset_of!(stat64, st_atime))),
-            modified: i64::from_ne_bytes(field(&stat, offset_of!(stat64, st_mtime))),
-        })
+        let stat = self.take(size_of::<stat64>(), STAT)?;
+        Ok(file_with(contents, &stat, what))
+    }
+}
+
+fn file_with(contents: Vec<u8>, stat: &[u8], what: &str) -> InputFile {
+    let mode = u32::from_ne_bytes(field(stat, offset_of!(stat64, st_mode)));
+    let links = libc::nlink_t::from_ne_bytes(field(stat, offset_of!(stat64, st_nlink)));
+    InputFile {
+        contents,
+        kind: match mode & libc::S_IFMT {
+            libc::S_IFLNK => InputFileKind::Link,
+            libc::S_IFDIR => InputFileKind::Directory,
+            libc::S_IFCHR => InputFileKind::Terminal,
+            libc::S_IFIFO => InputFileKind::Pipe,
+            0 if what == STDIN => InputFileKind::Pipe,
+            _ => InputFileKind::Regular,
+        },
+        permissions: mode & 0o777,
+        has_second_link: links > 1,
+        accessed: i64::from_ne_bytes(field(stat, offset_of!(stat64, st_atime))),
+        modified: i64::from_ne_bytes(field(stat, offset_of!(stat64, st_mtime))),
     }
 }
 

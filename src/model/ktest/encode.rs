@@ -1,45 +1,45 @@
 //! A test input, turned into the words and objects from which KLEE's POSIX runtime would make it.
 
-use std::ffi::OsString;
 use std::mem::offset_of;
 use std::os::unix::ffi::OsStrExt;
 
 use libc::stat64;
 
 use super::KTest;
-use super::runtime::{KLEE_2_MARK, RuntimeOption, STDOUT_BYTES, argument_from, file_names};
-use crate::model::{InputFile, InputFileKind, SymbolicObject, TestInput};
+use super::extension::{ExtensionObject, StockParts, is_reserved};
+use super::runtime::{KLEE_2_MARK, RuntimeOption};
+use crate::model::{InputFile, InputFileKind, SymbolicObject, TestInput, TestInputError};
 
 /// It stands where KLEE writes the bitcode's path. No replay reads it.
 const PROGRAM: &[u8] = b"target";
 
-/// Why the format cannot hold a test input.
+/// Why a test input cannot be stored.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum KTestEncodeError {
-    #[error("a replay would cut the argument {0:?} short")]
-    Argument(OsString),
-    #[error("the files of a .ktest are named A, B and so on, and not {0:?}")]
-    FileName(OsString),
-    #[error("the files of a .ktest have one size, and are not empty")]
-    FileSizes,
-    #[error("the standard input of a .ktest is absent or not empty")]
-    EmptyStdin,
-    #[error("the standard output of a .ktest has {STDOUT_BYTES} bytes")]
-    StdoutSize,
+    #[error(transparent)]
+    Impossible(#[from] TestInputError),
+    #[error("the name of its object {0:?} is kleetune's own")]
+    ReservedName(String),
 }
 
 impl KTest {
-    /// The test that [`Self::decode`] turns back into `input`.
+    /// The test that [`Self::decode`] turns back into `input`, if a program can be given that at
+    /// all. What KLEE's runtime has a form for gets that form.
     pub fn encode(input: &TestInput) -> Result<Self, KTestEncodeError> {
+        input.check()?;
+        if let Some(object) = input.objects.iter().find(|it| is_reserved(&it.name)) {
+            let name = String::from_utf8_lossy(&object.name).into();
+            return Err(KTestEncodeError::ReservedName(name));
+        }
         let mut test = Self {
             arguments: vec![PROGRAM.into()],
             objects: Vec::new(),
         };
+        let stock = StockParts::of(input);
         for argument in &input.arguments {
-            test.add_argument(argument)?;
+            test.add_argument(argument.as_bytes());
         }
-        test.add_named_files(input)?;
-        test.add_streams(input)?;
+        test.add_stock_files(input, &stock);
         // Only KLEE 2's form keeps a mode of 000, or a harness's object with the name of its mark.
         if input.all_files().any(|file| file.permissions == 0)
             || input
@@ -50,14 +50,11 @@ impl KTest {
             test.add_object(KLEE_2_MARK, 1_u32.to_ne_bytes());
         }
         test.objects.extend_from_slice(&input.objects);
+        test.add_extensions(input, &stock);
         Ok(test)
     }
 
-    fn add_argument(&mut self, argument: &OsString) -> Result<(), KTestEncodeError> {
-        let word = argument.as_bytes();
-        if argument_from(word.into()) != *argument {
-            return Err(KTestEncodeError::Argument(argument.clone()));
-        }
+    fn add_argument(&mut self, word: &[u8]) {
         // The runtime would act on these words, but does not look into a symbolic argument.
         if RuntimeOption::parse(word).is_some() || word == b"--help" {
             self.add_option("--sym-arg", &[word.len()]);
@@ -68,43 +65,41 @@ impl KTest {
         } else {
             self.arguments.push(word.into());
         }
-        Ok(())
     }
 
-    fn add_named_files(&mut self, input: &TestInput) -> Result<(), KTestEncodeError> {
-        let Some(size) = input.files.values().next().map(|file| file.contents.len()) else {
-            return Ok(());
-        };
-        self.add_option("--sym-files", &[input.files.len(), size]);
-        let mut names = file_names();
-        for (name, file) in &input.files {
-            if names.next().as_ref() != Some(name) {
-                return Err(KTestEncodeError::FileName(name.clone()));
+    fn add_stock_files(&mut self, input: &TestInput, stock: &StockParts) {
+        if let Some(first) = input.files.values().next().filter(|_| stock.files) {
+            self.add_option("--sym-files", &[input.files.len(), first.contents.len()]);
+            for (name, file) in &input.files {
+                self.add_file(&[name.as_bytes(), b"_data"].concat(), file);
             }
-            if size == 0 || file.contents.len() != size {
-                return Err(KTestEncodeError::FileSizes);
-            }
-            self.add_file(&[name.as_bytes(), b"_data"].concat(), file);
         }
-        Ok(())
-    }
-
-    fn add_streams(&mut self, input: &TestInput) -> Result<(), KTestEncodeError> {
-        if let Some(stdin) = &input.stdin {
-            if stdin.contents.is_empty() {
-                return Err(KTestEncodeError::EmptyStdin);
-            }
+        if let Some(stdin) = input.stdin.as_ref().filter(|_| stock.stdin) {
             self.add_option("--sym-stdin", &[stdin.contents.len()]);
             self.add_file(b"stdin", stdin);
         }
-        if let Some(stdout) = &input.stdout {
-            if stdout.contents.len() != STDOUT_BYTES {
-                return Err(KTestEncodeError::StdoutSize);
-            }
+        if let Some(stdout) = input.stdout.as_ref().filter(|_| stock.stdout) {
             self.add_option("--sym-stdout", &[]);
             self.add_file(b"stdout", stdout);
         }
-        Ok(())
+    }
+
+    fn add_extensions(&mut self, input: &TestInput, stock: &StockParts) {
+        if !stock.arguments {
+            self.add_object(ExtensionObject::WholeArguments.name(), []);
+        }
+        let mut add = |role: ExtensionObject, file: &InputFile| {
+            self.add_object(role.name(), [&file.contents[..], &stat_of(file)].concat());
+        };
+        for (name, file) in input.files.iter().filter(|_| !stock.files) {
+            add(ExtensionObject::File(name.clone()), file);
+        }
+        if let Some(stdin) = input.stdin.as_ref().filter(|_| !stock.stdin) {
+            add(ExtensionObject::Stdin, stdin);
+        }
+        if let Some(stdout) = input.stdout.as_ref().filter(|_| !stock.stdout) {
+            add(ExtensionObject::Stdout, stdout);
+        }
     }
 
     fn add_option(&mut self, option: &str, numbers: &[usize]) {

@@ -2,6 +2,7 @@
 
 mod decode;
 mod encode;
+mod extension;
 mod file;
 mod runtime;
 mod seed;
@@ -10,5 +11,6 @@ mod tests;
 
 pub use decode::KTestDecodeError;
 pub use encode::KTestEncodeError;
+pub use extension::fits_klee_replay;
 pub use file::{KTest, KTestError};
 pub use seed::fit_seed;

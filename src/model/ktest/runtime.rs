@@ -49,12 +49,12 @@ pub(super) fn file_names() -> impl Iterator<Item = OsString> {
 }
 
 /// The argument that a program gets for `word`.
-pub(super) fn argument_from(mut word: Vec<u8>) -> OsString {
+pub(super) fn argument_from(mut word: Vec<u8>, as_klee_replay: bool) -> OsString {
     if let Some(end) = word.iter().position(|&byte| byte == 0) {
         word.truncate(end);
     }
     // klee-replay reads `A` and any one byte as the file `A`, and the numbers must match its own.
-    if let [b'A', _] = word[..] {
+    if as_klee_replay && let [b'A', _] = word[..] {
         word.pop();
     }
     OsString::from_vec(word)

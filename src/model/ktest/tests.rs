@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::model::{InputFile, InputFileKind, SymbolicObject, TestInput};
+use crate::model::{InputFile, InputFileKind, SymbolicObject, TestInput, TestInputError};
 
 fn inputs(words: &str, objects: &[(&str, &[u8])]) -> Result<TestInput, KTestDecodeError> {
     let words = ["target.bc"].into_iter().chain(words.split_whitespace());
@@ -105,14 +105,7 @@ fn names_what_an_incomplete_test_lacks() {
 }
 
 fn regular(contents: &[u8]) -> InputFile {
-    InputFile {
-        contents: contents.into(),
-        kind: InputFileKind::Regular,
-        permissions: 0o644,
-        has_second_link: false,
-        accessed: 0,
-        modified: 0,
-    }
+    InputFile::regular(contents)
 }
 
 #[test]
@@ -138,31 +131,44 @@ fn an_encoded_test_has_the_words_and_object_names_of_klee_3() {
 }
 
 #[test]
-fn an_input_that_the_format_cannot_hold_is_refused_and_not_altered() {
-    use KTestEncodeError::{Argument, EmptyStdin, FileName, FileSizes, StdoutSize};
-    let refusal = |change: fn(&mut TestInput)| {
-        let mut input = TestInput {
-            files: [("A".into(), regular(b"aa"))].into(),
-            ..TestInput::default()
-        };
-        change(&mut input);
-        KTest::encode(&input).unwrap_err()
+fn only_what_klee_has_no_form_for_gets_reserved_names() {
+    let input = TestInput {
+        arguments: vec!["A1".into()],
+        files: [("in/notes.txt".into(), regular(b""))].into(),
+        stdin: Some(regular(b"iii")),
+        ..TestInput::default()
     };
 
+    let test = KTest::encode(&input).unwrap();
+
+    assert_eq!(test.arguments[1..].join(&b' '), b"A1 --sym-stdin 3");
+    let names = Vec::from_iter(test.objects.into_iter().map(|object| object.name));
     assert_eq!(
-        refusal(|it| it.arguments.push("Az".into())),
-        Argument("Az".into())
+        names.join(&b' '),
+        b"stdin stdin_stat kleetune_whole_arguments kleetune_file:in/notes.txt"
     );
+    assert!(!fits_klee_replay(&input));
+}
+
+#[test]
+fn a_file_outside_the_working_folder_is_neither_written_nor_read() {
+    let stat = stat(libc::S_IFREG | 0o644);
+    for name in ["../a", "/etc/a", "a/../../b", "", ".", "a//b", "a/", "a\0b"] {
+        let input = TestInput {
+            files: [(name.into(), regular(b"x"))].into(),
+            ..TestInput::default()
+        };
+        let refusal = || TestInputError::FileName(name.into());
+
+        assert_eq!(KTest::encode(&input), Err(refusal().into()));
+        let object = format!("kleetune_file:{name}");
+        assert_eq!(inputs("", &[(&object, &stat)]), Err(refusal().into()));
+    }
+    let through_a_link = [("kleetune_file:a", &stat[..]), ("kleetune_file:a/b", &stat)];
     assert_eq!(
-        refusal(|it| it.files.extend([("notes".into(), regular(b"nn"))])),
-        FileName("notes".into())
+        inputs("", &through_a_link),
+        Err(TestInputError::FileAsFolder("a".into()).into())
     );
-    assert_eq!(
-        refusal(|it| it.files.extend([("B".into(), regular(b"b"))])),
-        FileSizes
-    );
-    assert_eq!(refusal(|it| it.stdin = Some(regular(b""))), EmptyStdin);
-    assert_eq!(refusal(|it| it.stdout = Some(regular(b"o"))), StdoutSize);
 }
 
 prop_compose! {
@@ -181,13 +187,14 @@ prop_compose! {
 }
 
 prop_compose! {
-    fn any_input_that_fits()(
+    fn any_input()(
         arguments in prop::collection::vec(prop::sample::select(&[
-            "", "A", "Abc", "-n", "3", "é", "--help", "--sym-arg", "-sym-files", "--bout-file",
+            "", "A", "A1", "Abc", "-n", "3", "é", "--help", "--sym-arg", "-sym-files", "--bout-file",
         ]), 0..5),
-        files in (1..5_usize).prop_flat_map(|size| prop::collection::vec(any_file(size), 0..4)),
-        stdin in prop::option::of((1..5_usize).prop_flat_map(any_file)),
-        stdout in prop::option::of(any_file(1024)),
+        names in prop::sample::select(&[["A", "B", "C"], ["A", "C", "in/a b.txt"]]),
+        files in prop::collection::vec((0..3_usize).prop_flat_map(any_file), 0..4),
+        stdin in prop::option::of((0..5_usize).prop_flat_map(any_file)),
+        stdout in prop::option::of(prop_oneof![any_file(1024), any_file(3)]),
         objects in prop::collection::vec(
             (prop::sample::select(&["x", "stdin", "model_version"]), prop::collection::vec(any::<u8>(), 0..5)),
             0..3,
@@ -196,7 +203,7 @@ prop_compose! {
         let object = |(name, bytes): (&str, _)| SymbolicObject { name: name.into(), bytes };
         TestInput {
             arguments: arguments.into_iter().map(Into::into).collect(),
-            files: ["A", "B", "C"].map(Into::into).into_iter().zip(files).collect(),
+            files: names.map(Into::into).into_iter().zip(files).collect(),
             stdin,
             stdout,
             objects: objects.into_iter().map(object).collect(),
@@ -213,7 +220,7 @@ proptest! {
     })]
 
     #[test]
-    fn an_input_survives_being_written_as_a_ktest_and_read_again(input in any_input_that_fits()) {
+    fn an_input_survives_being_written_as_a_ktest_and_read_again(input in any_input()) {
         let file = KTest::encode(&input).unwrap().to_bytes();
 
         prop_assert_eq!(KTest::parse(&file).unwrap().decode().unwrap(), input);
