@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,8 @@ use crate::toolchain::shell_word;
 const USUAL_MODE: u32 = 0o644;
 /// More zero bytes than this at the end of a file are given as its size.
 const MOST_ZEROS_TYPED: usize = 8;
+/// Nobody reads or pastes more of one file.
+const MOST_BYTES_TYPED: usize = 64 << 10;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct TypedInput {
@@ -35,7 +38,7 @@ pub struct TypedFile {
     /// `regular`, `link`, `directory`, `terminal` or `pipe`.
     pub kind: String,
     pub size: usize,
-    /// As the quoted format of `printf`.
+    /// As the quoted format of `printf`. Of a larger file, the first 64 KiB.
     pub contents: String,
 }
 
@@ -71,13 +74,20 @@ impl TypedInput {
     fn lines(&self, input: &TestInput, mut command: String) -> Vec<String> {
         use InputFileKind::{Directory, Link, Pipe, Regular, Terminal};
         let mut lines = self.objects.iter().map(TypedObject::comment).collect_vec();
+        let folders = input.files.keys().filter_map(|it| Path::new(it).parent());
+        let folders = folders.map(|it| it.as_os_str().as_bytes());
+        for folder in folders.filter(|it| !it.is_empty()).unique() {
+            lines.push(format!("mkdir -p {}", path_word(folder)));
+        }
         for (name, file) in &input.files {
             lines.extend(making(name.as_bytes(), file));
         }
         match input.stdin.as_ref().map(|file| (file.kind, file)) {
             Some((Regular | Link, file)) => {
-                lines.extend(writing("stdin", file));
-                command += " < stdin";
+                let name = free_name("stdin", input);
+                // A stream is opened before its mode can matter.
+                lines.push(filling(&name, file));
+                command += &format!(" < {name}");
             }
             Some((Pipe, file)) => {
                 command = format!("printf {} | {command}", format(&file.contents));
@@ -90,8 +100,9 @@ impl TypedInput {
             }
             Some((Directory, _)) | None => command += " < /dev/null",
         }
+        let to_file = format!(" > {}", free_name("stdout", input));
         command += match input.stdout.as_ref().map(|file| file.kind) {
-            Some(Regular | Link) => " > stdout",
+            Some(Regular | Link) => &to_file,
             // A replay gives it the end of the pipe that cannot be written.
             Some(Pipe) => " 1< /dev/null",
             Some(Terminal | Directory) | None => "",
@@ -137,7 +148,7 @@ impl TypedFile {
             name: bash_word(name),
             kind: kind_name(file.kind).to_owned(),
             size: file.contents.len(),
-            contents: format(&file.contents),
+            contents: format(&file.contents[..file.contents.len().min(MOST_BYTES_TYPED)]),
         }
     }
 }
@@ -179,9 +190,9 @@ pub(super) fn kind_name(kind: InputFileKind) -> &'static str {
 
 /// The lines that make a named file as a replay does.
 fn making(name: &[u8], file: &InputFile) -> Vec<String> {
-    let with_ending = |ending: &str| bash_word(&[name, ending.as_bytes()].concat());
+    let with_ending = |ending: &str| path_word(&[name, ending.as_bytes()].concat());
     let (name, link_end, second_link) =
-        (bash_word(name), with_ending(".lnk"), with_ending(".link2"));
+        (path_word(name), with_ending(".lnk"), with_ending(".link2"));
     let mut lines = match file.kind {
         InputFileKind::Regular => writing(&name, file),
         InputFileKind::Link => [
@@ -207,6 +218,14 @@ fn making(name: &[u8], file: &InputFile) -> Vec<String> {
 }
 
 fn writing(name: &str, file: &InputFile) -> Vec<String> {
+    let mut lines = vec![filling(name, file)];
+    if file.permissions != USUAL_MODE {
+        lines.push(format!("chmod {:03o} {name}", file.permissions));
+    }
+    lines
+}
+
+fn filling(name: &str, file: &InputFile) -> String {
     let size = file.contents.len();
     let zeros = file
         .contents
@@ -214,19 +233,35 @@ fn writing(name: &str, file: &InputFile) -> Vec<String> {
         .rev()
         .take_while(|it| **it == 0)
         .count();
-    let mut lines = if zeros > MOST_ZEROS_TYPED {
+    if size - zeros > MOST_BYTES_TYPED {
+        format!("# First put {name} here. Its {size} bytes are too many to type.")
+    } else if zeros > MOST_ZEROS_TYPED {
         let start = format(&file.contents[..size - zeros]);
-        vec![format!(
-            "printf {start} > {name}; truncate -s {size} {name}"
-        )]
+        format!("printf {start} > {name}; truncate -s {size} {name}")
     } else {
-        vec![format!("printf {} > {name}", format(&file.contents))]
-    };
-    // A stream is opened before its mode can matter.
-    if file.permissions != USUAL_MODE && name != "stdin" {
-        lines.push(format!("chmod {:03o} {name}", file.permissions));
+        format!("printf {} > {name}", format(&file.contents))
     }
-    lines
+}
+
+/// A name for a stream's file that none of the test's own files has.
+fn free_name(stream: &str, input: &TestInput) -> String {
+    let mut name = stream.to_owned();
+    while input
+        .files
+        .keys()
+        .any(|it| Path::new(it).starts_with(&name))
+    {
+        name.push('_');
+    }
+    name
+}
+
+/// A file's path as a word that no command takes for an option.
+fn path_word(path: &[u8]) -> String {
+    match path {
+        [b'-', ..] => bash_word(&[b"./", path].concat()),
+        _ => bash_word(path),
+    }
 }
 
 /// One word for bash, which may hold any byte but zero.
@@ -314,6 +349,30 @@ mod tests {
             "# n = -77, or as bytes '\\263\\377\\377\\377'\n\
              printf 'one\\n' > A\n\
              printf '50%%' | MODE='a b' KTEST_FILE=t.ktest ./prog -n 's/a b/c/' A"
+        );
+    }
+
+    #[test]
+    fn a_users_files_keep_their_folders_and_are_not_overwritten_by_a_stream() {
+        let input = TestInput {
+            files: [
+                ("-in/a".into(), InputFile::regular("")),
+                ("large".into(), InputFile::regular([1; 70_000])),
+                ("stdin".into(), InputFile::regular("named")),
+            ]
+            .into(),
+            stdin: Some(InputFile::regular("typed")),
+            ..TestInput::default()
+        };
+
+        assert_eq!(
+            typed(&input).script,
+            "mkdir -p ./-in\n\
+             printf '' > ./-in/a\n\
+             # First put large here. Its 70000 bytes are too many to type.\n\
+             printf 'named' > stdin\n\
+             printf 'typed' > stdin_\n\
+             MODE='a b' ./prog < stdin_"
         );
     }
 

@@ -25,6 +25,9 @@ pub(super) fn create<'a>(input: &'a TestInput, folder: &Path) -> io::Result<Open
     let mut devices = Devices::default();
     for (name, file) in &input.files {
         let path = folder.join(name);
+        if let Some(below) = path.parent().filter(|it| *it != folder) {
+            fs::create_dir_all(below)?;
+        }
         create_one(file, &path, &mut devices)?;
         if file.has_second_link && path.is_file() {
             fs::hard_link(&path, path.with_added_extension("link2"))?;
@@ -87,18 +90,11 @@ mod tests {
 
     #[test]
     fn files_may_have_any_names_and_sizes() {
-        let file = |contents: &str| InputFile {
-            contents: contents.into(),
-            kind: InputFileKind::Regular,
-            permissions: 0o600,
-            has_second_link: false,
-            accessed: 0,
-            modified: 0,
-        };
+        let file = InputFile::regular;
         let input = TestInput {
             files: [
                 ("notes.txt".into(), file("a b c")),
-                ("empty".into(), file("")),
+                ("in/empty".into(), file("")),
             ]
             .into(),
             ..TestInput::default()
@@ -108,6 +104,6 @@ mod tests {
         create(&input, folder.path()).unwrap();
 
         let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
-        assert_eq!([read("notes.txt"), read("empty")], ["a b c", ""]);
+        assert_eq!([read("notes.txt"), read("in/empty")], ["a b c", ""]);
     }
 }

@@ -5,6 +5,7 @@
 
 use std::env;
 use std::fs::{self, File};
+use std::io::ErrorKind::{AlreadyExists, NotADirectory};
 use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
@@ -20,6 +21,7 @@ use super::test_file::{TestFileError, input_of};
 use super::{Replay, ReplayCounters, ReplayEnding};
 use crate::coverage::{CounterError, Meter};
 use crate::model::TestInput;
+use crate::model::ktest::fits_klee_replay;
 use crate::sandbox::{PreloadLibrary, free_disk_bytes, furnish, remove_folder, target_environment};
 
 /// The hidden verb that runs [`run_replayer`].
@@ -133,6 +135,8 @@ impl<'a> Replayer<'a> {
         target: TargetCommand,
     ) -> io::Result<TargetRun> {
         match (&self.job.spec.klee_replay, input) {
+            // klee-replay would run it without the parts that only kleetune reads.
+            (_, Ok(input)) if !fits_klee_replay(input) => self.run_directly(input, target),
             (Some(words), input) => self.hand_over(words, ktest, input.as_ref().ok(), &target),
             (None, Ok(input)) => self.run_directly(input, target),
             (None, Err(reason)) => Ok(TargetRun::refused(reason)),
@@ -142,7 +146,14 @@ impl<'a> Replayer<'a> {
     fn run_directly(&self, input: &TestInput, mut target: TargetCommand) -> io::Result<TargetRun> {
         let folder = self.fresh_folder()?;
         self.offer_harness_objects(input, &mut target)?;
-        let files = files::create(input, &folder)?;
+        let files = match files::create(input, &folder) {
+            Err(error) if matches!(error.kind(), AlreadyExists | NotADirectory) => {
+                return Ok(TargetRun::refused(
+                    "one of its files has a name that a replay needs, such as fd0",
+                ));
+            }
+            files => files?,
+        };
         furnish(&target.world, &folder)?;
         let is_shown = |stdout: &&File| {
             self.job.purpose == ReplayPurpose::Show

@@ -7,8 +7,8 @@ use std::path::Path;
 use crate::model::TestInput;
 use crate::model::ktest::{KTest, KTestDecodeError, KTestError};
 
-/// Far beyond any input that a solver can handle.
-const MOST_BYTES: u64 = 16 << 20;
+/// Room for the largest example, and for what a solver adds to it.
+const MOST_BYTES: u64 = 32 << 20;
 
 /// Why a file gives no test input.
 #[derive(Debug, thiserror::Error)]

@@ -23,6 +23,7 @@ static void look_at_files(void) {
   NOTE(file.st_mtime == 1234);
   NOTE(stat("A", &file) == 0 && S_ISCHR(file.st_mode));
   NOTE(stat("rules", &file) == 0 && file.st_size == 4 && file.st_mode & S_IXUSR);
+  NOTE(stat("in/notes.txt", &file) == 0 && file.st_size == 0);
   NOTE(mkdir("made", 0) == 0);
 }
 
@@ -50,6 +51,7 @@ int main(int argc, char **argv) {
 
   char *word = argv[1];
   NOTE(argc == 4 && SAME(word, "$(touch x)\n\"'\\\377") && !*argv[2] && SAME(argv[3], "\0017"));
+  NOTE(SAME(word, "A1"));
   if (SAME(word, "quit"))
     _exit(3);
   if (SAME(word, "crash"))

@@ -37,6 +37,7 @@ fn inputs() -> Vec<TestInput> {
     let mut inputs = vec![
         with_arguments(&[b"crash"]),
         with_arguments(&[b"quit"]),
+        with_arguments(&[b"A1"]),
         with_arguments(&[b"$(touch x)\n\"'\\\xff", b"", b"\x017"]),
     ];
     let mut add = |change: &dyn Fn(&mut TestInput)| {
@@ -51,6 +52,7 @@ fn inputs() -> Vec<TestInput> {
     for named in [odd, file(Link, 2), file(Directory, 2), file(Terminal, 2)] {
         add(&|input| input.files = [("A".into(), named.clone())].into());
     }
+    add(&|input| input.files = [("in/notes.txt".into(), file(Regular, 0))].into());
     for kind in [Regular, Pipe, Terminal] {
         add(&|input| input.stdin = Some(file(kind, 2)));
         add(&|input| input.stdout = Some(file(kind, 1024)));

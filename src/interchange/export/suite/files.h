@@ -127,11 +127,19 @@ static int make_file(const char *name, const char *source, struct file_status st
   return make_regular(name, contents, status);
 }
 
+static void make_folders_above(const char *name) {
+  for (const char *slash = name; (slash = strchr(slash + 1, '/'));) {
+    char *folder = text("%.*s", (int)(slash - name), name);
+    check(!mkdir(folder, 0777) || errno == EEXIST, folder);
+  }
+}
+
 /* The first file to be given a name keeps it, and so does all that is below it. */
 static void make_named_file(const char *name, const char *source, struct file_status status) {
   struct stat existing;
   if (!lstat(name, &existing) || errno != ENOENT)
     return;
+  make_folders_above(name);
   int file = make_file(name, source, status);
   if (is(status.kind, "regular") || is(status.kind, "link")) {
     close(file);
