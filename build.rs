@@ -5,9 +5,10 @@ use std::error::Error;
 use std::path::PathBuf;
 
 const SOURCES: &str = "src/replay/preload";
-const LIBRARIES: [(&str, &[&str]); 3] = [
+const LIBRARIES: [(&str, &[&str]); 4] = [
     ("fixtures.so", &["clock.c", "exit.c", "temporary.c"]),
     ("klee_clock.so", &["klee_clock.c"]),
+    ("klee_prepared.so", &["klee_clock.c", "klee_listing.c"]),
     ("backtrace.so", &["backtrace.c"]),
 ];
 

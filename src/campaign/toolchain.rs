@@ -7,7 +7,7 @@ use super::fingerprint::{self, UnreadableFile, WriteTimes};
 use crate::coverage::{Meter, MeterError, ScopeError};
 use crate::executor::JobLimits;
 use crate::generator::{GeneratorSpec, RecordingSpec};
-use crate::klee::{KleeArguments, KleeSpec};
+use crate::klee::{KleeArguments, KleeSpec, SharedModules, module};
 use crate::model::{Proposal, ReplayMode};
 use crate::replay::ReplaySpec;
 use crate::run::RunSpec;
@@ -116,6 +116,7 @@ impl Toolchain {
                 startup_limit: budget.startup_time.0,
                 grace: budget.grace_time.0,
                 memory_bytes: budget.memory.0,
+                shared_modules: None,
             }),
             KleeSource::Recorded(playback) => GeneratorSpec::Recording(RecordingSpec {
                 arguments,
@@ -132,6 +133,16 @@ impl Toolchain {
                 protection: self.fingerprint.protection,
                 hidden: vec![hidden.to_owned()],
             },
+        }
+    }
+
+    /// Has a run of KLEE keep its prepared module in `folder`, if this KLEE can write one.
+    pub(super) fn share_modules(&self, spec: &mut RunSpec, folder: PathBuf) {
+        if let GeneratorSpec::Klee(trial) = &mut spec.generator
+            && module::can_be_prepared_by(&self.klee.options)
+        {
+            let klee = self.klee.identity();
+            trial.shared_modules = Some(SharedModules { folder, klee });
         }
     }
 

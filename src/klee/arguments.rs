@@ -83,8 +83,8 @@ impl KleeArguments {
     /// The value of one of KLEE's options, which is `true` for a flag without one.
     pub(super) fn option(&self, name: &str) -> Option<&str> {
         self.options.iter().find_map(|word| {
-            let (given, value) = word.split_once('=').unwrap_or((word, "true"));
-            (given.trim_start_matches('-') == name).then_some(value)
+            let (given, value) = name_and_value(word);
+            (given == name).then_some(value)
         })
     }
 
@@ -106,6 +106,12 @@ impl KleeArguments {
             });
         counts.fold(1, u64::saturating_mul)
     }
+}
+
+/// The parts of a word such as `--name=value`. A flag without a value has `true`.
+pub(super) fn name_and_value(word: &str) -> (&str, &str) {
+    let (name, value) = word.split_once('=').unwrap_or((word, "true"));
+    (name.trim_start_matches('-'), value)
 }
 
 /// KLEE's durations take whole numbers with a unit.

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::KleeArguments;
+use super::arguments::name_and_value;
+use super::{KleeArguments, SharedModules};
 use crate::space::OWNED_OPTIONS;
 
 /// One run of KLEE.
@@ -30,6 +31,9 @@ pub struct KleeSpec {
     pub grace: Duration,
     /// The cap on the resident memory of KLEE and its children.
     pub memory_bytes: u64,
+    /// Without them, KLEE links and optimises the bitcode anew.
+    #[serde(default)]
+    pub shared_modules: Option<SharedModules>,
 }
 
 impl KleeSpec {
@@ -65,8 +69,7 @@ impl KleeSpec {
 }
 
 fn is_owned(word: &str) -> bool {
-    let name = word.split_once('=').map_or(word, |(name, _)| name);
-    OWNED_OPTIONS.contains(&name.trim_start_matches('-'))
+    OWNED_OPTIONS.contains(&name_and_value(word).0)
 }
 
 /// KLEE takes only whole numbers before a unit, and reads zero as no limit.

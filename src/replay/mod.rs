@@ -28,7 +28,7 @@ pub use error::ReplayError;
 pub use harness::{harness_ktest, harness_library_folder};
 pub use klee_replay::{LAUNCHER_VERB, argument_zero, run_launcher};
 pub use outcome::{Replay, ReplayCap, ReplayCounters, ReplayEnding};
-pub use preload::{FIXTURE_SOURCES, KLEE_CLOCK};
+pub use preload::{FIXTURE_SOURCES, KLEE_CLOCK, KLEE_PREPARED};
 pub use protocol::ReplayPurpose;
 pub use replayer::{ASAN_OPTIONS, REPLAYER_VERB, run_replayer};
 pub use session::{ReplaySession, replay_one};

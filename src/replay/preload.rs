@@ -16,3 +16,6 @@ pub(super) const BACKTRACE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/ba
 
 /// For KLEE. It gives the target there the date of the replays.
 pub const KLEE_CLOCK: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/klee_clock.so"));
+
+/// For KLEE on a prepared module. It also spares KLEE the printing of that module.
+pub const KLEE_PREPARED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/klee_prepared.so"));

@@ -5,6 +5,7 @@ mod interruptions;
 mod needs_klee;
 mod needs_targets;
 mod outcomes;
+mod prepared_modules;
 mod toolchain;
 
 use std::fs;
@@ -66,6 +67,7 @@ impl Trial {
                 startup_limit: NEVER,
                 grace: NEVER,
                 memory_bytes: u64::MAX,
+                shared_modules: None,
             },
             replay: ReplaySpec {
                 binary,

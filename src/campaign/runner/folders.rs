@@ -1,4 +1,4 @@
-//! A campaign's files while it runs: its parsed notes, and a folder for each attempt.
+//! A campaign's files while it runs: its parsed notes, its prepared modules, and a folder for each attempt.
 
 use std::fs::{self, DirBuilder};
 use std::os::unix::fs::DirBuilderExt;
@@ -23,6 +23,10 @@ impl CampaignFolders {
 
     pub fn meter(&self) -> PathBuf {
         self.0.join("meter")
+    }
+
+    pub fn modules(&self) -> PathBuf {
+        self.0.join("modules")
     }
 
     fn trials(&self) -> PathBuf {

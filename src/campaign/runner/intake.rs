@@ -145,7 +145,7 @@ impl Runner {
             Some(test) => self.store.test(self.campaign, test).await?,
             None => None,
         };
-        let spec = self.toolchain.trial_spec(
+        let mut spec = self.toolchain.trial_spec(
             settings,
             space,
             proposal,
@@ -153,6 +153,8 @@ impl Runner {
             &self.folders.meter(),
             &self.data_dir,
         );
+        self.toolchain
+            .share_modules(&mut spec, self.folders.modules());
         folder
             .create(&spec)
             .and_then(|()| seed.map_or(Ok(()), |seed| fs::write(folder.seed_path(), seed.ktest)))

@@ -9,7 +9,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use crate::generator::{Interruption, Surroundings};
 use crate::klee::KleeSpec;
 use crate::model::ktest::fit_seed;
-use crate::replay::KLEE_CLOCK;
+use crate::replay::{KLEE_CLOCK, KLEE_PREPARED};
 use crate::sandbox::{self, Launch, SandboxSpec, Sandboxed};
 
 /// Far above any `assembly.ll`, and the end of a query log or a target that writes for ever.
@@ -18,9 +18,17 @@ const LARGEST_FILE_BYTES: u64 = 4 << 30;
 /// Tells a KLEE that was moved after its build where its runtime is.
 const RUNTIME_VARIABLE: &str = "KLEE_RUNTIME_LIBRARY_PATH";
 
+/// What the bitcode of a launch is.
+#[derive(Clone, Copy)]
+pub(super) enum BitcodeKind {
+    Plain,
+    Prepared,
+}
+
 /// Starts KLEE, and gives the pipe that it prints to.
 pub(super) fn launch(
     klee: &KleeSpec,
+    kind: BitcodeKind,
     surroundings: &Surroundings,
 ) -> Result<(Sandboxed, PipeReader), Interruption> {
     let Surroundings {
@@ -53,7 +61,10 @@ pub(super) fn launch(
             environment.get(RUNTIME_VARIABLE),
         ),
         environment,
-        preload: Some(KLEE_CLOCK),
+        preload: Some(match kind {
+            BitcodeKind::Plain => KLEE_CLOCK,
+            BitcodeKind::Prepared => KLEE_PREPARED,
+        }),
         directory: folders.working.clone(),
         writable: folders.writable.clone(),
         output: output.into(),

@@ -3,6 +3,8 @@
 mod deadline;
 mod exploring;
 mod launch;
+mod module_cache;
+mod preparation;
 mod processes;
 mod supervise;
 
@@ -22,7 +24,7 @@ const LEAST_FREE_BYTES: u64 = 1 << 20;
 impl Generator for KleeSpec {
     fn generate(&self, surroundings: &Surroundings) -> Result<Generated, Interruption> {
         let folders = &surroundings.folders;
-        let run = supervise::supervise(self, surroundings)?;
+        let run = preparation::run_klee(self, surroundings)?;
 
         // KLEE does not check that a test reached the disk.
         if is_full(&folders.writable) {
@@ -63,7 +65,9 @@ impl Generator for KleeSpec {
     }
 
     fn time_limit(&self) -> Duration {
-        self.startup_limit + self.time + self.grace
+        // Preparing a module may take as long as a start.
+        let starts = if self.shared_modules.is_some() { 2 } else { 1 };
+        starts * self.startup_limit + self.time + self.grace
     }
 
     fn memory_limit(&self) -> u64 {

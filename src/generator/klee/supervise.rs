@@ -10,7 +10,7 @@ use rustix::process::Signal;
 
 use super::deadline::{Deadlines, DueAction};
 use super::exploring::ExploringTimer;
-use super::launch::launch;
+use super::launch::{BitcodeKind, launch};
 use super::processes::{self, MemoryCap};
 use crate::generator::{Interruption, StopRequests, Surroundings};
 use crate::klee::{KleeExit, KleeLog, KleeSpec, KleeStart, output, stats};
@@ -40,10 +40,11 @@ pub(super) struct SupervisedRun {
 /// Starts KLEE, and watches it to its end.
 pub(super) fn supervise(
     spec: &KleeSpec,
+    kind: BitcodeKind,
     surroundings: &Surroundings,
 ) -> Result<SupervisedRun, Interruption> {
     let launched = Stopwatch::start();
-    let (mut klee, mut printed) = launch(spec, surroundings)?;
+    let (mut klee, mut printed) = launch(spec, kind, surroundings)?;
     let mut supervisor = KleeSupervisor::new(spec, &surroundings.folders.tests);
     let mut memory = MemoryCap::new(spec.memory_bytes);
     let exit = loop {

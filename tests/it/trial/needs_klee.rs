@@ -26,7 +26,7 @@ fn real(options: &str) -> Trial {
 }
 
 /// KLEE explores `source`, and its tests are replayed on the sample.
-fn real_on(source: &str, options: &str) -> Trial {
+pub(super) fn real_on(source: &str, options: &str) -> Trial {
     let trial = Trial::with(&format!("--posix-runtime --libc=uclibc {options}"));
     let (major, _) = KLEE.build.llvm_version.split_once('.').unwrap();
     let clang = find_program(format!("clang-{major}")).unwrap_or_else(|| "clang".into());
