@@ -4,6 +4,7 @@ mod bins;
 pub mod campaign_comparison;
 pub mod code;
 pub mod comparison;
+pub mod costs;
 mod distance;
 pub mod effects;
 pub mod failures;

@@ -4,6 +4,7 @@ mod access;
 mod auth;
 mod campaigns;
 mod comparison;
+mod costs;
 mod creation;
 mod dashboard;
 mod error;
@@ -57,6 +58,7 @@ fn routes() -> Routes {
         .merge(explain::routes())
         .merge(interchange::routes())
         .merge(groups::routes())
+        .merge(costs::routes())
         .merge(kept_tests::routes())
         .merge(map::routes())
         .merge(progress::routes())

@@ -7,8 +7,10 @@ use std::time::{Duration, Instant};
 use tokio::sync::Mutex as AsyncMutex;
 
 use super::History;
+use super::costs::RunningCosts;
+use crate::analytics::costs::CostSums;
 use crate::coverage::BranchTable;
-use crate::model::{ForkSite, TrialId};
+use crate::model::{ForkSite, IterationNumber, TrialId};
 use crate::store::{CampaignId, Store, StoreError};
 use crate::threads::unblock;
 
@@ -26,6 +28,7 @@ struct LoadedHistory {
     history: Arc<AsyncMutex<Option<Arc<History>>>>,
     /// Large and seldom wanted, so they are read on demand. The number is their generation.
     forks: Arc<AsyncMutex<(u32, Vec<TrialForks>)>>,
+    costs: Arc<AsyncMutex<RunningCosts>>,
     last_used: Instant,
 }
 
@@ -109,6 +112,17 @@ impl Histories {
         Ok(known.clone())
     }
 
+    /// What the finished trials cost: those of one iteration, or else all.
+    pub async fn costs(
+        &self,
+        campaign: CampaignId,
+        iteration: Option<IterationNumber>,
+    ) -> Result<CostSums, StoreError> {
+        let mut costs = self.touch(campaign).costs.lock_owned().await;
+        costs.top_up(&self.store, campaign).await?;
+        Ok(costs.sums(iteration))
+    }
+
     /// Drops the histories that nobody holds or has asked for lately, and says whose they were.
     pub fn drop_idle(&self, idle_for: Duration) -> Vec<CampaignId> {
         let mut loaded = self.loaded();
@@ -124,6 +138,7 @@ impl Histories {
             .or_insert_with(|| LoadedHistory {
                 history: Arc::default(),
                 forks: Arc::default(),
+                costs: Arc::default(),
                 last_used,
             })
             .clone()

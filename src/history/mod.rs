@@ -1,5 +1,6 @@
 //! Each campaign's finished runs: loaded once, shared by all readers, and dropped when idle.
 
+mod costs;
 mod finished;
 mod histories;
 

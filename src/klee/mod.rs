@@ -2,7 +2,9 @@
 
 mod arguments;
 mod backtrace;
+mod costs;
 mod ending;
+mod istats;
 mod linking;
 mod log;
 mod losses;

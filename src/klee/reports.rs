@@ -7,8 +7,8 @@ use std::{fs, io};
 use itertools::Itertools;
 
 use super::output;
-use super::sources::{is_runtime, own_source};
-use crate::model::{BugReport, DeadEnd, DeadEndCause};
+use super::sources::{is_runtime, own_source, source_function};
+use crate::model::{BugReport, Cost, CostPlace, DeadEnd, DeadEndCause};
 
 /// The kinds that tell of a limit of KLEE, its solver or its models, or of a misuse of KLEE.
 const NOT_FAULTS: [&str; 6] = ["solver", "model", "exec", "external", "user", "xxx"];
@@ -16,6 +16,7 @@ const NOT_FAULTS: [&str; 6] = ["solver", "model", "exec", "external", "user", "x
 /// Those among them for code that KLEE cannot run.
 pub(super) const LIMITATIONS: [&str; 4] = ["exec", "external", "model", "xxx"];
 const MOST_DEAD_ENDS: usize = 5;
+const SYMBOLIC_SIZE: &str = "concretized symbolic size";
 
 /// The faults of the target that KLEE reported in `output_dir`, by the name of the test file.
 ///
@@ -48,6 +49,17 @@ pub(super) fn dead_ends(output_dir: &Path, sources: &[impl AsRef<str>]) -> Vec<D
         .sorted_by_key(|dead_end| !matches!(dead_end.cause, DeadEndCause::Threads { .. }))
         .take(MOST_DEAD_ENDS)
         .collect()
+}
+
+/// The states that KLEE or its solver gave up, each at the target's line that led there.
+pub(super) fn incidents(
+    output_dir: &Path,
+    sources: &[impl AsRef<str>],
+) -> impl Iterator<Item = (CostPlace, Cost)> {
+    let is_incident = |kind: &str| kind == "solver" || LIMITATIONS.contains(&kind);
+    reports(output_dir)
+        .filter(move |report| is_incident(&report.kind))
+        .map(|report| report.incident(sources))
 }
 
 /// KLEE starts a real thread, on what is no machine code. That may end the path with a report, or
@@ -112,11 +124,40 @@ impl ErrorReport {
                 DeadEndCause::of_call(function, false)
             }
             // KLEE reports the sizes that it leaves out, and goes on with others.
-            _ if message == "concretized symbolic size" => return None,
+            _ if message == SYMBOLIC_SIZE => return None,
             _ => DeadEndCause::Unsupported {
                 message: message.to_owned(),
             },
         })
+    }
+
+    fn incident(&self, sources: &[impl AsRef<str>]) -> (CostPlace, Cost) {
+        let external = match self.dead_end_cause() {
+            Some(
+                DeadEndCause::Threads { function }
+                | DeadEndCause::FailedCall { function }
+                | DeadEndCause::RefusedCall { function },
+            ) => Some(function),
+            _ => None,
+        };
+        let cost = Cost {
+            states_lost: 1,
+            timeouts: (self.kind == "solver").into(),
+            failed_calls: external.is_some().into(),
+            concretized: (self.message() == SYMBOLIC_SIZE).into(),
+            ..Cost::default()
+        };
+        let bug = self.bug(sources);
+        let is_below =
+            |frame: &ReportFrame| (frame.function, frame.line) != (&bug.function, bug.line);
+        let called = self.frames().take_while(is_below).last();
+        let place = CostPlace {
+            callee: called.map(|frame| frame.function.to_owned()).or(external),
+            file: bug.file,
+            function: bug.function,
+            line: bug.line,
+        };
+        (place, cost)
     }
 
     fn frames(&self) -> impl Iterator<Item = ReportFrame<'_>> {
@@ -156,11 +197,7 @@ impl<'a> ReportFrame<'a> {
         let (_, call) = text.strip_prefix("\t#")?.split_once(" in ")?;
         let (function, rest) = call.split_once('(')?;
         let (file, line) = rest.split_once(") at ")?.1.rsplit_once(':')?;
-        let function = match function.trim_end() {
-            // KLEE renames `main` to put its runtime and uClibc in front of it.
-            "__klee_posix_wrapped_main" | "__user_main" => "main",
-            function => function,
-        };
+        let function = source_function(function.trim_end());
         let line = line.parse().ok()?;
         Some(Self {
             function,

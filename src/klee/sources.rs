@@ -45,6 +45,15 @@ pub(super) fn own_source<'a>(file: &str, sources: &'a [impl AsRef<str>]) -> Opti
         .map(|(_, source)| source)
 }
 
+/// The name that a function has in the source. KLEE renames `main` to put its runtime and uClibc
+/// in front of it.
+pub(super) fn source_function(name: &str) -> &str {
+    match name {
+        "__klee_posix_wrapped_main" | "__user_main" => "main",
+        name => name,
+    }
+}
+
 fn names_from_the_end(path: &str) -> impl Iterator<Item = &str> {
     path.rsplit('/')
         .filter(|name| !matches!(*name, "" | "." | ".."))

@@ -2,19 +2,14 @@
 //!
 //! A killed KLEE leaves either half written, so what cannot be read is left out.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader};
+use std::io::BufReader;
 use std::path::Path;
 
-use itertools::Itertools;
 use rusqlite::{Connection, OpenFlags};
 
-use super::sources::own_source;
-use super::{output, reports};
-use crate::model::{EngineStats, ForkSite};
+use super::{costs, istats, output, reports};
+use crate::model::{CostProfile, EngineStats};
 
-const FORK_SITES_KEPT: usize = 20;
 /// gcal's file is 6 MB.
 const MOST_ISTATS_BYTES: u64 = 1 << 30;
 
@@ -68,14 +63,24 @@ pub fn share_before_first_fork(output_dir: &Path) -> Option<f64> {
 
 pub fn engine_stats(output_dir: &Path, sources: &[impl AsRef<str>]) -> Option<EngineStats> {
     let totals = RunTotals::read(output_dir)?;
-    let mut forks = output::open(&output_dir.join("run.istats"), MOST_ISTATS_BYTES)
-        .map(|istats| fork_sites(BufReader::with_capacity(1 << 16, istats)))
+    let functions = output::open(&output_dir.join("run.istats"), MOST_ISTATS_BYTES)
+        .map(|file| istats::executed_functions(BufReader::with_capacity(1 << 16, file)))
         .unwrap_or_default();
-    for site in &mut forks {
-        if let Some(source) = own_source(&site.file, sources) {
-            site.file = source.to_owned();
+    let costs = (!functions.is_empty()).then(|| {
+        let (mut total, lines) = costs::line_costs(output_dir, &functions, sources);
+        // KLEE 3 counts the incidents that it does not report.
+        let [timeouts, failures] = totals.ended_by.map(|count| count.unwrap_or(0.0) as u64);
+        total.timeouts = total.timeouts.max(timeouts);
+        total.states_lost = total
+            .states_lost
+            .max(timeouts.saturating_add(failures))
+            .saturating_add(killed_for_memory(output_dir));
+        CostProfile {
+            seconds: totals.wall_time / totals.units_per_second,
+            total,
+            lines,
         }
-    }
+    });
     let share = totals.solver_time / totals.wall_time;
     Some(EngineStats {
         solver_share: if share.is_finite() {
@@ -84,13 +89,25 @@ pub fn engine_stats(output_dir: &Path, sources: &[impl AsRef<str>]) -> Option<En
             0.0
         },
         states: totals.most_states as u64,
-        forks,
+        forks: costs::fork_sites(&functions, sources),
+        costs,
         dead_ends: reports::dead_ends(output_dir, sources),
     })
 }
 
+/// Adds up the warnings `killing 9 states (over memory cap: 2101MB)`.
+fn killed_for_memory(output_dir: &Path) -> u64 {
+    let count = |warning: String| {
+        let (_, rest) = warning.split_once("WARNING: killing ")?;
+        rest.split_once(" states")?.0.parse().ok()
+    };
+    let warnings = output::lines(&output_dir.join("warnings.txt"));
+    warnings.filter_map(count).fold(0, u64::saturating_add)
+}
+
 /// The times are in one unit, which depends on KLEE's version.
 struct RunTotals {
+    units_per_second: f64,
     solver_time: f64,
     wall_time: f64,
     /// The most that were alive at once.
@@ -98,6 +115,8 @@ struct RunTotals {
     last_states: f64,
     states_created: Option<f64>,
     ended_early: Option<f64>,
+    /// The states that ended by the solver, and by code that KLEE cannot run.
+    ended_by: [Option<f64>; 2],
     covered: f64,
 }
 
@@ -132,6 +151,8 @@ impl RunTotals {
                 last_states: row.get(4)?,
                 states_created: since_klee_3("States"),
                 ended_early: since_klee_3("TerminationEarly"),
+                ended_by: ["TerminationSolverError", "TerminationExecutionError"].map(since_klee_3),
+                units_per_second: 1e6,
             })
         })
     }
@@ -157,77 +178,11 @@ impl RunTotals {
             last_states: samples("NumStates").next_back()?,
             states_created: None,
             ended_early: None,
+            ended_by: [None; 2],
+            units_per_second: 1.0,
             covered: greatest("CoveredInstructions").unwrap_or_default(),
         })
     }
-}
-
-/// The source lines that forked most, from a file in callgrind's format.
-fn fork_sites(mut istats: impl BufRead) -> Vec<ForkSite> {
-    let mut forks_at: BTreeMap<(String, u32), u64> = BTreeMap::new();
-    let mut columns: Option<IstatsLayout> = None;
-    let mut file = String::new();
-    let mut follows_call = false;
-    let mut buffer = Vec::new();
-    while istats
-        .read_until(b'\n', &mut buffer)
-        .is_ok_and(|read| read > 0)
-    {
-        let line = buffer.trim_ascii_end();
-        if line.first().is_some_and(u8::is_ascii_digit) {
-            // The row after a call repeats the costs of everything below the callee.
-            if !follows_call
-                && let Some(columns) = &columns
-                && let Some((line, forks)) = columns.line_and_forks(line)
-            {
-                let total = forks_at.entry((file.clone(), line)).or_default();
-                *total = total.saturating_add(forks);
-            }
-        } else if let Some(name) = line.strip_prefix(b"fl=") {
-            file = String::from_utf8_lossy(name).into_owned();
-        } else if let Some(events) = line.strip_prefix(b"events: ") {
-            columns = IstatsLayout::of(events);
-        }
-        follows_call = line.starts_with(b"calls=");
-        buffer.clear();
-    }
-    forks_at
-        .into_iter()
-        // Code that KLEE or the optimiser made has no place in a source.
-        .filter(|((file, line), _)| !file.is_empty() && *line > 0)
-        .sorted_by_key(|&(_, forks)| Reverse(forks))
-        .take(FORK_SITES_KEPT)
-        .map(|((file, line), forks)| ForkSite { file, line, forks })
-        .collect()
-}
-
-/// The shape of a row: the instruction, its source line, then one cell for each event.
-struct IstatsLayout {
-    forks: usize,
-    count: usize,
-}
-
-impl IstatsLayout {
-    fn of(events: &[u8]) -> Option<Self> {
-        Some(Self {
-            forks: 2 + cells(events).position(|event| event == b"Forks")?,
-            count: 2 + cells(events).count(),
-        })
-    }
-
-    /// `None` for the many rows without a fork, and for one torn by a kill during a rewrite.
-    fn line_and_forks(&self, row: &[u8]) -> Option<(u32, u64)> {
-        let forks = cells(row).nth(self.forks)?;
-        if forks == b"0" || cells(row).count() != self.count {
-            return None;
-        }
-        let line = str::from_utf8(cells(row).nth(1)?).ok()?.parse().ok()?;
-        Some((line, str::from_utf8(forks).ok()?.parse().ok()?))
-    }
-}
-
-fn cells(row: &[u8]) -> impl Iterator<Item = &[u8]> {
-    row.split(|&byte| byte == b' ')
 }
 
 #[cfg(test)]
@@ -238,16 +193,6 @@ mod tests {
 
     fn share_and_states(folder: &Path) -> Option<(f64, u64)> {
         engine_stats(folder, &["a.c"]).map(|stats| (stats.solver_share, stats.states))
-    }
-
-    #[test]
-    fn forks_add_up_by_line_without_callees_or_torn_rows() {
-        let istats = "events: Icov Forks I \nfl=a.c\nfn=f\n1 10 1 2 9 \n2 10 1 3 9 \n3 11 1 0 9 \n\
-                      cfl=b.c\ncfn=g\ncalls=1 7 20\n3 11 1 700 9 \n4 12 1 1 9 \n\
-                      fl=b.c\nfn=g\n7 20 1 700 9 \n8 21 1 99 9 1 0 9 \n9 22 1 55";
-        let sites = fork_sites(istats.as_bytes());
-        let sites: Vec<_> = sites.iter().map(|s| (&*s.file, s.line, s.forks)).collect();
-        assert_eq!(sites, [("b.c", 20, 700), ("a.c", 10, 5), ("a.c", 12, 1)]);
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{DeadEnd, Outcome};
+use super::{CostProfile, DeadEnd, Outcome};
 use crate::coverage::BranchSet;
 
 /// The content of a trial's result file.
@@ -165,6 +165,9 @@ pub struct EngineStats {
     /// The first few places at which it could not go on.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub dead_ends: Vec<DeadEnd>,
+    /// Absent if KLEE was killed before it wrote its figures by instruction.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub costs: Option<CostProfile>,
 }
 
 /// A source line and how often KLEE forked there.

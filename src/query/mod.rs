@@ -5,6 +5,7 @@ mod cache;
 mod campaign_comparison;
 mod code;
 mod comparison;
+mod costs;
 mod diagnosis;
 mod draft;
 mod edit_history;

@@ -3,6 +3,7 @@
 mod branches;
 mod campaigns;
 mod columns;
+mod costs;
 mod edits;
 mod error;
 mod events;

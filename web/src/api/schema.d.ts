@@ -210,6 +210,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/campaigns/{name}/costs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The solver's time, forks, time-outs and lost states, summed by function and line. */
+        get: operations["get_costs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/campaigns/{name}/draft": {
         parameters: {
             query?: never;
@@ -1483,6 +1500,96 @@ export interface components {
          * @enum {string}
          */
         ContestUnit: "seconds" | "trials";
+        /**
+         * @description What KLEE spent and lost. A figure of zero is left out.
+         *
+         *     KLEE reports an incident once for each instruction and trial, so a line's counts of them are
+         *     lower bounds.
+         */
+        Cost: {
+            /**
+             * Format: int64
+             * @description Symbolic values that KLEE made concrete.
+             * @default 0
+             */
+            concretized: number;
+            /**
+             * Format: int64
+             * @description Calls outside the bitcode that failed or were refused.
+             * @default 0
+             */
+            failed_calls: number;
+            /**
+             * Format: int64
+             * @default 0
+             */
+            forks: number;
+            /**
+             * Format: int64
+             * @default 0
+             */
+            instructions: number;
+            /**
+             * Format: double
+             * @description The time in the solver itself, without KLEE's caches in front of it.
+             * @default 0
+             */
+            solver_seconds: number;
+            /**
+             * Format: int64
+             * @description States that ended by a time-out, a failed call or another limit of KLEE.
+             * @default 0
+             */
+            states_lost: number;
+            /**
+             * Format: int64
+             * @description Queries that the solver did not answer in time.
+             * @default 0
+             */
+            timeouts: number;
+        };
+        /** @description Where a cost arose. */
+        CostPlace: {
+            /** @description The library function, called on that line, in which the cost arose. */
+            callee?: string | null;
+            /** @description As the branch table names it, or else as KLEE does. */
+            file: string;
+            function: string;
+            /**
+             * Format: int32
+             * @description 0 stands for the function's other lines, each too cheap to list.
+             */
+            line: number;
+        };
+        /** @description Where one trial's time went. */
+        CostProfile: {
+            /** @description The costliest lines, and those with an incident. No cost is in two of them. */
+            lines: components["schemas"]["LineCost"][];
+            /**
+             * Format: double
+             * @description KLEE's time from its first instruction on.
+             */
+            seconds: number;
+            /** @description Of the whole trial, with what has no line or is not listed. */
+            total: components["schemas"]["Cost"];
+        };
+        /** @description Where KLEE's time went. */
+        CostRanking: {
+            /** @description The costliest first. */
+            functions: components["schemas"]["FunctionCost"][];
+            /**
+             * Format: double
+             * @description KLEE's time in them, from its first instruction on.
+             */
+            seconds: number;
+            /** @description With what has no line, or was too little to list in its trial. */
+            total: components["schemas"]["Cost"];
+            /**
+             * Format: int32
+             * @description The trials that left figures.
+             */
+            trials: number;
+        };
         /** @description Glob patterns that choose among the target's source files. */
         CoverageScope: {
             /** @description These files do not count, even if they are included. */
@@ -1693,6 +1800,7 @@ export interface components {
         };
         /** @description KLEE's own account of a run. */
         EngineStats: {
+            costs?: components["schemas"]["CostProfile"] | null;
             /** @description The first few places at which it could not go on. */
             dead_ends?: components["schemas"]["DeadEnd"][];
             /** @description The source lines that forked most, in falling order. */
@@ -1921,6 +2029,22 @@ export interface components {
             forks: number;
             /** Format: int32 */
             line: number;
+        };
+        /** @description What a function's lines cost, with their calls of libraries but not of the target's functions. */
+        FunctionCost: {
+            cost: components["schemas"]["Cost"];
+            file: string;
+            function: string;
+            /** @description Whether the file is the target's own, and not KLEE's libc or runtime. */
+            in_target: boolean;
+            /** @description The costliest first. */
+            lines: components["schemas"]["SummedLine"][];
+            /**
+             * Format: double
+             * @description Its part of KLEE's time, from 0 to 1: its time in the solver, and its instructions' part of
+             *     the remaining time.
+             */
+            share: number;
         };
         /** @description How two groups covered one function. */
         FunctionDifference: {
@@ -2193,6 +2317,11 @@ export interface components {
             sandbox?: string;
             /** @description The source files whose branches count. */
             scope?: components["schemas"]["CoverageScope"];
+        };
+        /** @description What one line cost in one trial. */
+        LineCost: {
+            cost: components["schemas"]["Cost"];
+            place: components["schemas"]["CostPlace"];
         };
         /** @description How many trials of two groups reached one line. */
         LineHits: {
@@ -2795,6 +2924,24 @@ export interface components {
             /** @description What each adds to those before it. They add up to `price`. */
             steps: components["schemas"]["PriceStep"][];
             suggestions: components["schemas"]["Suggestion"][];
+        };
+        /** @description What one line cost. */
+        SummedLine: {
+            /** @description The library function, called on that line, in which the cost arose. */
+            callee: string | null;
+            cost: components["schemas"]["Cost"];
+            /**
+             * Format: int32
+             * @description 0 stands for the function's other lines.
+             */
+            line: number;
+            /** Format: double */
+            share: number;
+            /**
+             * Format: int32
+             * @description The trials in which it was costly or had an incident.
+             */
+            trials: number;
         };
         /** @description The files of one run. Only `trials` is required. */
         SymetraFiles: {
@@ -3515,6 +3662,30 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["GroupComparison"];
+                };
+            };
+        };
+    };
+    get_costs: {
+        parameters: {
+            query?: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CostRanking"];
                 };
             };
         };
