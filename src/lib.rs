@@ -22,6 +22,8 @@ pub mod interchange;
 pub mod klee;
 #[doc(hidden)]
 pub mod model;
+#[doc(hidden)]
+pub mod program;
 mod query;
 #[doc(hidden)]
 pub mod replay;

@@ -9,13 +9,14 @@ use crate::executor::JobLimits;
 use crate::generator::{GeneratorSpec, RecordingSpec};
 use crate::klee::{KleeArguments, KleeSpec, SharedModules, module};
 use crate::model::{Proposal, ReplayMode};
+use crate::program::bitcode::BitcodeError;
 use crate::replay::ReplaySpec;
 use crate::run::RunSpec;
 use crate::sandbox::{self, SandboxError, SandboxSpec, WorldFilesError};
 use crate::settings::{Places, Playback, Settings, SettingsError};
 use crate::space::Space;
 use crate::store::Fingerprint;
-use crate::toolchain::{BitcodeError, Klee, KleeProbeError, KleeSource};
+use crate::toolchain::{Klee, KleeProbeError, KleeSource};
 
 /// A KLEE, a target and a sandbox that work and fit each other.
 pub struct Toolchain {

@@ -11,9 +11,10 @@ use super::{Result, failed};
 use crate::api::Failure;
 use crate::coverage::Meter;
 use crate::doctor::UnfitTarget;
+use crate::program::bitcode::BitcodeFile;
 use crate::settings::{FUZZ_SPACE, check_name, starter_file};
 use crate::toolchain::build::FUZZ_DRIVER_MARK;
-use crate::toolchain::{BitcodeFile, shell_word};
+use crate::toolchain::shell_word;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:

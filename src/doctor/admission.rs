@@ -6,9 +6,9 @@ use std::time::Duration;
 use super::checked::CheckedCampaign;
 use super::probe::Probe;
 use super::target::UnfitTarget;
+use crate::program::bitcode::BitcodeFile;
 use crate::settings::{ExecutorSettings, SettingsError};
 use crate::threads::unblock;
-use crate::toolchain::BitcodeFile;
 
 const START: Probe = Probe {
     exploring: Some(Duration::ZERO),

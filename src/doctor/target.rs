@@ -6,8 +6,9 @@ use itertools::Itertools;
 
 use super::probe::Probed;
 use crate::klee::{LinkFailure, missing_cxx_functions};
+use crate::program::bitcode::BitcodeFile;
 use crate::toolchain::compilers::demangled;
-use crate::toolchain::{BitcodeFile, DifferentPrograms, check_same_program};
+use crate::toolchain::{DifferentPrograms, check_same_program};
 
 /// A function that each kind of instrumented code calls as it starts, and the flag that adds it.
 const INSTRUMENTATION: [(&str, &str); 7] = [

@@ -10,9 +10,9 @@ use utoipa::ToSchema;
 
 use super::{CampaignReply, Result, Service, ServiceError, SubmitRequest};
 use crate::doctor::{DoctorFinding, examine};
+use crate::program::bitcode::BitcodeFile;
 use crate::settings::{CampaignFile, FUZZ_SPACE, SettingsError, repeat_name, with_home};
 use crate::threads::unblock;
-use crate::toolchain::BitcodeFile;
 use crate::toolchain::build::FUZZ_DRIVER_MARK;
 use crate::tuner::read_tuner;
 

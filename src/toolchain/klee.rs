@@ -5,11 +5,11 @@ use std::process::Command;
 use std::time::Duration;
 use std::{fs, io};
 
-use super::bitcode::{BitcodeError, BitcodeFile};
 use super::command::{CommandError, ToolAnswer, ask};
 use super::file_hash;
 use crate::generator::Recording;
 use crate::klee::{KleeBuild, KleeOptions, major};
+use crate::program::bitcode::{BitcodeError, BitcodeFile};
 use crate::sandbox::find_program;
 use crate::settings::{Engine, Playback};
 use crate::space::OWNED_OPTIONS;

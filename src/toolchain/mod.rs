@@ -1,6 +1,5 @@
 //! Finding and checking the tools that a campaign runs, and building its target.
 
-mod bitcode;
 pub mod build;
 mod command;
 pub mod compilers;
@@ -14,7 +13,6 @@ mod space_check;
 mod target_options;
 mod unread_inputs;
 
-pub use bitcode::{BitcodeError, BitcodeFile};
 pub use command::CommandError;
 pub use hash::file_hash;
 pub use klee::{Klee, KleeProbeError, KleeSource};

@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use memchr::memmem;
 
-use super::bitcode::{BitcodeFile, ModuleContents, SymbolBinding};
 use super::build::{FUZZ_ENTRY, Language};
 use crate::coverage::InstrumentedFunction;
+use crate::program::bitcode::{BitcodeFile, ModuleContents, SymbolBinding};
 
 /// Each is sought in the whole binary.
 const MOST_SAMPLES: usize = 200;

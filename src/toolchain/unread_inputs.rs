@@ -4,8 +4,8 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::bitcode::{BitcodeFile, ModuleContents, SymbolBinding};
 use super::build::FUZZ_DRIVER_MARK;
+use crate::program::bitcode::{BitcodeFile, ModuleContents, SymbolBinding};
 use crate::settings::{LoadedSpace, Origin};
 use crate::space::Input;
 

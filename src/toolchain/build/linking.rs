@@ -11,7 +11,7 @@ use super::error::{Result, disk};
 use super::folder::BuildFolder;
 use super::selects::with_forks;
 use super::system_libraries::stand_ins;
-use crate::toolchain::bitcode::{SymbolBinding, contents_of, split_modules};
+use crate::program::bitcode::{SymbolBinding, contents_of, split_modules};
 use crate::toolchain::compilers::Clang;
 
 /// Writes the bitcode of the executable `elf`, which is at `executable`, to `output`.

@@ -4,7 +4,8 @@ use std::fs;
 use std::process::Command;
 
 use kleetune::klee::OptionKind;
-use kleetune::toolchain::{BitcodeError, Klee};
+use kleetune::program::bitcode::BitcodeError;
+use kleetune::toolchain::Klee;
 
 use crate::support::{self, succeed};
 

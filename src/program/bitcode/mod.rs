@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io, iter};
 
 use contents::MODULE_BLOCK;
-pub(super) use contents::{ModuleContents, SymbolBinding};
+pub use contents::{ModuleContents, SymbolBinding};
 use stream::{MAGIC, StreamBlock};
 
 /// Darwin's toolchains put a header of five words before the magic.
@@ -71,17 +71,17 @@ impl BitcodeFile {
     }
 
     /// The version of the LLVM that wrote it. Vendors' and very old ones do not give it.
-    pub(super) fn llvm_version(&self) -> Option<String> {
+    pub fn llvm_version(&self) -> Option<String> {
         let block = blocks(&self.stream).find(|block| block.id == IDENTIFICATION_BLOCK)?;
         let producer = String::from_utf8(block.records().next()?.bytes()).ok()?;
         producer.strip_prefix("LLVM").map(str::to_owned)
     }
 
-    pub(super) fn contents(&self) -> Option<ModuleContents> {
+    pub fn contents(&self) -> Option<ModuleContents> {
         ModuleContents::of_stream(&self.stream)
     }
 
-    pub(super) fn lines_of(&self, function: &str) -> Option<BTreeSet<u32>> {
+    pub fn lines_of(&self, function: &str) -> Option<BTreeSet<u32>> {
         contents::lines_of(&self.stream, function)
     }
 
@@ -107,7 +107,7 @@ impl BitcodeFile {
 }
 
 /// The files that a linker has put one after the other, perhaps with zeros between them.
-pub(super) fn split_modules(mut section: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub fn split_modules(mut section: &[u8]) -> impl Iterator<Item = &[u8]> {
     iter::from_fn(move || {
         section = &section[section.iter().position(|&byte| byte != 0)?..];
         let mut rest = section.strip_prefix(MAGIC)?;
@@ -117,7 +117,7 @@ pub(super) fn split_modules(mut section: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// What one of those files holds, or nothing if that cannot be told.
-pub(super) fn contents_of(module: &[u8]) -> ModuleContents {
+pub fn contents_of(module: &[u8]) -> ModuleContents {
     let stream = module.strip_prefix(MAGIC);
     stream
         .and_then(ModuleContents::of_stream)

@@ -1,0 +1,3 @@
+//! What the target's code is like: its bitcode, and its flow and call graphs.
+
+pub mod bitcode;
