@@ -69,7 +69,7 @@ fn tests_of(trial: &FinishedTrial) -> impl Iterator<Item = TestRecord> {
         let branches = trial.branches.iter().flat_map(|set| set.iter());
         TestRecord {
             id: TestId(trial.id.0 * TESTS_OF_A_TRIAL + part),
-            trial: trial.id,
+            trial: Some(trial.id),
             branches: branches
                 .filter(|branch| branch.0 / 32 % TESTS_OF_A_TRIAL != part)
                 .collect(),

@@ -131,3 +131,20 @@ UPDATE campaigns SET series = name WHERE series IS NULL AND EXISTS (
     WHERE repeat.series = campaigns.name AND (campaigns.name NOT GLOB '*[0-9]' OR
         (SELECT count(*) FROM branches WHERE campaign = repeat.id) =
         (SELECT count(*) FROM branches WHERE campaign = campaigns.id)));
+
+-- The user's examples. Each is a test of a run of the kind `examples`. A removed one keeps its row
+-- here, so that a campaign file does not bring it back, and its test only if a trial started from it.
+CREATE TABLE examples (
+    campaign INTEGER NOT NULL REFERENCES campaigns ON DELETE CASCADE,
+    test     INTEGER NOT NULL,
+    hash     TEXT NOT NULL,                   -- of the test's bytes
+    added_at TEXT NOT NULL,
+    removed  INTEGER NOT NULL DEFAULT 0,
+    facts    TEXT NOT NULL,                   -- JSON ExampleFacts
+    PRIMARY KEY (campaign, test)
+) STRICT;
+
+CREATE UNIQUE INDEX examples_by_hash ON examples (campaign, hash) WHERE NOT removed;
+
+-- The branches that a trial's seed had from an example.
+ALTER TABLE trials ADD COLUMN inherited BLOB;

@@ -70,6 +70,7 @@ pub fn derive(real: &Snapshot, trials: u32, copies: usize) -> anyhow::Result<Sna
             // As the store hands sets back: in their most compact form.
             branches: Some(BranchSet::from_bytes(&branches.to_bytes())?),
             stated_acc: None,
+            inherited: Default::default(),
             finished_after: Some(id.into()),
             ..trial
         }));

@@ -28,6 +28,7 @@ pub fn trials(sets: impl IntoIterator<Item = BranchSet>) -> Vec<FinishedTrial> {
             coverage: branches.len(),
             branches: Some(branches),
             stated_acc: None,
+            inherited: Default::default(),
             seed: None,
             finished_after: None,
             seconds: None,
@@ -42,6 +43,7 @@ pub fn trials_covering(sets: &[&[u32]]) -> Vec<FinishedTrial> {
 
 pub fn snapshot(trials: Vec<FinishedTrial>) -> Snapshot {
     Snapshot {
+        contributions: Default::default(),
         space: Arc::default(),
         trials: trials.into_iter().map(Arc::new).collect(),
         branches: Arc::default(),

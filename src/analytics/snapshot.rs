@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::coverage::{BranchSet, BranchTable};
-use crate::model::FinishedTrial;
+use crate::model::{Contributions, FinishedTrial};
 use crate::space::Space;
 
 /// The finished trials of a campaign, or of one of its iterations, at one moment.
@@ -13,6 +13,8 @@ pub struct Snapshot {
     pub space: Arc<Space>,
     /// In the order they were proposed, which is that of their ids.
     pub trials: Vec<Arc<FinishedTrial>>,
+    /// The runs that are no trials. One iteration has none.
+    pub contributions: Contributions,
     /// Empty for an import that does not say where its branches are.
     pub branches: Arc<BranchTable>,
     /// The campaign's seed, from which every random choice derives.

@@ -17,6 +17,7 @@ pub(super) async fn advise(
 ) -> Result<Vec<Suggestion>, CampaignError> {
     let history = host.histories.of(campaign.id).await?;
     let snapshot = Snapshot {
+        contributions: history.contributions.clone(),
         space: Arc::clone(&draft.base.space),
         trials: history.trials.clone(),
         branches: Arc::clone(&history.branches),

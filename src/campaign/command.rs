@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::CampaignError;
+use crate::model::{MeasuredExample, TestId};
 use crate::settings::{Budget, Memory, ScheduleChange, Span};
 use crate::space::Edit;
 use crate::store::{EditId, Setup};
@@ -33,6 +34,8 @@ pub enum Command {
     },
     ChangeBudget(BudgetChange),
     ChangeSchedule(ScheduleChange),
+    AddExamples(Vec<MeasuredExample>),
+    RemoveExamples(Vec<TestId>),
     /// Add all of the batches to the draft, or none.
     Refine {
         batches: Vec<EditBatch>,

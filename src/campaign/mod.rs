@@ -26,6 +26,7 @@ pub use fingerprint::changed_file;
 pub use host::Host;
 pub use limits::Hold;
 pub use live::{Live, RunningTrial};
+pub use runner::checked_toolchain;
 pub use tasks::Tasks;
 pub use toolchain::{Toolchain, ToolchainError};
 pub use workers::{Claim, Workers};

@@ -41,10 +41,14 @@ fn describe(
     } else {
         "does not crash"
     };
+    let seen = match first_trial {
+        Some(trial) => format!("first in trial {trial}, and in {trials} in all"),
+        None => format!("first in an example, and in {trials} trials"),
+    };
     let typed = input.iter().flat_map(|input| input.script.lines());
     let typed: String = typed.map(|line| format!("\n    {line}")).collect();
     format!(
-        "bug {id}: {} at {place}\n  {}\n  first in trial {first_trial}, and in {trials} in all; \
+        "bug {id}: {} at {place}\n  {}\n  {seen}; \
          the gcov binary {natively} on test {test}{typed}\n  {command}",
         report.kind, report.message
     )

@@ -75,8 +75,9 @@ fn describe(TestView { summary, input }: &TestView) -> String {
         ..
     } = summary;
     let bug = summary.bug.map(|bug| format!(", and shows bug {bug}"));
+    let source = trial.map_or(", an example,".to_owned(), |it| format!(" of trial {it}"));
     format!(
-        "# Test {id} of trial {trial} covers {coverage} branches{}.\n{}",
+        "# Test {id}{source} covers {coverage} branches{}.\n{}",
         bug.unwrap_or_default(),
         input.script
     )
@@ -86,7 +87,7 @@ pub fn list(tests: &[TestSummary]) -> String {
     let rows = tests.iter().map(|test| {
         [
             test.id.to_string(),
-            test.trial.to_string(),
+            test.trial.map_or("example".to_owned(), |it| it.to_string()),
             test.coverage.to_string(),
             or_dash(test.bug),
         ]

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use crate::analytics::{Figures, Tally, figures};
 use crate::coverage::BranchTable;
-use crate::model::{FinishedRun, FinishedTrial, IterationNumber, TrialId};
+use crate::model::{
+    Contribution, Contributions, FinishedRun, FinishedTrial, IterationNumber, TrialId,
+};
 
 /// Enough for a curve a few centimetres wide.
 const SPARKLINE_POINTS: usize = 40;
@@ -16,7 +18,8 @@ pub struct History {
     /// In the order of their ids.
     pub trials: Vec<Arc<FinishedTrial>>,
     /// In the order they finished.
-    runs: Vec<FinishedRun>,
+    finished: Vec<Arc<FinishedTrial>>,
+    pub contributions: Contributions,
     pub branches: Arc<BranchTable>,
     pub tally: Tally,
     by_iteration: HashMap<IterationNumber, Tally>,
@@ -29,7 +32,8 @@ impl History {
         Self {
             generation,
             trials: Vec::new(),
-            runs: Vec::new(),
+            finished: Vec::new(),
+            contributions: Contributions::default(),
             branches: Arc::new(branches),
             tally: Tally::default(),
             by_iteration: HashMap::new(),
@@ -38,10 +42,27 @@ impl History {
     }
 
     pub(super) fn add(&mut self, run: FinishedRun) {
-        match &run {
-            FinishedRun::Trial(trial) => self.add_trial(Arc::clone(trial)),
+        match run {
+            FinishedRun::Trial(trial) => self.add_trial(trial),
+            FinishedRun::Other {
+                kind,
+                branches,
+                finished_after,
+            } => {
+                let (origin, added) = (kind.origin(), &branches - &self.tally.covered);
+                self.tally.cover(origin, &added, Some(finished_after));
+                if let Some(latest) = self.acc.last_mut() {
+                    *latest = self.tally.acc();
+                }
+                self.contributions.push(Contribution {
+                    origin,
+                    branches,
+                    added,
+                    after_trials: self.trials.len(),
+                    finished_after,
+                });
+            }
         }
-        self.runs.push(run);
     }
 
     fn add_trial(&mut self, trial: Arc<FinishedTrial>) {
@@ -52,17 +73,18 @@ impl History {
             .add(&trial);
         self.acc.push(self.tally.acc());
         let position = self.trials.partition_point(|other| other.id < trial.id);
-        self.trials.insert(position, trial);
+        self.trials.insert(position, Arc::clone(&trial));
+        self.finished.push(trial);
     }
 
     pub(super) fn run_count(&self) -> usize {
-        self.runs.len()
+        self.trials.len() + self.contributions.len()
     }
 
     pub fn in_finishing_order(
         &self,
     ) -> impl DoubleEndedIterator<Item = &Arc<FinishedTrial>> + ExactSizeIterator {
-        self.runs.iter().map(|FinishedRun::Trial(trial)| trial)
+        self.finished.iter()
     }
 
     /// Acc at even steps through the trials, or nothing if an import leaves it unknown.

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::analytics::Snapshot;
 use crate::coverage::{BranchTable, CoverageScope};
-use crate::model::FinishedTrial;
+use crate::model::{Contributions, FinishedTrial};
 use crate::space::{Edit, Parameter, Space};
 
 /// What an import reads and an export writes.
@@ -20,6 +20,8 @@ pub struct Archive {
     pub draft: Vec<Edit>,
     /// In the order of their ids.
     pub trials: Vec<FinishedTrial>,
+    /// The runs that are no trials. No import has any.
+    pub contributions: Contributions,
     /// Empty if it is unknown where the branches are.
     pub branches: BranchTable,
     /// The source files that its figures count.
@@ -62,6 +64,7 @@ impl From<Archive> for Snapshot {
         Self {
             space: Arc::new(archive.space),
             trials: archive.trials.into_iter().map(Arc::new).collect(),
+            contributions: archive.contributions,
             branches: Arc::new(archive.branches),
             seed: archive.seed,
         }

@@ -1,5 +1,7 @@
 //! A finished trial as tuners, analytics and exports see it.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -24,6 +26,8 @@ pub struct FinishedTrial {
     /// Acc up to this trial, as an import without branch sets stated it.
     pub stated_acc: Option<u32>,
     pub seed: Option<SeedOrigin>,
+    /// Those of its branches that its seed had from an example, by way of any number of trials.
+    pub inherited: BranchSet,
     /// The campaign's clock when the trial finished: seconds of wall time, less pauses.
     pub finished_after: Option<f64>,
     /// The trial's own wall time in seconds.
@@ -36,6 +40,19 @@ impl FinishedTrial {
     /// Whether it counts in `N_failed`.
     pub fn failed(&self) -> bool {
         self.coverage == 0
+    }
+
+    /// Its branches, less those that an example gave it for nothing.
+    pub fn own_branches(&self) -> Option<Cow<'_, BranchSet>> {
+        let all = self.branches.as_ref()?;
+        Some(match self.inherited.is_empty() {
+            true => Cow::Borrowed(all),
+            false => Cow::Owned(all - &self.inherited),
+        })
+    }
+
+    pub fn own_coverage(&self) -> u32 {
+        self.coverage.saturating_sub(self.inherited.len())
     }
 }
 
@@ -51,7 +68,8 @@ pub struct SeedOrigin {
 #[derive(Clone, Debug, PartialEq)]
 pub struct TestRecord {
     pub id: TestId,
-    pub trial: TrialId,
+    /// Absent for an example.
+    pub trial: Option<TrialId>,
     pub branches: BranchSet,
     /// Whether it is the first test of the campaign to show its bug.
     pub found_bug: bool,

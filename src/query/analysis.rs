@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::cache::{DataVersion, Scope};
 use super::{Queries, QueryError, Result};
 use crate::analytics::Snapshot;
+use crate::model::Contributions;
 use crate::store::StoredCampaign;
 use crate::threads::{QUICK, SLOW, Threads};
 
@@ -106,7 +107,12 @@ impl Queries {
                 &history.trials[..],
             ),
         };
+        let contributions = match scope.iteration {
+            Some(_) => Contributions::default(),
+            None => history.contributions.clone(),
+        };
         let version = DataVersion {
+            contributions: contributions.len(),
             generation: history.generation,
             trials: trials.len(),
             space: iteration.number,
@@ -115,6 +121,7 @@ impl Queries {
         Ok((
             version,
             Snapshot {
+                contributions,
                 space: iteration.space,
                 trials: trials.to_vec(),
                 branches,

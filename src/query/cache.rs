@@ -22,11 +22,12 @@ pub struct Scope {
     pub iteration: Option<IterationNumber>,
 }
 
-/// Finished trials only ever grow in number, within one generation.
+/// Finished runs only ever grow in number, within one generation.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct DataVersion {
     pub generation: u32,
     pub trials: usize,
+    pub contributions: usize,
     pub space: IterationNumber,
 }
 

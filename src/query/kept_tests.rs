@@ -9,14 +9,16 @@ use crate::history::History;
 use crate::interchange::TypedInput;
 use crate::model::{BugReport, TestId, TrialId};
 use crate::replay::{TestFileError, input_of};
-use crate::store::{BugId, StoredCampaign, StoredTest};
+use crate::store::{BugId, StoredCampaign, StoredExample, StoredTest};
 use crate::toolchain::shell_word;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct TestSummary {
     pub id: TestId,
-    pub trial: TrialId,
-    /// Its file name in KLEE's output folder.
+    /// Null for an example.
+    #[schema(required)]
+    pub trial: Option<TrialId>,
+    /// Its file name in KLEE's output folder, or where an example came from.
     pub name: String,
     /// How many branches it covers.
     pub coverage: u32,
@@ -32,6 +34,18 @@ impl From<&StoredTest> for TestSummary {
             name: test.name.clone(),
             coverage: test.branches.len(),
             bug: test.bug,
+        }
+    }
+}
+
+impl From<StoredExample> for TestSummary {
+    fn from(example: StoredExample) -> Self {
+        Self {
+            id: example.test,
+            trial: None,
+            name: example.name,
+            coverage: example.branches.len(),
+            bug: example.bug,
         }
     }
 }
@@ -64,7 +78,9 @@ pub struct BugSummary {
     pub id: BugId,
     #[serde(flatten)]
     pub report: BugReport,
-    pub first_trial: TrialId,
+    /// Null if an example showed it first.
+    #[schema(required)]
+    pub first_trial: Option<TrialId>,
     /// The first test that reproduces it natively, or else the first that showed it.
     pub test: TestId,
     /// That test's input. Null if it is in a format that only a fork's klee-replay reads.
@@ -79,7 +95,8 @@ pub struct BugSummary {
 impl Queries {
     pub async fn tests(&self, name: &str) -> Result<Vec<TestSummary>> {
         let campaign = self.campaign(name).await?;
-        let mut tests = Vec::new();
+        let examples = self.store().examples(campaign.id).await?;
+        let mut tests = Vec::from_iter(examples.into_iter().map(TestSummary::from));
         for trial in &self.history(&campaign).await?.trials {
             tests.extend(
                 self.store()
@@ -166,7 +183,12 @@ impl Queries {
                 return Ok(Some(test.into()));
             }
         }
-        Ok(None)
+        if !history.tally.covered.contains(branch) {
+            return Ok(None);
+        }
+        let mut examples = self.store().examples(campaign.id).await?.into_iter();
+        let example = examples.find(|example| example.branches.contains(branch));
+        Ok(example.map(TestSummary::from))
     }
 
     pub async fn bugs(&self, name: &str) -> Result<Vec<BugSummary>> {

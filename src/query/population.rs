@@ -58,8 +58,11 @@ impl Queries {
         let population = self.population(campaign, scope).await?;
         let key = format!("{scope:?} {key}");
         self.analyse(campaign, Scope::default(), key, move |snapshot| {
-            // The answer is kept as that for `snapshot`, which may have a trial that just finished.
-            if snapshot.trials.len() == population.snapshot().trials.len() {
+            // The answer is kept as that for `snapshot`, which may have a run that just finished.
+            let indexed = population.snapshot();
+            if snapshot.trials.len() == indexed.trials.len()
+                && snapshot.contributions == indexed.contributions
+            {
                 question(&Scoped::new(&population, scope))
             } else {
                 question(&Scoped::new(&population.grown(snapshot), scope))

@@ -39,6 +39,8 @@ pub enum Event {
     Retracted {
         trials: Vec<TrialId>,
     },
+    /// Examples were added or removed, and Acc may have changed with them.
+    Examples,
     State {
         state: StateName,
         reason: Option<String>,

@@ -43,6 +43,7 @@ pub async fn add_trial_with(store: &Store, campaign: CampaignId, id: u32, tests:
         coverage: 1,
         branches: None,
         stated_acc: None,
+        inherited: Default::default(),
         seed: None,
         finished_after: None,
         seconds: None,

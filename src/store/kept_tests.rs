@@ -21,8 +21,9 @@ pub struct BugId(pub u32);
 #[derive(Clone, Debug, PartialEq)]
 pub struct StoredTest {
     pub id: TestId,
-    pub trial: TrialId,
-    /// Its file name in KLEE's output folder.
+    /// Absent for an example.
+    pub trial: Option<TrialId>,
+    /// Its file name in KLEE's output folder, or where an example came from.
     pub name: String,
     pub bug: Option<BugId>,
     pub branches: BranchSet,
@@ -35,17 +36,22 @@ pub struct StoredBug {
     pub id: BugId,
     /// `reproduces` holds if it does for any of the bug's tests.
     pub report: BugReport,
-    pub first_trial: TrialId,
+    /// Absent if an example showed it first.
+    pub first_trial: Option<TrialId>,
     /// The first test that reproduces it natively, or else the first that showed it.
     pub test: TestId,
     /// How many trials showed it.
     pub trials: u32,
 }
 
+fn trial_in(row: &SqliteRow, column: &str) -> Result<Option<TrialId>> {
+    Ok(row.try_get::<Option<u32>, _>(column)?.map(TrialId))
+}
+
 fn test_from(row: &SqliteRow) -> Result<StoredTest> {
     Ok(StoredTest {
         id: TestId(row.try_get("id")?),
-        trial: TrialId(row.try_get("trial")?),
+        trial: trial_in(row, "trial")?,
         name: row.try_get("name")?,
         bug: row.try_get::<Option<u32>, _>("bug")?.map(BugId),
         branches: row.branch_set("branches")?.unwrap_or_default(),
@@ -56,7 +62,7 @@ fn test_from(row: &SqliteRow) -> Result<StoredTest> {
 impl Store {
     pub async fn test(&self, campaign: CampaignId, test: TestId) -> Result<Option<StoredTest>> {
         let query = sqlx::query(
-            "SELECT tests.*, trials.id AS trial FROM tests JOIN trials USING (campaign, run)
+            "SELECT tests.*, trials.id AS trial FROM tests LEFT JOIN trials USING (campaign, run)
              WHERE campaign = ? AND tests.id = ?",
         )
         .bind(campaign.0)
@@ -89,20 +95,41 @@ impl Store {
     pub async fn for_each_test(
         &self,
         campaign: CampaignId,
+        visit: impl FnMut(TestRecord),
+    ) -> Result<()> {
+        self.visit_tests(campaign, true, visit).await
+    }
+
+    /// The same, less the examples that were removed and still count.
+    pub async fn for_each_seed(
+        &self,
+        campaign: CampaignId,
+        visit: impl FnMut(TestRecord),
+    ) -> Result<()> {
+        self.visit_tests(campaign, false, visit).await
+    }
+
+    async fn visit_tests(
+        &self,
+        campaign: CampaignId,
+        with_removed: bool,
         mut visit: impl FnMut(TestRecord),
     ) -> Result<()> {
         let mut rows = sqlx::query(
             "SELECT tests.id, trials.id AS trial, branches, first_test IS tests.id AS found_bug
-             FROM tests CROSS JOIN trials USING (campaign, run)
+             FROM tests LEFT JOIN trials USING (campaign, run)
              LEFT JOIN bugs ON bugs.campaign = tests.campaign AND bugs.id = bug
-             WHERE tests.campaign = ? ORDER BY tests.id",
+             WHERE tests.campaign = ?1
+               AND (?2 OR tests.id NOT IN (SELECT test FROM examples WHERE campaign = ?1 AND removed))
+             ORDER BY tests.id",
         )
         .bind(campaign.0)
+        .bind(with_removed)
         .fetch(&self.readers);
         while let Some(row) = rows.try_next().await? {
             visit(TestRecord {
                 id: TestId(row.try_get("id")?),
-                trial: TrialId(row.try_get("trial")?),
+                trial: trial_in(&row, "trial")?,
                 branches: row.branch_set("branches")?.unwrap_or_default(),
                 found_bug: row.try_get("found_bug")?,
             });
@@ -121,7 +148,8 @@ impl Store {
             "SELECT *, coalesce(reproducer, first_test) AS test, reproducer IS NOT NULL AS reproduces,
                     (SELECT trials.id FROM tests JOIN trials USING (campaign, run)
                      WHERE campaign = ?1 AND tests.id = first_test) AS first_trial,
-                    (SELECT count(DISTINCT run) FROM tests WHERE campaign = ?1 AND bug = bugs.id) AS trials
+                    (SELECT count(DISTINCT run) FROM tests CROSS JOIN trials USING (campaign, run)
+                     WHERE campaign = ?1 AND bug = bugs.id) AS trials
              FROM bugs WHERE campaign = ?1 ORDER BY id",
         )
         .bind(campaign.0)
@@ -139,7 +167,7 @@ impl Store {
                         message: row.try_get("message")?,
                         reproduces: row.try_get("reproduces")?,
                     },
-                    first_trial: TrialId(row.try_get("first_trial")?),
+                    first_trial: trial_in(row, "first_trial")?,
                     test: TestId(row.try_get("test")?),
                     trials: row.try_get("trials")?,
                 })
@@ -151,9 +179,11 @@ impl Store {
 impl Writer {
     /// Returns the test's id, and whether it is the first to show its bug.
     pub(super) async fn add_test(&mut self, run: RunId, test: &KeptTest) -> Result<(TestId, bool)> {
+        // The number of an example that is gone is not given out again.
         let id = sqlx::query_scalar(
             "INSERT INTO tests (campaign, id, run, name, branches, ktest)
-             VALUES (?1, (SELECT coalesce(max(id), 0) + 1 FROM tests WHERE campaign = ?1), ?2, ?3, ?4, ?5)
+             VALUES (?1, 1 + max((SELECT coalesce(max(id), 0) FROM tests WHERE campaign = ?1),
+                                 (SELECT coalesce(max(test), 0) FROM examples WHERE campaign = ?1)), ?2, ?3, ?4, ?5)
              RETURNING id",
         )
         .bind(self.campaign.0)
@@ -175,6 +205,24 @@ impl Writer {
             .execute(&mut *self.transaction)
             .await?;
         Ok((id, first_test == id))
+    }
+
+    /// After tests were deleted, forgets the bugs that only those showed.
+    pub(super) async fn tidy_bugs(&mut self) -> Result<()> {
+        for step in [
+            "DELETE FROM bugs WHERE campaign = ?1
+                 AND NOT EXISTS (SELECT 1 FROM tests WHERE campaign = ?1 AND bug = bugs.id)",
+            "UPDATE bugs SET first_test = (SELECT min(id) FROM tests WHERE campaign = ?1 AND bug = bugs.id),
+                 reproducer = (SELECT id FROM tests WHERE campaign = ?1 AND id = reproducer) WHERE campaign = ?1",
+            // Every example that has a bug crashed the binary.
+            "UPDATE bugs SET reproducer = (SELECT min(tests.id) FROM tests JOIN examples
+                 ON examples.campaign = ?1 AND test = tests.id WHERE tests.campaign = ?1 AND bug = bugs.id)
+             WHERE campaign = ?1 AND reproducer IS NULL",
+        ] {
+            let query = sqlx::query(step).bind(self.campaign.0);
+            query.execute(&mut *self.transaction).await?;
+        }
+        Ok(())
     }
 
     /// Returns the bug and the first test that showed it.

@@ -7,6 +7,7 @@ mod costs;
 mod edits;
 mod error;
 mod events;
+mod examples;
 #[cfg(test)]
 pub mod fixtures;
 mod groups;
@@ -28,6 +29,7 @@ pub use edits::{Author, EditId, StoredEdit};
 use error::Result;
 pub use error::StoreError;
 pub use events::{Event, EventId, StoredEvent};
+pub use examples::StoredExample;
 pub use groups::{SavedGroup, SavedGroupId};
 pub use iterations::Iteration;
 pub use kept_tests::{BugId, StoredTest};

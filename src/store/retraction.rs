@@ -6,16 +6,12 @@ use super::{CampaignId, Event, Result, Store, Writer};
 use crate::model::TrialId;
 
 /// Each takes the campaign, and the runs as a JSON list.
-const STEPS: [&str; 8] = [
+const STEPS: [&str; 6] = [
     // No test has the number 0, so a seed that is gone is never taken for a later test.
     "UPDATE trials SET seed_test = 0 WHERE campaign = ?1 AND seed_test IN
          (SELECT id FROM tests WHERE campaign = ?1 AND run IN (SELECT value FROM json_each(?2)))",
     "DELETE FROM tests WHERE campaign = ?1 AND run IN (SELECT value FROM json_each(?2))",
     "DELETE FROM run_details WHERE campaign = ?1 AND run IN (SELECT value FROM json_each(?2))",
-    "DELETE FROM bugs WHERE campaign = ?1
-         AND NOT EXISTS (SELECT 1 FROM tests WHERE campaign = ?1 AND bug = bugs.id)",
-    "UPDATE bugs SET first_test = (SELECT min(id) FROM tests WHERE campaign = ?1 AND bug = bugs.id),
-         reproducer = (SELECT id FROM tests WHERE campaign = ?1 AND id = reproducer) WHERE campaign = ?1",
     "UPDATE runs SET sequence = NULL, outcome = NULL, coverage = NULL, branches = NULL, finished_after = NULL,
          seconds = NULL WHERE campaign = ?1 AND id IN (SELECT value FROM json_each(?2))",
     // The rest close up, by way of negative numbers since no two may ever share one.
@@ -59,10 +55,8 @@ impl Writer {
             let query = sqlx::query(step).bind(self.campaign.0).bind(&runs);
             query.execute(&mut *self.transaction).await?;
         }
-        sqlx::query("UPDATE campaigns SET generation = generation + 1 WHERE id = ?")
-            .bind(self.campaign.0)
-            .execute(&mut *self.transaction)
-            .await?;
+        self.tidy_bugs().await?;
+        self.note_rewritten_runs().await?;
         let trials = trials.to_vec();
         self.announce(&Event::Retracted { trials }).await
     }
@@ -109,12 +103,15 @@ mod tests {
             .iter()
             .map(|it| (it.report.line, it.first_trial, it.test))
             .collect();
-        assert_eq!(bugs, [(20, TrialId(3), TestId(3))]);
+        assert_eq!(bugs, [(20, Some(TrialId(3)), TestId(3))]);
         add_trial_with(&store, campaign, 2, Vec::new()).await;
         let after_the_first = store.finished_runs(campaign, 1).await.unwrap();
         let ids: Vec<_> = after_the_first
             .iter()
-            .map(|FinishedRun::Trial(it)| it.id.0)
+            .map(|run| match run {
+                FinishedRun::Trial(trial) => trial.id.0,
+                FinishedRun::Other { .. } => panic!("only trials were stored"),
+            })
             .collect();
         assert_eq!(ids, [1, 2]);
     }

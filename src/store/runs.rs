@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use futures_util::TryStreamExt;
+use sqlx::Row;
 use sqlx::types::Json;
 
 use super::columns::RowExt;
@@ -43,6 +44,11 @@ impl Store {
         while let Some(row) = rows.try_next().await? {
             runs.push(match row.json("kind")? {
                 RunKind::Trial => FinishedRun::Trial(Arc::new(finished_trial_from(&row)?)),
+                kind => FinishedRun::Other {
+                    kind,
+                    branches: row.branch_set("branches")?.unwrap_or_default(),
+                    finished_after: row.try_get("finished_after")?,
+                },
             });
         }
         Ok(runs)
@@ -95,6 +101,15 @@ impl Writer {
         .bind(summary.seconds)
         .fetch_one(&mut *self.transaction)
         .await?;
+        Ok(())
+    }
+
+    /// Has every copy of the finished runs start again.
+    pub(super) async fn note_rewritten_runs(&mut self) -> Result<()> {
+        sqlx::query("UPDATE campaigns SET generation = generation + 1 WHERE id = ?")
+            .bind(self.campaign.0)
+            .execute(&mut *self.transaction)
+            .await?;
         Ok(())
     }
 

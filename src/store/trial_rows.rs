@@ -24,6 +24,7 @@ pub(super) fn finished_trial_from(row: &SqliteRow) -> Result<FinishedTrial> {
             test: TestId(test),
             added,
         }),
+        inherited: row.branch_set("inherited")?.unwrap_or_default(),
         finished_after: row.try_get("finished_after")?,
         seconds: row.try_get("seconds")?,
         exploring: row.try_get("exploring")?,

@@ -184,10 +184,11 @@ impl Writer {
         };
         self.finish_run(run, summary).await?;
         if trial.stated_acc.is_some() || trial.seed.is_some() || trial.exploring.is_some() {
-            sqlx::query("UPDATE trials SET stated_acc = ?, beyond_seed = ?, exploring = ? WHERE campaign = ? AND id = ?")
+            sqlx::query("UPDATE trials SET stated_acc = ?, beyond_seed = ?, exploring = ?, inherited = ? WHERE campaign = ? AND id = ?")
                 .bind(trial.stated_acc)
                 .bind(trial.seed.map(|seed| seed.added))
                 .bind(trial.exploring)
+                .bind((!trial.inherited.is_empty()).then(|| trial.inherited.to_bytes()))
                 .bind(self.campaign.0)
                 .bind(trial.id.0)
                 .execute(&mut *self.transaction)
@@ -206,7 +207,7 @@ impl Writer {
             let (id, found_bug) = self.add_test(run, &test).await?;
             records.push(TestRecord {
                 id,
-                trial: trial.id,
+                trial: Some(trial.id),
                 branches: test.branches,
                 found_bug,
             });

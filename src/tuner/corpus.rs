@@ -9,7 +9,7 @@ use crate::space::SeedChoice;
 /// How many tests gather beside the last cover before the unused ones are dropped.
 const SLACK: usize = 2000;
 
-/// A bounded pool of tests. What it holds depends only on the order in which they were added.
+/// Every example, and a bounded pool of other tests. What it holds depends only on the order in which they were added.
 #[derive(Debug, Default)]
 pub struct Corpus {
     tests: Vec<TestRecord>,
@@ -26,7 +26,8 @@ impl Corpus {
         if self.tests.len() > self.pruned_to + SLACK {
             let core: std::collections::BTreeSet<TestId> =
                 self.core().map(|test| test.id).collect();
-            self.tests.retain(|test| core.contains(&test.id));
+            self.tests
+                .retain(|test| test.trial.is_none() || core.contains(&test.id));
             self.pruned_to = self.tests.len();
             self.cover.take();
         }

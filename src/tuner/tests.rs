@@ -109,6 +109,7 @@ impl Simulation {
                 coverage: branches.len(),
                 branches: Some(branches.clone()),
                 stated_acc: None,
+                inherited: Default::default(),
                 seed: proposal.seed.map(|test| SeedOrigin { test, added: 0 }),
                 finished_after: None,
                 seconds: Some(2.0 + exploring.unwrap_or(30.0)),
@@ -116,7 +117,7 @@ impl Simulation {
             });
             self.corpus.add(TestRecord {
                 id: TestId(id.0),
-                trial: id,
+                trial: Some(id),
                 branches,
                 found_bug: self.finds_bug == Some(id),
             });
@@ -306,7 +307,7 @@ fn a_large_corpus_keeps_every_branch_and_bug_in_bounded_room() {
         let branches = [BranchId(id % 50)].into_iter().collect();
         corpus.add(TestRecord {
             id: TestId(id),
-            trial: TrialId(id),
+            trial: Some(TrialId(id)),
             branches,
             found_bug: id == 77,
         });

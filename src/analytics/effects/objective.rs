@@ -25,7 +25,7 @@ use crate::analytics::{NoBranchSets, Snapshot};
 )]
 #[serde(rename_all = "kebab-case")]
 pub enum Objective {
-    /// The number of branches that the trial covered.
+    /// The number of branches that the trial covered, less those that it had from an example.
     #[default]
     Coverage,
     /// The trial's share of Acc: each branch counts 1/n, where n trials covered it.
@@ -60,8 +60,13 @@ impl Objective {
     pub(super) fn scores(self, snapshot: &Snapshot) -> Result<Vec<f64>, ObjectiveUnavailable> {
         let trials = snapshot.trials.iter();
         match self {
-            Self::Coverage => Ok(trials.map(|trial| trial.coverage.into()).collect()),
-            Self::Rarity => Ok(shares_of_acc(&Incidence::of(&snapshot.branch_sets()?))),
+            Self::Coverage => Ok(trials.map(|trial| trial.own_coverage().into()).collect()),
+            Self::Rarity => {
+                let sets: Option<Vec<_>> = trials.map(|trial| trial.own_branches()).collect();
+                let sets = sets.ok_or(NoBranchSets)?;
+                let sets: Vec<_> = sets.iter().map(|set| &**set).collect();
+                Ok(shares_of_acc(&Incidence::of(&sets)))
+            }
             Self::BeyondSeed if has_seeds(snapshot) => Ok(trials
                 .map(|trial| trial.seed.map_or(trial.coverage, |seed| seed.added).into())
                 .collect()),

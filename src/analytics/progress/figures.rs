@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::coverage::BranchSet;
-use crate::model::FinishedTrial;
+use crate::model::{AccByOrigin, FinishedTrial};
 
 /// The trials of `Acc_30`.
 pub(super) const FIRST_TRIALS: usize = 30;
@@ -15,10 +15,15 @@ pub(super) const FIRST_TRIALS: usize = 30;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Figures {
     pub trials: u32,
-    /// The branches that any trial covered. Null for an import that does not say.
+    /// The branches that any test covered. An iteration counts its trials alone, without what their
+    /// seeds had from examples. Null for an import that does not say.
     #[schema(required)]
     pub acc: Option<u32>,
-    /// Acc of the first 30 trials, or of all while there are fewer.
+    /// Who covered them first. Null where `acc` is.
+    #[serde(default)]
+    #[schema(required)]
+    pub acc_by_origin: Option<AccByOrigin>,
+    /// Acc of the first 30 trials alone, or of all while there are fewer.
     #[schema(required)]
     pub acc_30: Option<u32>,
     /// The trials that covered nothing.
@@ -27,14 +32,15 @@ pub struct Figures {
 
 /// The figures of trials in the order of their ids.
 pub fn figures(trials: &[Arc<FinishedTrial>]) -> Figures {
-    Figures::with_acc(trials, acc(trials))
+    Figures::with_acc(trials, acc(trials).map(AccByOrigin::of_klee))
 }
 
 impl Figures {
-    pub(super) fn with_acc(trials: &[Arc<FinishedTrial>], acc_of_all: Option<u32>) -> Self {
+    pub(super) fn with_acc(trials: &[Arc<FinishedTrial>], acc_of_all: Option<AccByOrigin>) -> Self {
         Self {
             trials: trials.len() as u32,
-            acc: acc_of_all,
+            acc: acc_of_all.map(AccByOrigin::total),
+            acc_by_origin: acc_of_all,
             acc_30: acc(&trials[..trials.len().min(FIRST_TRIALS)]),
             n_failed: trials.iter().filter(|trial| trial.failed()).count() as u32,
         }
@@ -42,9 +48,9 @@ impl Figures {
 }
 
 fn acc(trials: &[Arc<FinishedTrial>]) -> Option<u32> {
-    let sets: Option<Vec<_>> = trials.iter().map(|trial| trial.branches.as_ref()).collect();
+    let sets: Option<Vec<_>> = trials.iter().map(|trial| trial.own_branches()).collect();
     match sets {
-        Some(sets) => Some(BranchSet::union_of(sets).len()),
+        Some(sets) => Some(BranchSet::union_of(sets.iter().map(|set| &**set)).len()),
         None => stated_acc(trials.last()?, trials.len()),
     }
 }

@@ -6,6 +6,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -19,7 +20,10 @@ use utoipa::ToSchema;
 
 use super::groups::Population;
 use super::novelty::Novelty;
-use crate::model::{FinishedTrial, IterationNumber, TrialId};
+use crate::coverage::BranchSet;
+use crate::model::{
+    AccByOrigin, BranchOrigin, Contributions, FinishedTrial, IterationNumber, TrialId,
+};
 
 /// The growth of coverage.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -43,10 +47,14 @@ pub struct ProgressByTrial {
     /// `Acc_k`, for k from 1. Null for an import that does not say.
     #[schema(required)]
     pub acc: Option<Vec<u32>>,
-    /// The branches that no earlier trial covered. Null where `acc` is.
+    /// The origins of each entry of `acc`. Null if every branch is KLEE's.
+    #[serde(default)]
+    #[schema(required)]
+    pub acc_by_origin: Option<Vec<AccByOrigin>>,
+    /// The branches that no earlier trial or example covered. Null where `acc` is.
     #[schema(required)]
     pub new_branches: Option<Vec<u32>>,
-    /// The branches that no other trial covered. Null without branch sets.
+    /// The branches that no other trial covered, nor an example before it. Null without branch sets.
     #[schema(required)]
     pub unique_branches: Option<Vec<u32>>,
 }
@@ -56,6 +64,10 @@ pub struct ProgressByTrial {
 pub struct ProgressByTime {
     pub seconds: Vec<f64>,
     pub acc: Vec<u32>,
+    /// The origins of each entry of `acc`. Null if every branch is KLEE's.
+    #[serde(default)]
+    #[schema(required)]
+    pub acc_by_origin: Option<Vec<AccByOrigin>>,
 }
 
 /// One iteration, on its own.
@@ -80,14 +92,26 @@ pub struct IterationProgress {
 
 /// The progress of one iteration on its own, or of the whole campaign.
 pub fn progress(population: &Population, iteration: Option<IterationNumber>) -> Progress {
+    let snapshot = population.snapshot();
+    let none = Contributions::default();
+    let others = iteration.map_or(&snapshot.contributions, |_| &none);
+    let own_rows = rows_without(population, |trial| &trial.inherited);
     let campaign = TrialSpan {
-        trials: &population.snapshot().trials,
-        rows: &population.incidence.rows,
+        trials: &snapshot.trials,
+        rows: &own_rows,
     };
-    let part = iteration.map_or(campaign, |number| campaign.slice(campaign.span_of(number)));
+    let own = iteration.map_or(campaign, |number| campaign.slice(campaign.span_of(number)));
+    // Beside other runs, KLEE has the branches that it covered before they did.
+    let not_klees = others.added();
+    let first_rows = (!not_klees.is_empty()).then(|| rows_without(population, |_| &not_klees));
+    let part = TrialSpan {
+        rows: first_rows.as_deref().unwrap_or(own.rows),
+        ..own
+    };
     let trials = part.trials;
 
-    let acc = part.acc_curve();
+    let is_known = not_klees.is_empty() || part.known_rows().is_some();
+    let acc = part.acc_curve().filter(|_| is_known);
     let novelty = part.known_rows().map(|rows| Novelty::of(rows.iter()));
     let outlook = novelty.as_ref().and_then(Outlook::estimate);
     let (new_branches, unique_branches) = match novelty {
@@ -99,34 +123,73 @@ pub fn progress(population: &Population, iteration: Option<IterationNumber>) -> 
         .iter()
         .map(|trial| trial.iteration)
         .dedup()
-        .map(|number| IterationProgress::of(part, number, new_branches.as_deref()))
+        .map(|number| IterationProgress::of(own, number, new_branches.as_deref()))
         .collect();
+    let total = acc.as_deref().map(|acc| others.acc(final_acc(acc)));
+    let with_others = |acc: Vec<u32>| {
+        let steps = (1..).zip(acc);
+        columns_of(
+            steps
+                .map(|(k, klee)| others.acc_after_trials(k, klee))
+                .collect(),
+        )
+    };
+    let (acc, acc_by_origin) = acc.map(with_others).unzip();
     Progress {
-        figures: Figures::with_acc(trials, acc.as_deref().map(final_acc)),
+        figures: Figures::with_acc(trials, total),
         by_trial: ProgressByTrial {
             id: trials.iter().map(|trial| trial.id).collect(),
             coverage: trials.iter().map(|trial| trial.coverage).collect(),
             acc,
+            acc_by_origin: acc_by_origin.flatten(),
             new_branches,
             unique_branches,
         },
-        by_time: ProgressByTime::of(part),
+        by_time: is_known.then(|| ProgressByTime::of(part, others)).flatten(),
         iterations,
         outlook,
     }
+}
+
+/// Each trial's row, less some of its branches.
+fn rows_without<'a>(
+    population: &'a Population,
+    dropped: impl Fn(&'a FinishedTrial) -> &'a BranchSet,
+) -> Cow<'a, [FixedBitSet]> {
+    let mut rows = Cow::from(&population.incidence.rows[..]);
+    let nothing = BranchSet::new();
+    let mut mask = (&nothing, FixedBitSet::new());
+    for (position, trial) in population.snapshot().trials.iter().enumerate() {
+        let dropped = dropped(trial);
+        if !dropped.is_empty() {
+            if !std::ptr::eq(mask.0, dropped) {
+                mask = (dropped, population.incidence.columns.row(dropped));
+            }
+            rows.to_mut()[position].difference_with(&mask.1);
+        }
+    }
+    rows
+}
+
+/// Acc, and its origins unless they are KLEE alone.
+fn columns_of(curve: Vec<AccByOrigin>) -> (Vec<u32>, Option<Vec<AccByOrigin>>) {
+    let totals = curve.iter().map(|acc| acc.total()).collect();
+    let is_mixed = curve.last().is_some_and(|acc| acc.is_mixed());
+    (totals, is_mixed.then_some(curve))
 }
 
 impl IterationProgress {
     fn of(whole: TrialSpan, number: IterationNumber, new_branches: Option<&[u32]>) -> Self {
         let span = whole.span_of(number);
         let part = whole.slice(span.clone());
-        let coverage = || part.trials.iter().map(|trial| trial.coverage);
+        let coverage = || part.trials.iter().map(|trial| trial.own_coverage());
         let ends = part.trials.iter().filter_map(|trial| trial.finished_after);
         let acc = part.acc_curve();
+        let total = acc.as_deref().map(final_acc).map(AccByOrigin::of_klee);
         Self {
             number,
             offset: span.start as u32,
-            figures: Figures::with_acc(part.trials, acc.as_deref().map(final_acc)),
+            figures: Figures::with_acc(part.trials, total),
             mean_coverage: coverage().map(f64::from).sum::<f64>() / span.len() as f64,
             best_coverage: coverage().max().unwrap_or(0),
             acc,
@@ -137,7 +200,7 @@ impl IterationProgress {
 }
 
 impl ProgressByTime {
-    fn of(part: TrialSpan) -> Option<Self> {
+    fn of(part: TrialSpan, others: &Contributions) -> Option<Self> {
         let ends = part.trials.iter().map(|trial| trial.finished_after);
         let ends = ends.collect::<Option<Vec<_>>>()?;
         let order = (0..ends.len()).sorted_by(|&a, &b| ends[a].total_cmp(&ends[b]));
@@ -147,11 +210,26 @@ impl ProgressByTime {
             // A stated Acc is in the order of the trials, so they must have finished in that order.
             None => part.acc_curve().filter(|_| order.is_sorted())?,
         };
-        let (seconds, acc) = (0..acc.len())
-            .filter(|&k| k == 0 || k + 1 == acc.len() || acc[k] > acc[k - 1])
-            .map(|k| (ends[order[k]], acc[k]))
+        let of_trials = increments(&acc).into_iter().enumerate();
+        let of_trials = of_trials
+            .filter(|&(k, rise)| k == 0 || k + 1 == acc.len() || rise > 0)
+            .map(|(k, rise)| (ends[order[k]], BranchOrigin::Klee, rise));
+        let of_others = others.iter().filter(|run| !run.added.is_empty());
+        let of_others = of_others.map(|run| (run.finished_after, run.origin, run.added.len()));
+        let mut reached = AccByOrigin::default();
+        let (seconds, curve) = of_others
+            .merge_by(of_trials, |a, b| a.0 <= b.0)
+            .map(|(moment, origin, rise)| {
+                reached.add(origin, rise);
+                (moment, reached)
+            })
             .unzip();
-        Some(Self { seconds, acc })
+        let (acc, acc_by_origin) = columns_of(curve);
+        Some(Self {
+            seconds,
+            acc,
+            acc_by_origin,
+        })
     }
 }
 

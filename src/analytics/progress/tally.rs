@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::figures::{FIRST_TRIALS, Figures, figures, stated_acc};
 use crate::coverage::BranchSet;
-use crate::model::FinishedTrial;
+use crate::model::{AccByOrigin, BranchOrigin, FinishedTrial};
 
 /// It takes trials in the order they finished.
 #[derive(Clone, Debug, Default)]
@@ -15,8 +15,9 @@ pub struct Tally {
     /// The first by id, in that order.
     first: Vec<Arc<FinishedTrial>>,
     last: Option<Arc<FinishedTrial>>,
-    /// The branches that any trial is known to have covered.
+    /// The branches that any run is known to have covered.
     pub covered: BranchSet,
+    origins: AccByOrigin,
     /// The sum of the trials' times.
     pub seconds: f64,
     /// The campaign's clock when Acc last rose.
@@ -28,13 +29,9 @@ impl Tally {
         self.trials += 1;
         self.n_failed += u32::from(trial.failed());
         self.seconds += trial.seconds.unwrap_or_default();
-        match &trial.branches {
+        match trial.own_branches() {
             None => self.without_sets += 1,
-            Some(branches) if branches.count_beyond(&self.covered) > 0 => {
-                self.covered |= branches;
-                self.last_rise = trial.finished_after.unwrap_or(self.last_rise);
-            }
-            Some(_) => {}
+            Some(branches) => self.cover(BranchOrigin::Klee, &branches, trial.finished_after),
         }
         let position = self.first.partition_point(|other| other.id < trial.id);
         self.first.insert(position, Arc::clone(trial));
@@ -44,10 +41,25 @@ impl Tally {
         }
     }
 
+    /// Counts the branches of a run that finished at this time on the campaign's clock.
+    pub fn cover(&mut self, origin: BranchOrigin, branches: &BranchSet, after: Option<f64>) {
+        let added = branches.count_beyond(&self.covered);
+        if added > 0 {
+            self.covered |= branches;
+            self.origins.add(origin, added);
+            self.last_rise = after.unwrap_or(self.last_rise);
+        }
+    }
+
     pub fn acc(&self) -> Option<u32> {
+        self.acc_by_origin().map(AccByOrigin::total)
+    }
+
+    pub fn acc_by_origin(&self) -> Option<AccByOrigin> {
         match self.without_sets {
-            0 => Some(self.covered.len()),
-            _ => stated_acc(self.last.as_deref()?, self.trials as usize),
+            0 => Some(self.origins),
+            _ if self.origins.is_mixed() => None,
+            _ => stated_acc(self.last.as_deref()?, self.trials as usize).map(AccByOrigin::of_klee),
         }
     }
 
@@ -55,6 +67,7 @@ impl Tally {
         Figures {
             trials: self.trials,
             acc: self.acc(),
+            acc_by_origin: self.acc_by_origin(),
             acc_30: figures(&self.first).acc,
             n_failed: self.n_failed,
         }
@@ -79,6 +92,7 @@ mod tests {
             Figures {
                 trials: 50,
                 acc: Some(45),
+                acc_by_origin: Some(AccByOrigin::of_klee(45)),
                 acc_30: Some(27),
                 n_failed: 5
             }

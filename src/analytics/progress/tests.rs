@@ -61,6 +61,7 @@ fn acc_30_stops_at_the_thirtieth_trial() {
     let expected = Figures {
         trials: 40,
         acc: Some(39),
+        acc_by_origin: Some(AccByOrigin::of_klee(39)),
         acc_30: Some(29),
         n_failed: 1,
     };

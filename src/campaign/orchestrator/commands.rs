@@ -26,6 +26,8 @@ impl Orchestrator {
                 revision,
             } => self.give_reason(edit, reason.as_deref(), revision).await?,
             Command::ChangeSchedule(change) => self.change_schedule(change).await?,
+            Command::AddExamples(examples) => self.add_examples(&examples).await?,
+            Command::RemoveExamples(tests) => self.remove_examples(&tests).await?,
             Command::Host => self.take_over().await?,
             Command::Resubmit {
                 setup,

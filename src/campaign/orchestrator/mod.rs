@@ -1,6 +1,7 @@
 //! The task that owns a campaign, and decides what it does next.
 
 mod commands;
+mod examples;
 mod holds;
 mod iterations;
 mod refining;

@@ -60,6 +60,7 @@ mod tests {
             coverage: *coverage,
             branches: None,
             stated_acc: None,
+            inherited: Default::default(),
             seed: None,
             finished_after: None,
             seconds: None,

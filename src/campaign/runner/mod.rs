@@ -9,6 +9,7 @@ mod intake;
 mod offer;
 mod repeats;
 mod results;
+mod seeds;
 mod suspicion;
 mod under_way;
 
@@ -32,7 +33,7 @@ use super::{Host, Toolchain, ToolchainError};
 use crate::coverage::Meter;
 use crate::executor::{AttemptEnd, ClusterJobs, Executor, Halt, executor};
 use crate::history::{Histories, History};
-use crate::model::{BugReport, FinishedTrial, TestRecord, TrialId};
+use crate::model::{BugReport, FinishedTrial, TrialId};
 use crate::run::RunFolder;
 use crate::settings::Settings;
 use crate::store::{
@@ -125,20 +126,7 @@ impl Runner {
             .filter(is_remembered)
             .for_each(|trial| planner.observe(trial));
 
-        let mut corpus = Corpus::default();
-        if let Some(first) = history
-            .trials
-            .iter()
-            .find(is_remembered)
-            .map(|trial| trial.id)
-        {
-            let add = |test: TestRecord| {
-                if test.trial >= first {
-                    corpus.add(test);
-                }
-            };
-            store.for_each_test(campaign.id, add).await?;
-        }
+        let corpus = seeds::corpus(&store, campaign.id, &history, tuner, iteration.number).await?;
 
         let unfinished = store.unfinished_trials(campaign.id).await?;
         let workspace = host.workspace(campaign);
@@ -263,7 +251,8 @@ async fn moved(jobs: Option<&mut watch::Receiver<ClusterJobs>>) {
     pending::<()>().await;
 }
 
-async fn checked_toolchain(history: &History, setup: &Setup) -> Result<Toolchain> {
+/// The campaign's tools and target, if they are those that its branches were measured with.
+pub async fn checked_toolchain(history: &History, setup: &Setup) -> Result<Toolchain> {
     let settings = setup.settings.clone();
     let mut toolchain = unblock(move || Toolchain::check(&settings)).await?;
     fingerprint::check_target(&setup.fingerprint, &toolchain.fingerprint, &setup.settings)?;

@@ -143,6 +143,10 @@ impl Runner {
             configuration: planned.proposal.configuration.clone(),
             outcome,
             coverage: measurement.coverage.len(),
+            inherited: seed
+                .as_ref()
+                .map(|seed| self.inherited(&measurement.coverage, seed))
+                .unwrap_or_default(),
             seed: seed.map(|seed| SeedOrigin {
                 test: seed.id,
                 added: measurement.coverage.count_beyond(&seed.branches),

@@ -96,6 +96,7 @@ mod tests {
             coverage: (letter == '+').into(),
             branches: None,
             stated_acc: None,
+            inherited: Default::default(),
             seed: None,
             finished_after: Some(f64::from(id) * 10.0),
             seconds: Some(9.0),

@@ -177,7 +177,7 @@ pub fn line(line: &CodeLine) -> String {
         [
             branch.branch.0.to_string(),
             or_dash(test.map(|test| test.id)),
-            or_dash(test.map(|test| test.trial)),
+            or_dash(test.and_then(|test| test.trial)),
         ]
     });
     format!(

@@ -174,6 +174,7 @@ fn a_shell_hands_klee_the_best_configurations_word_for_word() {
         coverage,
         branches: None,
         stated_acc: None,
+        inherited: Default::default(),
         seed: (id == 3).then_some(SeedOrigin {
             test: TestId(7),
             added: 1,
@@ -183,6 +184,7 @@ fn a_shell_hands_klee_the_best_configurations_word_for_word() {
         exploring: None,
     };
     let archive = Archive {
+        contributions: Default::default(),
         space: Space::default(),
         earlier_spaces: Vec::new(),
         draft: Vec::new(),
@@ -228,7 +230,7 @@ fn the_suite_has_the_cover_and_the_bugs_and_no_other_test() {
         .zip(tests)
         .map(|(id, (branches, found_bug))| TestRecord {
             id: TestId(id),
-            trial: TrialId(10 * id),
+            trial: Some(TrialId(10 * id)),
             branches: branches.iter().copied().map(BranchId).collect(),
             found_bug,
         });

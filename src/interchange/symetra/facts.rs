@@ -226,6 +226,7 @@ impl<'a> Facts<'a> {
             coverage,
             branches: None,
             stated_acc: self.count(Fact::Accumulated, trial)?,
+            inherited: Default::default(),
             seed: seed.map(|(test, added)| SeedOrigin {
                 test: TestId(test),
                 added,

@@ -83,6 +83,7 @@ impl SymetraFiles {
         }
         let seed = declaration.and_then(|declaration| declaration.seed());
         let archive = Archive {
+            contributions: Default::default(),
             space,
             earlier_spaces,
             draft,

@@ -138,6 +138,7 @@ impl Queries {
         let iterations = self.store().iterations(campaign.id).await?;
         let (seed, scope) = (campaign.seed, campaign.coverage_scope().clone());
         Ok(unblock(move || Archive {
+            contributions: history.contributions.clone(),
             space: Space::clone(&draft.base.space),
             earlier_spaces: iterations
                 .iter()

@@ -176,6 +176,7 @@ impl Service {
                 coverage: coverage.len(),
                 branches: Some(coverage),
                 stated_acc: None,
+                inherited: Default::default(),
                 seed: None,
                 finished_after: run.finished_after,
                 seconds: run.seconds,
@@ -189,6 +190,7 @@ impl Service {
             ));
         }
         let archive = Archive {
+            contributions: Default::default(),
             space,
             earlier_spaces: Vec::new(),
             draft: Vec::new(),

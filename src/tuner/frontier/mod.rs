@@ -167,7 +167,7 @@ impl Frontier {
             .promise(request.corpus.tests())
             .map(|(test, promise)| (test, promise / (1.0 + uses(&test.id)).powi(2)))
             .sorted_by(|one, other| other.1.total_cmp(&one.1))
-            .filter_map(|(test, _)| Some((test, &self.trials.get(&test.trial)?.configuration)))
+            .filter_map(|(test, _)| Some((test, &self.trials.get(&test.trial?)?.configuration)))
             .filter(|(_, parent)| fits_inputs(request.space, parent))
             .filter(|(test, _)| {
                 let taken = taken.entry(test.trial).or_insert(0);
@@ -260,7 +260,7 @@ impl Frontier {
                 value,
                 rank: RANK_OF_A_WORD,
                 test,
-                parent: &self.trials.get(&record.trial)?.configuration,
+                parent: &self.trials.get(&record.trial?)?.configuration,
             })
         });
         by_rank.chain(by_word).collect()

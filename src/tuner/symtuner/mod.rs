@@ -81,7 +81,7 @@ impl Symtuner {
         for trial in request
             .corpus
             .core()
-            .filter_map(|test| self.trials.get(&test.trial))
+            .filter_map(|test| self.trials.get(&test.trial?))
         {
             core.add(&trial.configuration, trial.seed.map(|seed| seed.test));
         }

@@ -218,6 +218,7 @@ fn campaign(texts: &[String], seed: u64, trials: u32, without_sets: u32) -> Arch
             outcome: outcomes.choose(rng).unwrap().clone(),
             coverage: set.len(),
             stated_acc: (position < without_sets).then_some(stated_acc),
+            inherited: Default::default(),
             branches: (position >= without_sets).then_some(set),
             seed: rng.random_bool(0.5).then_some(SeedOrigin {
                 test: TestId(position + 1),
@@ -231,6 +232,7 @@ fn campaign(texts: &[String], seed: u64, trials: u32, without_sets: u32) -> Arch
     let trials = trials.collect();
     let [first, space] = spaces;
     Archive {
+        contributions: Default::default(),
         space,
         earlier_spaces: vec![first],
         draft: vec![Edit::Include {

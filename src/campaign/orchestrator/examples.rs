@@ -1,0 +1,33 @@
+//! Examples come and go in any state of the campaign, and leave that state as it is.
+
+use super::Orchestrator;
+use crate::campaign::error::Result;
+use crate::model::{MeasuredExample, TestId};
+
+impl Orchestrator {
+    pub(super) async fn add_examples(&mut self, examples: &[MeasuredExample]) -> Result {
+        let elapsed = self.clock.seconds();
+        let mut writer = self.host.store.write(self.campaign.id).await?;
+        let bugs = writer
+            .add_examples(examples, self.iteration.number, elapsed)
+            .await?;
+        writer.set_elapsed(elapsed).await?;
+        writer.commit().await?;
+        self.notify_of(bugs);
+        self.tell_runner_of_examples().await
+    }
+
+    pub(super) async fn remove_examples(&mut self, tests: &[TestId]) -> Result {
+        let mut writer = self.host.store.write(self.campaign.id).await?;
+        writer.remove_examples(tests).await?;
+        writer.commit().await?;
+        self.tell_runner_of_examples().await
+    }
+
+    async fn tell_runner_of_examples(&mut self) -> Result {
+        match (&mut self.runner, &self.campaign.setup) {
+            (Some(runner), Some(setup)) => runner.follow_examples(&setup.settings.tuner).await,
+            _ => Ok(()),
+        }
+    }
+}
