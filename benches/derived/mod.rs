@@ -71,6 +71,7 @@ pub fn derive(real: &Snapshot, trials: u32, copies: usize) -> anyhow::Result<Sna
             branches: Some(BranchSet::from_bytes(&branches.to_bytes())?),
             stated_acc: None,
             inherited: Default::default(),
+            time: None,
             finished_after: Some(id.into()),
             ..trial
         }));

@@ -29,6 +29,7 @@ pub fn trials(sets: impl IntoIterator<Item = BranchSet>) -> Vec<FinishedTrial> {
             branches: Some(branches),
             stated_acc: None,
             inherited: Default::default(),
+            time: None,
             seed: None,
             finished_after: None,
             seconds: None,

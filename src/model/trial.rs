@@ -34,6 +34,8 @@ pub struct FinishedTrial {
     pub seconds: Option<f64>,
     /// The seconds that it was given from its first fork on, where the tuner timed it so.
     pub exploring: Option<f64>,
+    /// KLEE's seconds, where the tuner set them in place of the budget's.
+    pub time: Option<f64>,
 }
 
 impl FinishedTrial {

@@ -44,6 +44,7 @@ pub async fn add_trial_with(store: &Store, campaign: CampaignId, id: u32, tests:
         branches: None,
         stated_acc: None,
         inherited: Default::default(),
+        time: None,
         seed: None,
         finished_after: None,
         seconds: None,

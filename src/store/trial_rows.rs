@@ -28,5 +28,6 @@ pub(super) fn finished_trial_from(row: &SqliteRow) -> Result<FinishedTrial> {
         finished_after: row.try_get("finished_after")?,
         seconds: row.try_get("seconds")?,
         exploring: row.try_get("exploring")?,
+        time: row.try_get("time")?,
     })
 }

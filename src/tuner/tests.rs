@@ -110,6 +110,7 @@ impl Simulation {
                 branches: Some(branches.clone()),
                 stated_acc: None,
                 inherited: Default::default(),
+                time: None,
                 seed: proposal.seed.map(|test| SeedOrigin { test, added: 0 }),
                 finished_after: None,
                 seconds: Some(2.0 + exploring.unwrap_or(30.0)),

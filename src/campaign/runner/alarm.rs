@@ -61,6 +61,7 @@ mod tests {
             branches: None,
             stated_acc: None,
             inherited: Default::default(),
+            time: None,
             seed: None,
             finished_after: None,
             seconds: None,

@@ -156,6 +156,7 @@ impl Runner {
             finished_after: Some(elapsed),
             seconds: Some(times.total()),
             exploring: planned.proposal.exploring.map(|time| time.as_secs_f64()),
+            time: planned.proposal.time.map(|time| time.as_secs_f64()),
         });
         let details = TrialDetails {
             finished_at: Timestamp::now(),

@@ -97,6 +97,7 @@ mod tests {
             branches: None,
             stated_acc: None,
             inherited: Default::default(),
+            time: None,
             seed: None,
             finished_after: Some(f64::from(id) * 10.0),
             seconds: Some(9.0),

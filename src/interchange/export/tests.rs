@@ -175,6 +175,7 @@ fn a_shell_hands_klee_the_best_configurations_word_for_word() {
         branches: None,
         stated_acc: None,
         inherited: Default::default(),
+        time: None,
         seed: (id == 3).then_some(SeedOrigin {
             test: TestId(7),
             added: 1,

@@ -227,6 +227,7 @@ impl<'a> Facts<'a> {
             branches: None,
             stated_acc: self.count(Fact::Accumulated, trial)?,
             inherited: Default::default(),
+            time: None,
             seed: seed.map(|(test, added)| SeedOrigin {
                 test: TestId(test),
                 added,

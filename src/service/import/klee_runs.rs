@@ -177,6 +177,7 @@ impl Service {
                 branches: Some(coverage),
                 stated_acc: None,
                 inherited: Default::default(),
+                time: None,
                 seed: None,
                 finished_after: run.finished_after,
                 seconds: run.seconds,

@@ -219,6 +219,7 @@ fn campaign(texts: &[String], seed: u64, trials: u32, without_sets: u32) -> Arch
             coverage: set.len(),
             stated_acc: (position < without_sets).then_some(stated_acc),
             inherited: Default::default(),
+            time: None,
             branches: (position >= without_sets).then_some(set),
             seed: rng.random_bool(0.5).then_some(SeedOrigin {
                 test: TestId(position + 1),
