@@ -8,6 +8,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::Snapshot;
+use super::circumstances::applies;
 use crate::space::{Condition, Domain, Parameter, Value};
 
 /// Numbers from a range are cut into this many bins of about equal size.
@@ -23,6 +24,8 @@ pub(super) struct ObservedValues<'a> {
     pub parameter: &'a Parameter,
     /// In the order of the snapshot's trials.
     pub values: Vec<&'a Value>,
+    /// The trials that had a use for the parameter. No other is in any bin.
+    pub applying: FixedBitSet,
 }
 
 /// The trials that share a value or a range. A list is in the bin of each of its items.
@@ -59,11 +62,12 @@ impl<'a> ObservedValues<'a> {
         Self {
             parameter,
             values: values.collect(),
+            applying: positions(&snapshot.trials, |trial| applies(&parameter.name, trial)),
         }
     }
 
     pub fn trials_meeting(&self, condition: &Condition) -> FixedBitSet {
-        positions(&self.values, |value| condition.matches(value))
+        self.trials_with(|value| condition.matches(value))
     }
 
     /// Every use of a number, in rising order. Categories have no order, even if they are numbers.
@@ -128,11 +132,18 @@ impl<'a> ObservedValues<'a> {
         let bin = |count| Bin {
             label: format!("{count}×"),
             condition: None,
-            trials: positions(&self.values, |value| value.items().len() == count),
+            trials: self.trials_with(|value| value.items().len() == count),
             has_default: self.parameter.baseline().items().len() == count,
             typical: None,
         };
-        counts.unique().sorted().map(bin).collect()
+        let bins = counts.unique().sorted().map(bin);
+        bins.filter(|bin| !bin.trials.is_clear()).collect()
+    }
+
+    fn trials_with(&self, test: impl Fn(&Value) -> bool) -> FixedBitSet {
+        let mut trials = positions(&self.values, |value| test(value));
+        trials.intersect_with(&self.applying);
+        trials
     }
 
     fn items(&self) -> impl Iterator<Item = &'a Value> {
@@ -235,8 +246,11 @@ mod tests {
     }
 
     fn column<'a>(parameter: &'a Parameter, values: &'a [Value]) -> ObservedValues<'a> {
-        let values = values.iter().collect();
-        ObservedValues { parameter, values }
+        ObservedValues {
+            parameter,
+            values: values.iter().collect(),
+            applying: positions(values, |_| true),
+        }
     }
 
     #[test]

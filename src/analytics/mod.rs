@@ -2,6 +2,7 @@
 
 mod bins;
 pub mod campaign_comparison;
+mod circumstances;
 pub mod code;
 pub mod comparison;
 pub mod costs;

@@ -11,6 +11,7 @@ use utoipa::ToSchema;
 
 use super::Snapshot;
 use super::bins::{Bin, ObservedValues, columns};
+use super::circumstances::Circumstances;
 use super::failures::{FailureRate, Failures};
 use super::model::{Explanation, explain};
 pub use super::model::{ModelFit, ModelVerdict};
@@ -33,13 +34,38 @@ pub struct Effects {
     pub trials: u32,
     /// The objective's mean over all trials, from which effects are measured.
     pub mean: f64,
-    /// The objective's standard deviation.
+    /// The objective's standard deviation, among trials in equal circumstances.
     pub deviation: f64,
+    /// What the trials' lengths, seeds and times explain. It is taken out before any value is
+    /// credited. Null if there is no model, or for an import that does not record them.
+    #[serde(default)]
+    #[schema(required)]
+    pub circumstances: Option<CircumstanceShare>,
     pub model: ModelFit,
     /// Bar `i` of every histogram counts the coverages from `i * histogram_step` up to the next bar.
     pub histogram_step: u32,
     /// The most important first.
     pub parameters: Vec<ParameterEffect>,
+}
+
+/// The part of the differences between trials that no configuration made.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct CircumstanceShare {
+    /// Of the objective's variance, from 0 to 1.
+    pub share: f64,
+    /// The same in a plain sentence.
+    pub summary: String,
+}
+
+impl CircumstanceShare {
+    fn between(raw: Moments, levelled: Moments) -> Option<Self> {
+        let share = (1.0 - levelled.variance()? / raw.variance()?).max(0.0);
+        let summary = format!(
+            "The trials' lengths, seeds and times explain {:.0}% of the variation. Effects are of the rest.",
+            100.0 * share
+        );
+        Some(Self { share, summary })
+    }
 }
 
 /// What one parameter does.
@@ -106,15 +132,20 @@ pub struct AdjustedMean {
 }
 
 pub fn effects(snapshot: &Snapshot, objective: Objective) -> Result<Effects, ObjectiveUnavailable> {
-    let scores = objective.scores(snapshot)?;
+    let mut scores = objective.scores(snapshot)?;
+    let raw = Moments::from_iter(scores.iter().copied());
+    let circumstances = Circumstances::of(&snapshot.trials);
+    if let Some(circumstances) = &circumstances {
+        scores = circumstances.levelled(&scores);
+    }
     let columns = columns(snapshot);
-    let (model, explanation) = explain(&columns, &scores, snapshot.seed);
+    let (model, explanation) = explain(&columns, circumstances.as_ref(), &scores, snapshot.seed);
     let scores = Moments::from_iter(scores);
     let best = snapshot.trials.iter().map(|trial| trial.coverage).max();
     let summariser = BinSummariser {
         snapshot,
         explanation: explanation.as_ref(),
-        mean: scores.mean(),
+        mean: raw.mean(),
         histogram_step: best.unwrap_or(0) / HISTOGRAM_BARS + 1,
     };
     let mut parameters: Vec<ParameterEffect> = columns
@@ -128,8 +159,11 @@ pub fn effects(snapshot: &Snapshot, objective: Objective) -> Result<Effects, Obj
         objective,
         available_objectives: Objective::available_for(snapshot),
         trials: scores.count(),
-        mean: scores.mean(),
+        mean: raw.mean(),
         deviation: scores.variance().map_or(0.0, f64::sqrt),
+        circumstances: circumstances
+            .and(explanation.as_ref())
+            .and_then(|_| CircumstanceShare::between(raw, scores)),
         model,
         histogram_step: summariser.histogram_step,
         parameters,
@@ -153,6 +187,23 @@ impl Effects {
             });
         }
         self
+    }
+
+    /// Why the trials' scores cannot tell one value from another, if they cannot.
+    pub fn inconclusive(&self) -> Option<String> {
+        /// A weak model of fewer trials than this for each parameter may only lack data.
+        const TRIALS_PER_PARAMETER: usize = 20;
+        let (trials, objective) = (self.trials, self.objective);
+        let is_few = (trials as usize) < TRIALS_PER_PARAMETER * self.parameters.len();
+        match (self.model.verdict, is_few) {
+            (ModelVerdict::Usable, _) => None,
+            (ModelVerdict::TooFewTrials, _) | (ModelVerdict::TooWeak, true) => Some(format!(
+                "There are too few trials ({trials}) to say which values raise {objective}."
+            )),
+            (ModelVerdict::TooWeak | ModelVerdict::NoVariation, _) => Some(format!(
+                "Over {trials} trials, the choice of values made no clear difference to {objective}."
+            )),
+        }
     }
 
     pub(super) fn parameter(&self, name: &str) -> Option<&ParameterEffect> {

@@ -1,6 +1,8 @@
 //! Why trials covered nothing: by cause, and by the values, ranges and pairs that go with it.
 
 mod search;
+
+use rayon::prelude::*;
 mod suspect;
 #[cfg(test)]
 mod tests;
@@ -15,10 +17,15 @@ use utoipa::ToSchema;
 
 use super::Snapshot;
 use super::bins::{columns, label, positions};
+use super::circumstances::Circumstances;
 use super::stats::Proportion;
 use crate::model::{FinishedTrial, Outcome, OutcomeKind, TrialId};
 use crate::space::{Combination, Condition};
-use search::{FoundPattern, PatternSearch, failing_among};
+pub(super) use search::{FoundPattern, PatternSearch, failing_among};
+pub(super) use suspect::{RangeEnd, Suspect, suspects};
+
+/// No test could convict a condition with fewer trials, and each suspect weakens the others' tests.
+const FEWEST_TRIALS: usize = 3;
 
 /// The trials that covered no branch.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -90,7 +97,11 @@ pub struct FailurePart {
 pub fn failures(snapshot: &Snapshot) -> Failures {
     let failed = positions(&snapshot.trials, |trial| trial.failed());
     let columns = columns(snapshot);
-    let findings = PatternSearch::new(&columns, &failed).run();
+    let suspects = columns
+        .par_iter()
+        .flat_map_iter(|column| suspects(column, FEWEST_TRIALS));
+    let circumstances = Circumstances::of(&snapshot.trials);
+    let findings = PatternSearch::new(suspects.collect(), &failed, circumstances.as_ref()).run();
 
     let mut unexplained = failed.clone();
     for finding in &findings {

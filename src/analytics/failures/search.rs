@@ -7,32 +7,49 @@
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
-use super::suspect::{Suspect, suspects};
-use crate::analytics::bins::ObservedValues;
-use crate::analytics::stats::{Proportion, fisher_greater};
+use super::suspect::Suspect;
+use crate::analytics::circumstances::Circumstances;
+use crate::analytics::stats::{Proportion, chi_square, fisher_greater, fisher_greater_within};
 
 const SIGNIFICANCE: f64 = 0.05;
 /// The chance that a value which fails on its own is excused by an innocent partner.
 const PARTNER_SIGNIFICANCE: f64 = 0.005;
+/// A circumstance that goes with failing less surely than this cannot get a value convicted.
+const CIRCUMSTANCE_SIGNIFICANCE: f64 = 0.01;
 const MOST_PATTERNS: usize = 12;
 
 /// One suspect or two, and the trials that meet them all.
 #[derive(Debug)]
-pub(super) struct FoundPattern<'a> {
+pub(in crate::analytics) struct FoundPattern<'a> {
     pub suspects: Vec<Suspect<'a>>,
     pub trials: FixedBitSet,
     pub adjusted_p: f64,
 }
 
-pub(super) struct PatternSearch<'a> {
+pub(in crate::analytics) struct PatternSearch<'a> {
     suspects: Vec<Suspect<'a>>,
     failed: &'a FixedBitSet,
+    /// The trials, divided by each circumstance that goes with failing.
+    divisions: Vec<Vec<FixedBitSet>>,
 }
 
 impl<'a> PatternSearch<'a> {
-    pub fn new(columns: &'a [ObservedValues<'a>], failed: &'a FixedBitSet) -> Self {
-        let suspects = columns.par_iter().flat_map_iter(suspects).collect();
-        Self { suspects, failed }
+    pub fn new(
+        suspects: Vec<Suspect<'a>>,
+        failed: &'a FixedBitSet,
+        circumstances: Option<&Circumstances>,
+    ) -> Self {
+        let goes_with_failing = |division: &Vec<FixedBitSet>| {
+            let parts = division.iter().map(|part| failing_among(part, failed));
+            let counts: Vec<_> = parts.map(|it| [it.hits, it.total - it.hits]).collect();
+            chi_square(&counts).is_some_and(|test| test.p <= CIRCUMSTANCE_SIGNIFICANCE)
+        };
+        let divisions = circumstances.into_iter().flat_map(Circumstances::divisions);
+        Self {
+            suspects,
+            failed,
+            divisions: divisions.filter(goes_with_failing).collect(),
+        }
     }
 
     pub fn run(&self) -> Vec<FoundPattern<'a>> {
@@ -173,14 +190,16 @@ impl<'s, 'a> SearchRound<'s, 'a> {
         tests: usize,
     ) -> Option<FoundPattern<'a>> {
         // Single conditions and pairs each get half of the chance of a false finding.
-        let adjusted_p = fisher_greater(failing, less(self.all, failing)) * 2.0 * tests as f64;
-        if adjusted_p > SIGNIFICANCE {
-            return None;
-        }
+        let adjusted = |p: f64| Some(p * 2.0 * tests as f64).filter(|p| *p <= SIGNIFICANCE);
+        let mut adjusted_p = adjusted(fisher_greater(failing, less(self.all, failing)))?;
         let mut suspects: Vec<Suspect> = members
             .iter()
             .map(|member| self.search.suspects[*member].clone())
             .collect();
+        let meeting = meeting_all(&self.open, &suspects);
+        for division in &self.search.divisions {
+            adjusted_p = adjusted_p.max(adjusted(self.p_within(division, &meeting))?);
+        }
         for _ in members {
             suspects.rotate_left(1);
             let (suspect, partners) = suspects.split_first_mut()?;
@@ -194,6 +213,17 @@ impl<'s, 'a> SearchRound<'s, 'a> {
             suspects,
             adjusted_p,
         })
+    }
+
+    /// The test of some trials against only those open ones that ran in the same circumstances.
+    fn p_within(&self, division: &[FixedBitSet], trials: &FixedBitSet) -> f64 {
+        let among =
+            |trials: &FixedBitSet, part| failing_among(&(trials & part), self.search.failed);
+        let strata = division.iter().map(|part| {
+            let failing = among(trials, part);
+            (failing, less(among(&self.open, part), failing))
+        });
+        fisher_greater_within(&strata.collect::<Vec<_>>())
     }
 
     /// The log of the likelihood ratio for these trials failing more often than the other open ones.
@@ -223,7 +253,10 @@ fn log_likelihood(failing: Proportion) -> f64 {
     term(failing.hits) + term(failing.total - failing.hits)
 }
 
-pub(super) fn failing_among(trials: &FixedBitSet, failed: &FixedBitSet) -> Proportion {
+pub(in crate::analytics) fn failing_among(
+    trials: &FixedBitSet,
+    failed: &FixedBitSet,
+) -> Proportion {
     let hits = trials.intersection_count(failed);
     Proportion::new(hits as u32, trials.count_ones(..) as u32)
 }

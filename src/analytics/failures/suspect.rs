@@ -9,12 +9,10 @@ use crate::space::{Condition, Domain, Value};
 
 /// Where a range is first cut, in percent of its trials. The cut that wins is then moved freely.
 const CUTS: [usize; 7] = [5, 15, 30, 50, 70, 85, 95];
-/// No test could convict a condition with fewer trials, and each suspect weakens the others' tests.
-const FEWEST_TRIALS: usize = 3;
 
 /// A condition on one parameter, and the trials that meet it.
 #[derive(Clone, Debug)]
-pub(super) struct Suspect<'a> {
+pub(in crate::analytics) struct Suspect<'a> {
     pub column: &'a ObservedValues<'a>,
     pub condition: Condition,
     pub trials: FixedBitSet,
@@ -22,13 +20,17 @@ pub(super) struct Suspect<'a> {
     pub end: Option<RangeEnd>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum RangeEnd {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::analytics) enum RangeEnd {
     Low,
     High,
 }
 
-pub(super) fn suspects<'a>(column: &'a ObservedValues<'a>) -> Vec<Suspect<'a>> {
+/// Those that at least `fewest` trials meet.
+pub(in crate::analytics) fn suspects<'a>(
+    column: &'a ObservedValues<'a>,
+    fewest: usize,
+) -> Vec<Suspect<'a>> {
     let values = column
         .bins()
         .into_iter()
@@ -50,7 +52,7 @@ pub(super) fn suspects<'a>(column: &'a ObservedValues<'a>) -> Vec<Suspect<'a>> {
     values
         .chain(ends)
         .filter(|suspect| {
-            suspect.trials.count_ones(..) >= FEWEST_TRIALS && !suspect.trials.is_full()
+            suspect.trials.count_ones(..) >= fewest && suspect.trials != column.applying
         })
         .unique_by(|suspect| suspect.trials.clone())
         .collect()

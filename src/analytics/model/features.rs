@@ -17,7 +17,8 @@ pub(super) type Feature = Vec<f32>;
 pub(super) fn features(column: &ObservedValues) -> Vec<Feature> {
     let mut features = Vec::new();
     let is_repeated = column.values.iter().any(|value| value.items().len() > 1);
-    if is_repeated || column.values.contains(&&Value::Unset) {
+    let mut applying = column.applying.ones();
+    if is_repeated || applying.any(|trial| *column.values[trial] == Value::Unset) {
         features.push(measure(column, |items| Some(items.len() as f64)));
     }
 
@@ -53,15 +54,19 @@ pub(super) fn features(column: &ObservedValues) -> Vec<Feature> {
             Some(items.contains(category).into())
         }));
     }
-    features.retain(|feature| !feature.iter().map(|number| number.to_bits()).all_equal());
+    features.retain(|feature| {
+        let numbers = column.applying.ones().map(|trial| feature[trial]);
+        !numbers.map(f32::to_bits).all_equal()
+    });
     features
 }
 
 fn measure(column: &ObservedValues, of_items: impl Fn(&[Value]) -> Option<f64>) -> Feature {
     let narrow = |number: f64| (number as f32).clamp(f32::MIN, f32::MAX);
-    let values = column.values.iter();
+    let values = column.values.iter().enumerate();
     values
-        .map(|value| of_items(value.items()).map_or(f32::NAN, narrow))
+        .map(|(trial, value)| of_items(value.items()).filter(|_| column.applying[trial]))
+        .map(|number| number.map_or(f32::NAN, narrow))
         .collect()
 }
 

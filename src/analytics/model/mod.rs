@@ -4,6 +4,8 @@
 //! explained by the model that never saw it. So the R² is honest, and a value's effect can be tested
 //! against errors that overfitting has not shrunk.
 
+use fixedbitset::FixedBitSet;
+
 mod features;
 #[cfg(test)]
 mod tests;
@@ -20,6 +22,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::bins::ObservedValues;
+use super::circumstances::Circumstances;
 use super::stats::Moments;
 use features::{Feature, features};
 
@@ -68,6 +71,7 @@ pub(super) struct Explanation {
 /// Fits the models. There is no explanation if the verdict says that there is no model.
 pub(super) fn explain(
     columns: &[ObservedValues],
+    circumstances: Option<&Circumstances>,
     targets: &[f64],
     seed: u64,
 ) -> (ModelFit, Option<Explanation>) {
@@ -89,22 +93,49 @@ pub(super) fn explain(
         );
         return no_model(ModelVerdict::TooFewTrials, summary);
     }
-    let features: Vec<Vec<Feature>> = columns.par_iter().map(features).collect();
+    let mut features: Vec<Vec<Feature>> = columns.par_iter().map(features).collect();
     if targets.iter().all_equal() {
-        let summary = "Every trial scored the same, so there is nothing to explain.";
+        let summary = match circumstances {
+            Some(_) => {
+                "Trials in equal circumstances scored the same, so there is nothing to explain."
+            }
+            None => "Every trial scored the same, so there is nothing to explain.",
+        };
         return no_model(ModelVerdict::NoVariation, summary.to_owned());
     }
     if features.iter().all(Vec::is_empty) {
         let summary = "No parameter varied, so none has an effect to estimate.";
         return no_model(ModelVerdict::NoVariation, summary.to_owned());
     }
-    let explanation = cross_fit(&features, targets, seed)
+    // They go first, so that a split which a parameter would make equally well is theirs.
+    features.insert(
+        0,
+        circumstances.map_or_else(Vec::new, Circumstances::features),
+    );
+    let mut explanation = cross_fit(&features, targets, seed)
         .expect("the settings are constants, and the data is finite and not empty");
 
-    let mean = Moments::from_iter(targets.iter().copied()).mean();
-    let spread = root_mean_square(targets.iter().map(|target| target - mean));
+    let of_circumstances = explanation.shares.remove(0);
+    for (column, shares) in iter::zip(columns, &mut explanation.shares) {
+        confine(shares, &column.applying);
+    }
+
+    let left_to_parameters =
+        iter::zip(targets, of_circumstances).map(|(target, share)| target - share);
+    let spread = spread(targets.iter().copied()).min(spread(left_to_parameters));
     let r2 = 1.0 - (explanation.typical_error / spread).powi(2);
     (ModelFit::with_r2(r2), Some(explanation))
+}
+
+/// A tree can tell from a parameter which trials it applies to. That difference is not its effect.
+fn confine(shares: &mut [f64], applying: &FixedBitSet) {
+    if applying.is_full() {
+        return;
+    }
+    let level = Moments::from_iter(applying.ones().map(|trial| shares[trial])).mean();
+    for (trial, share) in shares.iter_mut().enumerate() {
+        *share = if applying[trial] { *share - level } else { 0.0 };
+    }
 }
 
 impl ModelFit {
@@ -196,6 +227,11 @@ fn folds(trials: usize, seed: u64) -> Vec<usize> {
         deal
     });
     deals.flatten().take(trials).collect()
+}
+
+fn spread(numbers: impl Iterator<Item = f64> + Clone) -> f64 {
+    let mean = Moments::from_iter(numbers.clone()).mean();
+    root_mean_square(numbers.map(|number| number - mean))
 }
 
 fn root_mean_square(numbers: impl Iterator<Item = f64>) -> f64 {

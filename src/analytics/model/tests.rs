@@ -2,6 +2,7 @@ use hessboost::tree::RegTree;
 use rand::RngExt;
 
 use super::*;
+use crate::analytics::bins::positions;
 use crate::analytics::simulation::{choice, flag, range};
 use crate::space::{Parameter, Value};
 
@@ -94,12 +95,17 @@ fn a_new_trial_moves_no_earlier_one_to_another_fold() {
 
 /// The features, with -1 for a missing number.
 fn features_of(parameter: &Parameter, values: &[Value]) -> Vec<Vec<i32>> {
+    let applying = positions(values, |_| true);
     let values = values.iter().collect();
     let whole = |number: f32| if number.is_nan() { -1 } else { number as i32 };
-    features(&ObservedValues { parameter, values })
-        .into_iter()
-        .map(|feature| feature.into_iter().map(whole).collect())
-        .collect()
+    features(&ObservedValues {
+        parameter,
+        values,
+        applying,
+    })
+    .into_iter()
+    .map(|feature| feature.into_iter().map(whole).collect())
+    .collect()
 }
 
 #[test]

@@ -69,6 +69,30 @@ pub fn fisher_greater(a: Proportion, b: Proportion) -> f64 {
     tables.share(tables.weight(a.hits), |hits, _| hits >= a.hits)
 }
 
+/// The same test within strata, each with its own `a` and `b`: the exact form of Mantel and Haenszel's.
+pub fn fisher_greater_within(strata: &[(Proportion, Proportion)]) -> f64 {
+    // The chance of each number of hits in all the first samples together.
+    let mut chances = vec![1.0];
+    for (a, b) in strata {
+        let tables = ContingencyTables::with_margins_of(*a, *b);
+        let floor = f64::MIN_POSITIVE;
+        let weights: Vec<_> = tables
+            .upwards(floor)
+            .chain(tables.downwards(floor).skip(1))
+            .collect();
+        let all: f64 = weights.iter().map(|(_, weight)| weight).sum();
+        let mut sums = vec![0.0; chances.len() + a.total.min(a.hits + b.hits) as usize];
+        for (hits, weight) in weights {
+            for (sum, chance) in iter::zip(&mut sums[hits as usize..], &chances) {
+                *sum += chance * weight / all;
+            }
+        }
+        chances = sums;
+    }
+    let observed: u32 = strata.iter().map(|(a, _)| a.hits).sum();
+    chances[observed as usize..].iter().sum()
+}
+
 /// The 2×2 tables that share their margins, each known by the hits in its first sample.
 ///
 /// A table's weight is its probability over that of the likeliest table. Weights follow from one

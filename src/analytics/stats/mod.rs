@@ -11,6 +11,9 @@ mod ranks;
 mod tests;
 
 pub use correction::benjamini_hochberg;
-pub use counts::{ChiSquare, Proportion, chi_square, fisher_greater, fisher_two_sided, odds_ratio};
+pub use counts::{
+    ChiSquare, Proportion, chi_square, fisher_greater, fisher_greater_within, fisher_two_sided,
+    odds_ratio,
+};
 pub use means::{Moments, Welch, cohens_d, welch};
-pub use ranks::{MannWhitney, first_greatest, mann_whitney};
+pub use ranks::{MannWhitney, first_greatest, mann_whitney, percentile_ranks};

@@ -68,3 +68,17 @@ pub fn first_greatest<T>(items: &[T], score: impl Fn(&T) -> Option<f64>) -> Opti
         .min_by(|(_, a), (_, b)| b.total_cmp(a))
         .map(|(position, _)| position)
 }
+
+/// For each number, the share of them all that is lower, with the equal ones as half.
+pub fn percentile_ranks(numbers: &[f64]) -> Vec<f64> {
+    let sorted = numbers
+        .iter()
+        .sorted_by(|a, b| a.total_cmp(b))
+        .collect_vec();
+    let rank = |number| {
+        let lower = sorted.partition_point(|other| *other < number);
+        let not_higher = sorted.partition_point(|other| *other <= number);
+        (lower + not_higher) as f64 / (2 * numbers.len()) as f64
+    };
+    numbers.iter().map(rank).collect()
+}

@@ -148,3 +148,19 @@ fn mann_whitney_matches_scipy_when_exact_with_ties_and_when_large() {
         assert_close(forward.a12 + backward.a12, 1.0);
     }
 }
+
+/// The p is the sum over all tables with these margins, as exact fractions.
+#[test]
+fn the_test_within_strata_is_that_of_mantel_and_haenszel() {
+    let cured = [
+        (0, 6, 0, 5),
+        (3, 6, 0, 6),
+        (6, 6, 2, 6),
+        (5, 6, 6, 6),
+        (2, 2, 5, 5),
+    ];
+    let strata =
+        cured.map(|(a, of_a, b, of_b)| (Proportion::new(a, of_a), Proportion::new(b, of_b)));
+
+    assert_close(fisher_greater_within(&strata), 0.019_972_451_790_633_61);
+}

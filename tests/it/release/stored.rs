@@ -106,6 +106,35 @@ fn assert_still_says(place: &str, then: &Value, now: &Value) {
     }
 }
 
+/// The first release credited values with their trials' lengths and seeds, so what its model
+/// estimated has changed. Those fields must still be there, and every count must be the same.
+fn blank_estimates(report: &mut Value) {
+    const ESTIMATES: [&str; 7] = [
+        "r2",
+        "summary",
+        "deviation",
+        "importance",
+        "effect",
+        "from_default",
+        "adjusted",
+    ];
+    match report {
+        Value::Array(items) => items.iter_mut().for_each(blank_estimates),
+        Value::Object(fields) => {
+            if let Some(Value::Array(ranking)) = fields.get_mut("parameters") {
+                ranking.sort_by_key(|parameter| parameter["name"].to_string());
+            }
+            for (name, value) in fields {
+                match ESTIMATES.contains(&name.as_str()) {
+                    true => *value = Value::Null,
+                    false => blank_estimates(value),
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
 #[test]
 fn the_first_releases_data_gives_the_answers_that_it_gave_then() {
     let restored = Restored::new();
@@ -116,8 +145,13 @@ fn the_first_releases_data_gives_the_answers_that_it_gave_then() {
     assert_eq!(questions.lines().count(), answers.lines().count());
 
     for (question, answer) in questions.lines().zip(answers.lines()) {
-        let then = serde_json::from_str(answer).unwrap();
-        assert_still_says(question, &then, &restored.project.json(question));
+        let mut then = serde_json::from_str(answer).unwrap();
+        let mut now = restored.project.json(question);
+        if question.starts_with("report") {
+            blank_estimates(&mut then);
+            blank_estimates(&mut now);
+        }
+        assert_still_says(question, &then, &now);
     }
 }
 

@@ -109,6 +109,9 @@ function Ranking({ effects, order }: { effects: Effects; order: Order }) {
           <TriangleAlert /> {effects.model.summary}
         </p>
       )}
+      {effects.circumstances && effects.model.verdict === "usable" && (
+        <p className="view-footer">{effects.circumstances.summary}</p>
+      )}
       <div className="parameter-row list-head above-list">
         <input
           type="checkbox"
