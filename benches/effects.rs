@@ -128,6 +128,7 @@ fn suggest(snapshot: &Snapshot) -> Result<Vec<Suggestion>> {
     let effects = effects(snapshot, Objective::Coverage)?;
     Ok(suggestions(
         snapshot,
+        &[],
         &effects,
         &failures(snapshot),
         (&*snapshot.space).into(),

@@ -61,7 +61,13 @@ fn analyse(snapshot: &Snapshot) -> anyhow::Result<Vec<(&'static str, f64)>> {
     let effects = watch.time("effects", || effects(snapshot, Objective::default()))?;
     let failures = watch.time("failures", || failures(snapshot));
     watch.time("suggestions", || {
-        suggestions(snapshot, &effects, &failures, (&*snapshot.space).into())
+        suggestions(
+            snapshot,
+            &[],
+            &effects,
+            &failures,
+            (&*snapshot.space).into(),
+        )
     });
 
     let layout = watch.time("map: fit", || MapLayout::fit(snapshot, MapStyle::default()))?;

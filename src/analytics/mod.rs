@@ -22,6 +22,7 @@ mod simulation;
 mod snapshot;
 pub mod stats;
 pub mod suggestions;
+pub mod symptoms;
 pub mod table;
 
 pub use progress::{Figures, Tally, figures};

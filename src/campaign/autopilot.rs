@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{CampaignError, Draft, Host};
 use crate::analytics::Snapshot;
 use crate::analytics::suggestions::{Suggestion, autopilot};
+use crate::analytics::symptoms::TRIALS_WITH_ACCOUNTS;
 use crate::space::Edit;
 use crate::store::StoredCampaign;
 use crate::threads::SLOW;
@@ -28,8 +29,14 @@ pub(super) async fn advise(
         .filter(|edit| !edit.autopilot)
         .map(|stored| stored.edit)
         .collect();
+    let accounts = host
+        .store
+        .latest_accounts(campaign.id, None, TRIALS_WITH_ACCOUNTS);
+    let accounts = accounts.await?;
     let space = draft.space_with(&[])?;
-    let advice = SLOW.run(move || autopilot(&snapshot, &space, &users)).await;
+    let advice = SLOW
+        .run(move || autopilot(&snapshot, &accounts, &space, &users))
+        .await;
     Ok(advice.unwrap_or_else(|error| {
         tracing::error!(
             campaign = campaign.name,

@@ -9,7 +9,7 @@ use super::Result;
 use super::client::campaign_path;
 use super::context::{Context, default_data_dir};
 use super::output::{or_dash, table, word_for};
-use crate::analytics::effects::{Effects, Objective, ParameterEffect, ValueEffect};
+use crate::analytics::effects::{Effects, ModelVerdict, Objective, ParameterEffect, ValueEffect};
 use crate::analytics::failures::{FailureRate, Failures};
 use crate::analytics::progress::Progress;
 use crate::analytics::suggestions::{Suggestion, SuggestionEvidence};
@@ -91,6 +91,8 @@ fn describe(report: &CampaignReport, refine: &RefineCommand) -> String {
         describe_failures(&report.failures),
         describe_suggestions(&report.suggestions, refine),
     ]
+    .into_iter()
+    .chain(report.inconclusive.clone())
     .join("\n\n")
 }
 
@@ -137,10 +139,13 @@ fn describe_progress(progress: &Progress) -> String {
 }
 
 fn describe_effects(effects: &Effects) -> String {
-    let heading = format!(
-        "Effects on {}\n{}",
-        effects.objective, effects.model.summary
-    );
+    let circumstances = effects.circumstances.iter().map(|it| &it.summary);
+    let summaries = circumstances.chain([&effects.model.summary]).join("\n");
+    let heading = format!("Effects on {}\n{summaries}", effects.objective);
+    // A weak model's best and worst values are as likely noise as not.
+    if effects.model.verdict != ModelVerdict::Usable {
+        return heading;
+    }
     let ranked = effects
         .parameters
         .iter()
@@ -240,7 +245,9 @@ fn describe_suggestions(suggestions: &[Suggestion], refine: &RefineCommand) -> S
                 ),
                 command,
             ]),
-            SuggestionEvidence::Fails { .. } | SuggestionEvidence::BeatsDefault { .. } => {
+            SuggestionEvidence::Fails { .. }
+            | SuggestionEvidence::Observed { .. }
+            | SuggestionEvidence::BeatsDefault { .. } => {
                 paragraphs.push(format!(
                     "{}\n{}\n  {command}",
                     suggestion.reason, price.summary

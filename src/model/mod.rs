@@ -1,5 +1,6 @@
 //! The records that every other module shares. Nothing here does I/O.
 
+mod account;
 mod cost;
 mod dead_end;
 mod error_class;
@@ -18,6 +19,7 @@ mod test_input;
 mod trial;
 mod world;
 
+pub use account::TrialAccount;
 pub use cost::{Cost, CostPlace, CostProfile, LineCost};
 pub use dead_end::{DeadEnd, DeadEndCause};
 pub use error_class::ErrorClass;

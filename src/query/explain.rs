@@ -15,9 +15,10 @@ use crate::analytics::progress::{Progress, progress};
 use crate::analytics::suggestions::{
     DraftPreview, Drafted, Price, PriceStep, Suggestion, preview, price_of_set, suggestions,
 };
+use crate::analytics::symptoms::TRIALS_WITH_ACCOUNTS;
 use crate::campaign::Draft;
 use crate::coverage::ScopeSummary;
-use crate::model::IterationNumber;
+use crate::model::{IterationNumber, TrialAccount};
 use crate::space::Space;
 use crate::store::StoredCampaign;
 
@@ -45,6 +46,10 @@ pub struct CampaignReport {
     pub effects: Effects,
     pub failures: Failures,
     pub suggestions: Vec<Suggestion>,
+    /// Why no suggestion rests on the effects, which leaves the gaps to work on. Null if the model is usable.
+    #[serde(default)]
+    #[schema(required)]
+    pub inconclusive: Option<String>,
     pub progress: Progress,
 }
 
@@ -54,6 +59,10 @@ pub struct SuggestionSet {
     /// That of the draft which they go on from.
     pub revision: u32,
     pub suggestions: Vec<Suggestion>,
+    /// Why no suggestion rests on the effects, which leaves the gaps to work on. Null if the model is usable.
+    #[serde(default)]
+    #[schema(required)]
+    pub inconclusive: Option<String>,
     /// What all of them add to the price of the draft. They may rule out the same trials.
     pub price: Price,
     /// What each adds to those before it. They add up to `price`.
@@ -96,17 +105,19 @@ impl Queries {
         let (draft, space) = self.drafted_space(&campaign).await?;
         // A trial may finish between these steps, and what was made without it must not be kept.
         let trials = (effects.trials, failures.overall.trials);
+        let accounts = self.accounts(&campaign, scope).await?;
         let key = format!("{objective} {} {trials:?}", key_of(&draft));
         let analysis = move |snapshot: &Snapshot| {
             let drafted = Drafted {
                 current: &draft.base.space,
                 draft: &space,
             };
-            let suggestions = suggestions(snapshot, &effects, &failures, drafted);
+            let suggestions = suggestions(snapshot, &accounts, &effects, &failures, drafted);
             let batches = suggestions.iter().map(|it| it.edits.clone()).collect_vec();
             let (price, steps) = price_of_set(snapshot, drafted, &batches);
             SuggestionSet {
                 revision: draft.revision,
+                inconclusive: effects.inconclusive(),
                 suggestions,
                 price,
                 steps,
@@ -132,6 +143,7 @@ impl Queries {
     ) -> Result<Arc<CampaignReport>> {
         let campaign = self.campaign(name).await?;
         let (draft, space) = self.drafted_space(&campaign).await?;
+        let accounts = self.accounts(&campaign, scope).await?;
         let key = format!("{objective} {}", key_of(&draft));
         let (name, counted) = (campaign.name.clone(), campaign.coverage_scope().summary());
         // Cached parts could each have seen other trials, and a report's figures must add up.
@@ -146,7 +158,8 @@ impl Queries {
                 campaign: name,
                 iteration: scope.iteration,
                 scope: counted,
-                suggestions: suggestions(snapshot, &effects, &failures, drafted),
+                inconclusive: effects.inconclusive(),
+                suggestions: suggestions(snapshot, &accounts, &effects, &failures, drafted),
                 progress: progress(&Population::new(snapshot), None),
                 effects,
                 failures,
@@ -154,6 +167,12 @@ impl Queries {
         };
         let report = self.analyse_slowly(&campaign, scope, key, analysis);
         Ok(Arc::unwrap_or_clone(report.await?)?)
+    }
+
+    async fn accounts(&self, campaign: &StoredCampaign, scope: Scope) -> Result<Vec<TrialAccount>> {
+        let store = self.store();
+        let accounts = store.latest_accounts(campaign.id, scope.iteration, TRIALS_WITH_ACCOUNTS);
+        Ok(accounts.await?)
     }
 
     /// The draft, and the space that it comes to.

@@ -1,5 +1,6 @@
 //! All SQL. Reads are methods of [`Store`], and writes of a [`Writer`], which is one transaction.
 
+mod accounts;
 mod branches;
 mod campaigns;
 mod columns;

@@ -13,54 +13,87 @@ use crate::space::{Combination, Condition, Configuration, Domain, Edit, Space, V
 /// Stricter than for listing a pattern, since a suggestion may be applied with nobody watching.
 const SIGNIFICANCE: f64 = 0.005;
 
+/// A combination, and the configurations of the trials that it has spoiled.
+pub(super) struct Fault<'a> {
+    pub combination: &'a Combination,
+    pub victims: Vec<&'a Configuration>,
+}
+
+impl Fault<'_> {
+    /// Asking for all or none would suggest a range anew whenever a new trial shifted its edge.
+    pub fn mostly(&self, holds: impl Fn(&Configuration) -> bool) -> bool {
+        2 * self.victims.iter().filter(|trial| holds(trial)).count() > self.victims.len()
+    }
+}
+
 impl SuggestionInputs<'_> {
     pub(super) fn cures(&self) -> Vec<UnpricedSuggestion> {
-        self.failures
-            .patterns
-            .iter()
-            .filter(|pattern| pattern.adjusted_p <= SIGNIFICANCE)
+        self.convincing_failures()
             .flat_map(|pattern| {
-                let is_open = self.can_recur(&pattern.combination);
-                let cure = is_open.then(|| self.cure(pattern)).flatten();
-                [cure, self.broader_cure(pattern)]
+                let evidence = SuggestionEvidence::Fails {
+                    combination: pattern.combination.clone(),
+                    matching: pattern.matching,
+                    others: pattern.others,
+                    adjusted_p: pattern.adjusted_p,
+                };
+                let fault = self.failures_of(&pattern.combination);
+                [
+                    self.cure(&fault, evidence, &pattern.summary),
+                    self.broader_cure(pattern),
+                ]
             })
             .flatten()
             .collect()
     }
 
-    /// Whether most of the combination's failures can still happen. Of the draft, only the edits
+    pub(super) fn convincing_failures(&self) -> impl Iterator<Item = &FailurePattern> {
+        let patterns = self.failures.patterns.iter();
+        patterns.filter(|pattern| pattern.adjusted_p <= SIGNIFICANCE)
+    }
+
+    fn failures_of<'a>(&'a self, combination: &'a Combination) -> Fault<'a> {
+        let failed = self.snapshot.trials.iter().filter(|trial| trial.failed());
+        let configurations = failed.map(|trial| &trial.configuration);
+        Fault {
+            combination,
+            victims: configurations
+                .filter(|it| combination.matches(it))
+                .collect(),
+        }
+    }
+
+    /// Whether most of the fault's cases can still happen. Of the draft, only the edits
     /// about these very parameters count, so that staging one cure does not hide another.
-    fn can_recur(&self, combination: &Combination) -> bool {
-        self.most_failures(combination, |trial| {
-            offers(self.current, combination, trial)
+    fn can_recur(&self, fault: &Fault) -> bool {
+        fault.mostly(|trial| {
+            offers(self.current, fault.combination, trial)
                 && !self.current.forbidden.iter().any(|it| it.matches(trial))
-        }) && self.lacks_own_cure(combination)
+        }) && self.lacks_own_cure(fault)
     }
 
     /// Whether the drafted space has yet to narrow the one parameter, or to forbid the pair.
-    fn lacks_own_cure(&self, combination: &Combination) -> bool {
+    fn lacks_own_cure(&self, fault: &Fault) -> bool {
+        let combination = fault.combination;
         let rules = self.space.forbidden.iter();
         let own_rules = rules.filter(|rule| rule.0.keys().eq(combination.0.keys()));
-        self.most_failures(combination, |trial| {
+        fault.mostly(|trial| {
             (combination.0.len() > 1 || offers(self.space, combination, trial))
                 && !own_rules.clone().any(|rule| rule.matches(trial))
         })
     }
 
-    /// Asking for all or none would suggest a range anew whenever a new trial shifted its edge.
-    fn most_failures(
+    /// The edit that stops the fault, if it can still happen.
+    pub(super) fn cure(
         &self,
-        combination: &Combination,
-        holds: impl Fn(&Configuration) -> bool,
-    ) -> bool {
-        let trials = self.snapshot.trials.iter();
-        let failed = trials.filter(|it| it.failed() && combination.matches(&it.configuration));
-        2 * failed.clone().filter(|it| holds(&it.configuration)).count() > failed.count()
-    }
-
-    fn cure(&self, pattern: &FailurePattern) -> Option<UnpricedSuggestion> {
-        let combination = pattern.combination.clone();
-        let (name, condition) = pattern.combination.0.first_key_value()?;
+        fault: &Fault,
+        evidence: SuggestionEvidence,
+        reason: &str,
+    ) -> Option<UnpricedSuggestion> {
+        if !self.can_recur(fault) {
+            return None;
+        }
+        let combination = fault.combination.clone();
+        let (name, condition) = fault.combination.0.first_key_value()?;
         let parameter = name.clone();
         let (action, value, edit) = match condition {
             _ if combination.0.len() > 1 => (
@@ -93,14 +126,9 @@ impl SuggestionInputs<'_> {
             action,
             parameter: name.clone(),
             value,
-            edits: self.with_sound_baseline(edit, &pattern.combination)?,
-            evidence: SuggestionEvidence::Fails {
-                combination: pattern.combination.clone(),
-                matching: pattern.matching,
-                others: pattern.others,
-                adjusted_p: pattern.adjusted_p,
-            },
-            reason: pattern.summary.clone(),
+            edits: self.with_sound_baseline(edit, fault.combination)?,
+            evidence,
+            reason: reason.to_owned(),
         })
     }
 
@@ -124,7 +152,7 @@ impl SuggestionInputs<'_> {
             return None;
         }
         let combination = Combination([(part.parameter.clone(), part.condition.clone())].into());
-        if !self.lacks_own_cure(&combination) {
+        if !self.lacks_own_cure(&self.failures_of(&combination)) {
             return None;
         }
         let edit = Edit::Remove {
@@ -189,7 +217,7 @@ impl SuggestionInputs<'_> {
             .map(|(_, edits)| edits)
     }
 
-    /// The defaults that avoid a condition, each with the mean coverage of its trials.
+    /// The defaults that avoid a condition, each with how well its trials did.
     fn other_defaults(&self, name: &str, condition: &Condition) -> Vec<(f64, Edit)> {
         let (Some(parameter), Some(effect)) =
             (self.space.parameter(name), self.effects.parameter(name))
@@ -221,7 +249,10 @@ impl SuggestionInputs<'_> {
                     parameter: name.to_owned(),
                     value: default,
                 };
-                (value.mean_coverage, edit)
+                let levelled = value
+                    .adjusted
+                    .filter(|_| self.effects.circumstances.is_some());
+                (levelled.map_or(value.mean_coverage, |it| it.mean), edit)
             })
             .collect()
     }

@@ -2,6 +2,7 @@
 
 mod autopilot;
 mod failing;
+mod observed;
 mod price;
 #[cfg(test)]
 mod tests;
@@ -13,6 +14,8 @@ use utoipa::ToSchema;
 use super::Snapshot;
 use super::effects::{Effects, FEWEST_TRIALS_TO_COMPARE};
 use super::failures::{FailureRate, Failures};
+use super::symptoms::{Symptom, SymptomPattern, symptoms};
+use crate::model::{TrialAccount, TrialId};
 use crate::space::{Combination, Condition, Edit, Space, Value};
 pub use autopilot::autopilot;
 use price::Pricer;
@@ -46,6 +49,7 @@ pub enum SuggestedAction {
     Forbid,
     Default,
     Exclude,
+    Fix,
 }
 
 /// The numbers behind a suggestion.
@@ -58,6 +62,17 @@ pub enum SuggestionEvidence {
         matching: FailureRate,
         others: FailureRate,
         adjusted_p: f64,
+    },
+    /// KLEE's own account shows a symptom in the trials that the edits rule out.
+    Observed {
+        symptom: Symptom,
+        /// How many of these `trials` show it.
+        showing: u32,
+        trials: u32,
+        others_showing: u32,
+        other_trials: u32,
+        /// The latest that shows it.
+        example_trial: TrialId,
     },
     /// The value's effect is greater than the default's by `gain`.
     BeatsDefault {
@@ -75,12 +90,13 @@ pub enum SuggestionEvidence {
     },
 }
 
-/// What the snapshot's effects and failures suggest beyond the draft.
+/// What the snapshot's effects and failures, and KLEE's accounts of its trials, suggest beyond the draft.
 ///
-/// Cures for failures come first, then defaults, then exclusions. The space accepts the edits of
-/// any one suggestion, and those of all of them in this order.
+/// Cures for failures come first, then those for symptoms, then defaults, then exclusions. The
+/// space accepts the edits of any one suggestion, and those of all of them in this order.
 pub fn suggestions(
     snapshot: &Snapshot,
+    accounts: &[TrialAccount],
     effects: &Effects,
     failures: &Failures,
     drafted: Drafted<'_>,
@@ -90,6 +106,7 @@ pub fn suggestions(
         snapshot,
         effects,
         failures,
+        symptoms: &symptoms(snapshot, accounts),
         current: drafted.current,
         space,
     };
@@ -98,6 +115,7 @@ pub fn suggestions(
     let mut suggestions = Vec::new();
     let proposals = [
         inputs.cures(),
+        inputs.treatments(),
         inputs.better_defaults(),
         inputs.exclusions(),
     ];
@@ -127,6 +145,7 @@ struct SuggestionInputs<'a> {
     snapshot: &'a Snapshot,
     effects: &'a Effects,
     failures: &'a Failures,
+    symptoms: &'a [SymptomPattern],
     /// That of the latest iteration.
     current: &'a Space,
     /// As the draft leaves it.
@@ -134,13 +153,10 @@ struct SuggestionInputs<'a> {
 }
 
 impl SuggestionInputs<'_> {
-    /// How many failure patterns the space's baseline trial matches.
+    /// How many causes of failures and symptoms the space's baseline trial has.
     fn failing_in_baseline(&self, space: &Space) -> usize {
         let baseline = space.baseline();
-        let patterns = self.failures.patterns.iter();
-        patterns
-            .filter(|pattern| pattern.combination.matches(&baseline))
-            .count()
+        self.blamed().filter(|it| it.matches(&baseline)).count()
     }
 }
 

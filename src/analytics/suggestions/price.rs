@@ -2,13 +2,32 @@
 
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
+use rand::SeedableRng;
+use rand::seq::index::sample;
+use rand_pcg::Pcg64;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::analytics::Snapshot;
 use crate::analytics::bins::positions;
+use crate::analytics::circumstances::applies;
 use crate::analytics::incidence::Incidence;
 use crate::space::{Edit, Space, Value};
+
+/// With 199, a group that owns more than all of them has a p of 0.005.
+const RANDOM_GROUPS: u64 = 199;
+/// A price is beyond chance if no more than this share of random groups would pay as much.
+const SIGNIFICANCE: f64 = 0.05;
+
+/// The highest price that the autopilot pays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum PriceLimit {
+    /// That of the average random group. Half of all harmless edits cost more.
+    Average,
+    /// Any that chance explains.
+    Chance,
+}
 
 /// The past trials that a refinement rules out, and what only they reached.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -117,7 +136,7 @@ fn ruled_out<'a>(
             .filter(|before| *before != after)?;
         let trials = positions(&snapshot.trials, |trial| {
             let value = trial.configuration.get(&after.name);
-            before.admits(value) && !after.admits(value)
+            applies(&after.name, trial) && before.admits(value) && !after.admits(value)
         });
         Some((after.name.clone(), trials))
     });
@@ -221,9 +240,53 @@ impl<'a> Pricer<'a> {
         (batches.iter().map(step).collect(), space)
     }
 
-    /// Whether none of the listed values that `refined` drops owns more than chance would give it.
-    /// A price in all can hide one that does among several that own nothing.
-    pub fn spares_every_owner(&self, current: &Space, refined: &Space) -> bool {
+    /// Whether the price of going on to `refined` is known to be within the limit.
+    pub fn is_affordable(&self, current: &Space, refined: &Space, limit: PriceLimit) -> bool {
+        let price = self.price(current, refined);
+        (price.trials == 0 || price.branches.is_some())
+            && self.is_within(&price, limit)
+            && self.spares_every_owner(current, refined, limit)
+    }
+
+    fn is_within(&self, price: &Price, limit: PriceLimit) -> bool {
+        price
+            .branches
+            .is_none_or(|OwnedBranches { owned, expected }| {
+                f64::from(owned) <= expected
+                    || (limit == PriceLimit::Chance
+                        && self.chance_of_owning(price.trials as usize, owned) > SIGNIFICANCE)
+            })
+    }
+
+    /// How often a random group of that size owns as many branches or more. Branches are won in
+    /// clumps, so groups differ far more than their mean suggests.
+    fn chance_of_owning(&self, size: usize, owned: u32) -> f64 {
+        let trials = self.snapshot.trials.len();
+        let owns_as_many = |draw: &u64| {
+            let mut rng = Pcg64::seed_from_u64(self.snapshot.seed.rotate_left(32) ^ draw);
+            let mut group = FixedBitSet::with_capacity(trials);
+            group.extend(sample(&mut rng, trials, size));
+            self.owned_by(&group) >= Some(owned)
+        };
+        let equals = (0..RANDOM_GROUPS)
+            .into_par_iter()
+            .filter(owns_as_many)
+            .count();
+        (equals + 1) as f64 / (RANDOM_GROUPS + 1) as f64
+    }
+
+    fn owned_by(&self, group: &FixedBitSet) -> Option<u32> {
+        let incidence = self.incidence.as_ref()?;
+        let mut reached_by_others = incidence.columns.empty_row();
+        for other in group.zeroes() {
+            reached_by_others.union_with(&incidence.rows[other]);
+        }
+        Some(reached_by_others.count_zeroes(..) as u32)
+    }
+
+    /// Whether each of the listed values that `refined` drops is within the limit by itself. A price
+    /// in all can hide one that is not among several that own nothing.
+    fn spares_every_owner(&self, current: &Space, refined: &Space, limit: PriceLimit) -> bool {
         let changed = current
             .parameters
             .iter()
@@ -242,10 +305,9 @@ impl<'a> Pricer<'a> {
         });
         dropped.all(|(name, value)| {
             let users = positions(&self.snapshot.trials, |trial| {
-                trial.configuration.get(name).uses(&value)
+                applies(name, trial) && trial.configuration.get(name).uses(&value)
             });
-            let owned = self.price_of_trials(&users).branches;
-            owned.is_none_or(|OwnedBranches { owned, expected }| f64::from(owned) <= expected)
+            self.is_within(&self.price_of_trials(&users), limit)
         })
     }
 
@@ -254,15 +316,9 @@ impl<'a> Pricer<'a> {
         let failed = group
             .ones()
             .filter(|trial| self.snapshot.trials[*trial].failed());
-        let branches = self.incidence.as_ref().map(|incidence| {
-            let mut reached_by_others = incidence.columns.empty_row();
-            for other in group.zeroes() {
-                reached_by_others.union_with(&incidence.rows[other]);
-            }
-            OwnedBranches {
-                owned: reached_by_others.count_zeroes(..) as u32,
-                expected: self.owned_by_random_group(trials),
-            }
+        let branches = self.owned_by(group).map(|owned| OwnedBranches {
+            owned,
+            expected: self.owned_by_random_group(trials),
         });
         let share = format!("Rules out {trials} of {} trials so far", group.len());
         let summary = match branches {

@@ -14,8 +14,15 @@ fn suggest(snapshot: &Snapshot) -> Vec<Suggestion> {
     let effects = effects(snapshot, Objective::Coverage).unwrap();
     let failures = failures(snapshot);
     let current = &snapshot.space;
-    let suggest =
-        |draft: &Space| suggestions(snapshot, &effects, &failures, Drafted { current, draft });
+    let suggest = |draft: &Space| {
+        suggestions(
+            snapshot,
+            &[],
+            &effects,
+            &failures,
+            Drafted { current, draft },
+        )
+    };
     let made = suggest(&snapshot.space);
     for suggestion in &made {
         let draft = snapshot.space.refined(&suggestion.edits).unwrap();
@@ -266,8 +273,15 @@ fn staging_one_cure_leaves_the_others_and_raises_the_drafts_price_by_its_own() {
     });
     let effects = effects(&snapshot, Objective::Coverage).unwrap();
     let (failures, current) = (failures(&snapshot), &*snapshot.space);
-    let suggest =
-        |draft: &Space| suggestions(&snapshot, &effects, &failures, Drafted { current, draft });
+    let suggest = |draft: &Space| {
+        suggestions(
+            &snapshot,
+            &[],
+            &effects,
+            &failures,
+            Drafted { current, draft },
+        )
+    };
     let made = suggest(current);
     assert_eq!(
         [made[0].action, made[1].action],
@@ -294,7 +308,7 @@ fn autopilot_removes_the_watchdog(lucky: u32, users: &[Edit]) -> bool {
         true => lucky,
         false => 100,
     });
-    let applied = autopilot(&snapshot, &snapshot.space, users);
+    let applied = autopilot(&snapshot, &[], &snapshot.space, users);
     let refined = snapshot
         .space
         .refined(applied.iter().flat_map(|it| &it.edits));
@@ -314,4 +328,20 @@ fn the_autopilot_spares_a_failing_value_that_owns_branches_or_that_the_user_put_
     assert!(autopilot_removes_the_watchdog(100, &[]));
     assert!(!autopilot_removes_the_watchdog(101, &[]));
     assert!(!autopilot_removes_the_watchdog(100, &[put_back]));
+}
+
+#[test]
+fn the_autopilot_removes_a_failing_value_whose_one_lucky_trial_any_group_might_have_had() {
+    let mut snapshot = simulate(small_space(), 300, 5, |draw| {
+        100 * u32::from(!(draw.on("watchdog") && draw.chance(0.7)))
+    });
+    let mut trials = snapshot.trials.iter_mut();
+    let lucky = trials.find(|it| *it.configuration.get("watchdog") == true.into() && !it.failed());
+    Arc::make_mut(lucky.unwrap()).branches = Some(fixtures::set(50..150));
+
+    let applied = autopilot(&snapshot, &[], &snapshot.space, &[]);
+
+    assert_eq!(commands(&applied)[0], "remove watchdog true");
+    let OwnedBranches { owned, expected } = applied[0].price.branches.unwrap();
+    assert!(f64::from(owned) > 1.5 * expected);
 }

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::{SuggestedAction, SuggestionEvidence, SuggestionInputs, UnpricedSuggestion};
+use crate::analytics::circumstances::chooses_seed;
 use crate::analytics::effects::{
     FEWEST_TRIALS_TO_COMPARE, ModelVerdict, ParameterEffect, ValueEffect,
 };
@@ -60,6 +61,9 @@ impl SuggestionInputs<'_> {
             .filter(|_| self.effects.model.verdict == ModelVerdict::Usable)
             .filter_map(|effect| Some((self.space.parameter(&effect.name)?, effect)))
             .filter(|(parameter, _)| parameter.excluded.is_none())
+            .filter(|(parameter, _)| {
+                self.effects.circumstances.is_none() || !chooses_seed(&parameter.name)
+            })
     }
 
     fn better_default(
@@ -76,6 +80,7 @@ impl SuggestionInputs<'_> {
             .values
             .iter()
             .filter(|value| value.condition.is_some() && parameter.offers(&value.typical))
+            .filter(|value| !self.is_blamed(&parameter.name, &value.typical))
             .filter_map(|value| Some((value, value.lead_over(default, comparisons)?)))
             .max_by(|a, b| a.1.size.total_cmp(&b.1.size))
             .filter(|(_, lead)| lead.size >= SMALLEST_GAIN * self.effects.deviation)?;
@@ -123,13 +128,15 @@ impl SuggestionInputs<'_> {
             let mut pairs = well_tried.iter().cartesian_product(&well_tried);
             pairs.any(|(a, b)| a.lead_over(b, comparisons).is_some())
         };
-        let mut patterns = self.failures.patterns.iter();
+
         self.effects.trials >= FEWEST_TRIALS_TO_EXCLUDE
             && effect.importance <= NEGLIGIBLE_IMPORTANCE * self.effects.deviation
             && default_is_known
             && has_choice.count() > 1
             && !some_value_leads()
-            && !patterns.any(|pattern| pattern.combination.0.contains_key(&parameter.name))
+            && !self
+                .blamed()
+                .any(|combination| combination.0.contains_key(&parameter.name))
     }
 }
 

@@ -10,6 +10,7 @@ import { Empty, Loaded, Panel } from "../components/Panel";
 import { addEdits } from "../edit/draft";
 import { formatPercent } from "../format/format";
 import { failedColour } from "../theme/colours";
+import { TrialLink } from "../trial/TrialLink";
 import { AddAllDialog } from "./AddAllDialog";
 import { suggestionInWords } from "./words";
 
@@ -17,6 +18,7 @@ type Suggestion = Schemas["Suggestion"];
 
 const evidenceBadges: Record<Suggestion["evidence"]["kind"], ReactNode> = {
   fails: <span className="badge danger">Fails often</span>,
+  observed: <span className="badge danger">Seen in KLEE's log</span>,
   beats_default: <span className="badge good">Beats the default</span>,
   no_effect: <span className="badge">No effect</span>,
 };
@@ -88,6 +90,7 @@ function Entry({ campaign, suggestion }: { campaign: string; suggestion: Suggest
       </div>
       <p>
         {evidenceBadges[evidence.kind]} {reason}
+        {evidence.kind === "observed" && (<> The latest is trial <TrialLink id={evidence.example_trial} />.</>)}
       </p>
       {evidence.kind === "fails" && (
         <div className="failure-rates small muted">

@@ -15,17 +15,19 @@ const verbs = {
   forbid: "Forbid",
   default: "Default to",
   exclude: "Exclude",
+  fix: "Stop passing",
 };
 
 export function suggestionInWords({
   action,
   parameter,
   value,
-  evidence,
+  edits,
 }: Schemas["Suggestion"]): [verb: string, subject: string] {
-  if (action === "forbid" && evidence.kind === "fails")
-    return [verbs.forbid, combinationInWords(evidence.combination)];
-  return [verbs[action], action === "exclude" ? parameter : `${parameter}=${formatValue(value)}`];
+  const edit = edits.at(-1);
+  if (edit?.action === "forbid") return [verbs.forbid, combinationInWords(edit.combination)];
+  const isWhole = action === "exclude" || action === "fix";
+  return [verbs[action], isWhole ? parameter : `${parameter}=${formatValue(value)}`];
 }
 
 /** A line of a diff in pieces, each marked if the other side lacks it. Joined, they are the line. */
