@@ -47,7 +47,7 @@ pub(super) struct Circumstances(Vec<Situation>);
 #[derive(Clone, Copy, Debug)]
 struct Situation {
     start: Start,
-    /// The branches of the seed. A failed trial does not show them.
+    /// The branches that the seed adds to a score. A failed trial does not show them.
     seed_size: Option<f64>,
     /// The binary logarithm of the seconds that the tuner gave it.
     length: Option<f64>,
@@ -71,12 +71,13 @@ impl Circumstances {
         if !trials.iter().any(is_recorded) {
             return None;
         }
-        let mut seeds: HashMap<TestId, (usize, u32)> = HashMap::new();
+        let mut seeds: HashMap<TestId, (usize, Option<u32>)> = HashMap::new();
         for trial in trials {
             if let Some(seed) = trial.seed {
                 let (uses, size) = seeds.entry(seed.test).or_default();
                 *uses += 1;
-                *size = trial.coverage.saturating_sub(seed.added).max(*size);
+                let shown = trial.own_coverage().saturating_sub(seed.added);
+                *size = (!trial.failed()).then_some(shown).max(*size);
             }
         }
         let situations = trials.iter().enumerate().map(|(position, trial)| {
@@ -87,7 +88,7 @@ impl Circumstances {
                     Some((test, (FEWEST_TRIALS_OF_A_SEED.., _))) => Start::Seed(test),
                     Some(_) => Start::RareSeed,
                 },
-                seed_size: seed.and_then(|(_, (_, size))| (size > 0).then_some(size.into())),
+                seed_size: seed.and_then(|(_, (_, size))| size.map(f64::from)),
                 length: length(trial).filter(|it| *it > 0.0).map(f64::log2),
                 position,
             }

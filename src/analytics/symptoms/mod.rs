@@ -94,7 +94,9 @@ impl<'a> Examination<'a> {
         let account = |id| accounts.get(&id).copied();
         let quick = QuickTimes::of(&trials().filter_map(|it| account(it.id)).collect_vec());
         let circumstances = Circumstances::of(&snapshot.trials);
-        let scores = trials().map(|it| f64::from(it.coverage)).collect_vec();
+        let scores = trials()
+            .map(|it| f64::from(it.own_coverage()))
+            .collect_vec();
         Self {
             snapshot,
             shown: trials()

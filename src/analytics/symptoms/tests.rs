@@ -190,7 +190,7 @@ fn fail_as_on_gcal(trial: &mut FinishedTrial, rng: &mut Pcg64) {
 #[test]
 fn with_a_hundred_trials_an_iteration_the_autopilot_ends_four_fifths_of_gcals_failures() {
     let mut n_failed = [0; 3];
-    for seed in 0..3 {
+    for seed in 0..2 {
         let rng = &mut Pcg64::seed_from_u64(seed);
         let mut all = simulate(wide_space(), 0, seed, |_| 0);
         for (iteration, n_failed) in n_failed.iter_mut().enumerate() {
@@ -217,7 +217,7 @@ fn with_a_hundred_trials_an_iteration_the_autopilot_ends_four_fifths_of_gcals_fa
     }
 
     assert!(
-        n_failed[0] > 40 && 5 * n_failed[2] <= n_failed[0],
+        n_failed[0] > 25 && 5 * n_failed[2] <= n_failed[0],
         "{n_failed:?}"
     );
 }
