@@ -1055,6 +1055,15 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** @description Acc, split by who covered each branch first. The three add up to Acc. */
+        AccByOrigin: {
+            /** Format: int32 */
+            examples: number;
+            /** Format: int32 */
+            klee: number;
+            /** Format: int32 */
+            mutation: number;
+        };
         /** @description Of Acc over an arm's runs. */
         AccSpread: {
             /** Format: int32 */
@@ -1261,7 +1270,7 @@ export interface components {
         BugSummary: components["schemas"]["BugReport"] & {
             /** @description A shell command that replays the test in the sandbox. */
             command: string;
-            first_trial: components["schemas"]["TrialId"];
+            first_trial: components["schemas"]["TrialId"] | null;
             id: components["schemas"]["BugId"];
             input: components["schemas"]["TypedInput"] | null;
             /** @description The first test that reproduces it natively, or else the first that showed it. */
@@ -1337,6 +1346,8 @@ export interface components {
         CampaignReport: components["schemas"]["Effects"] & {
             campaign: string;
             failures: components["schemas"]["Failures"];
+            /** @description Why no suggestion rests on the effects, which leaves the gaps to work on. Null if the model is usable. */
+            inconclusive: string | null;
             iteration: components["schemas"]["IterationNumber"] | null;
             progress: components["schemas"]["Progress"];
             scope: components["schemas"]["ScopeSummary"] | null;
@@ -1405,6 +1416,16 @@ export interface components {
             quick?: boolean;
             /** @description The file of a new campaign. Without it, only the machine's tools are checked. */
             text?: string | null;
+        };
+        /** @description The part of the differences between trials that no configuration made. */
+        CircumstanceShare: {
+            /**
+             * Format: double
+             * @description Of the objective's variance, from 0 to 1.
+             */
+            share: number;
+            /** @description The same in a plain sentence. */
+            summary: string;
         };
         ClusterRequest: {
             /** @description From 2 to 20. Without it, the number from 2 to 8 that fits best. */
@@ -1776,9 +1797,10 @@ export interface components {
         Effects: {
             /** @description The objectives that these trials can be scored by. */
             available_objectives: components["schemas"]["Objective"][];
+            circumstances: components["schemas"]["CircumstanceShare"] | null;
             /**
              * Format: double
-             * @description The objective's standard deviation.
+             * @description The objective's standard deviation, among trials in equal circumstances.
              */
             deviation: number;
             /**
@@ -1840,6 +1862,9 @@ export interface components {
             /** @enum {string} */
             kind: "retracted";
             trials: components["schemas"]["TrialId"][];
+        } | {
+            /** @enum {string} */
+            kind: "examples";
         } | {
             /** @enum {string} */
             kind: "state";
@@ -1960,14 +1985,16 @@ export interface components {
         Figures: {
             /**
              * Format: int32
-             * @description The branches that any trial covered. Null for an import that does not say.
+             * @description The branches that any test covered. An iteration counts its trials alone, without what their
+             *     seeds had from examples. Null for an import that does not say.
              */
             acc: number | null;
             /**
              * Format: int32
-             * @description Acc of the first 30 trials, or of all while there are fewer.
+             * @description Acc of the first 30 trials alone, or of all while there are fewer.
              */
             acc_30: number | null;
+            acc_by_origin: components["schemas"]["AccByOrigin"] | null;
             /**
              * Format: int32
              * @description The trials that covered nothing.
@@ -2614,17 +2641,21 @@ export interface components {
         /** @description The steps of Acc on the campaign's clock: each moment when it rose, and the latest trial's end. */
         ProgressByTime: {
             acc: number[];
+            /** @description The origins of each entry of `acc`. Null if every branch is KLEE's. */
+            acc_by_origin: components["schemas"]["AccByOrigin"][] | null;
             seconds: number[];
         };
         /** @description Columns with one entry for each trial, in the order trials were proposed. */
         ProgressByTrial: {
             /** @description `Acc_k`, for k from 1. Null for an import that does not say. */
             acc: number[] | null;
+            /** @description The origins of each entry of `acc`. Null if every branch is KLEE's. */
+            acc_by_origin: components["schemas"]["AccByOrigin"][] | null;
             coverage: number[];
             id: components["schemas"]["TrialId"][];
-            /** @description The branches that no earlier trial covered. Null where `acc` is. */
+            /** @description The branches that no earlier trial or example covered. Null where `acc` is. */
             new_branches: number[] | null;
-            /** @description The branches that no other trial covered. Null without branch sets. */
+            /** @description The branches that no other trial covered, nor an example before it. Null without branch sets. */
             unique_branches: number[] | null;
         };
         /**
@@ -2865,7 +2896,7 @@ export interface components {
          * @description A verb of `kleetune refine`.
          * @enum {string}
          */
-        SuggestedAction: "remove" | "range" | "forbid" | "default" | "exclude";
+        SuggestedAction: "remove" | "range" | "forbid" | "default" | "exclude" | "fix";
         /** @description One refinement, ready to stage. */
         Suggestion: {
             action: components["schemas"]["SuggestedAction"];
@@ -2891,6 +2922,23 @@ export interface components {
             matching: components["schemas"]["FailureRate"];
             others: components["schemas"]["FailureRate"];
         } | {
+            /** @description The latest that shows it. */
+            example_trial: components["schemas"]["TrialId"];
+            /** @enum {string} */
+            kind: "observed";
+            /** Format: int32 */
+            other_trials: number;
+            /** Format: int32 */
+            others_showing: number;
+            /**
+             * Format: int32
+             * @description How many of these `trials` show it.
+             */
+            showing: number;
+            symptom: components["schemas"]["Symptom"];
+            /** Format: int32 */
+            trials: number;
+        } | {
             /** Format: double */
             adjusted_p: number;
             default: unknown;
@@ -2914,6 +2962,8 @@ export interface components {
         };
         /** @description All suggestions, and what they come to together. */
         SuggestionSet: {
+            /** @description Why no suggestion rests on the effects, which leaves the gaps to work on. Null if the model is usable. */
+            inconclusive: string | null;
             /** @description What all of them add to the price of the draft. They may rule out the same trials. */
             price: components["schemas"]["Price"];
             /**
@@ -2953,6 +3003,31 @@ export interface components {
             parameters?: string | null;
             /** @description A CSV file with one row or one column for each trial. */
             trials: string;
+        };
+        /** @description Something that went wrong in a trial. */
+        Symptom: {
+            /** @enum {string} */
+            kind: "failed";
+            outcome: components["schemas"]["Outcome"];
+        } | {
+            cause: components["schemas"]["PathLoss"];
+            /** @enum {string} */
+            kind: "ran_out_of_paths";
+        } | {
+            /** @enum {string} */
+            kind: "slow_start";
+        } | {
+            /** @enum {string} */
+            kind: "slow_halt";
+        } | {
+            /** @enum {string} */
+            kind: "solver_bound";
+        } | {
+            /** @enum {string} */
+            kind: "timeouts";
+        } | {
+            /** @enum {string} */
+            kind: "concretized";
         };
         /**
          * Format: int32
@@ -3004,9 +3079,9 @@ export interface components {
              */
             coverage: number;
             id: components["schemas"]["TestId"];
-            /** @description Its file name in KLEE's output folder. */
+            /** @description Its file name in KLEE's output folder, or where an example came from. */
             name: string;
-            trial: components["schemas"]["TrialId"];
+            trial: components["schemas"]["TrialId"] | null;
         };
         /** @description A kept test with its input. */
         TestView: components["schemas"]["TestSummary"] & components["schemas"]["TypedInput"];
@@ -3217,7 +3292,7 @@ export interface components {
             place: string;
         };
         TypedFile: {
-            /** @description As the quoted format of `printf`. */
+            /** @description As the quoted format of `printf`. Of a larger file, the first 64 KiB. */
             contents: string;
             /** @description `regular`, `link`, `directory`, `terminal` or `pipe`. */
             kind: string;

@@ -90,7 +90,12 @@ function Entry({ campaign, suggestion }: { campaign: string; suggestion: Suggest
       </div>
       <p>
         {evidenceBadges[evidence.kind]} {reason}
-        {evidence.kind === "observed" && (<> The latest is trial <TrialLink id={evidence.example_trial} />.</>)}
+        {evidence.kind === "observed" && (
+          <>
+            {" "}
+            The latest is trial <TrialLink id={evidence.example_trial} />.
+          </>
+        )}
       </p>
       {evidence.kind === "fails" && (
         <div className="failure-rates small muted">
