@@ -13,6 +13,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
+use crate::interchange::examples::read_declared;
 use crate::settings::{Opening, Schedule, SettingsError};
 use crate::threads::unblock;
 pub use admission::admit;
@@ -57,6 +58,19 @@ pub async fn examine(
             .iter()
             .map(|notice| Severity::Note.on("campaign", notice)),
     );
+    for declared in &file.examples {
+        let mut notices = Vec::new();
+        findings.push(
+            match read_declared(declared, &file.settings.target.args, &mut notices) {
+                Ok(examples) => Severity::Ok.on(
+                    "examples",
+                    format!("{}: {}", declared.place, examples.len()),
+                ),
+                Err(error) => Severity::Problem.on("examples", error.to_string()),
+            },
+        );
+        findings.extend(notices.iter().map(|it| Severity::Note.on("examples", it)));
+    }
     findings.extend(describe_schedule(&file.settings.schedule));
     findings.extend(tools::describe_protection(toolchain.fingerprint.protection));
     findings.extend(trial::examine(&checked, hidden).await);

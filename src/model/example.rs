@@ -27,12 +27,27 @@ pub struct ExampleFacts {
     pub replay: ReplaySample,
 }
 
-/// What became of an example's run. Only one that was `measured` has branches.
+impl ExampleFacts {
+    pub fn result(&self) -> String {
+        let ending = &self.replay.ending;
+        match self.outcome {
+            ExampleOutcome::Complained => self.replay.to_string(),
+            ExampleOutcome::Measured | ExampleOutcome::Crashed | ExampleOutcome::Stopped => {
+                ending.clone()
+            }
+            ExampleOutcome::NoCounters => format!("{ending}, and left no counters"),
+        }
+    }
+}
+
+/// What became of an example's run. Only the first two are sure to have branches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ExampleOutcome {
-    /// It left counters, whatever its exit status.
+    /// It exited with status 0.
     Measured,
+    /// It exited with another status. Its branches count all the same.
+    Complained,
     Crashed,
     /// It hung, or passed another cap.
     Stopped,

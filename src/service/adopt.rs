@@ -156,7 +156,10 @@ fn complete_space(imported: Space, file: &CampaignFile, notices: &mut Vec<String
     // The target has them by now.
     WorldOptions::take_from(&mut space);
     for fault in space.unusable_paths() {
-        if let SpaceError::PartOfWorld(name) | SpaceError::RelativePath { name, .. } = &fault {
+        if let SpaceError::PartOfWorld(name)
+        | SpaceError::SeedFolder(name)
+        | SpaceError::RelativePath { name, .. } = &fault
+        {
             notices.push(format!("new trials run without {name}: {fault}"));
             space.drop_option(name);
         }

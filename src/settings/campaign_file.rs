@@ -14,8 +14,8 @@ use super::source::Source;
 use super::space_file::{Fixed, Forbid, Parameters, SpaceTables};
 use super::tuner::{DefaultSpace, TunerReader, TunerTable};
 use super::{
-    Budget, Engine, Hook, LoadedSpace, Notify, Occasion, Origin, Place, Playback, Preset, Review,
-    Settings, SettingsError, Span, Target, WorldOptions,
+    Budget, DeclaredExamples, Engine, ExampleSource, Hook, LoadedSpace, Notify, Occasion, Origin,
+    Place, Playback, Preset, Review, Settings, SettingsError, Span, Target, WorldOptions,
 };
 use crate::coverage::CoverageScope;
 use crate::model::{ReplayMode, SandboxChoice, World, WorldFile};
@@ -32,6 +32,7 @@ pub struct CampaignFile {
     pub repeats: Option<u32>,
     pub settings: Settings,
     pub space: LoadedSpace,
+    pub examples: Vec<DeclaredExamples>,
     pub places: Places,
 }
 
@@ -55,6 +56,8 @@ struct CampaignTables {
     #[serde(default, deserialize_with = "super::units::optional_count")]
     repeats: Option<u32>,
     target: TargetTable,
+    #[serde(default)]
+    examples: Vec<Spanned<ExampleSource>>,
     #[serde(default)]
     coverage: CoverageTable,
     #[serde(default)]
@@ -166,13 +169,16 @@ impl CampaignFile {
             notify: tables.notify.resolve(&source)?,
             executor: tables.executor.resolve(&source)?,
         };
-        let mut space = tables.space.load(&source, default_space)?;
+        let declare = |table| DeclaredExamples::of(table, &source);
+        let mut examples = Vec::from_iter(tables.examples.into_iter().map(declare));
+        let mut space = tables.space.load(&source, default_space, &mut examples)?;
         space.move_world_options(&mut settings.target.world, &source)?;
         Ok(Self {
             name: tables.name.into_inner(),
             repeats: tables.repeats,
             settings,
             space,
+            examples,
             places,
         })
     }
@@ -291,7 +297,12 @@ impl NotifyTable {
 }
 
 impl SpaceTable {
-    fn load(self, source: &Source, default: DefaultSpace) -> Result<LoadedSpace, SettingsError> {
+    fn load(
+        self,
+        source: &Source,
+        default: DefaultSpace,
+        examples: &mut Vec<DeclaredExamples>,
+    ) -> Result<LoadedSpace, SettingsError> {
         let from_preset =
             self.preset.is_some() || (self.file.is_none() && self.parameters.is_empty());
         let mut space = match (self.preset, &self.file) {
@@ -310,6 +321,7 @@ impl SpaceTable {
             focus: self.focus,
         };
         additions.add_to(&mut space, source, Origin::User)?;
+        examples.extend(space.take_seed_folders());
         space.resolve_paths(source)?;
         space.drop_unknown_options = self.drop_unknown_options;
         space.wants_target_options = self

@@ -33,6 +33,10 @@ binary = {binary}
 # args = ["--posix"]          # concrete arguments for every trial
 # files = ["conf"]            # files and folders that it finds in its working folder
 
+# [[examples]]                # an input of your own, for KLEE to go on from
+# args = ["-n", "notes.txt"]  # one that names a file brings it along
+# stdin = "input.txt"
+
 [coverage]
 # exclude = ["lib/**"]        # source files that do not count, such as bundled gnulib
 

@@ -23,6 +23,11 @@ pub enum SpaceError {
          a campaign; give it one value, under [space.fixed] in the campaign file"
     )]
     PartOfWorld(String),
+    #[error(
+        "KLEE would misread the files of {0} and get the credit for their branches; bring them with \
+         `kleetune examples NAME add --each FOLDER`"
+    )]
+    SeedFolder(String),
     #[error("{name} takes an absolute path here, not {}", path.display())]
     RelativePath { name: String, path: PathBuf },
     #[error("{name} takes {expected}, not {item}")]
@@ -32,7 +37,7 @@ pub enum SpaceError {
         item: Value,
     },
     #[error(
-        "seed-file takes a rank from 1, \"bug\" or \"random\", not {0}; seed-dir takes seeds of your own"
+        "seed-file takes a rank from 1, \"bug\" or \"random\", not {0}; [[examples]] takes seeds of your own"
     )]
     BadSeed(Value),
     #[error("{name} {fault}")]

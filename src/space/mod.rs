@@ -34,7 +34,7 @@ pub use input::{
 };
 pub use limits::{SpaceLimit, SpaceTooLarge};
 pub use parameter::{Domain, Exclusion, Kind, Parameter, Repeat, Scale, ValueError};
-pub use paths::{ENV_FILE, RUN_IN_DIR, takes_path};
+pub use paths::{ENV_FILE, RUN_IN_DIR, SEED_DIR, takes_path};
 pub use refine::EditError;
 pub use search_space::{Space, Violation};
 pub use spelling::{did_you_mean, slips_between};

@@ -4,10 +4,13 @@
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::{Condition, Domain, Exclusion, Parameter, Space, SpaceError, Value, option_of};
 
 pub const ENV_FILE: &str = "env-file";
 pub const RUN_IN_DIR: &str = "run-in-dir";
+pub const SEED_DIR: &str = "seed-dir";
 /// These describe the target's world, which the replays must share.
 const WORLD_OPTIONS: [&str; 2] = [ENV_FILE, RUN_IN_DIR];
 const OTHER_PATH_OPTIONS: [&str; 5] = [
@@ -15,7 +18,7 @@ const OTHER_PATH_OPTIONS: [&str; 5] = [
     "replay-ktest-dir",
     "replay-ktest-file",
     "replay-path",
-    "seed-dir",
+    SEED_DIR,
 ];
 
 pub fn takes_path(name: &str) -> bool {
@@ -43,12 +46,27 @@ impl Space {
         Ok(())
     }
 
+    /// Takes out an option that names paths, and returns each of them once.
+    pub fn take_paths(&mut self, option: &str) -> Vec<PathBuf> {
+        let values = self.path_values().into_iter();
+        let values = values.filter(|(name, _)| name == option);
+        let items = values.flat_map(|(_, value)| value.items().to_vec());
+        let paths = items
+            .map(|it| PathBuf::from(it.to_string()))
+            .unique()
+            .collect();
+        self.drop_option(option);
+        paths
+    }
+
     /// The entries that a campaign file would have made sense of, and that a trial cannot.
     pub fn unusable_paths(&self) -> Vec<SpaceError> {
         let in_world = self.names().filter(|name| WORLD_OPTIONS.contains(name));
         let mut faults: Vec<_> = in_world
             .map(|name| SpaceError::PartOfWorld(name.to_owned()))
             .collect();
+        let seed_folder = self.names().find(|name| *name == SEED_DIR);
+        faults.extend(seed_folder.map(|name| SpaceError::SeedFolder(name.to_owned())));
         for (name, value) in self.clone().path_values() {
             let paths = value.items().iter().map(|item| item.to_string().into());
             let relative = paths.filter(|path: &PathBuf| path.is_relative());

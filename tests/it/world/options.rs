@@ -54,7 +54,8 @@ fn needs_klee_a_folder_of_seeds_is_relative_to_the_campaign_file() {
     campaign(&project, 1, "[space.fixed]\nseed-dir = 'seeds'");
 
     assert!(reaches_goal(&project));
-    assert!(project.text("trials c 1").contains("using 2 seeds"));
+    assert_eq!(project.list("examples c").len(), 2);
+    assert_eq!(project.json("status c")["acc_by_origin"]["klee"], 0);
 }
 
 #[test]

@@ -143,7 +143,8 @@ fn a_campaigns_world_cannot_change_under_it() {
     project.run();
 
     project.says("refine c fix env-file /a.env", 2, "under [space.fixed]");
-    project.says("refine c fix seed-dir seeds", 2, "an absolute path");
+    project.says("refine c fix link-llvm-lib a.bc", 2, "an absolute path");
+    project.says("refine c fix seed-dir /seeds", 2, "add --each FOLDER");
     project.write("c.toml", &with("files = ['etc']\nname = 'other'"));
     project.says("run c.toml --listen 127.0.0.1:0", 2, "the target's name");
     project.write("c.toml", &with("files = ['etc']"));

@@ -1,0 +1,99 @@
+//! Where a campaign file says that examples are. They are read only when the campaign lacks them.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::source::{Source, resolve_from};
+use super::{LoadedSpace, Origin, Place};
+use crate::space::{Input, SEED_DIR, SEED_FILE, Value};
+
+/// The argument that stands for each file of a folder, as it does for fuzzers.
+pub const EACH_FILE: &str = "@@";
+
+/// One `[[examples]]` table, or the arguments of one `kleetune examples add`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ExampleSource {
+    /// One that names a file brings it along.
+    pub args: Vec<String>,
+    pub stdin: Option<PathBuf>,
+    /// A folder with one example in each file.
+    pub each: Option<PathBuf>,
+    /// `.ktest` files, or folders of them.
+    #[serde(deserialize_with = "one_or_more")]
+    pub ktest: Vec<PathBuf>,
+}
+
+fn one_or_more<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<PathBuf>, D::Error> {
+    let paths = Value::deserialize(from)?;
+    Ok(paths
+        .items()
+        .iter()
+        .map(|it| it.to_string().into())
+        .collect())
+}
+
+/// A source in a campaign file. Its paths start from the folder of `place`.
+#[derive(Clone, Debug)]
+pub struct DeclaredExamples {
+    pub place: Place,
+    pub source: ExampleSource,
+}
+
+impl DeclaredExamples {
+    pub(super) fn of(table: Spanned<ExampleSource>, file: &Source) -> Self {
+        Self {
+            place: file.place_of(&table),
+            source: table.into_inner(),
+        }
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        resolve_from(&self.place.file, ".".as_ref())
+    }
+}
+
+impl LoadedSpace {
+    /// Makes examples of what `seed-dir` names. KLEE itself would pass over every file that is no
+    /// `.ktest`, fill the wrong objects from the rest, and get the credit for their branches.
+    pub(super) fn take_seed_folders(&mut self) -> Vec<DeclaredExamples> {
+        let Some(Origin::User(place)) = self.origins.get(SEED_DIR).cloned() else {
+            return Vec::new();
+        };
+        let folders = self.space.take_paths(SEED_DIR);
+        if folders.is_empty() {
+            return Vec::new();
+        }
+        let has =
+            |wanted: fn(Input) -> bool| self.space.names().filter_map(Input::named).any(wanted);
+        let as_argument = !has(|it| matches!(it, Input::SymStdin))
+            && has(|it| matches!(it, Input::SymFiles | Input::SymFileCount));
+        let (args, role) = match as_argument {
+            true => (vec![EACH_FILE.to_owned()], "the only argument"),
+            false => (Vec::new(), "standard input"),
+        };
+        self.notices.push(format!(
+            "{place}: the files of seed-dir are taken as examples, each one that is no .ktest as \
+             {role}; [[examples]] with `each` can give them otherwise"
+        ));
+        if !self.origins.contains_key(SEED_FILE) {
+            self.space.fixed.insert(SEED_FILE.into(), "random".into());
+            for option in ["allow-seed-extension", "allow-seed-truncation"] {
+                if !self.origins.contains_key(option) {
+                    self.space.fixed.insert(option.into(), true.into());
+                }
+            }
+        }
+        let declare = |folder| DeclaredExamples {
+            place: place.clone(),
+            source: ExampleSource {
+                args: args.clone(),
+                each: Some(folder),
+                ..ExampleSource::default()
+            },
+        };
+        folders.into_iter().map(declare).collect()
+    }
+}
