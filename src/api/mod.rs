@@ -9,6 +9,7 @@ mod creation;
 mod dashboard;
 mod error;
 mod events;
+mod examples;
 mod explain;
 mod extract;
 mod groups;
@@ -38,7 +39,7 @@ use crate::service::Service;
 
 pub const ROOT: &str = "/api/v1";
 
-/// Enough for a group of 200,000 trials by their ids. Files other than a campaign's are named, and never sent.
+/// Enough for a group of 200,000 trials by their ids. Only examples need more.
 const LARGEST_BODY_BYTES: usize = 2 << 20;
 
 /// Every route needs the token, as `Authorization: Bearer` or as the query parameter `token`.
@@ -55,6 +56,7 @@ fn routes() -> Routes {
         .merge(comparison::routes())
         .merge(creation::routes())
         .merge(events::routes())
+        .merge(examples::routes())
         .merge(explain::routes())
         .merge(interchange::routes())
         .merge(groups::routes())

@@ -13,6 +13,7 @@ mod delete;
 mod demo;
 mod doctor;
 mod error;
+mod examples;
 mod export;
 mod follow;
 mod groups;
@@ -130,6 +131,8 @@ enum CampaignVerb {
     Budget(budget::BudgetArgs),
     /// Change when a campaign may run, or its priority
     Schedule(schedule::ScheduleArgs),
+    /// Bring your own inputs for KLEE to go on from; list or remove them
+    Examples(examples::ExamplesArgs),
     /// List the kept tests, write them out, or find one that reaches a line
     Tests(kept_tests::TestsArgs),
     /// List the bugs that a campaign's tests show
@@ -170,6 +173,7 @@ impl CampaignVerb {
             Self::Stop(args) => control::run("stop", args, context).await,
             Self::Budget(args) => budget::run(args, context).await,
             Self::Schedule(args) => schedule::run(args, context).await,
+            Self::Examples(args) => examples::run(args, context).await,
             Self::Tests(args) => kept_tests::run(args, context).await,
             Self::Bugs(args) => bugs::run(args, context).await,
             Self::Replay(args) => replay::run(args, context).await,

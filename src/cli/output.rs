@@ -9,6 +9,7 @@ use comfy_table::Table;
 use serde::Serialize;
 
 use super::{Result, failed};
+use crate::model::AccByOrigin;
 
 #[derive(Clone, Copy)]
 pub struct Printer {
@@ -79,6 +80,14 @@ pub fn rough_time(seconds: f64) -> String {
 
 pub fn or_dash(value: Option<impl Display>) -> String {
     value.map_or_else(|| "-".to_owned(), |value| value.to_string())
+}
+
+/// Acc, followed by its origins unless every branch is KLEE's.
+pub fn acc_with_origins(acc: Option<AccByOrigin>) -> String {
+    match acc {
+        Some(acc) if acc.is_mixed() => format!("{} ({acc})", acc.total()),
+        _ => or_dash(acc.map(AccByOrigin::total)),
+    }
 }
 
 /// A choice as the command line and the API spell it.

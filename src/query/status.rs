@@ -53,6 +53,10 @@ pub struct CampaignStatus {
     /// Acc at even steps through the trials.
     pub sparkline: Vec<u32>,
     pub bugs: u32,
+    /// How many of the user's examples it has.
+    #[serde(default)]
+    #[schema(required)]
+    pub examples: u32,
     /// The edits that wait for the next iteration.
     pub draft_edits: u32,
     /// The places that the space or the draft has in focus.
@@ -212,6 +216,7 @@ impl Queries {
                 .collect(),
             draft_edits: edits.len() as u32,
             sparkline: history.sparkline(),
+            examples: self.store().example_count(campaign.id).await?,
             bugs: self.store().bug_count(campaign.id).await?,
             running: live
                 .into_iter()

@@ -17,7 +17,7 @@ pub struct CrashLocator<'a> {
     sources: HashMap<PathBuf, String>,
     /// Many tests share a crash, and `addr2line` costs more than ten replays.
     known: HashMap<u64, Option<CrashPlace>>,
-    reported: HashSet<(i32, CrashPlace)>,
+    reported: HashSet<(String, String)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -40,6 +40,13 @@ impl<'a> CrashLocator<'a> {
 
     /// The bug that `replay` shows, if it crashed in a way that no earlier one did.
     pub fn report_if_new(&mut self, replay: &Replay) -> Option<BugReport> {
+        let report = self.report(replay)?;
+        let fault = (report.kind.clone(), report.place());
+        self.reported.insert(fault).then_some(report)
+    }
+
+    /// The bug that `replay` shows, if it crashed.
+    pub fn report(&mut self, replay: &Replay) -> Option<BugReport> {
         let ReplayEnding::Crashed(signal) = replay.ending else {
             return None;
         };
@@ -47,16 +54,14 @@ impl<'a> CrashLocator<'a> {
         let place = place
             .or_else(|| replay.stack.first().map(|&frame| self.by_offset(frame)))
             .unwrap_or_default();
-        self.reported
-            .insert((signal, place.clone()))
-            .then(|| BugReport {
-                kind: signal_name(signal),
-                file: place.file,
-                line: place.line,
-                function: place.function,
-                message: format!("the gcov binary {}", replay.ending),
-                reproduces: true,
-            })
+        Some(BugReport {
+            kind: signal_name(signal),
+            file: place.file,
+            line: place.line,
+            function: place.function,
+            message: format!("the gcov binary {}", replay.ending),
+            reproduces: true,
+        })
     }
 
     /// Without `addr2line` or debugging information, an offset still tells two crashes apart.

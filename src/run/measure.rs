@@ -13,7 +13,7 @@ use crate::replay::{
 use crate::sandbox::SandboxSpec;
 
 /// The function in which an SV-COMP task calls `abort` to rule an input out.
-const ASSUMPTION: &str = "assume_abort_if_not";
+pub const ASSUMPTION: &str = "assume_abort_if_not";
 
 /// Past this many tests, those that add nothing to the others are let go, so memory is bounded.
 const BATCH: usize = 2048;

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use crate::campaign::CampaignError;
 use crate::coverage::{MeterError, ScopeError};
 use crate::interchange::ImportError;
-use crate::model::{ErrorClass, ProgramNameError};
+use crate::interchange::examples::ExampleError;
+use crate::model::{ErrorClass, ProgramNameError, TestId};
 use crate::query::QueryError;
 use crate::query::groups::GroupError;
 use crate::replay::ReplaySpecError;
@@ -24,6 +25,10 @@ pub enum ServiceError {
     Name(NameError),
     #[error(transparent)]
     Import(#[from] ImportError),
+    #[error(transparent)]
+    Example(#[from] ExampleError),
+    #[error("{campaign} has no example {id}")]
+    NoExample { campaign: String, id: TestId },
     #[error("name at least one output folder")]
     NoOutputFolders,
     #[error(transparent)]
@@ -86,6 +91,7 @@ impl ServiceError {
             Self::Settings(_)
             | Self::Name(_)
             | Self::Import(_)
+            | Self::Example(_)
             | Self::NoOutputFolders
             | Self::Binary(_)
             | Self::Scope(_)
@@ -96,6 +102,7 @@ impl ServiceError {
             | Self::CampaignText(_)
             | Self::Typed(_)
             | Self::BackupFile { .. } => ErrorClass::Invalid,
+            Self::NoExample { .. } => ErrorClass::NotFound,
             Self::ChangedMeanwhile(_) | Self::SeriesHidesCampaign(_) => ErrorClass::Conflict,
             Self::Measuring(_) | Self::Unwritable { .. } => ErrorClass::Failed,
             Self::Group(error) => error.class(),

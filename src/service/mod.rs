@@ -7,6 +7,7 @@ mod creation;
 mod data_dir;
 mod demo;
 mod error;
+mod examples;
 mod folders;
 mod groups;
 mod import;
@@ -24,6 +25,7 @@ pub use data_dir::{
 };
 pub use demo::Demo;
 pub use error::ServiceError;
+pub use examples::{ExampleRemoval, ExamplesReply};
 pub use folders::{FolderListing, FolderRequest};
 pub use groups::{ClusterRequest, GroupRequest, MergeRequest, RenameRequest};
 pub use import::{ImportOrigin, ImportRequest, KleeOutputs};

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 use super::{CampaignReply, Result, Service, ServiceError};
 use crate::campaign::Command;
 use crate::doctor::{CheckedCampaign, Probe, ProbeTrialError, admit};
-use crate::model::IterationNumber;
+use crate::model::{IterationNumber, MeasuredExample};
 use crate::settings::{CampaignFile, repeat_name};
 use crate::store::{NewCampaign, Setup, State, StoreError, StoredCampaign};
 use crate::threads::unblock;
@@ -46,7 +46,7 @@ impl Service {
         let doubt = self.try_cluster(&checked, stored).await?;
         let mut reply = match checked.file.repeats {
             Some(repeats) => self.submit_repeats(&mut checked, repeats, &request).await?,
-            None => self.submit_one(&checked, None, &request).await?,
+            None => self.submit_one(&checked, None, &request, &mut None).await?,
         };
         reply.messages.extend(doubt);
         Ok(reply)
@@ -105,7 +105,7 @@ impl Service {
             .start
             .map_or(now, |start| start - SignedDuration::from_secs(1));
         let is_new = self.stored_setup(&checked.file).await?.is_none();
-        let mut replies = Vec::new();
+        let (mut replies, mut examples) = (Vec::new(), None);
         for number in 1..=repeats {
             let CampaignFile { name, settings, .. } = &mut checked.file;
             *name = repeat_name(&series, number);
@@ -124,7 +124,10 @@ impl Service {
                     .or(schedule.repeat_after(previous.max(now)));
                 previous = settings.schedule.start.unwrap_or(previous);
             }
-            replies.push(self.submit_one(checked, Some(&series), request).await?);
+            replies.push(
+                self.submit_one(checked, Some(&series), request, &mut examples)
+                    .await?,
+            );
         }
         // A campaign that ran before its file had `repeats` could no longer be named by itself.
         let namesake = self.store().campaign_named(&series).await?;
@@ -138,18 +141,22 @@ impl Service {
         })
     }
 
+    /// `examples` are the file's, measured for the first new campaign and kept for further repeats.
     async fn submit_one(
         &self,
         checked: &CheckedCampaign,
         series: Option<&str>,
         request: &SubmitRequest,
+        examples: &mut Option<Vec<MeasuredExample>>,
     ) -> Result<CampaignReply> {
         let name = &checked.file.name;
         let resubmit = || Command::Resubmit {
             setup: Box::new(checked.setup()),
             accept_new_klee: request.accept_new_klee,
         };
-        let (command, mut messages) = match self.store().campaign_named(name).await? {
+        let known = self.store().campaign_named(name).await?;
+        let is_new = known.is_none();
+        let (command, mut messages) = match known {
             Some(campaign) if campaign.setup.is_none() => {
                 let messages = self.adopt(&campaign, checked).await?;
                 if series.is_some() {
@@ -164,20 +171,42 @@ impl Service {
                     .into_iter()
                     .collect(),
             ),
-            None => match self.create(checked, series).await {
-                // Another request has just made it.
-                Err(ServiceError::Store(StoreError::NameTaken(_))) => (resubmit(), Vec::new()),
-                created => created.map(|()| (Command::Host, checked.file.space.notices.clone()))?,
-            },
+            None => {
+                let CheckedCampaign {
+                    file, toolchain, ..
+                } = checked;
+                let mut messages = file.space.notices.clone();
+                let examples = match examples {
+                    Some(measured) => measured,
+                    None => {
+                        examples.insert(self.first_examples(file, toolchain, &mut messages).await?)
+                    }
+                };
+                match self.create(checked, series, examples).await {
+                    // Another request has just made it.
+                    Err(ServiceError::Store(StoreError::NameTaken(_))) => (resubmit(), Vec::new()),
+                    created => created.map(|()| (Command::Host, messages))?,
+                }
+            }
         };
 
         let mut reply = self.command(name, command).await?;
+        // Only now is it known that the file's target is the campaign's.
+        if !is_new && !checked.file.examples.is_empty() {
+            messages.extend(self.add_declared_examples(&checked.file).await?);
+            reply.status = self.queries.status(name).await?;
+        }
 
         messages.append(&mut reply.messages);
         Ok(CampaignReply { messages, ..reply })
     }
 
-    async fn create(&self, checked: &CheckedCampaign, series: Option<&str>) -> Result<()> {
+    async fn create(
+        &self,
+        checked: &CheckedCampaign,
+        series: Option<&str>,
+        examples: &[MeasuredExample],
+    ) -> Result<()> {
         let CampaignFile {
             name,
             settings,
@@ -199,6 +228,9 @@ impl Service {
         writer.add_branches(checked.toolchain.meter.table()).await?;
         writer
             .add_iteration(IterationNumber(1), &space.space, 0.0)
+            .await?;
+        writer
+            .add_examples(examples, IterationNumber(1), 0.0)
             .await?;
         writer.commit().await?;
         Ok(())

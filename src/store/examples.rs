@@ -54,6 +54,12 @@ impl Store {
         rows.iter().map(example_from).collect()
     }
 
+    pub async fn example_count(&self, campaign: CampaignId) -> Result<u32> {
+        let query =
+            sqlx::query_scalar("SELECT count(*) FROM examples WHERE campaign = ? AND NOT removed");
+        Ok(query.bind(campaign.0).fetch_one(&self.readers).await?)
+    }
+
     /// The hash of every example that the campaign has ever had, and whether it has it now.
     pub async fn example_hashes(&self, campaign: CampaignId) -> Result<HashMap<String, bool>> {
         let query = sqlx::query_as(
