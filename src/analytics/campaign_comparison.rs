@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 use super::progress::Progress;
 use super::stats::{MannWhitney, mann_whitney};
 use crate::coverage::ScopeSummary;
+use crate::model::{AccByOrigin, BranchOrigin};
 
 /// The points of a curve, at most.
 const STEPS: u32 = 200;
@@ -27,7 +28,7 @@ pub enum Unit {
 #[derive(Clone, Debug)]
 pub struct AccCurve {
     pub campaign: String,
-    steps: Vec<(f64, u32)>,
+    steps: Vec<(f64, AccByOrigin)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -56,6 +57,14 @@ pub struct Arm {
     pub campaigns: Vec<String>,
     /// The Acc of each of them.
     pub acc: Vec<u32>,
+    /// The origins of each Acc.
+    #[serde(default)]
+    #[schema(required)]
+    pub acc_by_origin: Vec<AccByOrigin>,
+    /// The median of each origin, in words. Null if every branch is KLEE's.
+    #[serde(default)]
+    #[schema(required)]
+    pub origins: Option<String>,
     #[serde(flatten)]
     pub spread: Spread,
     pub curve: Vec<Spread>,
@@ -91,17 +100,14 @@ impl AccCurve {
         let steps = match unit {
             Unit::Seconds => {
                 let curve = progress.by_time.as_ref()?;
-                curve
-                    .seconds
-                    .iter()
-                    .copied()
-                    .zip(curve.acc.iter().copied())
-                    .collect()
+                let acc = with_origins(&curve.acc, curve.acc_by_origin.as_deref());
+                curve.seconds.iter().copied().zip(acc).collect()
             }
-            Unit::Trials => (1..)
-                .map(f64::from)
-                .zip(progress.by_trial.acc.clone()?)
-                .collect(),
+            Unit::Trials => {
+                let curve = &progress.by_trial;
+                let acc = with_origins(curve.acc.as_ref()?, curve.acc_by_origin.as_deref());
+                (1..).map(f64::from).zip(acc).collect()
+            }
         };
         Some(Self {
             campaign: campaign.to_owned(),
@@ -113,10 +119,26 @@ impl AccCurve {
         self.steps.last().map_or(0.0, |(end, _)| *end)
     }
 
-    fn acc_at(&self, moment: f64) -> u32 {
+    fn acc_at(&self, moment: f64) -> AccByOrigin {
         let reached = &self.steps[..self.steps.partition_point(|(step, _)| *step <= moment)];
-        reached.last().map_or(0, |(_, acc)| *acc)
+        reached.last().map(|(_, acc)| *acc).unwrap_or_default()
     }
+}
+
+fn with_origins(acc: &[u32], origins: Option<&[AccByOrigin]>) -> Vec<AccByOrigin> {
+    let all_klees = || acc.iter().copied().map(AccByOrigin::of_klee).collect();
+    origins.map_or_else(all_klees, Vec::from)
+}
+
+fn median_origins(runs: &[AccByOrigin]) -> Option<String> {
+    let median = |origin| Spread::of(runs.iter().map(|acc| acc.of(origin)).collect()).median;
+    let is_shown = |origin: &BranchOrigin| {
+        *origin == BranchOrigin::Klee || runs.iter().any(|acc| acc.of(*origin) > 0)
+    };
+    let origins = BranchOrigin::ALL.into_iter().filter(is_shown);
+    let mut medians = origins.map(|origin| format!("{origin} {}", median(origin)));
+    let is_mixed = runs.iter().any(|acc| acc.is_mixed());
+    is_mixed.then(|| medians.join(", "))
 }
 
 /// Compares the arms, none of them empty, at `at` or else where the shortest run ends.
@@ -141,11 +163,18 @@ pub fn compare_campaigns(
         .map(|run| &run.campaign)
         .join(", ");
     let arms = arms.iter().map(|(name, runs)| {
-        let acc_at = |moment| runs.iter().map(|run| run.acc_at(moment)).collect_vec();
+        let acc_at = |moment| {
+            runs.iter()
+                .map(|run| run.acc_at(moment).total())
+                .collect_vec()
+        };
+        let acc_by_origin = runs.iter().map(|run| run.acc_at(at)).collect_vec();
         Arm {
             name: name.clone(),
             campaigns: runs.iter().map(|run| run.campaign.clone()).collect(),
             acc: acc_at(at),
+            origins: median_origins(&acc_by_origin),
+            acc_by_origin,
             spread: Spread::of(acc_at(at)),
             curve: steps.iter().map(|step| Spread::of(acc_at(*step))).collect(),
         }
@@ -163,16 +192,19 @@ pub fn compare_campaigns(
             a12,
         })
     });
+    let mixed = arms.iter().filter_map(|arm| {
+        let (name, origins) = (&arm.name, arm.origins.as_ref()?);
+        Some(format!("the Acc of {name} is not all KLEE's: {origins}"))
+    });
+    let short = (!short.is_empty()).then(|| format!("these ended well before that point: {short}"));
     CampaignComparison {
+        notices: short.into_iter().chain(mixed).collect(),
         unit,
         at,
         steps,
         pairs: pairs.collect(),
         arms,
         scope: None,
-        notices: Vec::from_iter(
-            (!short.is_empty()).then(|| format!("these ended well before that point: {short}")),
-        ),
     }
 }
 
@@ -195,7 +227,10 @@ mod tests {
     fn arm(name: &str, runs: &[&[(f64, u32)]]) -> (String, Vec<AccCurve>) {
         let run = |steps: &&[_]| AccCurve {
             campaign: name.to_owned(),
-            steps: steps.to_vec(),
+            steps: steps
+                .iter()
+                .map(|&(at, acc)| (at, AccByOrigin::of_klee(acc)))
+                .collect(),
         };
         (name.to_owned(), runs.iter().map(run).collect())
     }

@@ -12,6 +12,7 @@ use prometheus_client::registry::Registry;
 use super::Failure;
 use super::handler::Permitted;
 use crate::coverage::CoverageScope;
+use crate::model::BranchOrigin;
 use crate::query::CampaignStatus;
 
 type Gauges = Family<Vec<(&'static str, String)>, Gauge<f64, AtomicU64>>;
@@ -27,7 +28,7 @@ const FIGURES: [(&str, &str, Figure); 8] = [
     ("running_trials", "Trials under way", |it| {
         Some(it.running.len() as f64)
     }),
-    ("acc", "Branches that any trial covered", |it| {
+    ("acc", "Branches that any test covered", |it| {
         it.figures.acc.map(f64::from)
     }),
     ("branches", "Branches of the target", |it| {
@@ -64,6 +65,19 @@ pub async fn metrics(Permitted(queries): Permitted) -> Result<impl IntoResponse,
         }
         registry.register(name, help, gauges);
     }
+    let origins = Gauges::default();
+    for (campaign, origin) in itertools::iproduct!(&campaigns, BranchOrigin::ALL) {
+        if let Some(acc) = campaign.figures.acc_by_origin {
+            origins
+                .get_or_create(&vec![label(campaign), ("origin", origin.key().to_owned())])
+                .set(acc.of(origin).into());
+        }
+    }
+    registry.register(
+        "acc_by_origin",
+        "Acc, by who covered each branch first",
+        origins,
+    );
     let states = Gauges::default();
     for campaign in &campaigns {
         states

@@ -59,6 +59,7 @@ fn describe(comparison: &CampaignComparison) -> String {
                    acc,
                    spread: Spread { min, median, max },
                    curve,
+                   origins,
                    ..
                }: &Arm| {
         let [early, middle, late] = milestones.map(|step| curve[step].median.to_string());
@@ -68,7 +69,9 @@ fn describe(comparison: &CampaignComparison) -> String {
             early,
             middle,
             late,
-            median.to_string(),
+            origins
+                .as_ref()
+                .map_or(median.to_string(), |it| format!("{median} ({it})")),
             format!("{min}-{max}"),
         ]
     };

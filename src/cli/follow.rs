@@ -9,7 +9,7 @@ use futures_util::{Stream, StreamExt};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::client::{Client, campaign_path};
-use super::output::{self, Printer, or_dash, rough_time};
+use super::output::{self, Printer, acc_with_origins, or_dash, rough_time};
 use super::{Result, failed};
 use crate::analytics::Figures;
 use crate::query::CampaignStatus;
@@ -118,6 +118,10 @@ impl View {
                 "trials {} no longer count, and will run again",
                 itertools::join(trials, ", ")
             )),
+            Event::Examples => self.line(&format!(
+                "the examples have changed; {}",
+                headline(&status.figures, status)
+            )),
             Event::Iteration { iteration } => self.line(&format!("iteration {iteration} starts")),
             Event::State { state, reason } => self.announce(status, *state, reason.as_deref()),
             _ => {}
@@ -167,7 +171,7 @@ fn headline(figures: &Figures, status: &CampaignStatus) -> String {
     );
     format!(
         "Acc {}, N_failed {}, {left} left",
-        or_dash(figures.acc),
+        acc_with_origins(figures.acc_by_origin),
         figures.n_failed
     )
 }

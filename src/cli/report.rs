@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::Result;
 use super::client::campaign_path;
 use super::context::{Context, default_data_dir};
-use super::output::{or_dash, table, word_for};
+use super::output::{acc_with_origins, or_dash, table, word_for};
 use crate::analytics::effects::{Effects, ModelVerdict, Objective, ParameterEffect, ValueEffect};
 use crate::analytics::failures::{FailureRate, Failures};
 use crate::analytics::progress::Progress;
@@ -101,7 +101,7 @@ fn describe_progress(progress: &Progress) -> String {
     let mut text = format!(
         "{} trials, Acc {}, Acc_30 {}, N_failed {}",
         figures.trials,
-        or_dash(figures.acc),
+        acc_with_origins(figures.acc_by_origin),
         or_dash(figures.acc_30),
         figures.n_failed
     );

@@ -7,7 +7,7 @@ use super::Result;
 use super::client::campaign_path;
 use super::context::Context;
 use super::follow::{diagnosis_line, follow};
-use super::output::{or_dash, rough_time, table};
+use super::output::{acc_with_origins, or_dash, rough_time, table};
 use crate::analytics::Figures;
 use crate::query::{CampaignStatus, FocusReach};
 use crate::store::StateName;
@@ -129,6 +129,7 @@ pub fn describe(status: &CampaignStatus) -> String {
     };
     let facts = [
         (status.total_branches as usize, branches),
+        (status.examples as usize, "examples"),
         (status.bugs as usize, "bugs"),
         (status.draft_edits as usize, "edits in the draft"),
         (status.running.len() - queued.len(), "trials running"),
@@ -196,7 +197,7 @@ fn iteration_of(status: &CampaignStatus) -> String {
 fn cells(figures: &Figures) -> [String; 4] {
     [
         figures.trials.to_string(),
-        or_dash(figures.acc),
+        acc_with_origins(figures.acc_by_origin),
         or_dash(figures.acc_30),
         figures.n_failed.to_string(),
     ]

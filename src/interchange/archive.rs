@@ -5,8 +5,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::analytics::Snapshot;
-use crate::coverage::{BranchTable, CoverageScope};
-use crate::model::{Contributions, FinishedTrial};
+use crate::coverage::{BranchSet, BranchTable, CoverageScope};
+use crate::model::{AccByOrigin, Contributions, FinishedTrial};
 use crate::space::{Edit, Parameter, Space};
 
 /// What an import reads and an export writes.
@@ -46,6 +46,31 @@ impl Archive {
     /// Each iteration's space, from the first.
     pub fn spaces(&self) -> impl DoubleEndedIterator<Item = &Space> + Clone {
         self.earlier_spaces.iter().chain([&self.space])
+    }
+
+    /// Acc after each trial: the union of the sets as long as every trial has one, and else as stated.
+    pub(super) fn accumulated(&self) -> Vec<Option<AccByOrigin>> {
+        let not_klees = self.contributions.added();
+        let mut union = Some(BranchSet::new());
+        let acc_after = |(count, trial): (usize, &FinishedTrial)| {
+            match (&mut union, &trial.branches) {
+                (Some(union), Some(branches)) => *union |= branches,
+                _ => union = None,
+            }
+            let stated = trial.stated_acc.filter(|_| not_klees.is_empty());
+            let klee = union.as_ref().map(|it| it.count_beyond(&not_klees));
+            Some(self.contributions.acc_after_trials(count, klee.or(stated)?))
+        };
+        (1..).zip(&self.trials).map(acc_after).collect()
+    }
+
+    /// The origins of its Acc, unless every branch is KLEE's.
+    pub(super) fn mixed_origins(&self) -> Option<AccByOrigin> {
+        let acc = match self.accumulated().pop() {
+            Some(last) => last?,
+            None => self.contributions.acc(0),
+        };
+        acc.is_mixed().then_some(acc)
     }
 
     /// The name of every parameter that any iteration or trial had.

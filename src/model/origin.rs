@@ -10,8 +10,7 @@ use utoipa::ToSchema;
 use crate::coverage::BranchSet;
 
 /// What made a test. A branch has the origin of the first run to finish that covered it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum BranchOrigin {
     Klee,
     Examples,

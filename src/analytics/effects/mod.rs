@@ -141,7 +141,11 @@ pub fn effects(snapshot: &Snapshot, objective: Objective) -> Result<Effects, Obj
     let columns = columns(snapshot);
     let (model, explanation) = explain(&columns, circumstances.as_ref(), &scores, snapshot.seed);
     let scores = Moments::from_iter(scores);
-    let best = snapshot.trials.iter().map(|trial| trial.coverage).max();
+    let best = snapshot
+        .trials
+        .iter()
+        .map(|trial| trial.own_coverage())
+        .max();
     let summariser = BinSummariser {
         snapshot,
         explanation: explanation.as_ref(),
@@ -312,8 +316,8 @@ impl BinSummariser<'_> {
         let mut coverage = Moments::default();
         let mut failed = 0;
         for trial in bin.trials.ones().map(|trial| &self.snapshot.trials[trial]) {
-            histogram[(trial.coverage / self.histogram_step) as usize] += 1;
-            coverage.add(trial.coverage.into());
+            histogram[(trial.own_coverage() / self.histogram_step) as usize] += 1;
+            coverage.add(trial.own_coverage().into());
             failed += u32::from(trial.failed());
         }
         let effect = self.effect(position, &bin.trials);

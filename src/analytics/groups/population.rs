@@ -15,7 +15,7 @@ use crate::analytics::incidence::Incidence;
 use crate::analytics::novelty::Novelty;
 use crate::analytics::{NoBranchSets, Snapshot};
 use crate::coverage::{BranchId, BranchSet};
-use crate::model::{FinishedTrial, IterationNumber, TrialId};
+use crate::model::{AccByOrigin, FinishedTrial, IterationNumber, TrialId};
 
 /// All the trials of a campaign, from which groups are drawn.
 #[derive(Debug)]
@@ -47,6 +47,10 @@ pub struct GroupFigures {
     /// The branches that any member covered. Null without branch sets.
     #[schema(required)]
     pub acc: Option<u32>,
+    /// Who in the campaign covered them first. Null where `acc` is.
+    #[serde(default)]
+    #[schema(required)]
+    pub acc_by_origin: Option<AccByOrigin>,
 }
 
 impl Population {
@@ -110,17 +114,26 @@ impl Population {
     pub fn figures(&self, members: &Members) -> GroupFigures {
         let coverage = self.trials(members).map(|t| t.coverage).collect_vec();
         let total: f64 = coverage.iter().copied().map(f64::from).sum();
+        let acc = self.covered(members).ok().map(|it| self.origins_of(&it));
         GroupFigures {
             size: members.count(),
             n_failed: self.trials(members).filter(|trial| trial.failed()).count() as u32,
             min: coverage.iter().copied().min(),
             mean: (!coverage.is_empty()).then(|| total / coverage.len() as f64),
             max: coverage.iter().copied().max(),
-            acc: self
-                .covered(members)
-                .ok()
-                .map(|covered| covered.count_ones(..) as u32),
+            acc: acc.map(AccByOrigin::total),
+            acc_by_origin: acc,
         }
+    }
+
+    fn origins_of(&self, covered: &FixedBitSet) -> AccByOrigin {
+        let mut acc = AccByOrigin::default();
+        for run in self.snapshot.contributions.iter() {
+            let added = self.incidence.columns.row(&run.added);
+            acc.add(run.origin, covered.intersection_count(&added) as u32);
+        }
+        acc.klee = covered.count_ones(..) as u32 - acc.total();
+        acc
     }
 
     pub(super) fn trial(&self, position: usize) -> &FinishedTrial {

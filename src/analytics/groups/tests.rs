@@ -128,6 +128,7 @@ fn figures_sum_up_the_members() {
         mean: Some(2.0),
         max: Some(4),
         acc: Some(5),
+        acc_by_origin: Some(crate::model::AccByOrigin::of_klee(5)),
     };
     assert_eq!(figures(&[2, 3, 4]), expected);
     assert_eq!((figures(&[]).mean, figures(&[]).acc), (None, Some(0)));

@@ -121,3 +121,33 @@ fn trials_that_all_cover_the_same_promise_nothing() {
     assert_eq!(outlook.expected_from_doubling, 0.0);
     assert_eq!((outlook.recent_finders, outlook.recent_trials), (1, 20));
 }
+
+#[test]
+fn an_example_counts_from_its_place_among_the_trials_and_its_heirs_get_no_credit_for_it() {
+    let mut trials = trials([set(0..4), set(2..12), set(9..11)]);
+    for (trial, end) in trials.iter_mut().zip([1.0, 3.0, 4.0]) {
+        trial.finished_after = Some(end);
+    }
+    trials[1].inherited = set(2..10);
+    let mut snapshot = snapshot(trials);
+    snapshot.contributions.push(crate::model::Contribution {
+        origin: BranchOrigin::Examples,
+        branches: set(2..10),
+        added: set(4..10),
+        after_trials: 1,
+        finished_after: 2.0,
+    });
+
+    let progress = progress(&snapshot);
+
+    assert_eq!(progress.by_trial.acc.unwrap(), [10, 12, 12]);
+    assert_eq!(progress.by_trial.new_branches.unwrap(), [4, 2, 0]);
+    let by_time = progress.by_time.unwrap();
+    assert_eq!(by_time.seconds, [1.0, 2.0, 3.0, 4.0]);
+    assert_eq!(by_time.acc, [4, 10, 12, 12]);
+    let origins = progress.figures.acc_by_origin.unwrap();
+    assert_eq!((origins.klee, origins.examples), (6, 6));
+    // The third trial found branch 9 by itself.
+    assert_eq!(progress.figures.acc_30, Some(7));
+    assert_eq!(progress.iterations[0].figures.acc, Some(7));
+}

@@ -4,7 +4,7 @@ use itertools::{Itertools, izip};
 
 use crate::analytics::groups::{Complement, GroupFigures, TestPick, TrialPick};
 use crate::analytics::map::TrialMap;
-use crate::cli::output::{or_dash, table};
+use crate::cli::output::{acc_with_origins, or_dash, table};
 use crate::query::GroupMatrix;
 use crate::query::groups::{TrialGroup, TrialSelection};
 
@@ -16,7 +16,7 @@ pub fn figures(figures: &GroupFigures) -> String {
         or_dash(figures.min),
         or_dash(figures.max),
         mean(figures),
-        or_dash(figures.acc),
+        acc_with_origins(figures.acc_by_origin),
     )
 }
 
@@ -37,7 +37,7 @@ pub fn groups(groups: &[TrialGroup]) -> String {
             or_dash(group.figures.min),
             mean(&group.figures),
             or_dash(group.figures.max),
-            or_dash(group.figures.acc),
+            acc_with_origins(group.figures.acc_by_origin),
             group.description.clone(),
         ]
     });

@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 use super::{ExportedFile, TestSuite};
 use crate::coverage::CoverageScope;
 use crate::interchange::exported_file::ExportedKind;
-use crate::model::{ReplayedTarget, World};
+use crate::model::{AccByOrigin, ReplayedTarget, World};
 use crate::sandbox::{check_files, furnish};
 
 /// Where an export has the target's files.
@@ -20,6 +20,8 @@ pub struct TestBundle {
     pub campaign: String,
     pub scope: CoverageScope,
     pub total_branches: usize,
+    /// Those of the campaign's Acc.
+    pub origins: Option<AccByOrigin>,
     pub suite: TestSuite,
     /// In the order of [`TestSuite::ids`].
     pub ktests: Vec<Vec<u8>>,
@@ -80,8 +82,11 @@ impl TargetEntry {
 impl TestBundle {
     /// The files that both forms have. `paths` are the tests', and `manual` ends the README.
     pub(super) fn shared_files(&self, paths: &[String], manual: &str) -> Vec<ExportedFile> {
+        let origins = self.origins.filter(|acc| acc.is_mixed());
+        let origins = origins.map(|it| format!("; first covered by {it}"));
+        let origins = origins.unwrap_or_default();
         let readme = format!(
-            "Tests from the kleetune campaign {}\n\n    Tests     {}\n    Covered   {} of {} branches\n    \
+            "Tests from the kleetune campaign {}\n\n    Tests     {}\n    Covered   {} of {} branches{origins}\n    \
              Scope     {}\n\n{manual}",
             self.campaign,
             paths.len(),

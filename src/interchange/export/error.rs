@@ -25,10 +25,14 @@ pub(super) fn require_trials(archive: &Archive) -> Result<(), Unavailable> {
     archive.trials.first().map(drop).ok_or(Unavailable::Trials)
 }
 
-/// Each trial's branches, if it is known where they are.
+/// The branches of each trial and of each other run, if it is known where they are.
 pub(super) fn branch_sets(archive: &Archive) -> Result<Vec<&BranchSet>, Unavailable> {
-    require_trials(archive)?;
+    if archive.contributions.is_empty() {
+        require_trials(archive)?;
+    }
+    let others = archive.contributions.iter().map(|run| Some(&run.branches));
     let sets = archive.trials.iter().map(|trial| trial.branches.as_ref());
+    let sets = sets.chain(others);
     let sets = sets.collect::<Option<_>>().ok_or(Unavailable::BranchSets)?;
     if archive.branches.is_empty() {
         return Err(Unavailable::Places);

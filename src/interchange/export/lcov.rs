@@ -1,4 +1,4 @@
-//! Writes a campaign's branch coverage as an lcov tracefile. A count is a number of trials.
+//! Writes a campaign's branch coverage as an lcov tracefile. A count is a number of runs.
 
 use std::ops::RangeInclusive;
 

@@ -38,7 +38,7 @@ pub fn csv(archive: &Archive) -> Result<Vec<u8>, Unavailable> {
     Ok(symetra::write_trials(archive, TrialsLayout::TrialsInRows))
 }
 
-/// An lcov tracefile of all trials, and a notice if it leaves branches out.
+/// An lcov tracefile of all runs, and a notice if it leaves branches out.
 pub fn lcov(archive: &Archive) -> Result<(String, Option<String>), Unavailable> {
     let sets = branch_sets(archive)?;
     let unplaced = archive
@@ -48,7 +48,11 @@ pub fn lcov(archive: &Archive) -> Result<(String, Option<String>), Unavailable> 
     let notice = Some(unplaced.count())
         .filter(|count| *count > 0)
         .map(|count| format!("{count} covered branches have no known place, and are left out"));
-    let tracefile = scope_comment(&archive.scope) + &lcov::write(&archive.branches, &sets);
+    let origins = archive.mixed_origins();
+    let origins = origins.map(|it| format!("# Branches by who covered them first: {it}\n"));
+    let tracefile = scope_comment(&archive.scope)
+        + &origins.unwrap_or_default()
+        + &lcov::write(&archive.branches, &sets);
     Ok((tracefile, notice))
 }
 

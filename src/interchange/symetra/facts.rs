@@ -11,7 +11,9 @@ use crate::interchange::cell::{Cell, Word};
 use crate::interchange::error::{FilePosition, ImportFault};
 use crate::interchange::wording::quoted;
 use crate::interchange::{limits, names};
-use crate::model::{FinishedTrial, IterationNumber, Outcome, SeedOrigin, TestId, TrialId};
+use crate::model::{
+    BranchOrigin, FinishedTrial, IterationNumber, Outcome, SeedOrigin, TestId, TrialId,
+};
 use crate::space::Configuration;
 
 /// Something that the trials file says about each trial.
@@ -28,12 +30,13 @@ pub(super) enum Fact {
     SeedTest,
     BeyondSeed,
     Scope,
+    AccumulatedBy(BranchOrigin),
     Coverage,
     Accumulated,
 }
 
 impl Fact {
-    pub(super) const ALL: [Self; 13] = [
+    pub(super) const ALL: [Self; 16] = [
         Self::Trial,
         Self::Iteration,
         Self::Baseline,
@@ -45,6 +48,9 @@ impl Fact {
         Self::SeedTest,
         Self::BeyondSeed,
         Self::Scope,
+        Self::AccumulatedBy(BranchOrigin::Klee),
+        Self::AccumulatedBy(BranchOrigin::Examples),
+        Self::AccumulatedBy(BranchOrigin::Mutation),
         Self::Coverage,
         Self::Accumulated,
     ];
@@ -62,6 +68,9 @@ impl Fact {
             Self::SeedTest => "Seed Test",
             Self::BeyondSeed => "Beyond Seed",
             Self::Scope => "Coverage Scope",
+            Self::AccumulatedBy(BranchOrigin::Klee) => "Accumulated By KLEE",
+            Self::AccumulatedBy(BranchOrigin::Examples) => "Accumulated By Examples",
+            Self::AccumulatedBy(BranchOrigin::Mutation) => "Accumulated By Mutation",
             Self::Coverage => "Coverage",
             Self::Accumulated => "Accumulated Coverage",
         }
@@ -140,11 +149,23 @@ impl<'a> Facts<'a> {
         notices: &mut Vec<String>,
     ) -> Result<Vec<FinishedTrial>, ImportFault> {
         let ids = self.ids(notices);
-        let trials: Vec<FinishedTrial> = ids
+        let mut trials: Vec<FinishedTrial> = ids
             .into_iter()
             .enumerate()
             .map(|(trial, id)| self.read_trial(trial, id))
             .try_collect()?;
+        if self
+            .fields
+            .keys()
+            .any(|fact| matches!(fact, Fact::AccumulatedBy(_)))
+        {
+            trials.iter_mut().for_each(|trial| trial.stated_acc = None);
+            notices.push(
+                "these trials ran beside examples, which the files do not hold; Acc here counts the \
+                 trials' branches, with those that they had from their seeds"
+                    .to_owned(),
+            );
+        }
         let foreign = trials.iter().enumerate().find_map(|(position, trial)| {
             let word = self.word(Fact::Outcome, position)?;
             (trial.outcome == Outcome::Unknown && names::key(&word.text) != "unknown")

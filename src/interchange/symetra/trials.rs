@@ -1,10 +1,10 @@
 //! Writes the trials file.
 
 use super::facts::Fact;
-use crate::coverage::{BranchSet, CoverageScope};
+use crate::coverage::CoverageScope;
 use crate::interchange::Archive;
 use crate::interchange::cell::{write_text, write_value};
-use crate::model::{FinishedTrial, Outcome};
+use crate::model::{AccByOrigin, FinishedTrial, Outcome};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::interchange) enum TrialsLayout {
@@ -16,9 +16,13 @@ pub(in crate::interchange) enum TrialsLayout {
 
 pub(in crate::interchange) fn write(archive: &Archive, layout: TrialsLayout) -> Vec<u8> {
     let trials = &archive.trials;
-    let accumulated = accumulated(trials);
+    let accumulated = archive.accumulated();
+    let is_mixed = archive.mixed_origins().is_some();
     let field = |name: String, cells: Vec<String>| [vec![name], cells].concat();
     let fact_field = |fact: Fact| {
+        if matches!(fact, Fact::AccumulatedBy(_)) && !is_mixed {
+            return None;
+        }
         let cells = trials.iter().zip(&accumulated);
         let cells: Vec<_> = cells
             .map(|(trial, acc)| fact_cell(fact, trial, *acc, &archive.scope))
@@ -55,7 +59,7 @@ pub(in crate::interchange) fn write(archive: &Archive, layout: TrialsLayout) -> 
 fn fact_cell(
     fact: Fact,
     trial: &FinishedTrial,
-    acc: Option<u32>,
+    acc: Option<AccByOrigin>,
     scope: &CoverageScope,
 ) -> Option<String> {
     let outcome = || serde_json::json!(trial.outcome);
@@ -79,19 +83,7 @@ fn fact_cell(
         Fact::Scope if scope.is_whole() => return None,
         Fact::Scope => serde_json::json!(scope).to_string(),
         Fact::Coverage => trial.coverage.to_string(),
-        Fact::Accumulated => acc?.to_string(),
+        Fact::Accumulated => acc?.total().to_string(),
+        Fact::AccumulatedBy(origin) => acc?.of(origin).to_string(),
     })
-}
-
-/// Acc after each trial: the union of the sets as long as every trial has one, and else as stated.
-fn accumulated(trials: &[FinishedTrial]) -> Vec<Option<u32>> {
-    let mut union = Some(BranchSet::new());
-    let acc_after = |trial: &FinishedTrial| {
-        match (&mut union, &trial.branches) {
-            (Some(union), Some(branches)) => *union |= branches,
-            _ => union = None,
-        }
-        union.as_ref().map(BranchSet::len).or(trial.stated_acc)
-    };
-    trials.iter().map(acc_after).collect()
 }

@@ -58,6 +58,7 @@ impl Queries {
             campaign: campaign.name.clone(),
             scope: campaign.coverage_scope().clone(),
             total_branches: history.branches.len(),
+            origins: history.tally.acc_by_origin(),
             suite,
             ktests,
             target,

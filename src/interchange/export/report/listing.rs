@@ -109,7 +109,7 @@ impl FileListing<'_> {
         for (_, trials) in branches {
             match trials {
                 0 => write!(out, "<del>−</del>")?,
-                _ => write!(out, "<ins title=\"Trials that took it: {trials}\">+</ins>")?,
+                _ => write!(out, "<ins title=\"Runs that took it: {trials}\">+</ins>")?,
             }
         }
         write!(out, "</span>")

@@ -102,8 +102,12 @@ impl HtmlReport<'_> {
              <h1>Coverage of {name}</h1>\n<dl>"
         )?;
         let acc: CoveredShare = self.branches.iter().map(|it| it.1 > 0).collect();
+        let origins = self
+            .archive
+            .mixed_origins()
+            .map(|it| format!("; first covered by {it}"));
         let figures = [
-            ("Acc", acc.to_string()),
+            ("Acc", format!("{acc}{}", origins.unwrap_or_default())),
             ("Scope", self.archive.scope.to_string()),
             ("Trials", self.archive.trials.len().to_string()),
         ];
