@@ -239,6 +239,7 @@ fn the_suite_has_the_cover_and_the_bugs_and_no_other_test() {
 
     let suite = TestSuite::choose(&tests).unwrap();
     let mut files = ktests(&TestBundle {
+        origins: None,
         campaign: "c".into(),
         scope: Default::default(),
         total_branches: 5,
