@@ -1,4 +1,4 @@
-// Reading a test, the two exports, and a campaign that counts only some files.
+// Reading a test, the two exports, examples, and a campaign that counts only some files.
 
 import { readFile } from "node:fs/promises";
 import { expect, test, vi } from "vitest";
@@ -45,6 +45,27 @@ test("the menu saves a suite, and a report that shows the source as text", async
   expect(await report.locator("img").count()).toBe(0);
   expect(await report.locator(".source ins").count()).toBe((await daemon.command("status", "calc")).acc);
   await report.close();
+});
+
+test("an uploaded example is measured and listed, shows in Acc's origins, and can be removed", async () => {
+  await button("Add examples").click();
+  const dialog = page.getByRole("dialog", { name: "Add examples" });
+  await dialog.getByLabel("Arguments").fill("--max -mo 'a b.txt'");
+  const script = { name: "a b.txt", mimeType: "text/plain", buffer: Buffer.from("#\n99*d-0/55555") };
+  await dialog.getByLabel("Files", { exact: true }).setInputFiles(script);
+  expect(await seriousViolations(page)).toEqual([]);
+  await button("Add").click();
+
+  await panel("Examples").getByText("--max -mo 'a b.txt'").waitFor();
+  const [{ id, size, added }] = await daemon.command("examples", "calc");
+  expect(size).toBe(script.buffer.length);
+  await page.locator(".figures").getByText(`examples ${added}`).waitFor();
+  await panel("Coverage").getByText("First by examples").waitFor();
+
+  await button(`Remove example ${id}`).click();
+  await button("Remove").click();
+  await panel("Examples").getByText("No examples").waitFor();
+  await panel("Coverage").getByText("First by examples").waitFor({ state: "detached" });
 });
 
 async function savedChart(view: string) {

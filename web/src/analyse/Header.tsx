@@ -7,7 +7,7 @@ import { useCampaign } from "../api/queries";
 import type { Parameter } from "../api/types";
 import { IconButton } from "../components/Hint";
 import { Term } from "../components/Term";
-import { formatCondition, formatCount, plural } from "../format/format";
+import { formatCondition, formatCount, formatOrigins, plural } from "../format/format";
 import { changeView } from "../location/useLocation";
 import { Choose } from "./Choose";
 import type { Choice } from "./choice";
@@ -64,6 +64,7 @@ function Counts() {
       <span className="truncate">
         <Term name="Acc" /> <b>{formatCount(figures.acc)}</b>
         {status.total_branches > 0 && ` of ${formatCount(status.total_branches)}`} branches
+        {formatOrigins(figures.acc_by_origin) && ` (${formatOrigins(figures.acc_by_origin)})`}
       </span>
       {parameters.length > 0 && (
         <span className="truncate" title={byType(parameters)}>
@@ -108,6 +109,7 @@ function SelectionBar({ choice }: { choice: Choice }) {
         {error?.message ?? <b>{size === undefined ? "Selecting…" : `${plural(size, "trial")} selected`}</b>}
         {!error && where}
         {figures?.acc != null && ` · Acc ${formatCount(figures.acc)}`}
+        {formatOrigins(figures?.acc_by_origin) && ` (${formatOrigins(figures?.acc_by_origin)})`}
         {figures?.mean != null && ` · mean ${formatCount(figures.mean)}`}
       </output>
       {choice.kind !== "group" && (

@@ -7,7 +7,7 @@ import { Meter } from "../components/Meter";
 import { Empty, Loaded, Panel } from "../components/Panel";
 import { ScopeBadge } from "../components/ScopeBadge";
 import { Term } from "../components/Term";
-import { formatCount, formatMoment, formatPercent, plural } from "../format/format";
+import { formatCount, formatMoment, formatPercent, originNames, originsIn, plural } from "../format/format";
 import { href } from "../location/route";
 import { CampaignControls } from "../steer/CampaignControls";
 import { StateBadge } from "../steer/StateBadge";
@@ -130,6 +130,11 @@ function CampaignRow({ campaign }: { campaign: Campaign }) {
         <div className="muted small">
           {acc !== null && total_branches > 0 && formatPercent(acc / total_branches)}
         </div>
+        {originsIn(campaign.acc_by_origin).map((origin) => (
+          <div key={origin} className="muted small">
+            {originNames[origin]} {formatCount(campaign.acc_by_origin?.[origin])}
+          </div>
+        ))}
       </td>
       <td>
         <Sparkline values={campaign.sparkline} />

@@ -116,11 +116,11 @@ function Figures({ comparison: { unit, at, arms, pairs, notices } }: { compariso
             </tr>
           </thead>
           <tbody>
-            {arms.map(({ name, acc, min, median, max }) => (
+            {arms.map(({ name, acc, min, median, max, origins }) => (
               <tr key={name}>
                 <th scope="row">{name}</th>
                 <td className="number">{acc.length}</td>
-                <td className="number">{median.toLocaleString("en")}</td>
+                <td className="number">{median.toLocaleString("en")}{origins && <div className="muted small">{origins}</div>}</td>
                 <td className="number">
                   {formatCount(min)}–{formatCount(max)}
                 </td>

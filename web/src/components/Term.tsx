@@ -2,9 +2,9 @@ import type { ReactNode } from "react";
 import { Hint } from "./Hint";
 
 const glossary = {
-  Acc: "Accumulated coverage: the number of branches that at least one of the trials covered.",
+  Acc: "Accumulated coverage: the number of branches that at least one test covered. An iteration or a group counts only the tests of its trials.",
   Acc_30:
-    "Acc of the first 30 trials, in the order they were proposed. It shows what a small budget would reach.",
+    "Acc of the first 30 trials alone, in the order they were proposed. It shows what a small budget would reach.",
   N_failed: "The number of finished trials that covered no branch. Their time was wasted.",
   SHAP: "A parameter's share in a trial's coverage, in branches, by a model fitted to the other trials. It separates the parameter from those that varied with it.",
   "R²": "How much of the variation in coverage the model predicts for trials that it has not seen. At 1 it predicts all; near 0, do not trust the effects.",

@@ -67,3 +67,18 @@ export const formatCondition = (condition: Schemas["Condition"]) =>
 
 export const sameValue = (a: Value | undefined, b: Value | undefined) =>
   JSON.stringify(a ?? null) === JSON.stringify(b ?? null);
+
+export const originNames = { klee: "KLEE", examples: "examples", mutation: "mutation" } as const;
+export type Origin = keyof typeof originNames;
+
+/** KLEE, and the others that have a branch. None if every branch is KLEE's. */
+export function originsIn(acc: Schemas["AccByOrigin"] | null | undefined): Origin[] {
+  const others = (["examples", "mutation"] as const).filter((origin) => acc?.[origin]);
+  return others.length > 0 ? ["klee", ...others] : [];
+}
+
+/** As in "KLEE 106, examples 794". Empty if every branch is KLEE's. */
+export const formatOrigins = (acc: Schemas["AccByOrigin"] | null | undefined) =>
+  originsIn(acc)
+    .map((origin) => `${originNames[origin]} ${formatCount(acc?.[origin])}`)
+    .join(", ");

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Campaign, Progress } from "../api/types";
 import { Term } from "../components/Term";
-import { formatCount, formatDuration, formatPercent, plural } from "../format/format";
+import { formatCount, formatDuration, formatOrigins, formatPercent, plural } from "../format/format";
 import { iterationInWords, plannedTrials } from "../steer/standing";
 
 export function Figures({
@@ -13,6 +13,7 @@ export function Figures({
 }) {
   const { acc, acc_30, n_failed, trials, total_branches, plan, state, elapsed } = campaign;
   const planned = plannedTrials(campaign);
+  const origins = formatOrigins(campaign.acc_by_origin);
   const ahead = plan && state !== "finished";
   return (
     <dl className="figures">
@@ -22,6 +23,7 @@ export function Figures({
           (total_branches > 0
             ? `${formatPercent(acc / total_branches)} of ${formatCount(total_branches)} branches`
             : "branches")}
+        {origins && <div>{origins}</div>}
       </Figure>
       <Figure name={<Term name="Acc_30" />} value={formatCount(acc_30)}>
         {trials < 30

@@ -1,5 +1,6 @@
 import { useProgress } from "../api/queries";
 import type { Campaign } from "../api/types";
+import { Examples } from "../examples/Examples";
 import { Activity } from "./Activity";
 import { Bugs } from "./Bugs";
 import { CoverageGrowth } from "./CoverageGrowth";
@@ -23,6 +24,7 @@ export function MonitorPage({ campaign }: { campaign: Campaign }) {
       <Iterations campaign={campaign} progress={progress} />
       <Failures campaign={campaign.name} />
       <Schedule campaign={campaign} />
+      {campaign.plan && <Examples campaign={campaign} />}
       <Bugs campaign={campaign} />
       {campaign.notices.length > 0 && (
         <ul className="monitor-notices muted small" aria-label="Notices">

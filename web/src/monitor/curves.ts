@@ -4,7 +4,7 @@ import { max, min } from "d3-array";
 import type { Campaign, Progress } from "../api/types";
 import { ordinals, type Points } from "../chart/geometry";
 import type { Chart, Mark } from "../chart/StepChart";
-import { plural } from "../format/format";
+import { formatOrigins, originNames, originsIn, plural } from "../format/format";
 import { categoryColour, coverageScale } from "../theme/colours";
 
 export interface NamedProgress {
@@ -17,6 +17,18 @@ const overTrials = (y: readonly number[]): Points => ({ x: ordinals(y.length), y
 function accCurve({ by_trial, by_time }: Progress, unit: Chart["unit"]): Points | undefined {
   if (unit === "trials") return by_trial.acc ? overTrials(by_trial.acc) : undefined;
   return by_time ? { x: by_time.seconds, y: by_time.acc } : undefined;
+}
+
+/** A curve for each origin, unless every branch is KLEE's. */
+function originCurves(progress: Progress, unit: Chart["unit"]) {
+  const x = accCurve(progress, unit)?.x;
+  const steps = (unit === "trials" ? progress.by_trial : progress.by_time)?.acc_by_origin;
+  if (!x || !steps) return [];
+  return originsIn(steps.at(-1)).map((origin) => ({
+    x,
+    y: steps.map((acc) => acc[origin]),
+    name: `First by ${originNames[origin]}`,
+  }));
 }
 
 export const colourScaleOf = (coverage: readonly number[]) =>
@@ -40,14 +52,15 @@ export function growthChart(
   unit: Chart["unit"],
 ): Chart {
   const { coverage, id } = own.progress.by_trial;
+  const totals = [own, ...overlaid].flatMap(({ name, progress }) => {
+    const curve = accCurve(progress, unit);
+    const origins = formatOrigins(progress.figures.acc_by_origin);
+    return curve ? [{ ...curve, name: overlaid.length === 0 ? "Acc" : origins ? `${name} (${origins})` : name }] : [];
+  });
+  const parts = overlaid.length === 0 ? originCurves(own.progress, unit) : [];
   return {
     unit,
-    series: [own, ...overlaid].flatMap(({ name, progress }, index) => {
-      const curve = accCurve(progress, unit);
-      return curve
-        ? [{ ...curve, name: overlaid.length > 0 ? name : "Acc", colour: categoryColour(index) }]
-        : [];
-    }),
+    series: [...totals, ...parts].map((curve, index) => ({ ...curve, colour: categoryColour(index) })),
     dots:
       unit === "trials" ? { ...overTrials(coverage), ids: id, colourOf: colourScaleOf(coverage) } : undefined,
     marks: boundaries(iterations, own.progress, unit),

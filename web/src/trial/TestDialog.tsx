@@ -43,7 +43,7 @@ function Input({ test: { trial, coverage, bug, script } }: { test: Schemas["Test
     <>
       <div className="row">
         <span className="muted grow">
-          From trial {trial} · {plural(coverage, "branch", "branches")}
+          {trial === null ? "An example" : `From trial ${trial}`} · {plural(coverage, "branch", "branches")}
         </span>
         {bug !== null && <span className="badge danger">Bug {bug}</span>}
         <CopyButton label="Copy the test's commands" text={script} />
