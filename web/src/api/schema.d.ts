@@ -366,6 +366,47 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/campaigns/{name}/examples": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The examples, in the order they were added. */
+        get: operations["list_examples"];
+        put?: never;
+        /**
+         * Measures and stores examples, in any state of the campaign. One has up to 16 MiB, and one request
+         *     up to 10,000 examples and 128 MiB.
+         */
+        post: operations["add_examples"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/examples/remove": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Removes all of these examples, or none. An example's branches leave Acc unless a trial has
+         *     started from it.
+         */
+        post: operations["remove_examples"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/campaigns/{name}/exports/{format}": {
         parameters: {
             query?: never;
@@ -1374,6 +1415,11 @@ export interface components {
              * @description Seconds of running, less pauses and reviews.
              */
             elapsed: number;
+            /**
+             * Format: int32
+             * @description How many of the user's examples it has.
+             */
+            examples: number;
             /** @description The places that the space or the draft has in focus. */
             focus: components["schemas"]["FocusStatus"][];
             /** @description Whether any trial says which branches it covered, as all do but those of some imports. */
@@ -1512,9 +1558,13 @@ export interface components {
         ContestArm: components["schemas"]["AccSpread"] & {
             /** @description The Acc of each of them. */
             acc: number[];
+            /** @description The origins of each Acc. */
+            acc_by_origin: components["schemas"]["AccByOrigin"][];
             campaigns: string[];
             curve: components["schemas"]["AccSpread"][];
             name: string;
+            /** @description The median of each origin, in words. Null if every branch is KLEE's. */
+            origins: string | null;
         };
         /**
          * @description What the runs are given equally much of.
@@ -1897,6 +1947,94 @@ export interface components {
          * @description Rises across all campaigns of a data directory.
          */
         EventId: number;
+        /** @description What a list shows of an example. */
+        ExampleFacts: components["schemas"]["ReplaySample"] & {
+            /** @description Its arguments and the source of its standard input, shortened. */
+            command: string;
+            outcome: components["schemas"]["ExampleOutcome"];
+            /** @description The bytes in its files, its standard input and a harness's objects. */
+            size: number;
+        };
+        /**
+         * @description What became of an example's run. Only the first two are sure to have branches.
+         * @enum {string}
+         */
+        ExampleOutcome: "measured" | "complained" | "crashed" | "stopped" | "no_counters";
+        ExampleRemoval: {
+            ids: components["schemas"]["TestId"][];
+        };
+        ExampleSummary: components["schemas"]["ExampleFacts"] & {
+            /**
+             * Format: int32
+             * @description Those of them that nothing had covered before it.
+             */
+            added: number;
+            /** Format: date-time */
+            added_at: string;
+            bug: components["schemas"]["BugId"] | null;
+            /**
+             * Format: int32
+             * @description How many branches it covers.
+             */
+            coverage: number;
+            /** @description The SHA-256 of its `.ktest` file. */
+            hash: string;
+            /** @description An example is a test, and has a test's number. */
+            id: components["schemas"]["TestId"];
+            /** @description The file that it came from, or else its arguments. */
+            name: string;
+            /** @description How its run ended, in words, with what the target printed last if that was not in order. */
+            result: string;
+            /**
+             * Format: int32
+             * @description How many finished trials started from it.
+             */
+            trials: number;
+        };
+        /** @description One example, or one for each of some files. */
+        ExampleUpload: {
+            /**
+             * @description The target's arguments. They follow the `args` of its campaign file.
+             * @default []
+             */
+            args: string[];
+            /**
+             * @description Further arguments, split as a shell would split them. Nothing is expanded.
+             * @default null
+             */
+            args_line: string | null;
+            /**
+             * @description Each makes an example: as the argument `@@`, or else as standard input. A `.ktest` file among
+             *     them is taken as the test that it is.
+             * @default []
+             */
+            each: components["schemas"]["UploadedFile"][];
+            /**
+             * @description What the working folder holds.
+             * @default []
+             */
+            files: components["schemas"]["UploadedFile"][];
+            /**
+             * @description Tests that KLEE wrote. They go with nothing else.
+             * @default []
+             */
+            ktests: components["schemas"]["UploadedFile"][];
+            /** @default null */
+            stdin: components["schemas"]["UploadedFile"] | null;
+        };
+        /** @description A campaign after examples were added or removed. */
+        ExamplesReply: {
+            /**
+             * Format: int32
+             * @description Null for an import that does not say.
+             */
+            acc: number | null;
+            acc_by_origin: components["schemas"]["AccByOrigin"] | null;
+            /** @description Those that were added, or removed. */
+            examples: components["schemas"]["ExampleSummary"][];
+            /** @description What the sender should know. */
+            messages: string[];
+        };
         /** @description Where an excluded parameter is held. */
         Exclusion: {
             /** @enum {string} */
@@ -2110,6 +2248,7 @@ export interface components {
              * @description The branches that any member covered. Null without branch sets.
              */
             acc: number | null;
+            acc_by_origin: components["schemas"]["AccByOrigin"] | null;
             /** Format: int32 */
             max: number | null;
             /** Format: double */
@@ -3343,6 +3482,12 @@ export interface components {
              */
             revision?: number | null;
         };
+        UploadedFile: {
+            /** @description In Base64. */
+            contents: string;
+            /** @description Under `files`, its path from the working folder. */
+            name: string;
+        };
         /** @description What each trial set one parameter to. */
         ValueColumn: {
             /** @description For each trial, its value's position in `values`. */
@@ -3959,6 +4104,77 @@ export interface operations {
                 };
                 content: {
                     "text/event-stream": components["schemas"]["CampaignEvent"];
+                };
+            };
+        };
+    };
+    list_examples: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExampleSummary"][];
+                };
+            };
+        };
+    };
+    add_examples: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExampleUpload"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExamplesReply"];
+                };
+            };
+        };
+    };
+    remove_examples: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExampleRemoval"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExamplesReply"];
                 };
             };
         };

@@ -120,7 +120,10 @@ function Figures({ comparison: { unit, at, arms, pairs, notices } }: { compariso
               <tr key={name}>
                 <th scope="row">{name}</th>
                 <td className="number">{acc.length}</td>
-                <td className="number">{median.toLocaleString("en")}{origins && <div className="muted small">{origins}</div>}</td>
+                <td className="number">
+                  {median.toLocaleString("en")}
+                  {origins && <div className="muted small">{origins}</div>}
+                </td>
                 <td className="number">
                   {formatCount(min)}–{formatCount(max)}
                 </td>

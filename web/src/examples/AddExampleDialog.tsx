@@ -20,7 +20,8 @@ export function AddExampleDialog({ campaign, description, onClose }: Props) {
     <FormDialog
       title="Add examples"
       description={
-        description ?? "Each is run on the target at once, and trials can start from it. One has up to 16 MiB."
+        description ??
+        "Each is run on the target at once, and trials can start from it. One has up to 16 MiB."
       }
       submitLabel="Add"
       onSubmit={async (fields) => addExamples(campaign, await uploadOf(fields))}

@@ -20,7 +20,9 @@ const chosen = (values: Iterable<FormDataEntryValue>) =>
 
 export async function uploadOf(fields: FormData): Promise<Schemas["ExampleUpload"]> {
   if (chosen(fields.values()).reduce((sum, { size }) => sum + size, 0) > mostMebibytes * 2 ** 20)
-    throw new Error(`These files have over ${mostMebibytes} MiB, the limit for one addition. Add them in parts.`);
+    throw new Error(
+      `These files have over ${mostMebibytes} MiB, the limit for one addition. Add them in parts.`,
+    );
   const read = (field: string) =>
     Promise.all(
       chosen(fields.getAll(field)).map(async (file) => ({ name: file.name, contents: await base64Of(file) })),

@@ -55,7 +55,9 @@ export function growthChart(
   const totals = [own, ...overlaid].flatMap(({ name, progress }) => {
     const curve = accCurve(progress, unit);
     const origins = formatOrigins(progress.figures.acc_by_origin);
-    return curve ? [{ ...curve, name: overlaid.length === 0 ? "Acc" : origins ? `${name} (${origins})` : name }] : [];
+    return curve
+      ? [{ ...curve, name: overlaid.length === 0 ? "Acc" : origins ? `${name} (${origins})` : name }]
+      : [];
   });
   const parts = overlaid.length === 0 ? originCurves(own.progress, unit) : [];
   return {

@@ -53,7 +53,8 @@ export function LineDetails({ code, hits }: { code: Schemas["CodeFile"]; hits: S
               <span className="number">B {formatPercent(branch.hits_b / code.size_b)}</span>
               {test && (
                 <span className="row line-test">
-                  <TestButton id={test.id} /> of {test.trial === null ? "the examples" : <TrialLink id={test.trial} />}
+                  <TestButton id={test.id} /> of{" "}
+                  {test.trial === null ? "the examples" : <TrialLink id={test.trial} />}
                 </span>
               )}
             </li>

@@ -6,7 +6,7 @@ import { Field } from "../../components/fields";
 import { Loaded } from "../../components/Panel";
 import { Segmented } from "../../components/Segmented";
 import { Term } from "../../components/Term";
-import { formatOrigins, formatCount } from "../../format/format";
+import { formatCount, formatOrigins } from "../../format/format";
 import { useViewChoice } from "../../location/useLocation";
 import { scopeInWords, useScope } from "../scope";
 import { SelectButton } from "../selection";
@@ -158,7 +158,12 @@ function GroupTable({ groups, cells, meaning }: { groups: Group[]; cells: Cells;
                     <span className="swatch" style={{ background: colourOf(figures.mean) }} />
                   )}
                 </td>
-                <td className="number" title={formatOrigins(figures.acc_by_origin) || undefined}>{formatCount(figures.acc)}{formatOrigins(figures.acc_by_origin) && <div className="muted small">KLEE {formatCount(figures.acc_by_origin?.klee)}</div>}</td>
+                <td className="number" title={formatOrigins(figures.acc_by_origin) || undefined}>
+                  {formatCount(figures.acc)}
+                  {formatOrigins(figures.acc_by_origin) && (
+                    <div className="muted small">KLEE {formatCount(figures.acc_by_origin?.klee)}</div>
+                  )}
+                </td>
                 {groups.map((other) => {
                   const figure = cells.at(id, other.id);
                   const strength = `${100 * cellOpacity(figure ?? 0, cells.most)}%`;
