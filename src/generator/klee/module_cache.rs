@@ -21,6 +21,7 @@ use itertools::Itertools;
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
+use crate::generator::GeneratorFolders;
 use crate::klee::{KleeSpec, ModuleIngredient, SharedModules};
 
 const MOST_BYTES: u64 = 256 << 20;
@@ -34,16 +35,20 @@ pub(super) struct CacheEntry {
 }
 
 impl CacheEntry {
-    /// `working` is where KLEE would look for a linked file that has a relative path.
-    pub fn of(spec: &KleeSpec, shared: &SharedModules, working: &Path) -> io::Result<Self> {
+    pub fn of(spec: &KleeSpec, shared: &SharedModules, run: &GeneratorFolders) -> io::Result<Self> {
         let folder = shared.folder.clone();
         fs::create_dir_all(&folder)?;
-        let mut parts = vec![shared.klee.clone(), content_hash(&spec.bitcode, &folder)?];
+        // No later trial would ask for the hash of this one's own files.
+        let content_hash = |path: &Path| match path.starts_with(&run.writable) {
+            true => Ok(hash(&fs::read(path)?)),
+            false => noted_hash(path, &folder),
+        };
+        let mut parts = vec![shared.klee.clone(), content_hash(&spec.bitcode)?];
         parts.extend_from_slice(&spec.command);
         for ingredient in spec.arguments.module_ingredients() {
             parts.push(match ingredient {
                 ModuleIngredient::Option(word) => word.to_owned(),
-                ModuleIngredient::LinkedFile(path) => content_hash(&working.join(path), &folder)?,
+                ModuleIngredient::LinkedFile(path) => content_hash(&run.working.join(path))?,
             });
         }
         let key = hash(parts.join("\0").as_bytes());
@@ -74,7 +79,7 @@ impl CacheEntry {
 
     pub fn store(&self, module: &Path) -> io::Result<()> {
         let bytes = fs::read(module)?;
-        self.make_room(MOST_BYTES.saturating_sub(bytes.len() as u64))?;
+        make_room(&self.folder, MOST_BYTES.saturating_sub(bytes.len() as u64))?;
         publish(&bytes, &self.file("bc"))
     }
 
@@ -82,25 +87,7 @@ impl CacheEntry {
     pub fn refuse(&self, reason: &str) -> io::Result<()> {
         fs::write(self.file("refused"), reason)?;
         let _ = fs::remove_file(self.file("bc"));
-        self.make_room(MOST_BYTES)
-    }
-
-    /// Deletes the files that were used longest ago, until the others have at most `bytes`.
-    fn make_room(&self, bytes: u64) -> io::Result<()> {
-        let files = fs::read_dir(&self.folder)?.filter_map(|entry| {
-            let path = entry.ok()?.path();
-            let file = path.metadata().ok()?;
-            Some((Reverse(file.modified().ok()?), file.len(), path))
-        });
-        let mut total = 0;
-        for (_, length, path) in files.sorted() {
-            total += length.max(LEAST_FILE_BYTES);
-            if total > bytes {
-                // Another trial may have been quicker.
-                let _ = fs::remove_file(path);
-            }
-        }
-        Ok(())
+        make_room(&self.folder, MOST_BYTES)
     }
 
     fn file(&self, extension: &str) -> PathBuf {
@@ -108,8 +95,26 @@ impl CacheEntry {
     }
 }
 
+/// Deletes the files that were used longest ago, until the others have at most `bytes`.
+fn make_room(folder: &Path, bytes: u64) -> io::Result<()> {
+    let files = fs::read_dir(folder)?.filter_map(|entry| {
+        let path = entry.ok()?.path();
+        let file = path.metadata().ok()?;
+        Some((Reverse(file.modified().ok()?), file.len(), path))
+    });
+    let mut total = 0;
+    for (_, length, path) in files.sorted() {
+        total += length.max(LEAST_FILE_BYTES);
+        if total > bytes {
+            // Another trial may have been quicker.
+            let _ = fs::remove_file(path);
+        }
+    }
+    Ok(())
+}
+
 /// A large file is read only if it has been written since its hash was noted in `folder`.
-fn content_hash(path: &Path, folder: &Path) -> io::Result<String> {
+fn noted_hash(path: &Path, folder: &Path) -> io::Result<String> {
     let file = path.metadata()?;
     if file.len() < LEAST_FILE_BYTES {
         return Ok(hash(&fs::read(path)?));
@@ -119,6 +124,7 @@ fn content_hash(path: &Path, folder: &Path) -> io::Result<String> {
     let note = folder.join(hash(&stamp)).with_extension("hash");
     fs::read_to_string(&note).or_else(|_| {
         let hash = hash(&fs::read(path)?);
+        make_room(folder, MOST_BYTES - LEAST_FILE_BYTES)?;
         publish(hash.as_bytes(), &note)?;
         Ok(hash)
     })
@@ -159,7 +165,13 @@ mod tests {
             folder: home.join("modules"),
             klee: "KLEE 3.2".to_owned(),
         };
-        CacheEntry::of(&spec, &shared, home).unwrap()
+        let run = GeneratorFolders {
+            writable: home.join("klee"),
+            tests: home.join("klee/out"),
+            working: home.join("klee/work"),
+            log: home.join("klee.log"),
+        };
+        CacheEntry::of(&spec, &shared, &run).unwrap()
     }
 
     fn home_with(files: &[(&str, &str)]) -> tempfile::TempDir {

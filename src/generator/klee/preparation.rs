@@ -61,7 +61,7 @@ fn prepared_module(
     spec: &KleeSpec,
     surroundings: &Surroundings,
 ) -> Result<Option<(CacheEntry, PathBuf)>, Interruption> {
-    let entry = |shared| CacheEntry::of(spec, shared, &surroundings.folders.working).ok();
+    let entry = |shared| CacheEntry::of(spec, shared, &surroundings.folders).ok();
     let Some(entry) = spec.shared_modules.as_ref().and_then(entry) else {
         return Ok(None);
     };
