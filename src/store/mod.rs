@@ -100,6 +100,7 @@ impl Store {
                 .acquire_timeout(BUSY_TIMEOUT)
                 // A connection to a file does not go stale, and each test is a trip to its thread.
                 .test_before_acquire(false)
+                .after_connect(|connection, _| Box::pin(keep_query_plans(connection)))
         };
         let writer = pool(1).connect_with(options.clone()).await?;
         upkeep::migrate(&writer, migrations).await?;
@@ -151,6 +152,17 @@ impl Store {
     pub fn commits(&self) -> watch::Receiver<()> {
         self.committed.subscribe()
     }
+}
+
+/// SQLite would compile many a statement again whenever it is bound to other values, in the hope of
+/// a better plan. No pragma turns that off.
+async fn keep_query_plans(connection: &mut sqlx::SqliteConnection) -> sqlx::Result<()> {
+    use rusqlite::ffi::{SQLITE_DBCONFIG_ENABLE_QPSG, sqlite3_db_config};
+    let mut locked = connection.lock_handle().await?;
+    let (database, no_answer) = (locked.as_raw_handle().as_ptr(), std::ptr::null_mut::<i32>());
+    // SAFETY: the connection is open and locked, and this option takes an int and an optional pointer.
+    unsafe { sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_QPSG, 1, no_answer) };
+    Ok(())
 }
 
 /// One transaction on one campaign.
