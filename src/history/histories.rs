@@ -10,7 +10,7 @@ use super::History;
 use super::costs::RunningCosts;
 use crate::analytics::costs::CostSums;
 use crate::coverage::BranchTable;
-use crate::model::{ForkSite, IterationNumber, TrialId};
+use crate::model::{FinishedRun, ForkSite, IterationNumber, TrialId};
 use crate::store::{CampaignId, Store, StoreError};
 use crate::threads::unblock;
 
@@ -52,8 +52,29 @@ impl Histories {
         campaign: CampaignId,
         held: &mut Arc<History>,
     ) -> Result<(), StoreError> {
-        let let_go = || *held = Arc::new(History::new(0, BranchTable::default()));
-        *held = self.top_up(campaign, let_go).await?;
+        *held = self.top_up(campaign, || let_go(held)).await?;
+        Ok(())
+    }
+
+    /// [`Self::refresh`] for the one who has just stored `run` as the campaign's `sequence`th. It is
+    /// not read back if it is all that is missing.
+    pub async fn add_stored(
+        &self,
+        campaign: CampaignId,
+        held: &mut Arc<History>,
+        run: FinishedRun,
+        sequence: Option<u32>,
+    ) -> Result<(), StoreError> {
+        let mut slot = self.touch(campaign).history.lock_owned().await;
+        let is_just_before =
+            |known: &&mut Arc<History>| sequence == Some(known.run_count() as u32 + 1);
+        let Some(known) = slot.as_mut().filter(is_just_before) else {
+            drop(slot);
+            return self.refresh(campaign, held).await;
+        };
+        let_go(held);
+        Arc::make_mut(known).add(run);
+        *held = Arc::clone(known);
         Ok(())
     }
 
@@ -149,6 +170,11 @@ impl Histories {
     }
 }
 
+/// A history with no other holder can grow in place.
+fn let_go(held: &mut Arc<History>) {
+    *held = Arc::new(History::new(0, BranchTable::default()));
+}
+
 impl LoadedHistory {
     fn is_held(&self) -> bool {
         self.history.try_lock().map_or(true, |history| {
@@ -189,6 +215,27 @@ mod tests {
         histories.refresh(campaign, &mut held).await.unwrap();
 
         assert_eq!((held.trials.len(), Arc::as_ptr(&held) as usize), (1, place));
+    }
+
+    #[tokio::test]
+    async fn a_run_that_is_handed_over_counts_once_and_after_all_before_it() {
+        let (_folder, store, campaign) = campaign_in_new_store().await;
+        let histories = Histories::new(store.clone());
+        let mut held = histories.of(campaign).await.unwrap();
+        for id in 1..=3 {
+            add_trial(&store, campaign, id).await;
+        }
+        let runs = store.finished_runs(campaign, 0).await.unwrap();
+
+        let mut counts = Vec::new();
+        for sequence in [1, 3, 3] {
+            let run = runs[sequence as usize - 1].clone();
+            let added = histories.add_stored(campaign, &mut held, run, Some(sequence));
+            added.await.unwrap();
+            counts.push(held.trials.len());
+        }
+
+        assert_eq!(counts, [1, 3, 3]);
     }
 
     #[tokio::test]

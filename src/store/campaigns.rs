@@ -159,6 +159,7 @@ impl Store {
             transaction,
             campaign: CampaignId(id),
             committed: self.committed.clone(),
+            last_sequence: None,
         };
         writer.announce(&Event::state(&new.state)).await?;
         Ok(writer)

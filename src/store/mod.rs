@@ -129,6 +129,7 @@ impl Store {
             transaction,
             campaign,
             committed: self.committed.clone(),
+            last_sequence: None,
         })
     }
 
@@ -171,9 +172,15 @@ pub struct Writer {
     transaction: Transaction<'static, Sqlite>,
     campaign: CampaignId,
     committed: watch::Sender<()>,
+    last_sequence: Option<u32>,
 }
 
 impl Writer {
+    /// The place in the order of finishing, from 1, of the last run that this writer has finished.
+    pub fn last_sequence(&self) -> Option<u32> {
+        self.last_sequence
+    }
+
     /// Commits, and only then lets the event streams know.
     pub async fn commit(self) -> Result<CampaignId> {
         self.transaction.commit().await?;

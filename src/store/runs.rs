@@ -86,11 +86,11 @@ impl Writer {
 
     /// A second result for one run is an error.
     pub(super) async fn finish_run(&mut self, run: RunId, summary: RunSummary<'_>) -> Result<()> {
-        sqlx::query(
+        self.last_sequence = sqlx::query_scalar(
             "UPDATE runs SET outcome = ?3, coverage = ?4, branches = ?5, finished_after = ?6, seconds = ?7,
                  sequence = (SELECT coalesce(max(sequence), 0) + 1 FROM runs WHERE campaign = ?1)
              WHERE campaign = ?1 AND id = ?2 AND sequence IS NULL
-             RETURNING id",
+             RETURNING sequence",
         )
         .bind(self.campaign.0)
         .bind(run.0)

@@ -10,7 +10,7 @@ use crate::campaign::error::Obstacle;
 use crate::campaign::fingerprint;
 use crate::executor::AttemptEnd;
 use crate::model::TrialId;
-use crate::model::{FinishedTrial, RunResult, SeedOrigin};
+use crate::model::{FinishedRun, FinishedTrial, RunResult, SeedOrigin};
 use crate::store::{Event, PlannedTrial, TrialDetails};
 use crate::threads::unblock;
 
@@ -192,6 +192,7 @@ impl Runner {
             .await?;
         writer.set_elapsed(elapsed).await?;
         writer.announce(&event).await?;
+        let sequence = writer.last_sequence();
         writer.commit().await?;
 
         tracing::info!(
@@ -212,8 +213,9 @@ impl Runner {
         self.unfinished.remove(&trial.id);
         self.failed_attempts.clear();
         // The tuner gets the history's copy of the trial, so that there is only one.
+        let run = FinishedRun::Trial(Arc::clone(&trial));
         self.histories
-            .refresh(self.campaign, &mut self.history)
+            .add_stored(self.campaign, &mut self.history, run, sequence)
             .await?;
         self.planner
             .observe(self.history.trial(trial.id).unwrap_or(&trial));
