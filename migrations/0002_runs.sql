@@ -42,6 +42,16 @@ ALTER TABLE tests RENAME COLUMN trial TO run;
 DROP INDEX tests_by_trial;
 CREATE INDEX tests_by_run ON tests (campaign, run);
 
+-- Every listing of trials has their times and their solver's figures, without reading their details.
+ALTER TABLE trials ADD COLUMN times TEXT /* JSON TimeSplit */;
+ALTER TABLE trials ADD COLUMN solver TEXT /* JSON SolverStats */;
+
+UPDATE trials
+SET times = iif(details ->> '$.times.exploring' + details ->> '$.times.startup' > 0, details -> '$.times', NULL),
+    solver = iif(details ->> '$.stats' IS NULL, NULL, json_object(
+        'share', details -> '$.stats.solver_share', 'states', details -> '$.stats.states'))
+FROM run_details WHERE run_details.campaign = trials.campaign AND run_details.run = trials.run;
+
 -- Why a campaign has paused or finished becomes a value, in place of a sentence.
 UPDATE campaigns
 SET state = json_object('name', 'paused', 'cause', CASE state ->> 'reason'

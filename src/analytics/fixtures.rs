@@ -34,6 +34,8 @@ pub fn trials(sets: impl IntoIterator<Item = BranchSet>) -> Vec<FinishedTrial> {
             finished_after: None,
             seconds: None,
             exploring: None,
+            times: None,
+            solver: None,
         })
         .collect()
 }

@@ -88,6 +88,7 @@ pub fn engine_stats(output_dir: &Path, sources: &[impl AsRef<str>]) -> Option<En
         } else {
             0.0
         },
+        solver_queries: totals.queries.map(|count| count as u64),
         states: totals.most_states as u64,
         forks: costs::fork_sites(&functions, sources),
         costs,
@@ -115,6 +116,7 @@ struct RunTotals {
     last_states: f64,
     states_created: Option<f64>,
     ended_early: Option<f64>,
+    queries: Option<f64>,
     /// The states that ended by the solver, and by code that KLEE cannot run.
     ended_by: [Option<f64>; 2],
     covered: f64,
@@ -135,7 +137,7 @@ impl RunTotals {
         // Writable, since the rows of a killed KLEE have to be recovered from its write-ahead log.
         let database = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         database.pragma_update(None, "synchronous", "OFF")?;
-        let since_klee_3 = |column: &str| {
+        let greatest_if_kept = |column: &str| {
             let query = format!("SELECT max({column}) FROM stats");
             database.query_row(&query, [], |row| row.get(0)).ok()
         };
@@ -149,9 +151,12 @@ impl RunTotals {
                 most_states: row.get(2)?,
                 covered: row.get(3)?,
                 last_states: row.get(4)?,
-                states_created: since_klee_3("States"),
-                ended_early: since_klee_3("TerminationEarly"),
-                ended_by: ["TerminationSolverError", "TerminationExecutionError"].map(since_klee_3),
+                states_created: greatest_if_kept("States"),
+                ended_early: greatest_if_kept("TerminationEarly"),
+                queries: greatest_if_kept("SolverQueries")
+                    .or_else(|| greatest_if_kept("NumQueries")),
+                ended_by: ["TerminationSolverError", "TerminationExecutionError"]
+                    .map(greatest_if_kept),
                 units_per_second: 1e6,
             })
         })
@@ -178,6 +183,7 @@ impl RunTotals {
             last_states: samples("NumStates").next_back()?,
             states_created: None,
             ended_early: None,
+            queries: greatest("NumQueries"),
             ended_by: [None; 2],
             units_per_second: 1.0,
             covered: greatest("CoveredInstructions").unwrap_or_default(),

@@ -33,7 +33,7 @@ pub use proposal::Proposal;
 pub use replayed_target::ReplayedTarget;
 pub use result::{
     BugReport, EngineStats, ForkSite, KeptTest, Measurement, ReplayCounts, ReplaySample, RunEnd,
-    RunResult, RunningExecutable, TimeSplit,
+    RunResult, RunningExecutable, SolverStats, TimeSplit,
 };
 pub use run::{FinishedRun, RunKind};
 pub use test_input::{InputFile, InputFileKind, SymbolicObject, TestInput, TestInputError};

@@ -158,6 +158,9 @@ impl ReplayCounts {
 pub struct EngineStats {
     /// The part of KLEE's time spent in the solver, from 0 to 1.
     pub solver_share: f64,
+    /// The queries that no cache answered.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub solver_queries: Option<u64>,
     /// The most states alive at once.
     pub states: u64,
     /// The source lines that forked most, in falling order.
@@ -168,6 +171,28 @@ pub struct EngineStats {
     /// Absent if KLEE was killed before it wrote its figures by instruction.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub costs: Option<CostProfile>,
+}
+
+impl EngineStats {
+    pub fn solver(&self) -> SolverStats {
+        SolverStats {
+            share: self.solver_share,
+            queries: self.solver_queries,
+            states: self.states,
+        }
+    }
+}
+
+/// How hard KLEE's solver worked in a trial.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct SolverStats {
+    /// Its part of the time in which KLEE explored and halted, from 0 to 1.
+    pub share: f64,
+    /// The queries that no cache answered. Null for a trial of kleetune 0.1.0.
+    #[schema(required)]
+    pub queries: Option<u64>,
+    /// The most states alive at once.
+    pub states: u64,
 }
 
 /// A source line and how often KLEE forked there.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::ids::TestId;
-use super::{IterationNumber, Outcome, TrialId};
+use super::{IterationNumber, Outcome, SolverStats, TimeSplit, TrialId};
 use crate::coverage::BranchSet;
 use crate::space::Configuration;
 
@@ -36,6 +36,9 @@ pub struct FinishedTrial {
     pub exploring: Option<f64>,
     /// KLEE's seconds, where the tuner set them in place of the budget's.
     pub time: Option<f64>,
+    /// The parts of `seconds`.
+    pub times: Option<TimeSplit>,
+    pub solver: Option<SolverStats>,
 }
 
 impl FinishedTrial {

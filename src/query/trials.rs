@@ -7,7 +7,10 @@ use super::analysis::compute;
 use super::{Queries, QueryError, Result, Scope, TestSummary};
 use crate::analytics::table::{TrialTable, ValueTable};
 use crate::interchange::export::rerun_command;
-use crate::model::{FinishedTrial, IterationNumber, Outcome, OutcomeKind, SeedOrigin, TrialId};
+use crate::model::{
+    FinishedTrial, IterationNumber, Outcome, OutcomeKind, SeedOrigin, SolverStats, TimeSplit,
+    TrialId,
+};
 use crate::space::Configuration;
 use crate::store::TrialDetails;
 
@@ -27,6 +30,12 @@ pub struct TrialSummary {
     /// Its wall time.
     #[schema(required)]
     pub seconds: Option<f64>,
+    /// Where that time went. Null for an import that does not say.
+    #[schema(required)]
+    pub times: Option<TimeSplit>,
+    /// Null if KLEE left no statistics.
+    #[schema(required)]
+    pub solver: Option<SolverStats>,
 }
 
 impl From<&FinishedTrial> for TrialSummary {
@@ -41,6 +50,8 @@ impl From<&FinishedTrial> for TrialSummary {
             outcome_detail: trial.outcome.clone(),
             seed: trial.seed,
             seconds: trial.seconds,
+            times: trial.times,
+            solver: trial.solver,
         }
     }
 }

@@ -49,6 +49,8 @@ pub async fn add_trial_with(store: &Store, campaign: CampaignId, id: u32, tests:
         finished_after: None,
         seconds: None,
         exploring: None,
+        times: None,
+        solver: None,
     };
     let mut writer = store.write(campaign).await.unwrap();
     writer.finish_trial(&trial, None, tests).await.unwrap();

@@ -29,5 +29,7 @@ pub(super) fn finished_trial_from(row: &SqliteRow) -> Result<FinishedTrial> {
         seconds: row.try_get("seconds")?,
         exploring: row.try_get("exploring")?,
         time: row.try_get("time")?,
+        times: row.optional_json("times")?,
+        solver: row.optional_json("solver")?,
     })
 }

@@ -171,9 +171,13 @@ impl Writer {
         details: Option<&TrialDetails>,
         tests: Vec<KeptTest>,
     ) -> Result<Vec<TestRecord>> {
-        let run = match self.run_of(trial.id).await? {
+        let run = match self.note_result(trial).await? {
             Some(run) => run,
-            None => self.add_trial(&PlannedTrial::of_import(trial)).await?,
+            None => {
+                let run = self.add_trial(&PlannedTrial::of_import(trial)).await?;
+                self.note_result(trial).await?;
+                run
+            }
         };
         let summary = RunSummary {
             outcome: &trial.outcome,
@@ -183,17 +187,6 @@ impl Writer {
             seconds: trial.seconds,
         };
         self.finish_run(run, summary).await?;
-        if trial.stated_acc.is_some() || trial.seed.is_some() || trial.exploring.is_some() {
-            sqlx::query("UPDATE trials SET stated_acc = ?, beyond_seed = ?, exploring = ?, inherited = ? WHERE campaign = ? AND id = ?")
-                .bind(trial.stated_acc)
-                .bind(trial.seed.map(|seed| seed.added))
-                .bind(trial.exploring)
-                .bind((!trial.inherited.is_empty()).then(|| trial.inherited.to_bytes()))
-                .bind(self.campaign.0)
-                .bind(trial.id.0)
-                .execute(&mut *self.transaction)
-                .await?;
-        }
         if let Some(details) = details {
             sqlx::query("INSERT INTO run_details (campaign, run, details) VALUES (?, ?, ?)")
                 .bind(self.campaign.0)
@@ -213,6 +206,25 @@ impl Writer {
             });
         }
         Ok(records)
+    }
+
+    /// Stores what only a trial's result has, and gives its run, unless the trial has no row yet.
+    async fn note_result(&mut self, trial: &FinishedTrial) -> Result<Option<RunId>> {
+        let run = sqlx::query_scalar(
+            "UPDATE trials SET stated_acc = ?, beyond_seed = ?, exploring = ?, inherited = ?, times = ?, solver = ?
+             WHERE campaign = ? AND id = ? RETURNING run",
+        )
+        .bind(trial.stated_acc)
+        .bind(trial.seed.map(|seed| seed.added))
+        .bind(trial.exploring)
+        .bind((!trial.inherited.is_empty()).then(|| trial.inherited.to_bytes()))
+        .bind(trial.times.map(Json))
+        .bind(trial.solver.map(Json))
+        .bind(self.campaign.0)
+        .bind(trial.id.0)
+        .fetch_optional(&mut *self.transaction)
+        .await?;
+        Ok(run.map(RunId))
     }
 
     async fn run_of(&mut self, trial: TrialId) -> Result<Option<RunId>> {

@@ -115,6 +115,8 @@ impl Simulation {
                 finished_after: None,
                 seconds: Some(2.0 + exploring.unwrap_or(30.0)),
                 exploring,
+                times: None,
+                solver: None,
             });
             self.corpus.add(TestRecord {
                 id: TestId(id.0),

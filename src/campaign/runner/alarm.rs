@@ -66,6 +66,8 @@ mod tests {
             finished_after: None,
             seconds: None,
             exploring: None,
+            times: None,
+            solver: None,
         };
         let trials: Vec<_> = trials.iter().map(trial).map(Arc::new).collect();
         first_trials_failed(&trials, &trials, TrialId(latest)).is_some()

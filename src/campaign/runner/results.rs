@@ -10,7 +10,7 @@ use crate::campaign::error::Obstacle;
 use crate::campaign::fingerprint;
 use crate::executor::AttemptEnd;
 use crate::model::TrialId;
-use crate::model::{FinishedRun, FinishedTrial, RunResult, SeedOrigin};
+use crate::model::{EngineStats, FinishedRun, FinishedTrial, RunResult, SeedOrigin};
 use crate::store::{Event, PlannedTrial, TrialDetails};
 use crate::threads::unblock;
 
@@ -157,6 +157,8 @@ impl Runner {
             seconds: Some(times.total()),
             exploring: planned.proposal.exploring.map(|time| time.as_secs_f64()),
             time: planned.proposal.time.map(|time| time.as_secs_f64()),
+            times: Some(times),
+            solver: stats.as_ref().map(EngineStats::solver),
         });
         let details = TrialDetails {
             finished_at: Timestamp::now(),

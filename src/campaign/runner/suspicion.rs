@@ -102,6 +102,8 @@ mod tests {
             finished_after: Some(f64::from(id) * 10.0),
             seconds: Some(9.0),
             exploring: None,
+            times: None,
+            solver: None,
         };
         let finished = (1..).zip(pattern.chars()).filter(|it| it.1 != ' ');
         finished.map(trial).map(Arc::new).collect()

@@ -183,6 +183,8 @@ fn a_shell_hands_klee_the_best_configurations_word_for_word() {
         finished_after: None,
         seconds: None,
         exploring: None,
+        times: None,
+        solver: None,
     };
     let archive = Archive {
         contributions: Default::default(),

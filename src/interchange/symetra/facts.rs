@@ -12,7 +12,8 @@ use crate::interchange::error::{FilePosition, ImportFault};
 use crate::interchange::wording::quoted;
 use crate::interchange::{limits, names};
 use crate::model::{
-    BranchOrigin, FinishedTrial, IterationNumber, Outcome, SeedOrigin, TestId, TrialId,
+    BranchOrigin, FinishedTrial, IterationNumber, Outcome, SeedOrigin, SolverStats, TestId,
+    TimeSplit, TrialId,
 };
 use crate::space::Configuration;
 
@@ -26,6 +27,13 @@ pub(super) enum Fact {
     OutcomeDetails,
     Seconds,
     Exploring,
+    Startup,
+    ExploringTime,
+    Halting,
+    Measuring,
+    SolverShare,
+    SolverQueries,
+    States,
     FinishedAfter,
     SeedTest,
     BeyondSeed,
@@ -36,7 +44,7 @@ pub(super) enum Fact {
 }
 
 impl Fact {
-    pub(super) const ALL: [Self; 16] = [
+    pub(super) const ALL: [Self; 23] = [
         Self::Trial,
         Self::Iteration,
         Self::Baseline,
@@ -44,6 +52,13 @@ impl Fact {
         Self::OutcomeDetails,
         Self::Seconds,
         Self::Exploring,
+        Self::Startup,
+        Self::ExploringTime,
+        Self::Halting,
+        Self::Measuring,
+        Self::SolverShare,
+        Self::SolverQueries,
+        Self::States,
         Self::FinishedAfter,
         Self::SeedTest,
         Self::BeyondSeed,
@@ -64,6 +79,13 @@ impl Fact {
             Self::OutcomeDetails => "Outcome Details",
             Self::Seconds => "Seconds",
             Self::Exploring => "Seconds To Explore",
+            Self::Startup => "Start-up Seconds",
+            Self::ExploringTime => "Exploring Seconds",
+            Self::Halting => "Halting Seconds",
+            Self::Measuring => "Measuring Seconds",
+            Self::SolverShare => "Solver Share",
+            Self::SolverQueries => "Solver Queries",
+            Self::States => "Most States",
             Self::FinishedAfter => "Finished After",
             Self::SeedTest => "Seed Test",
             Self::BeyondSeed => "Beyond Seed",
@@ -256,7 +278,39 @@ impl<'a> Facts<'a> {
             finished_after: self.number(Fact::FinishedAfter, trial, false)?,
             seconds: self.number(Fact::Seconds, trial, false)?,
             exploring: self.number(Fact::Exploring, trial, false)?,
+            times: self.times(trial)?,
+            solver: self.solver(trial)?,
         })
+    }
+
+    fn times(&self, trial: usize) -> Result<Option<TimeSplit>, ImportFault> {
+        let [startup, exploring, halting, measuring] = [
+            Fact::Startup,
+            Fact::ExploringTime,
+            Fact::Halting,
+            Fact::Measuring,
+        ]
+        .map(|fact| self.number(fact, trial, false));
+        let phases = startup?.zip(exploring?).zip(halting?.zip(measuring?));
+        Ok(
+            phases.map(|((startup, exploring), (halting, measuring))| TimeSplit {
+                startup,
+                exploring,
+                halting,
+                measuring,
+            }),
+        )
+    }
+
+    fn solver(&self, trial: usize) -> Result<Option<SolverStats>, ImportFault> {
+        let share = self.number(Fact::SolverShare, trial, false)?;
+        let queries = self.count(Fact::SolverQueries, trial)?.map(u64::from);
+        let states = self.count(Fact::States, trial)?.map(u64::from);
+        Ok(share.zip(states).map(|(share, states)| SolverStats {
+            share,
+            queries,
+            states,
+        }))
     }
 
     fn outcome(&self, trial: usize) -> Result<Outcome, ImportFault> {

@@ -182,6 +182,8 @@ impl Service {
                 finished_after: run.finished_after,
                 seconds: run.seconds,
                 exploring: None,
+                times: None,
+                solver: None,
             });
         }
         if uncounted > 0 {

@@ -70,7 +70,8 @@ fn the_stand_in_has_no_option_that_klee_lacks_or_types_otherwise() {
 #[test]
 #[ignore = "needs KLEE"]
 fn a_small_input_is_explored_in_full_and_shows_the_bug() {
-    let result = real("").given("--sym-arg 2").result();
+    let trial = real("").given("--sym-arg 2");
+    let result = trial.result();
     assert_eq!(
         result.outcome,
         Outcome::ExploredEverything,
@@ -87,6 +88,9 @@ fn a_small_input_is_explored_in_full_and_shows_the_bug() {
     assert!(bugs[0].reproduces);
     let stats = result.stats.unwrap();
     assert!(stats.solver_share > 0.0 && stats.solver_share < 1.0);
+    let info = fs::read_to_string(trial.output("info")).unwrap();
+    let queries = format!("total queries = {}\n", stats.solver_queries.unwrap());
+    assert!(info.contains(&queries), "{info}");
     assert!(stats.forks.iter().any(|site| site.file == bugs[0].file));
 }
 

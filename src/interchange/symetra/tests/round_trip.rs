@@ -13,7 +13,9 @@ use super::{PARAMETERS, TRIALS, read};
 use crate::coverage::{Branch, BranchSet, BranchTable};
 use crate::interchange::Archive;
 use crate::interchange::symetra::{self, TrialsLayout};
-use crate::model::{FinishedTrial, IterationNumber, Outcome, SeedOrigin, TestId, TrialId};
+use crate::model::{
+    FinishedTrial, IterationNumber, Outcome, SeedOrigin, SolverStats, TestId, TimeSplit, TrialId,
+};
 use crate::space::{
     Combination, Condition, Domain, Edit, Kind, Parameter, Repeat, Scale, Space, Value,
 };
@@ -228,6 +230,17 @@ fn campaign(texts: &[String], seed: u64, trials: u32, without_sets: u32) -> Arch
             finished_after: rng.random_bool(0.8).then(|| rng.random_range(0.0..1e6)),
             seconds: rng.random_bool(0.8).then_some(1.234),
             exploring: None,
+            times: (position % 3 > 0).then_some(TimeSplit {
+                startup: 0.25,
+                exploring: 4.0,
+                halting: 0.0,
+                measuring: 1.5e-3,
+            }),
+            solver: (position % 2 == 0).then_some(SolverStats {
+                share: 0.82,
+                queries: (position % 4 == 0).then_some(977),
+                states: 31,
+            }),
         }
     });
     let trials = trials.collect();
