@@ -6,8 +6,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::arguments::name_and_value;
+use super::version::is_at_least;
 use super::{KleeArguments, SharedModules};
 use crate::space::OWNED_OPTIONS;
+
+const SHORT_TRIAL: Duration = Duration::from_secs(20);
 
 /// One run of KLEE.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -53,12 +56,25 @@ impl KleeSpec {
                 .iter()
                 .map(|seed| format!("--seed-file={}", seed.display())),
         );
+        words.extend(self.quicker_samples());
         // KLEE refuses an option that is given twice.
         let options = self.arguments.options.iter();
         words.extend(options.filter(|word| !is_owned(word)).cloned());
         words.push(program.display().to_string());
         words.extend_from_slice(&self.arguments.program);
         words
+    }
+
+    /// The first fork is seen in KLEE's samples, which come too seldom to time a short trial by.
+    fn quicker_samples(&self) -> impl Iterator<Item = String> {
+        let names = ["timer-interval", "stats-write-interval"];
+        let applies = self.exploring.is_some_and(|time| time <= SHORT_TRIAL)
+            && is_at_least(&self.version, (2, 1))
+            && names
+                .iter()
+                .all(|name| self.arguments.option(name).is_none());
+        let names = names.into_iter().filter(move |_| applies);
+        names.map(|name| format!("--{name}=100ms"))
     }
 
     /// How long after the launch a `--watchdog` kills KLEE, having twice asked it to halt.
@@ -86,6 +102,26 @@ mod tests {
 
     fn words(line: &str) -> Vec<String> {
         line.split(' ').map(String::from).collect()
+    }
+
+    #[test]
+    fn a_short_trial_is_sampled_often_unless_the_space_or_an_old_klee_forbids_it() {
+        let intervals = |version: &str, exploring, options: &str| {
+            let mut spec = KleeSpec {
+                version: version.to_owned(),
+                exploring: Some(Duration::from_secs(exploring)),
+                ..KleeSpec::default()
+            };
+            spec.arguments.options = words(options);
+            let line = spec.command_line(Path::new("/a.bc"), Path::new("/out"));
+            line.iter()
+                .filter(|word| word.ends_with("interval=100ms"))
+                .count()
+        };
+        assert_eq!(intervals("3.2", 2, "--search=dfs"), 2);
+        assert_eq!(intervals("3.2", 600, "--search=dfs"), 0);
+        assert_eq!(intervals("2.0", 2, "--search=dfs"), 0);
+        assert_eq!(intervals("3.2", 2, "-timer-interval=2s"), 0);
     }
 
     #[test]

@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use crate::klee::stats::KleeActivity;
 
-/// KLEE writes its statistics once a second.
 const LOOK_INTERVAL: Duration = Duration::from_millis(250);
-/// And none during a solver query, so it is in a long one if it has written none for this long.
+/// Every moment that the first fork goes unseen is added to the trial.
+const FORK_LOOK_INTERVAL: Duration = Duration::from_millis(100);
+/// KLEE writes no statistics during a solver query, so it is in a long one if it has written none for this long.
 const LONG_QUERY: Duration = Duration::from_secs(2);
 /// A pause shorter than this says nothing.
 const SHORTEST_STALL: Duration = Duration::from_secs(6);
@@ -54,7 +55,10 @@ impl ExploringTimer {
     /// A run has stalled when it has found nothing for as long as it had been finding.
     pub fn is_over(&mut self, now: Duration, look: impl FnOnce() -> Option<KleeActivity>) -> bool {
         if now >= self.next_look {
-            self.next_look = now + LOOK_INTERVAL;
+            self.next_look = now
+                + self
+                    .first_fork
+                    .map_or(FORK_LOOK_INTERVAL, |_| LOOK_INTERVAL);
             if let Some(KleeActivity {
                 covered,
                 sample_stamp,

@@ -76,7 +76,7 @@ static const struct {
     {"=<Values / Array Size>", "array-value-ratio array-value-symb-ratio ", ""},
     {"=<string>",
      "batch-time max-solver-time max-time output-dir seed-file seed-time stand-in-bitcode "
-     "stand-in-wait uncovered-update-interval ",
+     "stand-in-wait stats-write-interval timer-interval uncovered-update-interval ",
      ""},
     {"=<value>", "search ",
      "dfs bfs random-state random-path nurs:covnew nurs:md2u nurs:depth nurs:rp nurs:icnt "
