@@ -19,6 +19,8 @@ const STP_FAILURES: [&str; 2] = ["STP did not return", "for STP"];
 #[derive(Clone, Copy, Debug)]
 pub enum KleeExit {
     ByItself(ExitStatus),
+    /// It was writing the tests of its remaining states, and had written enough for its trial.
+    StoppedWhileHalting,
     KilledAtDeadline,
     KilledForMemory,
 }
@@ -75,6 +77,7 @@ impl<'a> KleeEnding<'a> {
             return Err(MachineFault::DiskFull);
         }
         let status = match self.exit {
+            KleeExit::StoppedWhileHalting => return Ok(Outcome::Finished),
             KleeExit::KilledAtDeadline => return Ok(Outcome::KilledAtDeadline),
             KleeExit::KilledForMemory => return Ok(Outcome::OutOfMemory),
             KleeExit::ByItself(status) => status,

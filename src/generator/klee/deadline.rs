@@ -12,6 +12,10 @@ use crate::model::TimeSplit;
 /// KLEE looks at its timers once a second, and deserves the chance to halt by itself.
 const TIMER_SLACK: Duration = Duration::from_secs(2);
 
+/// Nearly all trials halt in less time than they explored. The others have thousands of like states.
+const HALTING_PER_EXPLORING: u32 = 2;
+const LEAST_HALTING_LIMIT: Duration = Duration::from_secs(8);
+
 /// Every moment here is a time since KLEE's launch.
 #[derive(Debug)]
 pub(super) struct Deadlines {
@@ -26,12 +30,15 @@ pub(super) struct Deadlines {
 }
 
 /// A halt before `--max-time`. A short trial is not worth a long wait for nothing, so KLEE keeps
-/// its grace only for as long as it writes tests.
+/// its grace only for as long as it writes tests, and for a time in proportion to the trial.
 #[derive(Debug)]
 struct EarlyHalt {
     /// How long KLEE may go without writing one.
     patience: Duration,
-    last_progress: Duration,
+    asked: Duration,
+    last_test: Option<Duration>,
+    /// When the tests that it has written are enough.
+    enough: Duration,
 }
 
 /// What is to be done to KLEE.
@@ -40,6 +47,8 @@ pub(super) enum DueAction {
     Nothing,
     /// Send the signal that asks it to halt, which is SIGTERM or SIGINT.
     Halt,
+    /// Kill it, though it is halting in order.
+    StopHalting,
     Kill,
 }
 
@@ -77,7 +86,9 @@ impl Deadlines {
             self.exploring_limit = self.exploring_limit.min(now - started);
             self.cut_short = Some(EarlyHalt {
                 patience: expected.max(now).saturating_add(query_limit),
-                last_progress: now,
+                asked: now,
+                last_test: None,
+                enough: now + LEAST_HALTING_LIMIT.max(HALTING_PER_EXPLORING * (now - started)),
             });
         }
     }
@@ -89,7 +100,7 @@ impl Deadlines {
 
     pub fn note_new_test(&mut self, now: Duration) {
         if let Some(halt) = &mut self.cut_short {
-            halt.last_progress = now;
+            halt.last_test = Some(now);
         }
     }
 
@@ -106,8 +117,12 @@ impl Deadlines {
             self.halting.get_or_insert(now);
         }
         let cut_short = self.cut_short.as_ref();
-        let is_stuck = cut_short.is_some_and(|halt| now - halt.last_progress > halt.patience);
+        let is_stuck = cut_short
+            .is_some_and(|halt| now - halt.last_test.unwrap_or(halt.asked) > halt.patience);
+        let has_enough =
+            cut_short.is_some_and(|halt| halt.last_test.is_some() && now > halt.enough);
         match (now - started).checked_sub(self.exploring_limit) {
+            Some(_) if has_enough => DueAction::StopHalting,
             Some(late) if late > self.grace || is_stuck => DueAction::Kill,
             // A second signal makes KLEE drop its remaining tests, and the watchdog sends its own.
             Some(_) if self.halting.is_none() && (cut_short.is_some() || !signs.has_watchdog) => {
@@ -144,6 +159,7 @@ impl Deadlines {
 mod tests {
     use std::os::unix::process::ExitStatusExt;
 
+    use super::DueAction::{Kill, StopHalting};
     use super::*;
 
     const fn seconds(count: u64) -> Duration {
@@ -216,30 +232,33 @@ mod tests {
         assert_eq!(split, [61.0, 0.0, 0.0]);
     }
 
-    /// The second at which a run is killed that is cut short at `cut`, and should halt within 5 s.
-    fn kill_after_cut(cut: u64, query_limit: u64, last_test: u64) -> Option<u64> {
+    /// The end of a run that is cut short at `cut`, and should halt within 5 s.
+    fn end_after_cut(cut: u64, query_limit: u64, last_test: u64) -> Option<(u64, DueAction)> {
         let (mut deadlines, signs) = (deadlines(), LogSigns::default());
         deadlines.note_start(seconds(1));
         deadlines.cut_short(seconds(cut), seconds(5), seconds(query_limit), &signs);
-        (cut..1000).find(|&now| {
+        (cut..1000).find_map(|now| {
             if now <= last_test {
                 deadlines.note_new_test(seconds(now));
             }
-            deadlines.advance(seconds(now), &signs) == DueAction::Kill
+            let due = deadlines.advance(seconds(now), &signs);
+            matches!(due, Kill | StopHalting).then_some((now, due))
         })
     }
 
     #[test]
-    fn a_klee_that_was_cut_short_keeps_its_grace_while_it_writes_tests() {
-        assert_eq!(kill_after_cut(3, 0, 0), Some(9));
-        assert_eq!(kill_after_cut(3, 0, 12), Some(18));
-        assert_eq!(kill_after_cut(3, 0, 999), Some(24));
+    fn a_klee_that_was_cut_short_may_write_tests_for_twice_as_long_as_it_explored() {
+        assert_eq!(end_after_cut(3, 0, 0), Some((9, Kill)));
+        assert_eq!(end_after_cut(3, 0, 5), Some((11, Kill)));
+        assert_eq!(end_after_cut(3, 0, 999), Some((12, StopHalting)));
+        assert_eq!(end_after_cut(10, 0, 999), Some((29, StopHalting)));
+        assert_eq!(end_after_cut(20, 0, 999), Some((41, Kill)));
     }
 
     #[test]
     fn a_klee_that_was_cut_short_may_finish_its_query_and_stand_still_for_as_long_as_it_ran() {
-        assert_eq!(kill_after_cut(3, 5, 0), Some(14));
-        assert_eq!(kill_after_cut(12, 0, 0), Some(25));
+        assert_eq!(end_after_cut(3, 5, 0), Some((14, Kill)));
+        assert_eq!(end_after_cut(12, 0, 0), Some((25, Kill)));
     }
 
     #[test]

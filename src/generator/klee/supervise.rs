@@ -150,6 +150,7 @@ impl<'a> KleeSupervisor<'a> {
             let query_limit = self.spec.query_limit(signs.solver).unwrap_or_default();
             self.deadlines
                 .cut_short(now, timer.expected_halting(), query_limit, signs);
+            self.test_count = output::test_count(self.output_dir);
             self.halts_in_long_query = timer.is_in_long_query(now);
         }
     }
@@ -170,6 +171,7 @@ impl<'a> KleeSupervisor<'a> {
         let is_unanswered = |sent: &mut Duration| !signs.halting && now - *sent > ANSWER_LIMIT;
         let signal = match self.deadlines.advance(now, signs) {
             DueAction::Kill => return Some(KleeExit::KilledAtDeadline),
+            DueAction::StopHalting => return Some(KleeExit::StoppedWhileHalting),
             DueAction::Halt if self.halts_in_long_query => {
                 self.spec.signal_during_query(signs.solver)
             }
