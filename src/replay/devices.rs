@@ -3,7 +3,7 @@
 //! klee-replay keeps each open for half of its time-out, so a target that reads to the end waits
 //! for seconds. Here the end comes as soon as the target has had everything.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::time::Duration;
@@ -12,6 +12,7 @@ use nix::pty::{Winsize, openpty};
 use nix::sys::termios::{
     InputFlags, LocalFlags, OutputFlags, SetArg, SpecialCharacterIndices, tcgetattr, tcsetattr,
 };
+use nix::unistd::Pid;
 use rustix::fs::{OFlags, fcntl_setfl};
 use rustix::io::{FdFlags, fcntl_setfd};
 
@@ -34,6 +35,19 @@ struct Feed<'a> {
     unsent: &'a [u8],
     /// The target's end, if this is a terminal.
     terminal: Option<OwnedFd>,
+}
+
+/// Whether the process is asleep in a `read` of a terminal. Where Linux will not say, it is not.
+pub(super) fn waits_for_terminal(process: Pid) -> bool {
+    // The call's number, then its arguments in hexadecimal.
+    let call = fs::read_to_string(format!("/proc/{process}/syscall")).unwrap_or_default();
+    let file = || {
+        let (number, arguments) = call.split_once(" 0x")?;
+        let descriptor = u32::from_str_radix(arguments.split(' ').next()?, 16).ok()?;
+        let path = fs::read_link(format!("/proc/{process}/fd/{descriptor}")).ok()?;
+        (number.parse() == Ok(libc::SYS_read)).then_some(path)
+    };
+    file().is_some_and(|path| path.starts_with("/dev/pts"))
 }
 
 impl<'a> Devices<'a> {
@@ -76,6 +90,10 @@ impl<'a> Devices<'a> {
         Ok(())
     }
 
+    pub fn are_open(&self) -> bool {
+        !self.0.is_empty()
+    }
+
     /// Sends what there is room for, and closes each pipe that has been sent everything.
     pub fn feed(&mut self) {
         self.0.retain_mut(|feed| {
@@ -101,5 +119,34 @@ impl<'a> Devices<'a> {
 
     pub fn hang_up_terminals(&mut self) {
         self.0.retain(|feed| feed.terminal.is_none());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::{Command, Stdio};
+    use std::thread;
+    use std::time::Instant;
+
+    use super::*;
+
+    #[test]
+    fn only_a_process_that_reads_a_terminal_waits_for_one() {
+        let mut devices = Devices::default();
+        let inputs = [Stdio::piped(), devices.terminal(b"").unwrap().into()];
+        let mut readers = inputs.map(|input| Command::new("cat").stdin(input).spawn().unwrap());
+        let [on_pipe, on_terminal] = [0, 1].map(|it| Pid::from_raw(readers[it].id().cast_signed()));
+
+        let deadline = Instant::now() + Duration::from_secs(60);
+        while !waits_for_terminal(on_terminal) {
+            assert!(Instant::now() < deadline);
+            thread::yield_now();
+        }
+        assert!(!waits_for_terminal(on_pipe));
+
+        for reader in &mut readers {
+            reader.kill().unwrap();
+            reader.wait().unwrap();
+        }
     }
 }

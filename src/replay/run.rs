@@ -17,7 +17,7 @@ use nix::sys::signalfd::{SfdFlags, SignalFd};
 use nix::sys::stat::{Mode, umask};
 use nix::unistd::Pid;
 
-use super::devices::Devices;
+use super::devices::{Devices, waits_for_terminal};
 use super::files::OpenFiles;
 use super::time_used::{Activity, TimeUsed};
 use super::{ReplayCap, ReplayEnding};
@@ -33,6 +33,9 @@ pub(super) const KEPT_OUTPUT_BYTES: usize = 64 << 10;
 const LONGEST_LAST_LINE: usize = 300;
 /// Most replays are over before the first look at their time, memory, files and processes.
 const INSPECTION_INTERVAL: Duration = Duration::from_millis(50);
+
+/// Up to half of KLEE's tests have a terminal, so one that waits for its end must be seen sooner.
+const SHORTEST_DEVICE_WAIT: Duration = Duration::from_millis(1);
 
 /// Runs targets, one at a time, as children of this process.
 pub(super) struct TargetRunner {
@@ -183,7 +186,17 @@ impl TargetRunner {
                 Some(self.child_ended.as_fd()),
                 output.pipe.as_ref().map(AsFd::as_fd),
             ];
-            let [child, printed] = processes::wait_for_any(sources, Some(INSPECTION_INTERVAL))?;
+            let wait = match devices.are_open() {
+                true => (stopwatch.elapsed() / 4).clamp(SHORTEST_DEVICE_WAIT, INSPECTION_INTERVAL),
+                false => INSPECTION_INTERVAL,
+            };
+            let [child, printed] = processes::wait_for_any(sources, Some(wait))?;
+            if !child && !printed && devices.are_open() {
+                if waits_for_terminal(target) {
+                    devices.hang_up_drained_terminals();
+                }
+                devices.feed();
+            }
             if child {
                 self.child_ended.read_signal()?;
             }
