@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::env;
-use std::ffi::{OsStr, OsString};
+use std::ffi::{CStr, OsStr, OsString, c_int, c_void};
 use std::fs::File;
 use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
@@ -27,7 +27,7 @@ const MOST_PROGRAMS: usize = 64;
 ///
 /// Only programs, libraries and KLEE's runtime are inferred. A file is never shown merely because a
 /// variable or a script names it.
-pub(super) fn of_launch(programs: [&Path; 2], launch: &Launch) -> Vec<PathBuf> {
+pub(super) fn of_launch(programs @ [_, kleetune]: [&Path; 2], launch: &Launch) -> Vec<PathBuf> {
     let listed_in = |variable| {
         let list = launch.environment.get(variable).into_iter();
         list.flat_map(env::split_paths)
@@ -57,7 +57,13 @@ pub(super) fn of_launch(programs: [&Path; 2], launch: &Launch) -> Vec<PathBuf> {
         .iter()
         .flat_map(|program| program.canonicalize());
     let real = real.unique().collect_vec();
-    needed.extend(shared_libraries(&real, &search.folders));
+    let kleetune = kleetune.canonicalize().ok();
+    let others = real.iter().filter(|it| Some(*it) != kleetune.as_ref());
+    needed.extend(shared_libraries(
+        &others.cloned().collect_vec(),
+        &search.folders,
+    ));
+    needed.extend(own_libraries());
     let installed = real
         .iter()
         .flat_map(|program| runtime_folders_beside(program));
@@ -158,6 +164,9 @@ pub fn libraries_of(program: &Path) -> Vec<PathBuf> {
 
 /// What the loader would load for `programs`. `ldd` runs none of their code.
 fn shared_libraries(programs: &[PathBuf], folders: &IndexSet<PathBuf>) -> Vec<PathBuf> {
+    if programs.is_empty() {
+        return Vec::new();
+    }
     let library_path: OsString = env::join_paths(
         folders
             .iter()
@@ -179,6 +188,30 @@ fn shared_libraries(programs: &[PathBuf], folders: &IndexSet<PathBuf>) -> Vec<Pa
         .filter(|path| path.is_absolute())
         .unique()
         .collect()
+}
+
+/// Those of this process, by the paths that the loader took. That spares each sandbox a run of `ldd`.
+fn own_libraries() -> Vec<PathBuf> {
+    unsafe extern "C" fn note(
+        object: *mut libc::dl_phdr_info,
+        _: usize,
+        paths: *mut c_void,
+    ) -> c_int {
+        // SAFETY: the loader describes an object with a name, and `paths` is the vector below.
+        let (name, paths) = unsafe {
+            (
+                CStr::from_ptr((*object).dlpi_name),
+                &mut *paths.cast::<Vec<PathBuf>>(),
+            )
+        };
+        paths.push(OsStr::from_bytes(name.to_bytes()).into());
+        0
+    }
+    let mut paths = Vec::<PathBuf>::new();
+    // SAFETY: `note` is called only until this returns, and is the vector's only user.
+    unsafe { libc::dl_iterate_phdr(Some(note), (&raw mut paths).cast()) };
+    paths.retain(|path| path.is_absolute());
+    paths
 }
 
 /// Where KLEE's runtime would be if `program` were KLEE, installed or in its build folder.
@@ -211,4 +244,19 @@ fn klee_runtime_in(folder: &Path) -> Vec<PathBuf> {
     }
     let links = entries(folder).filter(|file| file.is_symlink());
     links.chain([folder.to_owned()]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn this_process_has_the_libraries_that_ldd_lists_for_it() {
+        let (listed, own) = (libraries_of(&env::current_exe().unwrap()), own_libraries());
+        assert!(!listed.is_empty());
+        assert!(
+            listed.iter().all(|it| own.contains(it)),
+            "{listed:?} {own:?}"
+        );
+    }
 }
