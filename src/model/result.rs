@@ -23,7 +23,7 @@ pub enum RunEnd {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RunResult {
     pub outcome: Outcome,
-    /// KLEE's exact command line.
+    /// KLEE's command line, as it is for the plain bitcode.
     pub command: Vec<String>,
     pub times: TimeSplit,
     /// The end of what KLEE printed.

@@ -50,7 +50,7 @@ pub struct TrialDetails {
     /// Which KLEE ran it.
     pub klee: String,
     pub protection: Protection,
-    /// KLEE's exact command line.
+    /// KLEE's command line, as it is for the plain bitcode.
     pub command: Vec<String>,
     pub times: TimeSplit,
     pub log_tail: String,
