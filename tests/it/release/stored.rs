@@ -178,6 +178,25 @@ fn after_the_upgrade_every_test_belongs_to_a_run_and_nothing_is_lost() {
 }
 
 #[test]
+fn old_and_new_trials_are_listed_and_exported_with_the_times_of_their_details() {
+    let project = &Restored::new().project;
+    project.write_campaign("new", "[budget]\ntrials_per_iteration = 1\niterations = 1");
+    project.text("run new.toml --listen 127.0.0.1:0");
+
+    for name in ["done", "new"] {
+        let listed = &project.list(&format!("trials {name}"))[0];
+        let details = &project.json(&format!("trials {name} 1"))["details"];
+        project.text(&format!("export {name} --format csv --out {name}.csv"));
+
+        assert_eq!(listed["times"], details["times"]);
+        assert_eq!(listed["solver"]["states"], details["stats"]["states"]);
+        let measuring = details["times"]["measuring"].as_f64().unwrap();
+        let csv = project.read(&format!("{name}.csv"));
+        assert!(csv.contains(&format!(",{measuring},")), "{csv}");
+    }
+}
+
+#[test]
 fn a_campaign_that_the_first_release_left_mid_iteration_resumes() {
     let restored = Restored::new();
     let project = &restored.project;
