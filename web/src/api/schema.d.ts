@@ -1878,6 +1878,11 @@ export interface components {
             /** @description The source lines that forked most, in falling order. */
             forks: components["schemas"]["ForkSite"][];
             /**
+             * Format: int64
+             * @description The queries that no cache answered.
+             */
+            solver_queries?: number | null;
+            /**
              * Format: double
              * @description The part of KLEE's time spent in the solver, from 0 to 1.
              */
@@ -2987,6 +2992,24 @@ export interface components {
         };
         /** @enum {string} */
         Severity: "ok" | "note" | "problem";
+        /** @description How hard KLEE's solver worked in a trial. */
+        SolverStats: {
+            /**
+             * Format: int64
+             * @description The queries that no cache answered. Null for a trial of kleetune 0.1.0.
+             */
+            queries: number | null;
+            /**
+             * Format: double
+             * @description Its part of the time in which KLEE explored and halted, from 0 to 1.
+             */
+            share: number;
+            /**
+             * Format: int64
+             * @description The most states alive at once.
+             */
+            states: number;
+        };
         /** @description One immutable version of what a campaign may try. */
         Space: {
             /** @description Options given to every trial. */
@@ -3254,7 +3277,7 @@ export interface components {
         };
         /** @description How a trial ran. */
         TrialDetails: {
-            /** @description KLEE's exact command line. */
+            /** @description KLEE's command line, as it is for the plain bitcode. */
             command: string[];
             /** Format: date-time */
             finished_at: string;
@@ -3340,6 +3363,8 @@ export interface components {
              */
             seconds: number | null;
             seed: components["schemas"]["SeedOrigin"] | null;
+            solver: components["schemas"]["SolverStats"] | null;
+            times: components["schemas"]["TimeSplit"] | null;
         };
         /** @description Columns with one entry for each finished trial, in the order of their ids. */
         TrialTable: {
