@@ -70,7 +70,13 @@ impl KleeArguments {
 
     /// For a run that makes the module, writes it out, and leaves the target alone.
     pub(crate) fn only_making_module(&self) -> Self {
-        let options = self.shaping_options().chain(WRITING_THE_MODULE);
+        // Where the allocator cannot reserve its terabyte, KLEE does not start without these.
+        let allocator = self.options.iter().map(String::as_str);
+        let allocator = allocator.filter(|word| name_and_value(word).0.starts_with("kdalloc"));
+        let options = self
+            .shaping_options()
+            .chain(allocator)
+            .chain(WRITING_THE_MODULE);
         Self {
             options: options.map(str::to_owned).collect(),
             ..Self::default()
