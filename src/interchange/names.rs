@@ -40,10 +40,16 @@ pub(super) fn description(name: &str) -> String {
 /// The kind that a parameter has whatever its values look like.
 pub(super) fn conventional_kind(name: &str) -> Option<Kind> {
     match Input::named(name) {
-        Some(Input::Arg | Input::ArgAfter | Input::Option | Input::SymArgs | Input::SymFiles) => {
-            Some(Kind::Categorical)
-        }
+        Some(
+            Input::Arg
+            | Input::ArgAfter
+            | Input::Option
+            | Input::SymArgs
+            | Input::SymFiles
+            | Input::SeedPart,
+        ) => Some(Kind::Categorical),
         Some(input) if input.is_flag() => Some(Kind::Boolean),
+        Some(Input::WindowPosition) => Some(Kind::Float),
         Some(_) => Some(Kind::Integer),
         None => (name == SEED_FILE).then_some(Kind::Categorical),
     }

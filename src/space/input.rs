@@ -1,10 +1,20 @@
 //! The names in a space that are not plain KLEE options: the target's inputs, the seed, and the
 //! options that kleetune sets itself.
 
+use serde::{Deserialize, Serialize};
+
 use super::Value;
 
 /// The parameter that chooses a seed test from earlier trials.
 pub const SEED_FILE: &str = "seed-file";
+
+/// The parameter that chooses which part of the seed is symbolic.
+pub const SEED_PART: &str = "seed-part";
+pub(super) const WINDOW_POSITION: &str = "window-position";
+pub(super) const WINDOW_REPLACES: &str = "window-replaces";
+pub(super) const WINDOW_ADDS: &str = "window-adds";
+/// The most that either size of a window may be.
+const LARGEST_WINDOW: u32 = 4096;
 
 /// The parameter whose values are the target's own options.
 pub const TARGET_OPTION: &str = "option";
@@ -48,6 +58,10 @@ pub enum Input {
     SaveAllWrites,
     FdFail,
     MaxFail,
+    /// This and the rest are no words of the command line. They choose a trial's window.
+    SeedPart,
+    WindowPosition,
+    WindowSize,
 }
 
 impl Input {
@@ -67,6 +81,9 @@ impl Input {
             "save-all-writes" => Self::SaveAllWrites,
             "fd-fail" => Self::FdFail,
             "max-fail" => Self::MaxFail,
+            SEED_PART => Self::SeedPart,
+            WINDOW_POSITION => Self::WindowPosition,
+            WINDOW_REPLACES | WINDOW_ADDS => Self::WindowSize,
             _ => return None,
         })
     }
@@ -76,7 +93,11 @@ impl Input {
         !matches!(
             self,
             Self::Arg | Self::ArgAfter | Self::Option | Self::EndOfOptions
-        )
+        ) && !self.is_of_window()
+    }
+
+    pub fn is_of_window(self) -> bool {
+        self >= Self::SeedPart
     }
 
     /// Whether its values are text for the target, in which `007` is not the number 7.
@@ -129,6 +150,18 @@ impl Input {
             Self::EndOfOptions | Self::SymStdout | Self::SaveAllWrites | Self::FdFail => {
                 (matches!(item, Value::Bool(_)), "true or false")
             }
+            Self::SeedPart => (
+                SeedPart::of(item).is_some(),
+                "argument, new-argument, file, stdin or all",
+            ),
+            Self::WindowPosition => (
+                item.as_f64().is_some_and(|it| (0.0..=1.0).contains(&it)),
+                "a number from 0 to 1",
+            ),
+            Self::WindowSize => (
+                matches!(numbers, [..=LARGEST_WINDOW]),
+                "one whole number from 0 to 4096",
+            ),
         };
         if valid { Ok(()) } else { Err(expected) }
     }
@@ -151,6 +184,35 @@ impl SeedChoice {
             "bug" => Some(Self::Bug),
             "random" => Some(Self::Random),
             rank => rank.parse().ok().filter(|rank| *rank > 0).map(Self::Rank),
+        }
+    }
+}
+
+/// A kind of part of a test input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SeedPart {
+    /// Every argument, every file and standard input.
+    All,
+    Argument,
+    /// One that the seed does not have.
+    NewArgument,
+    File,
+    Stdin,
+}
+
+impl SeedPart {
+    pub fn of(value: &Value) -> Option<Self> {
+        serde_json::from_value(value.to_string().into()).ok()
+    }
+
+    /// The kind of part that an input makes symbolic.
+    pub(super) fn made_by(input: Input) -> Option<Self> {
+        match input {
+            Input::SymArg | Input::SymArgs => Some(Self::Argument),
+            Input::SymFiles | Input::SymFileCount => Some(Self::File),
+            Input::SymStdin => Some(Self::Stdin),
+            _ => None,
         }
     }
 }

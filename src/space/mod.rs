@@ -21,6 +21,7 @@ mod tests;
 mod typed_edit;
 mod validate;
 mod value;
+mod window;
 
 pub use combination::{Combination, Condition};
 pub use configuration::Configuration;
@@ -29,8 +30,8 @@ pub use diff::SpaceChange;
 pub use edit::Edit;
 pub use error::{DomainFault, EditRefusal, SpaceError};
 pub use input::{
-    END_OF_OPTIONS, Input, OWNED_OPTIONS, SEED_FILE, SeedChoice, TARGET_OPTION, option_of,
-    symbolic_length,
+    END_OF_OPTIONS, Input, OWNED_OPTIONS, SEED_FILE, SEED_PART, SeedChoice, SeedPart,
+    TARGET_OPTION, option_of, symbolic_length,
 };
 pub use limits::{SpaceLimit, SpaceTooLarge};
 pub use parameter::{Domain, Exclusion, Kind, Parameter, Repeat, Scale, ValueError};
@@ -40,3 +41,4 @@ pub use search_space::{Space, Violation};
 pub use spelling::{did_you_mean, slips_between};
 pub use typed_edit::{TypedEdit, TypedEditError, named_condition};
 pub use value::{Number, Value};
+pub use window::WindowChoice;

@@ -20,7 +20,8 @@ impl Space {
             .collect()
     }
 
-    /// The configuration with whatever the space does not allow drawn again.
+    /// The configuration with whatever the space does not allow drawn again, and without the values
+    /// that have no effect.
     pub fn conform(&self, proposed: &Configuration, rng: &mut impl Rng) -> Configuration {
         let mut configuration: Configuration = self
             .parameters
@@ -36,8 +37,9 @@ impl Space {
             })
             .collect();
         for _ in 0..REDRAWS {
-            let Err(Violation::Forbidden(rule)) = self.check(&configuration) else {
-                return configuration;
+            let active = self.without_inactive(configuration.clone());
+            let Err(Violation::Forbidden(rule)) = self.check(&active) else {
+                return active;
             };
             let involved: Vec<&Parameter> = rule
                 .0

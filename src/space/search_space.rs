@@ -96,10 +96,9 @@ impl Space {
 
     /// The configuration that opens an iteration: defaults, and excluded parameters as held.
     pub fn baseline(&self) -> Configuration {
-        self.parameters
-            .iter()
-            .map(|parameter| (parameter.name.clone(), parameter.baseline().clone()))
-            .collect()
+        let parameters = self.parameters.iter();
+        let values = parameters.map(|it| (&it.name, it.baseline().clone()));
+        self.without_inactive(values.collect())
     }
 
     /// Checks that a trial may run this configuration.
@@ -110,9 +109,11 @@ impl Space {
         {
             return Err(Violation::UnknownParameter(name.to_owned()));
         }
+        let is_inactive = self.inactive_in(configuration);
         for parameter in &self.parameters {
             let value = configuration.get(&parameter.name);
-            if !parameter.admits(value) {
+            let is_absent = *value == Value::Unset && is_inactive(&parameter.name);
+            if !is_absent && !parameter.admits(value) {
                 return Err(Violation::Value {
                     parameter: parameter.name.clone(),
                     value: value.clone(),

@@ -41,6 +41,21 @@ pub fn drop_unread_inputs(loaded: &mut LoadedSpace, bitcode: &Path) {
     for name in &unread {
         loaded.space.drop_option(name);
     }
+    if !loaded.space.has_windows() {
+        let is_useless = |name: &&str| {
+            loaded.origins.get(*name) == Some(&Origin::Preset)
+                && Input::named(name).is_some_and(Input::is_of_window)
+        };
+        for name in loaded
+            .space
+            .names()
+            .filter(is_useless)
+            .map(str::to_owned)
+            .collect_vec()
+        {
+            loaded.space.drop_option(&name);
+        }
+    }
     if !unread.is_empty() {
         loaded.notices.push(format!(
             "the target cannot read these inputs, so the space leaves them out: {}",

@@ -146,7 +146,8 @@ impl SymtunerSpaces {
                     | MaxFail
                     | SaveAllWrites
             )
-        ) {
+        ) || Input::named(name).is_some_and(Input::is_of_window)
+        {
             return self.lose(Loss::Input, name);
         } else if name == SEED_FILE {
             self.space.insert(key, (Vec::new(), 1));
