@@ -8,6 +8,7 @@ use crate::coverage::{Meter, MeterError, ScopeError};
 use crate::executor::JobLimits;
 use crate::generator::{GeneratorSpec, RecordingSpec};
 use crate::klee::{KleeArguments, KleeSpec, SharedModules, module};
+use crate::model::ktest::KTest;
 use crate::model::{Proposal, ReplayMode};
 use crate::program::bitcode::BitcodeError;
 use crate::replay::ReplaySpec;
@@ -92,18 +93,19 @@ impl Toolchain {
         })
     }
 
-    /// The spec of a trial. `seed` is where its seed's file will be.
+    /// The spec of a trial. `seed` is its seed, and where that one's file will be.
     pub fn trial_spec(
         &self,
         settings: &Settings,
         space: &Space,
         proposal: &Proposal,
-        seed: Option<PathBuf>,
+        seed: Option<(&KTest, PathBuf)>,
         meter: &Path,
         hidden: &Path,
     ) -> RunSpec {
         let Settings { target, budget, .. } = settings;
-        let arguments = KleeArguments::of(space, &proposal.configuration, &target.args);
+        let (test, seed) = seed.unzip();
+        let arguments = KleeArguments::seeded(space, &proposal.configuration, &target.args, test);
         let time = proposal.time.unwrap_or(budget.trial_time.0);
         let generator = match &self.klee.source {
             KleeSource::Installed { command, .. } => GeneratorSpec::Klee(KleeSpec {

@@ -1,10 +1,11 @@
-//! The hidden verbs by which kleetune runs itself around and inside a sandbox, and in a build.
+//! The hidden verbs by which kleetune runs itself around and inside a sandbox, in a build, and in a script.
 
 use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
 
 use super::trial;
+use crate::klee::window;
 use crate::run::RUN_VERB;
 use crate::toolchain::build::{COMPILER_VERB, Language, run_compiler};
 use crate::{replay, sandbox};
@@ -23,6 +24,8 @@ pub enum Helper {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         words: Vec<OsString>,
     },
+    #[command(name = window::ENTRY_VERB, hide = true)]
+    WindowEntry,
     #[command(name = COMPILER_VERB, hide = true)]
     Compiler {
         folder: PathBuf,
@@ -40,6 +43,7 @@ impl Helper {
             Self::Trial(args) => trial::run(args),
             Self::Replayer => replay::run_replayer(),
             Self::Launcher { words } => replay::run_launcher(words).map(|never| match never {}),
+            Self::WindowEntry => window::write_with_entry(io::stdin(), io::stdout()),
             Self::Compiler {
                 folder,
                 language,

@@ -73,6 +73,7 @@ fn describe(
         summary: trial,
         details,
         rerun,
+        input,
         tests,
     }: &TrialView,
 ) -> String {
@@ -89,6 +90,7 @@ fn describe(
             seed.test, seed.added
         )
     }));
+    lines.extend(input.iter().map(|line| format!("  {line}")));
     match details {
         Some(details) => lines.extend(describe_run(details)),
         None => lines.extend(

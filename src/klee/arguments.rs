@@ -3,23 +3,43 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::window;
+use crate::model::WindowPlan;
+use crate::model::ktest::KTest;
 use crate::space::{
     Configuration, Input, Kind, SEED_FILE, Space, Value, option_of, symbolic_length,
 };
 
 /// A configuration as KLEE reads it, less the options that the trial process sets itself.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct KleeArguments {
     /// The words before the bitcode, each `--name=value`.
     pub options: Vec<String>,
     /// The words after it: the target's concrete arguments and `--sym-*` inputs.
     pub program: Vec<String>,
+    /// With one, `program` only names the file that has the input.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub window: Option<WindowPlan>,
 }
 
 impl KleeArguments {
     /// The space's fixed options and the configuration's values, with `target_args` as the
     /// target's first arguments.
     pub fn of(space: &Space, configuration: &Configuration, target_args: &[String]) -> Self {
+        Self::seeded(space, configuration, target_args, None)
+    }
+
+    /// The same for a trial with this seed. Only a test that KLEE made of symbolic inputs alone can
+    /// be fitted to the configuration's. With any other, the trial gets the seed's exact shape.
+    pub fn seeded(
+        space: &Space,
+        configuration: &Configuration,
+        target_args: &[String],
+        seed: Option<&KTest>,
+    ) -> Self {
+        let is_unfit = seed.is_some_and(|seed| !seed.is_klees_own());
+        let window = space.window_of(configuration);
+        let window = window.or_else(|| space.whole_seed().filter(|_| is_unfit));
         let fixed = space
             .fixed
             .iter()
@@ -38,6 +58,22 @@ impl KleeArguments {
             }
         }
         inputs.sort_by_key(|(input, ..)| *input);
+        if let Some(choice) = window {
+            let items = |kinds: &[Input]| {
+                let inputs = inputs.iter().filter(|(input, ..)| kinds.contains(input));
+                inputs.map(|(.., item)| item.to_string()).collect_vec()
+            };
+            let plan = WindowPlan {
+                choice,
+                options: items(&[Input::Option]),
+                fixed: [target_args, &items(&[Input::Arg, Input::ArgAfter])].concat(),
+            };
+            return Self {
+                options,
+                program: vec![window::INPUT_PATH.to_owned()],
+                window: Some(plan),
+            };
+        }
         let file_size = inputs
             .iter()
             .find(|(input, ..)| *input == Input::SymFileSize);
@@ -58,7 +94,10 @@ impl KleeArguments {
                 Input::EndOfOptions => {
                     program.extend((**item == Value::Bool(true)).then(|| "--".to_owned()));
                 }
-                Input::SymFileSize => {}
+                Input::SymFileSize
+                | Input::SeedPart
+                | Input::WindowPosition
+                | Input::WindowSize => {}
                 Input::SymFileCount => {
                     if let Some((.., size)) = file_size {
                         program.extend([
@@ -77,7 +116,11 @@ impl KleeArguments {
                 }
             }
         }
-        Self { options, program }
+        Self {
+            options,
+            program,
+            window: None,
+        }
     }
 
     /// The value of one of KLEE's options, which is `true` for a flag without one.
@@ -170,8 +213,8 @@ mod tests {
         let states = |program: &str| {
             let program = program.split(' ').map(String::from).collect();
             KleeArguments {
-                options: Vec::new(),
                 program,
+                ..KleeArguments::default()
             }
             .states_at_main()
         };

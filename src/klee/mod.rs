@@ -17,6 +17,7 @@ mod sources;
 mod spec;
 pub(crate) mod stats;
 mod version;
+pub(crate) mod window;
 
 pub use arguments::KleeArguments;
 pub use ending::MachineFault;

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::arguments::name_and_value;
+use super::window;
 use super::{KleeArguments, KleeOptions, output};
 
 /// The option whose value is a file to link.
@@ -55,17 +56,20 @@ pub struct SharedModules {
 
 /// One of the options that decide which module KLEE makes of a bitcode file.
 pub enum ModuleIngredient<'a> {
-    Option(&'a str),
+    /// An option, or code that is linked.
+    Text(&'a str),
     LinkedFile(&'a Path),
 }
 
 impl KleeArguments {
     pub(crate) fn module_ingredients(&self) -> impl Iterator<Item = ModuleIngredient<'_>> {
+        let entry = self.window.as_ref().map(|_| window::ENTRY);
         self.shaping_options()
             .map(|word| match name_and_value(word) {
                 (LINKED_FILE, path) => ModuleIngredient::LinkedFile(Path::new(path)),
-                _ => ModuleIngredient::Option(word),
+                _ => ModuleIngredient::Text(word),
             })
+            .chain(entry.map(ModuleIngredient::Text))
     }
 
     /// For a run that makes the module, writes it out, and leaves the target alone.
@@ -79,7 +83,8 @@ impl KleeArguments {
             .chain(WRITING_THE_MODULE);
         Self {
             options: options.map(str::to_owned).collect(),
-            ..Self::default()
+            program: Vec::new(),
+            window: self.window.clone(),
         }
     }
 

@@ -49,7 +49,9 @@ pub(super) fn own_source<'a>(file: &str, sources: &'a [impl AsRef<str>]) -> Opti
 /// in front of it.
 pub(super) fn source_function(name: &str) -> &str {
     match name {
-        "__klee_posix_wrapped_main" | "__user_main" => "main",
+        "__user_main" => "main",
+        // With a window's entry in its place, it also gets a number.
+        name if name.starts_with("__klee_posix_wrapped_main") => "main",
         name => name,
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::arguments::name_and_value;
 use super::version::is_at_least;
-use super::{KleeArguments, SharedModules};
+use super::{KleeArguments, SharedModules, window};
 use crate::space::OWNED_OPTIONS;
 
 const SHORT_TRIAL: Duration = Duration::from_secs(20);
@@ -51,11 +51,11 @@ impl KleeSpec {
             "--output-stats=true".to_owned(),
             "--output-istats=true".to_owned(),
         ]);
-        words.extend(
-            self.seed
-                .iter()
-                .map(|seed| format!("--seed-file={}", seed.display())),
-        );
+        let seed = match &self.arguments.window {
+            Some(plan) => plan.follows_seed().then_some(Path::new(window::SEED_PATH)),
+            None => self.seed.as_deref(),
+        };
+        words.extend(seed.map(|seed| format!("--seed-file={}", seed.display())));
         words.extend(self.quicker_samples());
         // KLEE refuses an option that is given twice.
         let options = self.arguments.options.iter();
@@ -131,6 +131,7 @@ mod tests {
             arguments: KleeArguments {
                 options: words("-output-istats=false --search=dfs --max-time=1h"),
                 program: words("--max-time=2 --sym-files 1 8"),
+                window: None,
             },
             seed: Some("/seed.ktest".into()),
             time: Duration::from_millis(1500),

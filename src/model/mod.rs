@@ -17,6 +17,7 @@ mod result;
 mod run;
 mod test_input;
 mod trial;
+mod window;
 mod world;
 
 pub use account::TrialAccount;
@@ -38,4 +39,5 @@ pub use result::{
 pub use run::{FinishedRun, RunKind};
 pub use test_input::{InputFile, InputFileKind, SymbolicObject, TestInput, TestInputError};
 pub use trial::{FinishedTrial, SeedOrigin, TestRecord};
+pub use window::{InputPart, SymbolicWindow, WindowPlan, WindowedInput};
 pub use world::{ProgramNameError, World, WorldFile};

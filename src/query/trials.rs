@@ -68,6 +68,9 @@ pub struct TrialView {
     /// Null for a trial that has no command line, or that the demo played back.
     #[schema(required)]
     pub rerun: Option<String>,
+    /// For a trial that kept most of its seed concrete, its arguments and the files that have a
+    /// window, with `?` for each symbolic byte.
+    pub input: Vec<String>,
     pub tests: Vec<TestSummary>,
 }
 
@@ -104,7 +107,9 @@ impl Queries {
         let iterations = self.store().iterations(campaign.id).await?;
         let iteration = iterations.iter().find(|it| it.number == trial.iteration);
         let context = self.command_context(&campaign, &[trial]).await?;
+        let windowed = iteration.and_then(|it| context.windowed_input(&it.space, trial));
         Ok(TrialView {
+            input: windowed.map(|it| it.outline()).unwrap_or_default(),
             rerun: iteration.and_then(|it| rerun_command(&it.space, trial, &context)),
             summary: trial.as_ref().into(),
             details: self.store().trial_details(campaign.id, id).await?,

@@ -33,4 +33,4 @@ pub use protocol::ReplayPurpose;
 pub use replayer::{ASAN_OPTIONS, REPLAYER_VERB, run_replayer};
 pub use session::{ReplaySession, replay_one};
 pub use spec::{ReplaySpec, ReplaySpecError};
-pub use test_file::{TestFileError, input_of, read_ktest};
+pub use test_file::{PATCHED_SEED, TestFileError, input_of, read_ktest, tests_in};

@@ -10,8 +10,9 @@ use std::time::Duration;
 use walkdir::DirEntry;
 
 use super::protocol::{ReplayJob, ReplayPurpose, ReplayerMessage, write_line, write_test};
+use super::test_file::read_whole_ktest;
 use super::time_used::GREATEST_SLOWDOWN;
-use super::{REPLAYER_VERB, Replay, ReplayEnding, ReplayError, ReplaySpec, read_ktest};
+use super::{REPLAYER_VERB, Replay, ReplayEnding, ReplayError, ReplaySpec};
 use crate::coverage::Meter;
 use crate::model::{ReplayMode, World};
 use crate::sandbox::{self, Launch, SandboxError, SandboxSpec, Sandboxed, Stopwatch};
@@ -70,7 +71,7 @@ impl<'a> ReplaySession<'a> {
 
     /// Replays the test in a `.ktest` file.
     pub fn replay(&mut self, test: &Path) -> Result<Replay, ReplayError> {
-        let ktest = match read_ktest(test) {
+        let ktest = match read_whole_ktest(test) {
             Ok(ktest) => ktest,
             Err(error) => return Ok(Replay::ended(ReplayEnding::NotRun(error.to_string()))),
         };

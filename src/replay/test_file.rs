@@ -6,9 +6,13 @@ use std::path::Path;
 
 use crate::model::TestInput;
 use crate::model::ktest::{KTest, KTestDecodeError, KTestError};
+use std::path::PathBuf;
 
 /// Room for the largest example, and for what a solver adds to it.
 const MOST_BYTES: u64 = 32 << 20;
+
+/// The file that the patches among a folder's tests are patches on.
+pub const PATCHED_SEED: &str = "seed";
 
 /// Why a file gives no test input.
 #[derive(Debug, thiserror::Error)]
@@ -36,6 +40,29 @@ pub fn read_ktest(path: &Path) -> Result<Vec<u8>, TestFileError> {
     Ok(bytes)
 }
 
+/// The same, but a patch is applied to the seed beside it.
+pub(super) fn read_whole_ktest(path: &Path) -> Result<Vec<u8>, TestFileError> {
+    let bytes = read_ktest(path)?;
+    let Some(patch) = KTest::parse(&bytes).ok().filter(KTest::is_patch) else {
+        return Ok(bytes);
+    };
+    let seed = KTest::parse(&read_ktest(&path.with_file_name(PATCHED_SEED))?)?;
+    Ok(patch.applied_to(&seed)?.to_bytes())
+}
+
 pub fn input_of(ktest: &[u8]) -> Result<TestInput, TestFileError> {
     Ok(KTest::parse(ktest)?.decode()?)
+}
+
+/// The `.ktest` files of a folder, in the order KLEE wrote them.
+pub fn tests_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut tests = Vec::new();
+    for entry in folder.read_dir()? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|it| it == "ktest") && path.to_str().is_some() {
+            tests.push(path);
+        }
+    }
+    tests.sort_unstable();
+    Ok(tests)
 }

@@ -8,7 +8,7 @@ use crate::coverage::{BranchSet, greedy_cover};
 use crate::model::{BugReport, KeptTest, Measurement, ReplayCounts, ReplaySample};
 use crate::replay::{
     CrashLocator, Replay, ReplayCounters, ReplayEnding, ReplayError, ReplayPurpose, ReplaySession,
-    ReplaySpec, read_ktest,
+    ReplaySpec, read_ktest, tests_in,
 };
 use crate::sandbox::SandboxSpec;
 
@@ -86,19 +86,6 @@ pub fn measure_tests(
         kept,
         first_replay,
     })
-}
-
-/// The `.ktest` files of a folder, in the order KLEE wrote them.
-pub fn tests_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut tests = Vec::new();
-    for entry in folder.read_dir()? {
-        let path = entry?.path();
-        if path.extension().is_some_and(|it| it == "ktest") && path.to_str().is_some() {
-            tests.push(path);
-        }
-    }
-    tests.sort_unstable();
-    Ok(tests)
 }
 
 fn name_of(test: &Path) -> String {

@@ -10,6 +10,7 @@ use super::columns::RowExt;
 use super::runs::RunId;
 use super::{CampaignId, Result, Store, Writer};
 use crate::coverage::BranchSet;
+use crate::model::ktest::{KTest, KTestError};
 use crate::model::{BugReport, KeptTest, TestId, TestRecord, TrialId};
 
 /// A bug's number in its campaign, from 1.
@@ -48,6 +49,10 @@ fn trial_in(row: &SqliteRow, column: &str) -> Result<Option<TrialId>> {
     Ok(row.try_get::<Option<u32>, _>(column)?.map(TrialId))
 }
 
+fn decoding(error: KTestError) -> sqlx::Error {
+    sqlx::Error::Decode(error.into())
+}
+
 fn test_from(row: &SqliteRow) -> Result<StoredTest> {
     Ok(StoredTest {
         id: TestId(row.try_get("id")?),
@@ -67,12 +72,13 @@ impl Store {
         )
         .bind(campaign.0)
         .bind(test.0);
-        query
-            .fetch_optional(&self.readers)
-            .await?
-            .as_ref()
-            .map(test_from)
-            .transpose()
+        let Some(row) = query.fetch_optional(&self.readers).await? else {
+            return Ok(None);
+        };
+        let mut test = test_from(&row)?;
+        self.apply_patches(campaign, std::slice::from_mut(&mut test))
+            .await?;
+        Ok(Some(test))
     }
 
     pub async fn tests_of(&self, campaign: CampaignId, trial: TrialId) -> Result<Vec<StoredTest>> {
@@ -81,14 +87,52 @@ impl Store {
             "SELECT tests.*, trials.id AS trial FROM trials CROSS JOIN tests INDEXED BY tests_by_run USING (campaign, run)
              WHERE campaign = ? AND trials.id = ? ORDER BY tests.id",
         );
-        query
+        let query = query.bind(campaign.0).bind(trial.0);
+        let rows = query.fetch_all(&self.readers).await?;
+        let mut tests = rows.iter().map(test_from).collect::<Result<Vec<_>>>()?;
+        self.apply_patches(campaign, &mut tests).await?;
+        Ok(tests)
+    }
+
+    /// Makes whole those of one trial's tests that are stored as patches on its seed.
+    async fn apply_patches(&self, campaign: CampaignId, tests: &mut [StoredTest]) -> Result<()> {
+        let mut seed = None;
+        for test in tests {
+            if let Some(patch) = KTest::parse(&test.ktest).ok().filter(KTest::is_patch) {
+                let seed = match &seed {
+                    Some(seed) => seed,
+                    None => seed.insert(self.whole_seed_of(campaign, test.id).await?),
+                };
+                test.ktest = patch.applied_to(seed).map_err(decoding)?.to_bytes();
+            }
+        }
+        Ok(())
+    }
+
+    /// The seed of the trial that wrote a test. That may itself be a patch on its own.
+    async fn whole_seed_of(&self, campaign: CampaignId, mut test: TestId) -> Result<KTest> {
+        let mut patches = Vec::new();
+        loop {
+            let (id, file): (u32, Vec<u8>) = sqlx::query_as(
+                "SELECT seed.id, seed.ktest FROM tests CROSS JOIN trials USING (campaign, run)
+                 CROSS JOIN tests AS seed ON seed.campaign = ?1 AND seed.id = seed_test
+                 WHERE tests.campaign = ?1 AND tests.id = ?2",
+            )
             .bind(campaign.0)
-            .bind(trial.0)
-            .fetch_all(&self.readers)
-            .await?
-            .iter()
-            .map(test_from)
-            .collect()
+            .bind(test.0)
+            .fetch_one(&self.readers)
+            .await?;
+            let seed = KTest::parse(&file).map_err(decoding)?;
+            if !seed.is_patch() {
+                let apply = |seed, patch: KTest| patch.applied_to(&seed);
+                return Ok(patches
+                    .into_iter()
+                    .try_rfold(seed, apply)
+                    .map_err(decoding)?);
+            }
+            patches.push(seed);
+            test = TestId(id);
+        }
     }
 
     /// Visits every kept test in the order it was stored. Together they may not fit in memory.

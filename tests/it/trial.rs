@@ -58,6 +58,7 @@ impl Trial {
                 version: "3.2".to_owned(),
                 bitcode: support::sample_bitcode(),
                 arguments: KleeArguments {
+                    window: None,
                     options: words(options),
                     program: words(SYMBOLIC_INPUTS),
                 },

@@ -5,6 +5,7 @@ mod harnesses;
 mod imports;
 mod options;
 mod surroundings;
+mod windows;
 
 use std::fs;
 use std::process::Command;

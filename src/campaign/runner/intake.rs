@@ -10,6 +10,7 @@ use crate::campaign::error::Obstacle;
 use crate::campaign::workers::Worker;
 use crate::campaign::{CampaignError, Claim, Toolchain, Workers};
 use crate::executor::JobLimits;
+use crate::model::ktest::KTest;
 use crate::model::{Proposal, TrialId};
 use crate::run::{RunFolder, RunSpec};
 use crate::settings::Settings;
@@ -145,11 +146,14 @@ impl Runner {
             Some(test) => self.store.test(self.campaign, test).await?,
             None => None,
         };
+        let parsed = seed
+            .as_ref()
+            .map(|it| KTest::parse(&it.ktest).unwrap_or_default());
         let mut spec = self.toolchain.trial_spec(
             settings,
             space,
             proposal,
-            seed.is_some().then(|| folder.seed_path()),
+            parsed.as_ref().map(|test| (test, folder.seed_path())),
             &self.folders.meter(),
             &self.data_dir,
         );

@@ -6,6 +6,7 @@ use std::{env, fs};
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
+use super::windows::{self, WindowedTrial};
 use crate::generator::{Interruption, Surroundings};
 use crate::klee::KleeSpec;
 use crate::model::ktest::fit_seed;
@@ -36,9 +37,15 @@ pub(super) fn launch(
     } = surroundings;
     sandbox::furnish(&target.world, &folders.working)?;
     let program = surroundings.named_program();
-    sandbox::link_program(&klee.bitcode, &program)?;
-    if let Some(seed) = &klee.seed {
-        fs::write(seed, fit_seed(&fs::read(seed)?, &klee.arguments.program))?;
+    let windowed = WindowedTrial::of(klee)?;
+    match (&windowed, kind) {
+        (Some(_), BitcodeKind::Plain) => windows::write_program(&klee.bitcode, &program)?,
+        _ => sandbox::link_program(&klee.bitcode, &program)?,
+    }
+    match (windowed, &klee.seed) {
+        (Some(windowed), _) => windowed.furnish(&folders.working)?,
+        (None, Some(seed)) => fs::write(seed, fit_seed(&fs::read(seed)?, &klee.arguments.program))?,
+        (None, None) => {}
     }
 
     let mut environment = sandbox::target_environment(&target.world);

@@ -7,11 +7,14 @@ mod module_cache;
 mod preparation;
 mod processes;
 mod supervise;
+mod windows;
 
 use std::fs;
 use std::io;
 use std::path::Path;
 use std::time::Duration;
+
+use windows::WindowedTrial;
 
 use super::{Generated, Generator, Interruption, Surroundings};
 use crate::klee::{KleeEnding, KleeSpec, output, reports, stats};
@@ -40,7 +43,7 @@ impl Generator for KleeSpec {
         }
         Ok(Generated {
             klee: run.executable,
-            ..read_output(self, surroundings, outcome, run.times, log_tail)
+            ..read_output(self, surroundings, outcome, run.times, log_tail)?
         })
     }
 
@@ -55,13 +58,7 @@ impl Generator for KleeSpec {
             ..TimeSplit::default()
         };
         let log_tail = "The whole job was killed for memory, and KLEE's log with it.".to_owned();
-        Ok(read_output(
-            self,
-            surroundings,
-            Outcome::OutOfMemory,
-            times,
-            log_tail,
-        ))
+        read_output(self, surroundings, Outcome::OutOfMemory, times, log_tail)
     }
 
     fn time_limit(&self) -> Duration {
@@ -82,14 +79,22 @@ fn read_output(
     outcome: Outcome,
     times: TimeSplit,
     log_tail: String,
-) -> Generated {
+) -> Result<Generated, Interruption> {
     let (output_dir, sources) = (&surroundings.folders.tests, surroundings.sources);
     let reading = Stopwatch::start();
     let stats = stats::engine_stats(output_dir, sources);
     let reports = reports::error_reports(output_dir, sources);
     output::prune(output_dir);
-    Generated {
-        outcome,
+    let windowed = WindowedTrial::of(spec)?;
+    if let Some(windowed) = &windowed {
+        windowed.complete_tests(output_dir)?;
+    }
+    Ok(Generated {
+        outcome: match outcome {
+            // A few bytes have few paths, which says nothing of the target.
+            Outcome::ExploredEverything if windowed.is_some() => Outcome::Finished,
+            outcome => outcome,
+        },
         command: spec.command_line(&surroundings.named_program(), output_dir),
         times: TimeSplit {
             measuring: reading.elapsed().as_secs_f64(),
@@ -99,7 +104,7 @@ fn read_output(
         stats,
         klee: None,
         reports,
-    }
+    })
 }
 
 fn is_full(folder: &Path) -> bool {

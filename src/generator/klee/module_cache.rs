@@ -47,7 +47,7 @@ impl CacheEntry {
         parts.extend_from_slice(&spec.command);
         for ingredient in spec.arguments.module_ingredients() {
             parts.push(match ingredient {
-                ModuleIngredient::Option(word) => word.to_owned(),
+                ModuleIngredient::Text(word) => word.to_owned(),
                 ModuleIngredient::LinkedFile(path) => content_hash(&run.working.join(path))?,
             });
         }

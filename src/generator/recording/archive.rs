@@ -142,7 +142,9 @@ impl Recording {
 
     /// How KLEE was run, less the options that kleetune sets itself.
     pub(super) fn command_line(arguments: &KleeArguments) -> Vec<String> {
-        let KleeArguments { options, program } = arguments.clone();
+        let KleeArguments {
+            options, program, ..
+        } = arguments.clone();
         [vec!["klee".into()], options, vec![BITCODE.into()], program].concat()
     }
 
@@ -197,7 +199,11 @@ impl<'a> RecordedRun<'a> {
     }
 }
 
-fn key(KleeArguments { options, program }: &KleeArguments) -> String {
+fn key(
+    KleeArguments {
+        options, program, ..
+    }: &KleeArguments,
+) -> String {
     options.iter().sorted().chain(program).join("\n")
 }
 

@@ -186,15 +186,20 @@ impl NewExample {
         }
     }
 
-    /// The file stays as KLEE wrote it, with the sizes that its inputs had there.
+    /// The objects stay as KLEE wrote them, with the sizes that its inputs had there.
     fn of_ktest(UploadedFile { name, contents }: UploadedFile) -> Result<Self, ExampleError> {
         if contents.len() > MOST_EXAMPLE_BYTES {
             return Err(ExampleError::TooLarge(name));
         }
-        match input_of(&contents) {
-            Ok(input) => {
+        match input_of(&contents).and_then(|input| Ok((input, KTest::parse(&contents)?))) {
+            Ok((input, test)) => {
                 let (command, size) = (command_of(&input, None), checked_size(&input, &name)?);
-                Ok(Self::new(name, contents, command, size))
+                Ok(Self::new(
+                    name,
+                    test.into_brought().to_bytes(),
+                    command,
+                    size,
+                ))
             }
             Err(cause) => Err(ExampleError::NotAKTest { name, cause }),
         }

@@ -11,14 +11,17 @@ use super::Unavailable;
 use crate::interchange::Archive;
 use crate::interchange::wording::scope_comment;
 use crate::klee::KleeArguments;
-use crate::model::ktest::fit_seed;
-use crate::model::{FinishedTrial, TestId, TrialId};
+use crate::klee::window::{self, ENTRY_VERB};
+use crate::model::ktest::{KTest, fit_seed};
+use crate::model::{FinishedTrial, TestId, TrialId, WindowedInput};
 use crate::settings::{Budget, Settings, Span, Target};
 use crate::space::{SEED_FILE, Space};
 use crate::toolchain::{shell_word, shell_words};
 
 /// How many configurations the script has.
 const BEST: usize = 10;
+/// Each byte of a seed takes four characters.
+const MOST_WRITTEN_BYTES: usize = 64 << 10;
 
 /// What a command needs beyond its configuration.
 pub struct CommandContext<'a> {
@@ -28,6 +31,30 @@ pub struct CommandContext<'a> {
     pub seeds: HashMap<TestId, Vec<u8>>,
     /// The command lines that they ran with, where those are stored.
     pub command_lines: HashMap<TrialId, Vec<String>>,
+}
+
+impl CommandContext<'_> {
+    /// The input of a trial that kept most of its seed concrete.
+    pub fn windowed_input(&self, space: &Space, trial: &FinishedTrial) -> Option<WindowedInput> {
+        let plan = self.arguments(space, trial).window?;
+        let seed = KTest::parse(self.seed_of(trial)?).ok();
+        Some(WindowedInput::of_seed(seed.as_ref(), &plan))
+    }
+
+    fn arguments(&self, space: &Space, trial: &FinishedTrial) -> KleeArguments {
+        let target_args = self.settings.map_or(&[][..], |it| &it.target.args);
+        let seed = self.seed_of(trial).and_then(|seed| KTest::parse(seed).ok());
+        KleeArguments::seeded(
+            &space.with_runtime(),
+            &trial.configuration,
+            target_args,
+            seed.as_ref(),
+        )
+    }
+
+    fn seed_of(&self, trial: &FinishedTrial) -> Option<&[u8]> {
+        self.seeds.get(&trial.seed?.test).map(Vec::as_slice)
+    }
 }
 
 impl Archive {
@@ -126,12 +153,11 @@ fn world_set_up(target: &Target) -> String {
 
 fn command(space: &Space, trial: &FinishedTrial, context: &CommandContext) -> String {
     let (id, settings) = (trial.id, context.settings);
-    let mut text = String::new();
-    let target_args = settings.map_or(&[][..], |settings| &settings.target.args);
     let KleeArguments {
         mut options,
-        program,
-    } = KleeArguments::of(&space.with_runtime(), &trial.configuration, target_args);
+        mut program,
+        window,
+    } = context.arguments(space, trial);
 
     let budget = settings.map_or_else(Budget::default, |settings| settings.budget);
     if max_time(&options).is_none() {
@@ -145,21 +171,35 @@ fn command(space: &Space, trial: &FinishedTrial, context: &CommandContext) -> St
     }
     let deadline = deadline(&options, &budget);
     options.push(format!("--output-dir=klee-trial-{id}"));
-    match trial.seed.and_then(|seed| context.seeds.get(&seed.test)) {
-        Some(ktest) => {
-            let ktest = fit_seed(ktest, &program);
-            let octal = ktest
-                .iter()
-                .format_with("", |byte, write| write(&format_args!("\\{byte:o}")));
-            text += &format!("printf '{octal}' > seed-{id}.ktest\n");
-            options.push(format!("--seed-file=seed-{id}.ktest"));
+    let (mut text, mut bitcode) = (String::new(), "\"$BITCODE\"".to_owned());
+    let mut seed_with = |ktest: &[u8]| {
+        options.push(format!("--seed-file=seed-{id}.ktest"));
+        written(ktest, &format!("seed-{id}.ktest"))
+    };
+    match (window, context.seed_of(trial)) {
+        (Some(plan), seed) => {
+            let seed = seed.and_then(|seed| KTest::parse(seed).ok());
+            let input = WindowedInput::of_seed(seed.as_ref(), &plan);
+            let size: usize = input.input().all_files().map(|it| it.contents.len()).sum();
+            if size > MOST_WRITTEN_BYTES {
+                return "# Its seed is too large for a script.\n".to_owned();
+            }
+            text += &window_set_up(&input, id);
+            text.extend(
+                plan.follows_seed()
+                    .then(|| seed_with(&input.to_seed().to_bytes())),
+            );
+            program = vec![format!("window-{id}/input")];
+            bitcode = format!("\"window-{id}/bin/${{BITCODE##*/}}\"");
         }
-        None if trial.seed.is_some()
-            || settings.is_none() && !trial.configuration.get(SEED_FILE).items().is_empty() =>
+        (None, Some(ktest)) => text += &seed_with(&fit_seed(ktest, &program)),
+        (None, None)
+            if trial.seed.is_some()
+                || settings.is_none() && !trial.configuration.get(SEED_FILE).items().is_empty() =>
         {
             text += "# It started from a seed, which the campaign does not have.\n";
         }
-        None => {}
+        (None, None) => {}
     }
 
     let klee = match settings {
@@ -172,10 +212,30 @@ fn command(space: &Space, trial: &FinishedTrial, context: &CommandContext) -> St
         }
         None => vec!["klee".to_owned()],
     };
-    let bitcode = "\"$BITCODE\"".to_owned();
     let before = klee.iter().chain(&options).map(|word| shell_word(word));
     let after = program.iter().map(|word| shell_word(word));
     text + &deadline + " " + &before.chain([bitcode]).chain(after).join(" ") + "\n"
+}
+
+/// Writes a windowed input, and the bitcode with the entry that reads it.
+fn window_set_up(input: &WindowedInput, id: TrialId) -> String {
+    let mut text = format!(
+        "mkdir -p window-{id}/bin\nkleetune {ENTRY_VERB} < \"$BITCODE\" > \"window-{id}/bin/${{BITCODE##*/}}\"\n"
+    );
+    for (name, file) in input.real_files() {
+        let path = Path::new(".").join(name);
+        let folder = path.parent().unwrap_or(&path).to_string_lossy();
+        text += &format!("mkdir -p {}\n", shell_word(&folder));
+        text += &written(&file.contents, &path.to_string_lossy());
+    }
+    text + &written(&window::input_file(input), &format!("window-{id}/input"))
+}
+
+fn written(bytes: &[u8], path: &str) -> String {
+    let octal = bytes
+        .iter()
+        .format_with("", |byte, write| write(&format_args!("\\{byte:o}")));
+    format!("printf '{octal}' > {}\n", shell_word(path))
 }
 
 fn max_time(words: &[String]) -> Option<&str> {

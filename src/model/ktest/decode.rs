@@ -142,7 +142,7 @@ fn add_extensions(
 }
 
 /// Leaves as standard input just what a fuzz entry point was given.
-fn drop_unused_stdin(input: &mut TestInput) {
+pub fn drop_unused_stdin(input: &mut TestInput) {
     for object in input.objects.extract_if(.., |it| it.name == UNUSED_STDIN) {
         if let (Some(stdin), Ok(bytes)) = (&mut input.stdin, object.bytes.try_into()) {
             let unused = u32::from_ne_bytes(bytes) as usize;

@@ -102,6 +102,18 @@ impl KTest {
         }
     }
 
+    /// The same test, marked as one that no trial's KLEE wrote, as [`Self::encode`] marks its own.
+    pub fn into_brought(mut self) -> Self {
+        self.arguments
+            .splice(..self.arguments.len().min(1), [PROGRAM.into()]);
+        self
+    }
+
+    /// Whether it is as a trial's KLEE wrote it, of that trial's symbolic inputs alone.
+    pub fn is_klees_own(&self) -> bool {
+        self.arguments.first().is_none_or(|first| first != PROGRAM)
+    }
+
     fn add_option(&mut self, option: &str, numbers: &[usize]) {
         self.arguments.push(option.into());
         self.arguments
@@ -142,5 +154,22 @@ pub(super) fn stat_of(file: &InputFile) -> Vec<u8> {
     set(offset_of!(stat64, st_nlink), &links.to_ne_bytes());
     set(offset_of!(stat64, st_atime), &file.accessed.to_ne_bytes());
     set(offset_of!(stat64, st_mtime), &file.modified.to_ne_bytes());
+    stat
+}
+
+/// The `stat` of a file that KLEE's runtime holds in memory. A test leaves these fields to the replay.
+pub fn runtime_stat(file: &InputFile, inode: u64) -> Vec<u8> {
+    const BLOCK: libc::blksize_t = 4096;
+    let size = file.contents.len() as u64;
+    let mut stat = stat_of(file);
+    let mut set =
+        |offset: usize, bytes: &[u8]| stat[offset..][..bytes.len()].copy_from_slice(bytes);
+    set(offset_of!(stat64, st_ino), &inode.to_ne_bytes());
+    set(offset_of!(stat64, st_size), &size.to_ne_bytes());
+    set(offset_of!(stat64, st_blksize), &BLOCK.to_ne_bytes());
+    set(
+        offset_of!(stat64, st_blocks),
+        &size.div_ceil(512).to_ne_bytes(),
+    );
     stat
 }

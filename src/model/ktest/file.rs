@@ -30,6 +30,8 @@ pub enum KTestError {
     Truncated(&'static str),
     #[error("it is too large to be a test")]
     TooLarge,
+    #[error("it is a patch on another test than its seed")]
+    OtherSeed,
 }
 
 impl KTest {

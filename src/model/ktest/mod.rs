@@ -4,13 +4,15 @@ mod decode;
 mod encode;
 mod extension;
 mod file;
+mod patch;
 mod runtime;
 mod seed;
 #[cfg(test)]
 mod tests;
 
-pub use decode::KTestDecodeError;
-pub use encode::KTestEncodeError;
+pub use decode::{KTestDecodeError, drop_unused_stdin};
+pub use encode::{KTestEncodeError, runtime_stat};
 pub use extension::fits_klee_replay;
 pub use file::{KTest, KTestError};
+pub(super) use runtime::file_names;
 pub use seed::fit_seed;

@@ -44,7 +44,7 @@ impl RuntimeOption {
 }
 
 /// `A`, `B` and so on: one byte each.
-pub(super) fn file_names() -> impl Iterator<Item = OsString> {
+pub fn file_names() -> impl Iterator<Item = OsString> {
     (b'A'..u8::MAX).map(|name| OsString::from_vec(vec![name]))
 }
 

@@ -35,6 +35,12 @@ export function TrialReport({ trial }: { trial: Schemas["TrialView"] }) {
       {outcome.kind === "crashed" && (
         <pre className="text-block">{[`Signal ${outcome.signal}`, ...outcome.frames].join("\n")}</pre>
       )}
+      {trial.input.length > 0 && (
+        <Part title="Input">
+          <pre className="text-block">{trial.input.join("\n")}</pre>
+          <p className="muted small">Only the bytes shown as ? were symbolic. The others are its seed's.</p>
+        </Part>
+      )}
       {details && details.command.length > 0 ? (
         <>
           <Part title="Time">
