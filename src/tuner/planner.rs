@@ -111,7 +111,8 @@ impl Planner {
             // With no such test yet the trial runs unseeded, and the analytics should know.
             let mut unseeded = configuration.clone();
             unseeded.set(SEED_FILE, Value::Unset);
-            if self.space.check(&unseeded).is_ok() {
+            let unseeded = self.space.conform(&unseeded, rng);
+            if *unseeded.get(SEED_FILE) == Value::Unset {
                 configuration = unseeded;
             }
         }

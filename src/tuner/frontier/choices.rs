@@ -78,13 +78,19 @@ impl Menus {
     /// What a trial chose, each once.
     pub fn chosen(
         &self,
+        space: &Space,
         configuration: &Configuration,
         is_seeded: bool,
         exploring: Option<f64>,
     ) -> Vec<Choice> {
         let mut choices = Vec::from_iter(exploring.map(Choice::length));
         choices.push(Choice::seeding(is_seeded));
-        for menu in &self.0 {
+        let is_inactive = space.inactive_in(configuration);
+        for menu in self
+            .0
+            .iter()
+            .filter(|it| !is_inactive(&it.slots.parameter.name))
+        {
             let parameter = &menu.slots.parameter;
             let value = configuration.get(&parameter.name);
             choices.extend(menu.slots.used_by(value).map(|slot| menu.value(slot)));

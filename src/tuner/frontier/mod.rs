@@ -80,6 +80,8 @@ impl TunerDefinition for FrontierOptions {
 }
 
 struct Frontier {
+    space: Space,
+    defaults: Configuration,
     menus: Menus,
     rarity: Rarity,
     yields: Yields,
@@ -108,6 +110,8 @@ impl Frontier {
     fn new(space: &Space, branches: &BranchTable) -> Self {
         let menus = Menus::of(space);
         Self {
+            space: space.clone(),
+            defaults: space.baseline(),
             rarity: Rarity::new(space, branches),
             yields: Yields::new(menus.choice_count()),
             hazards: Hazards::new(menus.choice_count()),
@@ -121,6 +125,14 @@ impl Frontier {
             resizes_seeds: ["allow-seed-extension", "allow-seed-truncation"]
                 .iter()
                 .all(|&option| space.fixed.get(option) == Some(&Value::Bool(true))),
+        }
+    }
+
+    /// The configuration that wrote a test. An example has the defaults.
+    fn parent_of(&self, test: &TestRecord) -> Option<&Configuration> {
+        match test.trial {
+            Some(trial) => Some(&self.trials.get(&trial)?.configuration),
+            None => Some(&self.defaults),
         }
     }
 
@@ -167,10 +179,13 @@ impl Frontier {
             .promise(request.corpus.tests())
             .map(|(test, promise)| (test, promise / (1.0 + uses(&test.id)).powi(2)))
             .sorted_by(|one, other| other.1.total_cmp(&one.1))
-            .filter_map(|(test, _)| Some((test, &self.trials.get(&test.trial?)?.configuration)))
+            .filter_map(|(test, _)| Some((test, self.parent_of(test)?)))
             .filter(|(_, parent)| fits_inputs(request.space, parent))
             .filter(|(test, _)| {
-                let taken = taken.entry(test.trial).or_insert(0);
+                let Some(trial) = test.trial else {
+                    return true;
+                };
+                let taken = taken.entry(trial).or_insert(0);
                 *taken += 1;
                 *taken <= RANKED_TESTS_OF_A_TRIAL
             })
@@ -189,32 +204,34 @@ impl Frontier {
         let [unseeded, seeded] =
             [false, true].map(|is| self.yields.of(Choice::seeding(is)).powi(2));
         // Seeds keep their inputs' shape, so first there should be many shapes to choose from.
-        let seeded = seeded * (self.trials.len() as f64 / TRIALS_TO_DIVERSIFY).min(1.0);
+        let has_examples = ranked.iter().any(|(test, _)| test.trial.is_none());
+        let readiness = self.trials.len() as f64 / TRIALS_TO_DIVERSIFY + f64::from(has_examples);
+        let seeded = seeded * readiness.min(1.0);
         let seed = seeds
             .choose_weighted(rng, |offer| 1.0 / offer.rank as f64)
             .ok()
             .filter(|_| rng.random_bool(seeded / (seeded + unseeded)));
-        let baseline = request.space.baseline();
         let (parent, parent_kind) = match seed {
+            Some(offer) if self.space.has_windows() => (offer.parent, ParentKind::Window),
             Some(offer) => (offer.parent, ParentKind::Seed),
             None => ranks
                 .choose_weighted(rng, |rank| 1.0 / *rank as f64)
                 .ok()
                 .filter(|_| rng.random_bool(INHERITING_SHARE))
-                .map_or((&baseline, ParentKind::Defaults), |rank| {
+                .map_or((&self.defaults, ParentKind::Defaults), |rank| {
                     (ranked[rank - 1].1, ParentKind::EarlierTrial)
                 }),
         };
 
         let variation = Variation {
-            parameters: self.menus.0.len(),
+            space: &self.space,
             yields: &self.yields,
             hazards: &self.hazards,
             stagnation: &self.stagnation,
             growth: &self.growth,
             resizes_seeds: self.resizes_seeds,
         };
-        let mut configuration = baseline.clone();
+        let mut configuration = self.defaults.clone();
         for menu in &self.menus.0 {
             let name = &menu.slots.parameter.name;
             configuration.set(
@@ -260,7 +277,7 @@ impl Frontier {
                 value,
                 rank: RANK_OF_A_WORD,
                 test,
-                parent: &self.trials.get(&record.trial?)?.configuration,
+                parent: self.parent_of(record)?,
             })
         });
         by_rank.chain(by_word).collect()
@@ -274,10 +291,12 @@ impl Frontier {
         trial_time: Duration,
     ) -> Proposal {
         let needed = exploring + Duration::from_secs_f64((1.5 * self.overhead()).ceil());
+        // The target may never read a window, and a concrete run in KLEE can be long.
+        let is_timed = needed > trial_time || self.space.window_of(&configuration).is_some();
         Proposal {
             configuration,
             seed: None,
-            time: (needed > trial_time).then(|| needed.min(trial_time.mul_f64(LONGEST_STRETCH))),
+            time: is_timed.then(|| needed.min(trial_time.mul_f64(LONGEST_STRETCH))),
             exploring: Some(exploring),
         }
     }
@@ -303,13 +322,16 @@ impl Frontier {
 impl Tuner for Frontier {
     fn observe(&mut self, trial: &Arc<FinishedTrial>) {
         let seed = trial.seed.map(|seed| seed.test);
-        let chosen = self
-            .menus
-            .chosen(&trial.configuration, seed.is_some(), trial.exploring);
+        let chosen = self.menus.chosen(
+            &self.space,
+            &trial.configuration,
+            seed.is_some(),
+            trial.exploring,
+        );
         let gain = trial
             .branches
             .as_ref()
-            .map(|branches| self.rarity.gain(branches));
+            .map(|branches| self.rarity.gain(branches, &trial.inherited));
         // An import may say neither what its trials covered, nor how long they took.
         let seconds = trial.seconds.filter(|seconds| *seconds > 0.0);
         let score = gain
@@ -324,7 +346,9 @@ impl Tuner for Frontier {
         if let Some(seed) = seed {
             *self.seed_uses.entry(seed).or_default() += 1;
         }
-        self.growth.add(trial);
+        if self.space.window_of(&trial.configuration).is_none() {
+            self.growth.add(trial);
+        }
         self.tried.insert(fingerprint(&trial.configuration, seed));
         self.trials.insert(trial.id, Arc::clone(trial));
         if self.recent.len() == RECENT_TRIALS {
@@ -354,9 +378,12 @@ impl Tuner for Frontier {
         let mut best: Option<(f64, Proposal)> = None;
         for _ in 0..DRAWS {
             let candidate = self.draw(request, &ranked, rng);
-            let chosen =
-                self.menus
-                    .chosen(&candidate.configuration, candidate.seed.is_some(), None);
+            let chosen = self.menus.chosen(
+                &self.space,
+                &candidate.configuration,
+                candidate.seed.is_some(),
+                None,
+            );
             let mut risk = self.hazards.risk(&chosen);
             if is_repeat(&candidate) {
                 risk = risk.max(ACCEPTABLE_RISK);
@@ -381,8 +408,9 @@ fn fits_inputs(space: &Space, parent: &Configuration) -> bool {
     let mut inputs = space
         .parameters
         .iter()
-        .filter(|it| Input::named(&it.name).is_some());
-    inputs.all(|input| input.admits(parent.get(&input.name)))
+        .filter(|it| Input::named(&it.name).is_some_and(|input| !input.is_of_window()));
+    let is_inactive = space.inactive_in(parent);
+    inputs.all(|input| is_inactive(&input.name) || input.admits(parent.get(&input.name)))
 }
 
 fn fingerprint(configuration: &Configuration, seed: Option<TestId>) -> u64 {

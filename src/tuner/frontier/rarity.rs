@@ -48,14 +48,15 @@ impl Rarity {
         self.hits.iter().filter(|hits| **hits > 0).count() as u32
     }
 
-    /// Counts a trial's branches, and returns what they were worth.
-    pub fn gain(&mut self, covered: &BranchSet) -> f64 {
+    /// Counts a trial's branches, and returns what those were worth that no example gave it.
+    pub fn gain(&mut self, covered: &BranchSet, inherited: &BranchSet) -> f64 {
         let mut gain = 0.0;
         for BranchId(id) in covered.iter() {
             let Some(hits) = self.hits.get_mut(id as usize) else {
                 continue;
             };
             let novelty = match *hits {
+                _ if inherited.contains(BranchId(id)) => 0.0,
                 0 => 1.0,
                 hits => SECOND_VISIT / f64::from(hits).powi(2),
             };
@@ -65,25 +66,31 @@ impl Rarity {
         gain
     }
 
-    /// Each test that reaches a rare branch, with the worth of those that it does.
+    /// Each test that reaches a rare branch, with the worth of those that it does. An example is
+    /// worth one more, since its user saw something in it.
     pub fn promise<'a>(
         &self,
         tests: &'a [TestRecord],
     ) -> impl Iterator<Item = (&'a TestRecord, f64)> {
-        let worth = |BranchId(id): BranchId| {
-            self.weights[id as usize] / f64::from(self.hits[id as usize]).powi(2)
-        };
-        let covered = (0..)
-            .map(BranchId)
-            .zip(&self.hits)
-            .filter(|(_, hits)| **hits > 0);
-        let rarest: BranchSet = covered
-            .map(|(id, _)| id)
-            .k_largest_relaxed_by(RAREST, |one, other| worth(*one).total_cmp(&worth(*other)))
+        let examples = tests.iter().filter(|test| test.trial.is_none());
+        let of_examples = BranchSet::union_of(examples.map(|test| &test.branches));
+        let worths = (0..).map(BranchId).zip(&self.hits).map(|(id, hits)| {
+            match hits + u32::from(of_examples.contains(id)) {
+                0 => 0.0,
+                hits => self.weights[id.0 as usize] / f64::from(hits).powi(2),
+            }
+        });
+        let worths = worths.collect_vec();
+        let rarest: BranchSet = (0..worths.len())
+            .filter(|id| worths[*id] > 0.0)
+            .k_largest_relaxed_by(RAREST, |one, other| worths[*one].total_cmp(&worths[*other]))
+            .map(|id| BranchId(id as u32))
             .collect();
-        tests
-            .iter()
-            .map(move |test| (test, (&test.branches & &rarest).iter().map(worth).sum()))
-            .filter(|(_, promise)| *promise > 0.0)
+        tests.iter().filter_map(move |test| {
+            let rare = &test.branches & &rarest;
+            let promise: f64 = rare.iter().map(|id| worths[id.0 as usize]).sum();
+            let promise = promise + f64::from(test.trial.is_none());
+            (promise > 0.0).then_some((test, promise))
+        })
     }
 }

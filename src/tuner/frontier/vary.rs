@@ -12,7 +12,7 @@ use super::growth::Growth;
 use super::hazards::Hazards;
 use super::stagnation::Stagnation;
 use super::yields::Yields;
-use crate::space::{Input, Kind, Value, symbolic_length};
+use crate::space::{Input, Kind, SEED_PART, SeedPart, Space, Value, symbolic_length};
 
 /// The chance of a new draw for what steers a trial elsewhere: an input, or one of many strategies.
 const STEERING_CHANGE: f64 = 0.5;
@@ -22,6 +22,7 @@ const MOST_STRATEGIES_OF_A_SWITCH: usize = 3;
 /// The chance that one of the parent's options is left out.
 const OPTION_DROPPED: f64 = 0.35;
 const MOST_OPTIONS_ADDED: usize = 4;
+/// How much a value is favoured that no sound trial has had yet.
 const UNTRIED_VALUE: f64 = 3.0;
 /// How much the first option is favoured that no sound trial has had yet. Later ones follow at a
 /// distance, since the list has the most telling first.
@@ -44,12 +45,13 @@ pub enum ParentKind {
     EarlierTrial,
     /// That, and one of its tests.
     Seed,
+    /// One of its tests, of which only a window is symbolic.
+    Window,
 }
 
 /// What the tuner has learned that bears on a change.
 pub struct Variation<'a> {
-    /// How many are tuned.
-    pub parameters: usize,
+    pub space: &'a Space,
     pub yields: &'a Yields,
     pub hazards: &'a Hazards,
     pub stagnation: &'a Stagnation,
@@ -74,6 +76,13 @@ impl Variation<'_> {
         };
         let is_seeded = parent_kind == ParentKind::Seed;
         let chance = match Input::named(&parameter.name) {
+            Some(Input::Option)
+                if parent_kind == ParentKind::Window && parameter.repeat.is_some() =>
+            {
+                let count = self.draw_added_options(menu, rng);
+                return self.with_options(menu, Vec::new(), count, |_| true, rng);
+            }
+            Some(input) if input.is_of_window() => 1.0,
             Some(Input::Option) if parameter.repeat.is_some() => {
                 return self.vary_options(menu, inherited, is_seeded, rng);
             }
@@ -81,7 +90,7 @@ impl Variation<'_> {
                 return self.grow_arguments(menu, inherited, rng);
             }
             // With other inputs, the trial would not follow its seed's path.
-            Some(_) if is_seeded => 0.0,
+            Some(_) if is_seeded || parent_kind == ParentKind::Window => 0.0,
             Some(Input::SymStdout | Input::SaveAllWrites | Input::FdFail) => self.other_change(),
             Some(_) if parent_kind == ParentKind::Defaults => 1.0,
             Some(_) => STEERING_CHANGE,
@@ -107,7 +116,7 @@ impl Variation<'_> {
             .flatten();
         let weight = |slot: &usize| {
             let choice = menu.value(*slot);
-            let curiosity = if self.hazards.record(choice) == (0, 0) {
+            let curiosity = if self.hazards.record(choice).1 == 0 {
                 UNTRIED_VALUE
             } else {
                 1.0
@@ -156,12 +165,16 @@ impl Variation<'_> {
         let slots = &menu.slots;
         slots.all().filter(|slot| {
             let item = slots.listed_item(*slot);
-            item.is_none_or(|item| self.growth.allows(&slots.parameter, item))
+            item.is_none_or(|item| {
+                let part = SeedPart::of(item).filter(|_| slots.parameter.name == SEED_PART);
+                self.growth.allows(&slots.parameter, item)
+                    && part.is_none_or(|it| self.space.allows_part(it))
+            })
         })
     }
 
     fn other_change(&self) -> f64 {
-        (OTHER_CHANGES / self.parameters as f64).min(STEERING_CHANGE)
+        (OTHER_CHANGES / self.space.parameters.len() as f64).min(STEERING_CHANGE)
     }
 
     fn draw_count(&self, menu: &Menu, rng: &mut Pcg64) -> usize {
@@ -185,7 +198,6 @@ impl Variation<'_> {
         is_seeded: bool,
         rng: &mut Pcg64,
     ) -> Value {
-        let parameter = &menu.slots.parameter;
         let is_part_of_seed = |option: &Value| {
             is_seeded
                 && option
@@ -195,7 +207,29 @@ impl Variation<'_> {
         };
         let mut options = inherited.items().to_vec();
         options.retain(|option| is_part_of_seed(option) || !rng.random_bool(OPTION_DROPPED));
+        let count = rng.random_range(usize::from(!is_seeded)..=MOST_OPTIONS_ADDED);
+        self.with_options(menu, options, count, |it| !is_part_of_seed(it), rng)
+    }
 
+    /// How many options go in front of a seed's own.
+    fn draw_added_options(&self, menu: &Menu, rng: &mut Pcg64) -> usize {
+        let weight =
+            |count: &usize| self.yields.of(menu.count(*count)).powi(2) / (1 + count) as f64;
+        let counts = (0..=MOST_OPTIONS_ADDED).collect_vec();
+        counts
+            .choose_weighted(rng, weight)
+            .map_or(0, |count| *count)
+    }
+
+    fn with_options(
+        &self,
+        menu: &Menu,
+        mut options: Vec<Value>,
+        wanted: usize,
+        may_add: impl Fn(&Value) -> bool,
+        rng: &mut Pcg64,
+    ) -> Value {
+        let parameter = &menu.slots.parameter;
         let mut untried = 0.0;
         let others = menu.slots.all().filter_map(|slot| {
             let (choice, option) = (menu.value(slot), menu.slots.draw_item(slot, rng));
@@ -206,10 +240,9 @@ impl Variation<'_> {
                 untried += 1.0;
                 weight *= 1.0 + UNTRIED_OPTION / untried;
             }
-            (!options.contains(&option) && !is_part_of_seed(&option)).then_some((option, weight))
+            (!options.contains(&option) && may_add(&option)).then_some((option, weight))
         });
         let others = others.collect_vec();
-        let wanted = rng.random_range(usize::from(!is_seeded)..=MOST_OPTIONS_ADDED);
         let (fewest, most) = parameter
             .repeat
             .map_or((0, 1), |it| (it.min as usize, it.max as usize));
