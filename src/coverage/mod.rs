@@ -13,8 +13,12 @@ mod tree;
 
 pub use branch::{Branch, BranchId};
 pub use cover::{Pick, greedy_cover};
+pub use format::{ENTRY_BLOCK, EXIT_BLOCK};
 pub use location::SourceLocation;
-pub use meter::{CounterError, InstrumentedFunction, Meter, MeterError};
+pub use meter::{
+    CounterError, FlowBlock, FlowExit, FunctionFlow, InstrumentedFunction, Meter, MeterError,
+    SourceLine,
+};
 pub use scope::{CoverageScope, ScopeError, ScopeSummary};
 pub use set::BranchSet;
 pub use table::{BranchTable, NoBranchError};

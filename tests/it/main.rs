@@ -3,6 +3,7 @@
 
 mod campaign;
 mod examples;
+mod gaps;
 mod groups;
 mod interchange;
 mod layout;

@@ -14,7 +14,7 @@ pub struct ListedBranch {
     /// Whether gcov lists the line once for each function that shares it, as it does for the
     /// instances of a template since GCC 8. Otherwise their branches follow one another.
     pub apart: bool,
-    pub(super) edge: usize,
+    pub edge: usize,
 }
 
 /// A block, and a source file and line under which its branches are shown.

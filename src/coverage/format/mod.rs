@@ -12,5 +12,5 @@ mod words;
 pub use counters::Solver;
 pub use error::FormatError;
 pub use listing::ListedBranch;
-pub use notes::{Compiler, Notes};
+pub use notes::{Compiler, ENTRY_BLOCK, EXIT_BLOCK, Notes};
 pub use words::Header;

@@ -46,15 +46,15 @@ pub struct Notes<'a> {
 #[derive(Debug)]
 pub struct Function<'a> {
     pub name: &'a [u8],
-    pub(super) identity: FunctionIdentity,
+    pub identity: FunctionIdentity,
     /// Made up by the compiler, as static initialisers are.
     pub(super) artificial: bool,
     pub source: usize,
     pub(super) lines: RangeInclusive<u32>,
-    pub(super) blocks: u32,
+    pub blocks: u32,
     /// Those that are counted come in the order of their counters.
-    pub(super) edges: Vec<FlowEdge>,
-    pub(super) locations: Vec<BlockLines>,
+    pub edges: Vec<FlowEdge>,
+    pub locations: Vec<BlockLines>,
 }
 
 /// What notes and counters both say of a function.

@@ -5,6 +5,7 @@
 
 mod build;
 mod error;
+mod flows;
 mod folder;
 mod functions;
 mod paths;
@@ -26,6 +27,7 @@ use super::gcov::Gcov;
 use super::{Branch, BranchId, BranchSet, BranchTable, CoverageScope, ScopeError};
 use build::{InstrumentedBuild, NotesFile};
 pub use error::{CounterError, MeterError};
+pub use flows::{FlowBlock, FlowExit, FunctionFlow, SourceLine};
 use folder::{AfterReading, CounterFolder};
 pub use functions::InstrumentedFunction;
 use sources::SourcePlaces;

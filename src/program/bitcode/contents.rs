@@ -2,26 +2,24 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::stream::{Bits, SharedAbbreviations, StreamBlock, StreamEntry, StreamRecord};
+use super::constants::C_STRING_RECORD;
+use super::metadata::{STRINGS_RECORD, strings_in};
+use super::stream::{SharedAbbreviations, StreamBlock, StreamEntry, StreamRecord};
+use super::types::TypeTable;
 
-const BLOCK_INFO: u64 = 0;
+pub(super) const BLOCK_INFO: u64 = 0;
 pub(super) const MODULE_BLOCK: u64 = 8;
-const CONSTANTS_BLOCK: u64 = 11;
-const FUNCTION_BLOCK: u64 = 12;
-const METADATA_BLOCK: u64 = 15;
-const TYPE_BLOCK: u64 = 17;
+pub(super) const CONSTANTS_BLOCK: u64 = 11;
+pub(super) const FUNCTION_BLOCK: u64 = 12;
+pub(super) const METADATA_BLOCK: u64 = 15;
+pub(super) const TYPE_BLOCK: u64 = 17;
 const STRING_TABLE_BLOCK: u64 = 23;
 
-const VARIABLE_RECORD: u64 = 7;
-const FUNCTION_RECORD: u64 = 8;
+pub(super) const VARIABLE_RECORD: u64 = 7;
+pub(super) const FUNCTION_RECORD: u64 = 8;
 const SOURCE_NAME_RECORD: u64 = 16;
-const C_STRING_RECORD: u64 = 9;
-const METADATA_STRINGS_RECORD: u64 = 35;
 const DECLARE_BLOCKS_RECORD: u64 = 1;
-const LOCATION_RECORD: u64 = 35;
-const TYPE_COUNT_RECORD: u64 = 1;
-const TYPE_NAME_RECORD: u64 = 19;
-const FUNCTION_TYPE_RECORD: u64 = 21;
+pub(super) const LOCATION_RECORD: u64 = 35;
 
 const EXTERNAL_LINKAGE: u64 = 0;
 const HIDDEN_VISIBILITY: u64 = 1;
@@ -61,7 +59,7 @@ impl ModuleContents {
     pub(super) fn of_stream(stream: &[u8]) -> Option<Self> {
         let (module, names) = module_and_names(stream)?;
         let (mut contents, mut shared) = (Self::default(), SharedAbbreviations::default());
-        let mut types = Vec::new();
+        let mut types = TypeTable::default();
         for entry in module {
             match entry {
                 StreamEntry::Record(record) => match record.code {
@@ -75,7 +73,7 @@ impl ModuleContents {
                 },
                 StreamEntry::Block(block) => match block.id {
                     BLOCK_INFO => shared = block.into_shared()?,
-                    TYPE_BLOCK => types = parameter_counts(block),
+                    TYPE_BLOCK => types = TypeTable::read(block),
                     CONSTANTS_BLOCK => {
                         let records = block.with(&shared).records();
                         let strings = records.filter(|it| it.code == C_STRING_RECORD);
@@ -111,7 +109,7 @@ pub(super) fn lines_of(stream: &[u8], function: &str) -> Option<BTreeSet<u32>> {
     for entry in module {
         match entry {
             StreamEntry::Record(it) if it.code == FUNCTION_RECORD && it.fields.get(4)? == &0 => {
-                defined.push(ModuleSymbol::of(&it, names, &[])?.name);
+                defined.push(name_in(&it, names)?);
             }
             StreamEntry::Block(block) if block.id == BLOCK_INFO => shared = block.into_shared()?,
             StreamEntry::Block(block) if block.id == FUNCTION_BLOCK => {
@@ -137,7 +135,7 @@ fn lines_in(body: StreamBlock) -> Option<BTreeSet<u32>> {
     (!lines.is_empty()).then_some(lines)
 }
 
-fn module_and_names(mut stream: &[u8]) -> Option<(StreamBlock<'_>, &[u8])> {
+pub(super) fn module_and_names(mut stream: &[u8]) -> Option<(StreamBlock<'_>, &[u8])> {
     let mut blocks = std::iter::from_fn(|| StreamBlock::take(&mut stream));
     let module = blocks.find(|block| block.id == MODULE_BLOCK)?;
     let table = blocks.find(|block| block.id == STRING_TABLE_BLOCK)?;
@@ -145,20 +143,22 @@ fn module_and_names(mut stream: &[u8]) -> Option<(StreamBlock<'_>, &[u8])> {
 }
 
 impl ModuleSymbol {
-    fn of(record: &StreamRecord, names: &[u8], types: &[Option<usize>]) -> Option<Self> {
-        let [start, length, type_number, _, body, linkage, ..] = record.fields[..] else {
+    fn of(record: &StreamRecord, names: &[u8], types: &TypeTable) -> Option<Self> {
+        let [_, _, type_number, _, body, linkage, ..] = record.fields[..] else {
             return None;
         };
-        let name = names.get(start.try_into().ok()?..)?;
         let is_function = record.code == FUNCTION_RECORD;
         // A function has a flag for a mere declaration here, and a variable its initial value.
         let is_defined = (body == 0) == is_function;
         let visibility = record.fields.get(if is_function { 9 } else { 8 });
         Some(Self {
             is_hidden: visibility == Some(&HIDDEN_VISIBILITY),
-            name: text(name.get(..length.try_into().ok()?)?),
+            name: name_in(record, names)?,
             is_function,
-            parameters: types.get(type_number as usize).copied().flatten(),
+            parameters: types
+                .function(type_number)
+                .filter(|it| !it.is_variadic)
+                .map(|it| it.signature.parameters),
             binding: match (linkage, is_defined) {
                 (EXTERNAL_LINKAGE, false) => SymbolBinding::Imported,
                 (EXTERNAL_LINKAGE, true) => SymbolBinding::Exported,
@@ -169,14 +169,13 @@ impl ModuleSymbol {
     }
 }
 
-/// For each type in turn, the number of its parameters if it is a function's and they do not vary.
-fn parameter_counts(types: StreamBlock) -> Vec<Option<usize>> {
-    let is_type = |it: &StreamRecord| !matches!(it.code, TYPE_COUNT_RECORD | TYPE_NAME_RECORD);
-    let count = |record: StreamRecord| match (record.code, &record.fields[..]) {
-        (FUNCTION_TYPE_RECORD, [0, _returned, parameters @ ..]) => Some(parameters.len()),
-        _ => None,
+/// A symbol's record begins with its place in the table of names.
+pub(super) fn name_in(record: &StreamRecord, names: &[u8]) -> Option<String> {
+    let [start, length, ..] = record.fields[..] else {
+        return None;
     };
-    types.records().filter(is_type).map(count).collect()
+    let name = names.get(start.try_into().ok()?..)?;
+    name.get(..length.try_into().ok()?).map(text)
 }
 
 /// It comes before the first instruction, if there is any.
@@ -191,20 +190,11 @@ fn metadata_of_function(body: StreamBlock) -> Option<StreamBlock> {
     None
 }
 
-/// They are the block's first record, whose blob has their lengths and then their letters.
+/// They are the block's first record.
 fn metadata_strings(metadata: StreamBlock) -> Vec<String> {
-    let read = || {
-        let first = metadata.records().next();
-        let record = first.filter(|it| it.code == METADATA_STRINGS_RECORD)?;
-        let [count, offset] = record.fields[..] else {
-            return None;
-        };
-        let (lengths, mut letters) = record.blob.split_at_checked(offset.try_into().ok()?)?;
-        let mut lengths = Bits::new(lengths);
-        let mut next = || letters.split_off(..usize::try_from(lengths.variable(6)?).ok()?);
-        (0..count).map(|_| next().map(text)).collect()
-    };
-    read().unwrap_or_default()
+    let first = metadata.records().next();
+    let strings = first.filter(|it| it.code == STRINGS_RECORD);
+    strings.and_then(|it| strings_in(&it)).unwrap_or_default()
 }
 
 fn text(bytes: &[u8]) -> String {

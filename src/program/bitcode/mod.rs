@@ -1,7 +1,14 @@
 //! Just enough of LLVM's bitcode to tell who wrote a file, whether it is whole, and what it holds.
 
+mod body;
+pub mod code;
+mod constants;
 mod contents;
+mod instruction;
+mod metadata;
+mod module;
 mod stream;
+mod types;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -79,6 +86,10 @@ impl BitcodeFile {
 
     pub fn contents(&self) -> Option<ModuleContents> {
         ModuleContents::of_stream(&self.stream)
+    }
+
+    pub fn code(&self) -> Option<code::ModuleCode> {
+        module::code_of(&self.stream)
     }
 
     pub fn lines_of(&self, function: &str) -> Option<BTreeSet<u32>> {
