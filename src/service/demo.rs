@@ -18,6 +18,8 @@ use crate::toolchain::compilers::Clang;
 
 const SOURCE: &str = include_str!("../../configs/demo/reckon.c");
 const CAMPAIGN: &str = include_str!("../../configs/demo/demo.toml");
+/// The bitcode that stands beside the recording. Nothing runs it, but the gaps read its calls.
+const RECORDED_BITCODE: &[u8] = include_bytes!("../../configs/demo/reckon.bc");
 const BITCODE: &str = "build/obj-llvm/reckon.bc";
 
 /// The demo's files, in a folder of their own.
@@ -47,6 +49,7 @@ impl Demo {
         remove_folder(&out)
             .and_then(|()| fs::create_dir_all(&self.folder))
             .and_then(|()| fs::write(&source, SOURCE))
+            .and_then(|()| fs::write(source.with_extension("bc"), RECORDED_BITCODE))
             .with_context(|| format!("cannot write in {}", self.folder.display()))?;
         let build = TargetBuild {
             source: &source,
@@ -71,8 +74,8 @@ impl Demo {
     /// Returns the file's path. With nobody watching, the autopilot does the review.
     pub fn write_campaign(&self, is_watched: bool) -> anyhow::Result<PathBuf> {
         let (bitcode, generator) = match (self.is_played_back(), is_watched) {
-            (true, true) => ("reckon.c", "playback = 'real-time'"),
-            (true, false) => ("reckon.c", "playback = 'instant'"),
+            (true, true) => ("reckon.bc", "playback = 'real-time'"),
+            (true, false) => ("reckon.bc", "playback = 'instant'"),
             (false, _) => (BITCODE, "klee = 'klee'"),
         };
         // reckon opens no file, so it is safe on a machine that has no sandbox.
