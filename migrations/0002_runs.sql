@@ -158,3 +158,11 @@ CREATE UNIQUE INDEX examples_by_hash ON examples (campaign, hash) WHERE NOT remo
 
 -- The branches that a trial's seed had from an example.
 ALTER TABLE trials ADD COLUMN inherited BLOB;
+
+-- What users have done about gaps, with the branches that each was meant to open.
+CREATE TABLE gap_actions (
+    id       INTEGER PRIMARY KEY,
+    campaign INTEGER NOT NULL REFERENCES campaigns ON DELETE CASCADE,
+    action   TEXT NOT NULL,                   -- JSON StoredGapAction
+    branches BLOB NOT NULL
+) STRICT;

@@ -11,6 +11,7 @@ pub mod effects;
 pub mod failures;
 #[cfg(test)]
 mod fixtures;
+pub mod gaps;
 pub mod groups;
 mod incidence;
 pub mod map;

@@ -12,6 +12,7 @@ mod events;
 mod examples;
 mod explain;
 mod extract;
+mod gaps;
 mod groups;
 mod handler;
 mod interchange;
@@ -59,6 +60,7 @@ fn routes() -> Routes {
         .merge(examples::routes())
         .merge(explain::routes())
         .merge(interchange::routes())
+        .merge(gaps::routes())
         .merge(groups::routes())
         .merge(costs::routes())
         .merge(kept_tests::routes())

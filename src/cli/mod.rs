@@ -16,6 +16,8 @@ mod error;
 mod examples;
 mod export;
 mod follow;
+mod gap_text;
+mod gaps;
 mod groups;
 mod helper;
 mod import;
@@ -111,6 +113,8 @@ enum CampaignVerb {
     Trials(trials::TrialsArgs),
     /// Explain the trials: progress, effects, failures and suggested refinements
     Report(report::ReportArgs),
+    /// List where coverage is stuck, why, and what to do about it
+    Gaps(gaps::GapsArgs),
     /// Group trials, map them, and compare two groups down to the source line
     Groups(groups::GroupsArgs),
     /// Compare campaigns or tuners side by side, over their repeats
@@ -163,6 +167,7 @@ impl CampaignVerb {
             Self::Status(args) => status::run(args, context).await,
             Self::Trials(args) => trials::run(args, context).await,
             Self::Report(args) => report::run(args, context).await,
+            Self::Gaps(args) => gaps::run(args, context).await,
             Self::Groups(args) => groups::run(args, context).await,
             Self::Compare(args) => compare::run(args, context).await,
             Self::Repeats(args) => repeats::run(args, context).await,

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::Result;
 use super::client::campaign_path;
 use super::context::{Context, default_data_dir};
 use super::output::{acc_with_origins, or_dash, table, word_for};
+use super::{Result, gaps};
 use crate::analytics::effects::{Effects, ModelVerdict, Objective, ParameterEffect, ValueEffect};
 use crate::analytics::failures::{FailureRate, Failures};
 use crate::analytics::progress::Progress;
@@ -37,11 +37,13 @@ pub async fn run(args: ReportArgs, context: &Context) -> Result {
     let iteration = args.iteration.map(|number| format!("iteration={number}"));
     let query = [objective].into_iter().chain(iteration).join("&");
     let path = campaign_path(&args.name, &format!("/report?{query}"))?;
-    let report: CampaignReport = context.client().await?.get(&path).await?;
+    let client = context.client().await?;
+    let report: CampaignReport = client.get(&path).await?;
     let refine = RefineCommand::new(&args.name, context.data_dir.path());
     context
         .output
-        .show(&report, |report| describe(report, &refine))
+        .show(&report, |report| describe(report, &refine))?;
+    gaps::show_hint(&client, &args.name, context.output).await
 }
 
 /// Spells edits as commands that can be pasted into a shell.

@@ -9,7 +9,7 @@ use super::client::{Client, DaemonConnection, campaign_path};
 use super::context::Context;
 use super::daemon::{self, Daemon, StopSignals};
 use super::follow::follow;
-use super::{Result, failed, output, status, submit, waiting};
+use super::{Result, failed, gaps, output, status, submit, waiting};
 use crate::api::Failure;
 use crate::model::ErrorClass;
 use crate::query::CampaignStatus;
@@ -98,6 +98,9 @@ async fn submit_and_follow(
     let to_the_end = async {
         let ended = follow(&client, &name, events, context.output).await?;
         context.output.show(&ended, status::describe)?;
+        if repeats.is_empty() {
+            gaps::show_hint(&client, &name, context.output).await?;
+        }
         for name in &repeats {
             let ended = follow(&client, name, client.events().await?, context.output).await?;
             context.output.show(&ended, status::describe)?;

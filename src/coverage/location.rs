@@ -3,8 +3,10 @@
 use std::path::Path;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 /// `FILE:LINE`.
-#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, derive_more::Display)]
 #[display("{file}:{line}")]
 pub struct SourceLocation {
     /// A source file's whole path, or its last parts.

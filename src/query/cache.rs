@@ -31,6 +31,18 @@ pub(super) struct DataVersion {
     pub space: IterationNumber,
 }
 
+impl DataVersion {
+    /// Of a result that new runs leave valid.
+    pub fn of_generation(generation: u32) -> Self {
+        Self {
+            generation,
+            trials: 0,
+            contributions: 0,
+            space: IterationNumber(0),
+        }
+    }
+}
+
 /// Whoever computes the result holds the lock, so that others wait for it and do not repeat it.
 type CachedResult = tokio::sync::Mutex<Option<(DataVersion, Arc<dyn Any + Send + Sync>)>>;
 

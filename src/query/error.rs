@@ -9,7 +9,7 @@ use crate::analytics::campaign_comparison::Unit;
 use crate::analytics::effects::ObjectiveUnavailable;
 use crate::analytics::groups::{ClusterError, RuleError};
 use crate::campaign::CampaignError;
-use crate::coverage::SourceLocation;
+use crate::coverage::{BranchId, MeterError, SourceLocation};
 use crate::interchange::export::Unavailable;
 use crate::model::{ErrorClass, IterationNumber, TestId, TrialId};
 use crate::replay::TestFileError;
@@ -44,6 +44,16 @@ pub enum QueryError {
         campaign: String,
         location: SourceLocation,
     },
+    #[error("{campaign} has no gap {}; it may have closed, and `kleetune gaps {campaign}` lists those that are open", id.0)]
+    NoGap { campaign: String, id: BranchId },
+    #[error("gap {} has no action `{kind}`, or has had it already; it has: {}", id.0, offered.join(", "))]
+    NoGapAction {
+        id: BranchId,
+        kind: String,
+        offered: Vec<String>,
+    },
+    #[error(transparent)]
+    Gaps(#[from] NoGaps),
     #[error("{0} has no finished trial yet")]
     NoTrialsYet(String),
     #[error("{campaign} was imported without its Acc over {unit}")]
@@ -78,6 +88,24 @@ pub enum QueryError {
     Panicked(#[from] Panicked),
 }
 
+/// Why a campaign's gaps cannot be told.
+#[derive(Debug, thiserror::Error)]
+pub enum NoGaps {
+    #[error(
+        "gaps need the target's build, and {0} was imported without it; \
+         run a campaign file of that name to give it one"
+    )]
+    Imported(String),
+    #[error("gaps need the target's build: {0}")]
+    Build(#[from] MeterError),
+    #[error(
+        "gaps need the flow graphs of the build that was measured, and {} is another build, \
+         or has notes that only gcov can read",
+        .0.display()
+    )]
+    OtherBuild(PathBuf),
+}
+
 impl QueryError {
     pub fn class(&self) -> ErrorClass {
         match self {
@@ -85,6 +113,7 @@ impl QueryError {
             | Self::NoIteration { .. }
             | Self::NoTrial { .. }
             | Self::NoTest { .. }
+            | Self::NoGap { .. }
             | Self::NoBranchIn { .. }
             | Self::NoBranchAt { .. } => ErrorClass::NotFound,
             Self::PointNotAboveZero
@@ -94,6 +123,8 @@ impl QueryError {
             Self::NoTrialsYet(_)
             | Self::NoCurve { .. }
             | Self::NoTarget(_)
+            | Self::NoGapAction { .. }
+            | Self::Gaps(_)
             | Self::UnreadableTest { .. }
             | Self::NoBranchSets(_)
             | Self::Export(_)

@@ -212,7 +212,7 @@ impl Queries {
     }
 }
 
-fn typed_input(
+pub(super) fn typed_input(
     campaign: &StoredCampaign,
     test: &StoredTest,
 ) -> std::result::Result<TypedInput, TestFileError> {

@@ -56,6 +56,8 @@ pub enum Event {
     Settings,
     /// A group was made, renamed or deleted.
     Groups,
+    /// An action was taken on a gap.
+    GapAction,
     /// A map was fitted anew, at someone's request.
     Map,
     /// The campaign is gone, and its earlier events with it.

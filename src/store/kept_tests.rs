@@ -181,6 +181,27 @@ impl Store {
         Ok(())
     }
 
+    /// The next few hundred tests, in the order they were stored.
+    pub async fn branches_of_tests_after(
+        &self,
+        campaign: CampaignId,
+        after: TestId,
+    ) -> Result<Vec<(TestId, BranchSet)>> {
+        let query = sqlx::query(
+            "SELECT id, branches FROM tests WHERE campaign = ? AND id > ? ORDER BY id LIMIT 512",
+        );
+        let rows = query
+            .bind(campaign.0)
+            .bind(after.0)
+            .fetch_all(&self.readers)
+            .await?;
+        let test = |row: &SqliteRow| {
+            let branches = row.branch_set("branches")?.unwrap_or_default();
+            Ok((TestId(row.try_get("id")?), branches))
+        };
+        rows.iter().map(test).collect()
+    }
+
     pub async fn bug_count(&self, campaign: CampaignId) -> Result<u32> {
         let query =
             sqlx::query_scalar("SELECT count(*) FROM bugs WHERE campaign = ?").bind(campaign.0);

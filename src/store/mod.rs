@@ -11,6 +11,7 @@ mod events;
 mod examples;
 #[cfg(test)]
 pub mod fixtures;
+mod gap_actions;
 mod groups;
 mod imports;
 mod iterations;
@@ -31,6 +32,7 @@ use error::Result;
 pub use error::StoreError;
 pub use events::{Event, EventId, StoredEvent};
 pub use examples::StoredExample;
+pub use gap_actions::StoredGapAction;
 pub use groups::{SavedGroup, SavedGroupId};
 pub use iterations::Iteration;
 pub use kept_tests::{BugId, StoredTest};

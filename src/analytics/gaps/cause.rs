@@ -1,0 +1,252 @@
+//! A gap's cause, from what its condition requires and from what KLEE reported there.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::analytics::costs::{CostRanking, SummedLine};
+use crate::coverage::{SourceLine, SourceTree};
+use crate::model::FinishedTrial;
+use crate::program::{GapMap, Requirement};
+use crate::space::{Input, Value};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct GapCause {
+    pub kind: GapCauseKind,
+    /// The evidence, in a sentence or two.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum GapCauseKind {
+    InputTooShort,
+    /// The input has to hold a certain word.
+    WordNeeded,
+    OptionNotSet,
+    /// A variable of the environment, or the locale.
+    EnvironmentNotSet,
+    /// A variable of the program.
+    VariableNotSet,
+    SolverTimeout,
+    FailedCall,
+    Concretized,
+    /// No input is likely to pass it.
+    ErrorPath,
+    /// The same, because it tests a variable that nothing changes.
+    DeadCode,
+}
+
+/// The largest inputs that trials have had.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct InputSizes {
+    /// Of any one argument, file or stream.
+    pub bytes: u32,
+    pub arguments: u32,
+}
+
+/// What the campaign knows beside the code.
+pub struct CauseEvidence<'a> {
+    pub map: &'a GapMap<'a>,
+    pub sizes: InputSizes,
+    pub costs: &'a CostRanking,
+    pub tree: &'a SourceTree<'a>,
+}
+
+impl InputSizes {
+    /// `fixed` are the space's fixed options, and `given` is the number of the target's own arguments.
+    pub fn of<'a>(
+        trials: &'a [Arc<FinishedTrial>],
+        fixed: impl Iterator<Item = (&'a str, &'a Value)> + Clone,
+        given: usize,
+    ) -> Self {
+        let mut largest = Self::default();
+        for trial in trials {
+            let mut arguments = given as u32;
+            for (name, value) in trial.configuration.iter().chain(fixed.clone()) {
+                let Some(input) = Input::named(name) else {
+                    continue;
+                };
+                for item in value.items() {
+                    let text = item.to_string();
+                    let number = |at| text.split(' ').nth_back(at)?.parse().ok();
+                    let bytes = number(0).filter(|_| input.has_size());
+                    largest.bytes = largest.bytes.max(bytes.unwrap_or(0));
+                    arguments += match input {
+                        Input::SymArgs => number(1).unwrap_or(0),
+                        Input::Option => text.split(' ').count() as u32,
+                        Input::SymArg | Input::Arg | Input::ArgAfter => 1,
+                        _ => 0,
+                    };
+                }
+            }
+            largest.arguments = largest.arguments.max(arguments);
+        }
+        largest
+    }
+
+    /// The size that a requirement asks for, if trials have had inputs and none so large.
+    pub fn lacking_for(self, requirement: &Requirement) -> Option<u32> {
+        let needed = match requirement {
+            Requirement::Text(text) => text.len() as u32,
+            Requirement::Length(bytes) => *bytes,
+            _ => return None,
+        };
+        (self.bytes > 0 && needed > self.bytes).then_some(needed)
+    }
+}
+
+impl CauseEvidence<'_> {
+    /// `gap` is a position in the map. What the code requires is certain, so it comes first.
+    pub fn cause(&self, gap: usize, requirement: Option<&Requirement>) -> Option<GapCause> {
+        let required = requirement.and_then(|it| self.of_requirement(it));
+        let is_vague = |cause: &GapCause| cause.kind == GapCauseKind::WordNeeded;
+        match required {
+            Some(cause) if !is_vague(&cause) => Some(cause),
+            vague => self.of_incident(gap).or(vague),
+        }
+    }
+
+    fn of_requirement(&self, requirement: &Requirement) -> Option<GapCause> {
+        use GapCauseKind as Kind;
+        let InputSizes { bytes, arguments } = self.sizes;
+        let is_too_short = self.sizes.lacking_for(requirement).is_some();
+        let longest = format!("no trial has had an input of more than {bytes} bytes");
+        let (kind, text) = match requirement {
+            Requirement::Option { names, .. } => (
+                Kind::OptionNotSet,
+                format!(
+                    "It needs the option {}, which no test sets.",
+                    names.join(" or ")
+                ),
+            ),
+            Requirement::Environment(name) => (
+                Kind::EnvironmentNotSet,
+                format!(
+                    "It depends on the environment variable {name}. A campaign with that in its target's `env` can pass it."
+                ),
+            ),
+            Requirement::Locale => (
+                Kind::EnvironmentNotSet,
+                "It depends on the locale, which no input changes.".to_owned(),
+            ),
+            Requirement::Text(text) if is_too_short => (
+                Kind::InputTooShort,
+                format!("It compares with {text:?}, and {longest}."),
+            ),
+            Requirement::Text(text) => (Kind::WordNeeded, format!("It compares with {text:?}.")),
+            Requirement::Length(length) if is_too_short => (
+                Kind::InputTooShort,
+                format!("It compares a length with {length}, and {longest}."),
+            ),
+            // The program's name is one of `argc`.
+            Requirement::Arguments(count) if *count > arguments + 1 => (
+                Kind::InputTooShort,
+                format!(
+                    "It compares argc with {count}, and no trial has had more than {}.",
+                    arguments + 1
+                ),
+            ),
+            Requirement::Length(_) | Requirement::Arguments(_) => return None,
+            Requirement::Assignment {
+                variable,
+                line,
+                gap,
+            } => {
+                let value = variable
+                    .as_ref()
+                    .map_or("a value".to_owned(), |it| format!("`{it}`"));
+                let gap = gap.and_then(|it| self.map.gaps[it].id());
+                let behind = gap.map(|id| format!(" That lies behind gap {}.", id.0));
+                (
+                    Kind::VariableNotSet,
+                    format!(
+                        "It tests {value}, which is set at {}, and no test gets there.{}",
+                        self.name_of(line),
+                        behind.unwrap_or_default()
+                    ),
+                )
+            }
+            Requirement::Constant { variable } => (
+                Kind::DeadCode,
+                format!(
+                    "It tests `{variable}`, and no code before it can give that another value."
+                ),
+            ),
+            Requirement::Failure(function) => (
+                Kind::ErrorPath,
+                format!("It is taken when {function} fails, which no input brings about."),
+            ),
+            Requirement::FailedCheck => (
+                Kind::ErrorPath,
+                "It aborts, so only a bug leads there.".to_owned(),
+            ),
+        };
+        Some(GapCause { kind, text })
+    }
+
+    /// An incident in the gap's own block, or else time-outs earlier in its function.
+    fn of_incident(&self, gap: usize) -> Option<GapCause> {
+        let graph = self.map.graph;
+        let block = &graph.blocks[self.map.gaps[gap].block()];
+        let function = &*graph.functions[block.function].name;
+        let costs = self.costs.functions.iter();
+        let own = costs.filter(|it| it.function.split('.').next() == Some(function));
+        let lines = own.flat_map(|it| it.lines.iter().map(|line| (it.file.as_str(), line)));
+        let (here, elsewhere): (Vec<_>, Vec<_>) = lines.partition(|(file, summed)| {
+            block
+                .lines
+                .iter()
+                .any(|it| *it.file == **file && it.line == summed.line)
+        });
+        let last = block.lines.last()?;
+        let earlier = elsewhere.into_iter().filter(|(file, it)| {
+            **file == *last.file && (1..last.line).contains(&it.line) && it.cost.timeouts > 0
+        });
+        let earlier = earlier.sorted_by_key(|(_, it)| it.cost.timeouts).rev();
+        here.into_iter().chain(earlier).find_map(|(file, summed)| {
+            incident_at(
+                &format!("{}:{}", self.tree.short_name(file), summed.line),
+                summed,
+            )
+        })
+    }
+
+    fn name_of(&self, line: &SourceLine) -> String {
+        format!("{}:{}", self.tree.short_name(&line.file), line.line)
+    }
+}
+
+fn incident_at(place: &str, SummedLine { cost, callee, .. }: &SummedLine) -> Option<GapCause> {
+    let times = |count| match count {
+        1 => "once".to_owned(),
+        count => format!("{count} times"),
+    };
+    let within = callee
+        .as_ref()
+        .map(|it| format!(", in {it}"))
+        .unwrap_or_default();
+    let (kind, what, count) = [
+        (
+            GapCauseKind::FailedCall,
+            "A call outside the bitcode failed",
+            cost.failed_calls,
+        ),
+        (
+            GapCauseKind::SolverTimeout,
+            "The solver timed out",
+            cost.timeouts,
+        ),
+        (
+            GapCauseKind::Concretized,
+            "KLEE made a value concrete",
+            cost.concretized,
+        ),
+    ]
+    .into_iter()
+    .find(|(_, _, count)| *count > 0)?;
+    let text = format!("{what} {} at {place}{within}.", times(count));
+    Some(GapCause { kind, text })
+}

@@ -1,0 +1,9 @@
+//! Why the tests do not pass a gap, which test comes nearest, and which edits could help.
+
+mod cause;
+mod edits;
+mod nearest;
+
+pub use cause::{CauseEvidence, GapCause, GapCauseKind, InputSizes};
+pub use edits::{enlarging_edits, option_edits};
+pub use nearest::NearestTests;

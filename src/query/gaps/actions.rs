@@ -1,0 +1,95 @@
+//! What can be done about a gap.
+
+use std::path::Path;
+
+use super::view::{Gap, GapAction, GapActionKind};
+use crate::analytics::gaps::{GapCauseKind, InputSizes, enlarging_edits, option_edits};
+use crate::coverage::{BranchTable, SourceTree};
+use crate::program::Requirement;
+use crate::space::{Edit, Space};
+use crate::toolchain::shell_words;
+
+pub(super) struct ActionOffers<'a> {
+    pub campaign: &'a str,
+    pub data_dir: &'a Path,
+    /// As the draft leaves it.
+    pub space: &'a Space,
+    pub table: &'a BranchTable,
+    pub tree: &'a SourceTree<'a>,
+    pub sizes: InputSizes,
+}
+
+impl ActionOffers<'_> {
+    /// The most promising first.
+    pub fn for_gap(&self, gap: &Gap, requirement: Option<&Requirement>) -> Vec<GapAction> {
+        let action = |kind: GapActionKind, label: String, edits| GapAction {
+            kind,
+            label,
+            edits,
+            command: self.command(kind, gap),
+        };
+        let editing =
+            |kind, label, edits: Vec<Edit>| (!edits.is_empty()).then(|| action(kind, label, edits));
+        let lever = match requirement {
+            Some(Requirement::Option { names, takes_value }) => editing(
+                GapActionKind::Option,
+                format!("Add the option {}", names[0]),
+                option_edits(self.space, names, *takes_value),
+            ),
+            Some(requirement) if let Some(bytes) = self.sizes.lacking_for(requirement) => editing(
+                GapActionKind::Enlarge,
+                format!("Enlarge the inputs to hold {bytes} bytes"),
+                enlarging_edits(self.space, bytes),
+            ),
+            _ => None,
+        };
+        let mut example = action(
+            GapActionKind::Example,
+            "Add an example".to_owned(),
+            Vec::new(),
+        );
+        example.command += &match requirement {
+            Some(Requirement::Option { names, .. }) => {
+                format!(" -- {} ARG...", shell_words(&names[..1]))
+            }
+            _ => " -- ARG...".to_owned(),
+        };
+        let focus = editing(
+            GapActionKind::Focus,
+            "Focus here".to_owned(),
+            self.focusing(gap),
+        );
+
+        let is_beyond_inputs = gap.cause.as_ref().is_some_and(|it| {
+            use GapCauseKind::{DeadCode, EnvironmentNotSet, ErrorPath};
+            matches!(it.kind, DeadCode | EnvironmentNotSet | ErrorPath)
+        });
+        let trying = [lever, Some(example), focus].into_iter().flatten();
+        trying.filter(|_| !is_beyond_inputs).collect()
+    }
+
+    /// On the function that is never called, or else on the gap's line.
+    fn focusing(&self, gap: &Gap) -> Vec<Edit> {
+        let callee = gap.destination.as_ref().and_then(|it| it.callee.clone());
+        let place = callee.unwrap_or_else(|| gap.place.clone());
+        let is_new = !self.space.focus.contains(&place) && self.table.check_place(&place).is_ok();
+        Vec::from_iter(is_new.then_some(Edit::Focus { place }))
+    }
+
+    fn command(&self, kind: GapActionKind, gap: &Gap) -> String {
+        let (data_dir, kind, id) = (
+            self.data_dir.to_string_lossy(),
+            kind.to_string(),
+            gap.id.0.to_string(),
+        );
+        shell_words(&[
+            "kleetune",
+            "--data-dir",
+            &data_dir,
+            "gaps",
+            self.campaign,
+            &kind,
+            &id,
+        ])
+    }
+}
