@@ -28,7 +28,15 @@ pub fn list(name: &str, list: &GapList) -> String {
         )
     });
     let taken = (!list.results.is_empty()).then(|| results(&list.results));
-    let gaps = list.gaps.iter().map(in_brief);
+    let shared = (!list.shared.is_empty()).then(|| {
+        "These have little behind them alone, but share much with a few others:".to_owned()
+    });
+    let gaps = list
+        .gaps
+        .iter()
+        .map(in_brief)
+        .chain(shared)
+        .chain(list.shared.iter().map(in_brief));
     [heading]
         .into_iter()
         .chain(gaps)
@@ -38,13 +46,21 @@ pub fn list(name: &str, list: &GapList) -> String {
 }
 
 pub fn hint(name: &str, list: &GapList) -> String {
-    let rows = list.gaps.iter().map(|gap| {
+    let rows = list.gaps.iter().chain(list.shared.first()).map(|gap| {
         let place = format!("{} in {}", gap.place, gap.function);
-        [gap.behind.to_string(), place, or_dash(destination(gap))]
+        [
+            gap.behind.to_string(),
+            gap.shared.to_string(),
+            place,
+            or_dash(destination(gap)),
+        ]
     });
     format!(
         "The largest gaps\n{}\n`kleetune gaps {name}` has their causes, and what to do about each.",
-        table(["branches behind", "where", "no test goes to"], rows)
+        table(
+            ["branches behind", "shared", "where", "no test goes to"],
+            rows
+        )
     )
 }
 
@@ -130,9 +146,9 @@ pub fn results(results: &[GapResult]) -> String {
 }
 
 fn heading(gap: &Gap) -> String {
-    let shared = match gap.beyond - gap.behind {
+    let shared = match gap.shared {
         0 => String::new(),
-        more => format!(", and {more} more that other gaps lead to as well"),
+        more => format!(", and {more} more that it shares with a few others"),
     };
     format!(
         "gap {}: {} in {}, {} behind it{shared}",
@@ -142,6 +158,9 @@ fn heading(gap: &Gap) -> String {
 
 fn destination(gap: &Gap) -> Option<String> {
     let to = gap.destination.as_ref()?;
+    if to.callee.is_none() && to.place == gap.place {
+        return Some("the rest of that line".to_owned());
+    }
     let text = to.source.iter().find(|it| it.line == to.line);
     let what = to.callee.as_deref().or(text.map(|it| it.text.trim()));
     Some(format!("{}  {}", to.place, what.unwrap_or_default()))

@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 
-use fixedbitset::FixedBitSet;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
@@ -45,7 +44,7 @@ pub struct GapMap<'a> {
 }
 
 impl FlowGap {
-    fn points(&self) -> Vec<PointId> {
+    pub(super) fn points(&self) -> Vec<PointId> {
         match &self.entrance {
             GapEntrance::Ways(ways) => ways.iter().map(|&(_, way)| way).collect(),
             GapEntrance::Pointer { point, .. } => vec![*point],
@@ -102,19 +101,6 @@ impl<'a> GapMap<'a> {
         }
     }
 
-    /// For each covered branch beside a gap, how many uncovered branches the ways not taken there
-    /// would open: their own, and those behind them. A test with such a branch is a promising seed.
-    pub fn promise(&self) -> IndexMap<BranchId, u32> {
-        let mut promise = IndexMap::new();
-        for gap in &self.gaps {
-            for &branch in &gap.beside {
-                *promise.entry(branch).or_default() +=
-                    (gap.branches.len() + gap.behind.len()) as u32;
-            }
-        }
-        promise
-    }
-
     /// The first line that a gap leads to. In a generated parser that is the grammar's action.
     pub fn destination(&self, gap: &FlowGap) -> Option<&'a SourceLine> {
         let graph = self.graph;
@@ -127,29 +113,6 @@ impl<'a> GapMap<'a> {
         let lines = &blocks.find(|block| !block.lines.is_empty())?.lines;
         let is_grammar = |line: &&SourceLine| GRAMMARS.iter().any(|it| line.file.ends_with(it));
         lines.iter().find(is_grammar).or(lines.first())
-    }
-
-    /// How many uncovered branches a gap leads to, with those that other gaps lead to as well.
-    pub fn count_beyond(&self, gap: &FlowGap) -> u32 {
-        let mut seen = FixedBitSet::with_capacity(self.graph.points.len());
-        let (mut pending, mut count) = (gap.points(), 0);
-        while let Some(point) = pending.pop() {
-            for &next in &self.graph.points[point].next {
-                // A function returns only to the calls that have been made.
-                let is_waiting = self.graph.points[next]
-                    .both
-                    .is_some_and(|[call, _]| !(seen.contains(call) || self.arrivals.reach(call)));
-                if !is_waiting
-                    && self.needs[next].is_some()
-                    && !self.arrivals.reach(next)
-                    && !seen.put(next)
-                {
-                    count += self.graph.points[next].branches.len() as u32;
-                    pending.push(next);
-                }
-            }
-        }
-        count.max(gap.behind.len() as u32)
     }
 
     /// The positions of the gaps without which a point cannot be reached. `None` if it never can.

@@ -8,6 +8,7 @@ mod gaps;
 mod graph;
 mod join;
 mod requirement;
+mod sharing;
 
 pub use gaps::{FlowGap, GapEntrance, GapMap};
 pub use graph::ProgramGraph;

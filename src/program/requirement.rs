@@ -179,7 +179,10 @@ impl GapMap<'_> {
         }
         if !sources.answers.is_empty() {
             let each = sources.answers.iter().map(|call| of_answer(call, &values));
-            return each.dedup().exactly_one().ok()?;
+            let requirement = each.dedup().exactly_one().ok()??;
+            // A pointer that is also null by design says nothing of whether `malloc` has failed.
+            let is_only_answer = sources.numbers.is_empty() && !sources.is_member;
+            return (is_only_answer || !requirement.is_hopeless()).then_some(requirement);
         }
         // A member that nothing has set is zero, as `calloc` and `memset` leave it.
         let seen = *sources

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::analytics::costs::{CostRanking, SummedLine};
-use crate::coverage::{SourceLine, SourceTree};
+use crate::coverage::{BranchId, SourceLine, SourceTree};
 use crate::model::FinishedTrial;
 use crate::program::{GapMap, Requirement};
 use crate::space::{Input, Value};
@@ -17,6 +17,9 @@ pub struct GapCause {
     pub kind: GapCauseKind,
     /// The evidence, in a sentence or two.
     pub text: String,
+    /// The gap that has to be passed first, if one does.
+    #[schema(required)]
+    pub after: Option<BranchId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -114,6 +117,7 @@ impl CauseEvidence<'_> {
         let InputSizes { bytes, arguments } = self.sizes;
         let is_too_short = self.sizes.lacking_for(requirement).is_some();
         let longest = format!("no trial has had an input of more than {bytes} bytes");
+        let mut after = None;
         let (kind, text) = match requirement {
             Requirement::Option { names, .. } => (
                 Kind::OptionNotSet,
@@ -158,14 +162,12 @@ impl CauseEvidence<'_> {
                 let value = variable
                     .as_ref()
                     .map_or("a value".to_owned(), |it| format!("`{it}`"));
-                let gap = gap.and_then(|it| self.map.gaps[it].id());
-                let behind = gap.map(|id| format!(" That lies behind gap {}.", id.0));
+                after = gap.and_then(|it| self.map.gaps[it].id());
                 (
                     Kind::VariableNotSet,
                     format!(
-                        "It tests {value}, which is set at {}, and no test gets there.{}",
-                        self.name_of(line),
-                        behind.unwrap_or_default()
+                        "It tests {value}, which is set at {}, and no test gets there.",
+                        self.name_of(line)
                     ),
                 )
             }
@@ -184,7 +186,7 @@ impl CauseEvidence<'_> {
                 "It aborts, so only a bug leads there.".to_owned(),
             ),
         };
-        Some(GapCause { kind, text })
+        Some(GapCause { kind, text, after })
     }
 
     /// An incident in the gap's own block, or else time-outs earlier in its function.
@@ -248,5 +250,9 @@ fn incident_at(place: &str, SummedLine { cost, callee, .. }: &SummedLine) -> Opt
     .into_iter()
     .find(|(_, _, count)| *count > 0)?;
     let text = format!("{what} {} at {place}{within}.", times(count));
-    Some(GapCause { kind, text })
+    Some(GapCause {
+        kind,
+        text,
+        after: None,
+    })
 }

@@ -11,12 +11,16 @@ use super::excerpts::Excerpts;
 use super::graph::CampaignGraph;
 use super::view::{Gap, GapDestination, GapList, GapResult};
 use crate::analytics::costs::CostRanking;
-use crate::analytics::gaps::{CauseEvidence, InputSizes, NearestTests};
+use crate::analytics::gaps::{CauseEvidence, GapCause, InputSizes, NearestTests};
 use crate::coverage::{BranchId, BranchSet, SourceLine, SourceTree};
 use crate::history::History;
 use crate::program::{FlowGap, GapEntrance, GapMap};
 use crate::space::Space;
 use crate::store::{StoredCampaign, StoredGapAction};
+
+/// How many gaps are listed for the code that they share, and how much that has to be.
+const MOST_SHARING: usize = 3;
+const FEWEST_SHARED: usize = 10;
 
 /// All that a list of gaps is made from.
 pub(super) struct GapSources {
@@ -48,10 +52,20 @@ impl GapSources {
             .collect_vec();
         ranked.sort_by_key(|&(at, id)| (Reverse(map.gaps[at].behind.len()), id));
         let total = ranked.len() as u32;
+        let counts_shared = map.counts_shared();
+        let mut sharing = Vec::new();
         match choice {
-            GapChoice::Largest(most) => ranked.truncate(most),
+            GapChoice::Largest(most) => {
+                sharing = ranked.split_off(most.min(ranked.len()));
+                let smallest = ranked
+                    .last()
+                    .map_or(usize::MAX, |it| map.gaps[it.0].behind.len());
+                sharing.retain(|it| counts_shared[it.0] as usize / 2 > smallest.max(FEWEST_SHARED));
+                sharing.sort_by_key(|it| Reverse(counts_shared[it.0]));
+                sharing.truncate(MOST_SHARING);
+            }
             GapChoice::One(wanted) => {
-                ranked.retain(|&(at, id)| id == wanted || map.gaps[at].branches.contains(&wanted))
+                ranked.retain(|&(at, id)| id == wanted || map.gaps[at].branches.contains(&wanted));
             }
         }
 
@@ -72,19 +86,32 @@ impl GapSources {
             sizes,
         };
         let mut excerpts = Excerpts::new(&self.campaign);
-        let described = ranked.into_iter().filter_map(|(at, id)| {
+        let mut describe = |&(at, id): &(usize, BranchId)| {
             let mut gap = self.describe(&map, &map.gaps[at], id, &tree, &mut excerpts)?;
             let requirement = map.requirement(at);
+            gap.shared = counts_shared[at];
             gap.cause = evidence.cause(at, requirement.as_ref());
+            if let Some(GapCause {
+                text,
+                after: Some(after),
+                ..
+            }) = &mut gap.cause
+            {
+                *text += &pointer_to(*after, &map, &mut excerpts);
+            }
             if self.campaign.setup.is_some() {
                 gap.actions = offers.for_gap(&gap, requirement.as_ref());
             }
-            Some((gap, map.gaps[at].all_branches().collect::<BranchSet>()))
-        });
-        let (gaps, branches) = described.unzip();
+            Some(gap)
+        };
+        let branches = ranked
+            .iter()
+            .map(|it| map.gaps[it.0].all_branches().collect())
+            .collect();
         let attributed: BranchSet = map.gaps.iter().flat_map(FlowGap::all_branches).collect();
         let list = GapList {
-            gaps,
+            gaps: ranked.iter().filter_map(&mut describe).collect(),
+            shared: sharing.iter().filter_map(&mut describe).collect(),
             total,
             uncovered: (table.len() as u32).saturating_sub(covered.len()),
             attributed: attributed.len(),
@@ -116,7 +143,7 @@ impl GapSources {
         InputSizes::of(&self.history.trials, fixed, given.sum())
     }
 
-    /// Without its command, cause and actions.
+    /// Without what it shares, its command, its cause and its actions.
     fn describe(
         &self,
         map: &GapMap,
@@ -156,6 +183,7 @@ impl GapSources {
             function: function_of(gap.block()),
             place: place(tree, &at.file, at.line),
             behind: gap.behind.len() as u32,
+            shared: 0,
             beyond: map.count_beyond(gap),
             condition: own_line.map(|it| it.text.trim().to_owned()),
             source: excerpts.around(&at, -3..=2),
@@ -193,4 +221,16 @@ impl GapSources {
 
 fn place(tree: &SourceTree, file: &str, line: u32) -> String {
     format!("{}:{line}", tree.short_name(file))
+}
+
+/// A sentence that names another gap, with the line that it leads to: often an option's `case`.
+fn pointer_to(id: BranchId, map: &GapMap, excerpts: &mut Excerpts) -> String {
+    let gap = map.gaps.iter().find(|gap| gap.id() == Some(id));
+    let line = gap.and_then(|gap| excerpts.around(map.destination(gap)?, 0..=0).pop());
+    let quoted = line.map(|it| format!(", which leads to `{}`", it.text.trim()));
+    format!(
+        " That lies behind gap {}{}.",
+        id.0,
+        quoted.unwrap_or_default()
+    )
 }

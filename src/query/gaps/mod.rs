@@ -28,6 +28,7 @@ impl Queries {
         let choice = GapChoice::Largest(most.unwrap_or(usize::MAX));
         let (mut list, _) = compute(move || sources.list(choice)).await?;
         self.add_commands(&campaign, &mut list.gaps).await?;
+        self.add_commands(&campaign, &mut list.shared).await?;
         Ok(list)
     }
 

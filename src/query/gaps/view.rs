@@ -13,6 +13,8 @@ use crate::space::Edit;
 pub struct GapList {
     /// The largest first.
     pub gaps: Vec<Gap>,
+    /// A few that are not among those, but lead to more code together with a few others.
+    pub shared: Vec<Gap>,
     /// How many there are, listed or not.
     pub total: u32,
     /// The branches that no test takes.
@@ -41,6 +43,8 @@ pub struct Gap {
     pub place: String,
     /// The uncovered branches that cannot be reached without it. Its own are not among them.
     pub behind: u32,
+    /// Further ones that only it and up to three other gaps lead to.
+    pub shared: u32,
     /// All uncovered branches that it leads to, whether or not other gaps do too.
     pub beyond: u32,
     /// The text of its line. Null if the source cannot be read.

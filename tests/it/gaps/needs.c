@@ -48,5 +48,9 @@ int main(int argc, char **argv) {
   if (is_magic) /* magic */
     total++;
   assert(total < 99); /* check */
+  char *spare = 0;
+  if (total < 50) free(spare = malloc(8)), spare = 0;
+  if (spare) /* spare */
+    total++;
   return 0;
 }

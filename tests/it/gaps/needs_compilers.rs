@@ -110,7 +110,14 @@ fn what_lies_behind_a_gap_is_what_no_run_covers_without_passing_it() {
         for covered in paths.iter().cloned().chain(pairs) {
             let map = GapMap::new(&built.graph, &covered);
             assert_eq!(map.gaps.is_empty(), covered == all);
-            for gap in &map.gaps {
+            let promise = map.promise();
+            for (gap, shared) in map.gaps.iter().zip(map.counts_shared()) {
+                assert!(gap.behind.len() as u32 + shared <= map.count_beyond(gap));
+                assert!(
+                    gap.beside
+                        .iter()
+                        .all(|it| promise[it] as usize >= gap.all_branches().count())
+                );
                 let entrance = match gap.entrance {
                     GapEntrance::Ways(_) => gap.branches.iter().copied().collect(),
                     GapEntrance::Pointer { .. } => {
@@ -184,6 +191,7 @@ fn a_gap_says_what_its_condition_requires() {
         assert_eq!(map.requirement(gap_at(mark)), Some(expected), "{mark}");
     }
     assert_eq!(map.requirement(gap_at("arithmetic")), None);
+    assert_eq!(map.requirement(gap_at("spare")), None);
     let Some(Requirement::Assignment { line, gap, .. }) = map.requirement(gap_at("magic")) else {
         panic!("the flag's assignment is not named");
     };
