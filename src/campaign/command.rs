@@ -36,6 +36,8 @@ pub enum Command {
     ChangeSchedule(ScheduleChange),
     AddExamples(Vec<MeasuredExample>),
     RemoveExamples(Vec<TestId>),
+    /// Take a source file, named as in the branch table, out of the scope.
+    ExcludeFile(String),
     /// Add all of the batches to the draft, or none.
     Refine {
         batches: Vec<EditBatch>,

@@ -33,6 +33,8 @@ pub enum CampaignError {
     Finished(String),
     #[error("{0} has not ended; `kleetune stop {0}` first")]
     NotEnded(String),
+    #[error("{0} has imported trials without branch sets, so its scope cannot change")]
+    FixedScope(String),
     #[error(
         "{0} was imported and has no target; to continue it, `run` a campaign file with its name"
     )]
@@ -140,6 +142,7 @@ impl CampaignError {
             Self::DraftChanged
             | Self::Finished(_)
             | Self::NotEnded(_)
+            | Self::FixedScope(_)
             | Self::NoTarget(_)
             | Self::LimitReached { .. }
             | Self::ScheduleEnded

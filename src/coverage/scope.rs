@@ -83,6 +83,20 @@ impl CoverageScope {
         })
     }
 
+    /// The scope less one of a target's `sources`, which is named as briefly as it can be.
+    pub fn without(&self, file: &str, sources: &[Arc<str>]) -> Self {
+        let tree = SourceTree::of(sources.iter().map(|file| &**file));
+        let short = Pattern::escape(tree.short_name(file));
+        let is_exact = files_matching(&short, sources, &tree).is_ok_and(|it| it == [file]);
+        let mut scope = self.clone();
+        scope.exclude.insert(if is_exact {
+            short
+        } else {
+            Pattern::escape(file)
+        });
+        scope
+    }
+
     /// Those of a target's `sources` that count.
     pub fn select<'a>(&self, sources: &'a [Arc<str>]) -> Result<BTreeSet<&'a str>, ScopeError> {
         let tree = SourceTree::of(sources.iter().map(|file| &**file));
@@ -240,6 +254,18 @@ mod tests {
         ] {
             let selected = select(&FILES, &[pattern], &[]).unwrap();
             assert_eq!(selected, positions, "{pattern}");
+        }
+    }
+
+    #[test]
+    fn a_file_is_excluded_without_its_namesakes() {
+        let sources = ["/p/a[1].c", "/p/b.c", "/p/lib/b.c"].map(Arc::from);
+        for (file, pattern) in sources.iter().zip(["a[[]1[]].c", "/p/b.c", "lib/b.c"]) {
+            let scope = CoverageScope::default().without(file, &sources);
+
+            let counted = scope.select(&sources).unwrap();
+            assert!(counted.len() == 2 && !counted.contains(&**file), "{scope}");
+            assert!(scope.exclude.contains(pattern), "{scope}");
         }
     }
 

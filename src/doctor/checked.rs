@@ -64,6 +64,7 @@ impl CheckedCampaign {
         Setup {
             file_budget: settings.budget,
             file_schedule: None,
+            file_coverage: None,
             settings,
             fingerprint: self.toolchain.fingerprint.clone(),
         }

@@ -105,10 +105,6 @@ impl Service {
             writer
                 .replace_branches(table, |set| matching.translate(set))
                 .await?;
-            for mut group in writer.groups().await? {
-                group.rule.renumber_branches(&|set| matching.translate(set));
-                writer.update_group(&group).await?;
-            }
         }
         writer
             .end_import(&[&campaign.notices[..], &notices[1..]].concat())

@@ -24,6 +24,9 @@ pub struct Setup {
     /// The schedule as the campaign file last gave it, once a command has changed the campaign's.
     #[serde(default)]
     pub file_schedule: Option<Schedule>,
+    /// The scope as the campaign file gives it, once a gap's action has narrowed the campaign's.
+    #[serde(default)]
+    pub file_coverage: Option<CoverageScope>,
     pub fingerprint: Fingerprint,
 }
 

@@ -56,6 +56,8 @@ pub enum Event {
     Settings,
     /// A group was made, renamed or deleted.
     Groups,
+    /// A file left the scope, and every figure was counted again.
+    Scope,
     /// An action was taken on a gap.
     GapAction,
     /// A map was fitted anew, at someone's request.

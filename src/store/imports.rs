@@ -9,7 +9,7 @@ use crate::coverage::{BranchSet, BranchTable, CoverageScope};
 use crate::model::ReplayedTarget;
 
 /// For each table with branch sets: the next page after an id, and the update of one row.
-const SETS: [(&str, &str); 2] = [
+const SETS: [(&str, &str); 4] = [
     (
         "SELECT id, branches FROM runs WHERE campaign = ? AND id > ? ORDER BY id LIMIT 256",
         "UPDATE runs SET branches = ? WHERE campaign = ? AND id = ?",
@@ -17,6 +17,14 @@ const SETS: [(&str, &str); 2] = [
     (
         "SELECT id, branches FROM tests WHERE campaign = ? AND id > ? ORDER BY id LIMIT 256",
         "UPDATE tests SET branches = ? WHERE campaign = ? AND id = ?",
+    ),
+    (
+        "SELECT id, inherited AS branches FROM trials WHERE campaign = ? AND id > ? ORDER BY id LIMIT 256",
+        "UPDATE trials SET inherited = ? WHERE campaign = ? AND id = ?",
+    ),
+    (
+        "SELECT id, branches FROM gap_actions WHERE campaign = ? AND id > ? ORDER BY id LIMIT 256",
+        "UPDATE gap_actions SET branches = ? WHERE campaign = ? AND id = ?",
     ),
 ];
 
@@ -36,7 +44,7 @@ impl Writer {
         Ok(())
     }
 
-    /// Puts another table in place of the campaign's, and rewrites every stored set for it.
+    /// Puts another table in place of the campaign's, and rewrites every stored set and group for it.
     pub async fn replace_branches(
         &mut self,
         table: &BranchTable,
@@ -61,6 +69,10 @@ impl Writer {
                     update.execute(&mut *self.transaction).await?;
                 }
             }
+        }
+        for mut group in self.groups().await? {
+            group.rule.renumber_branches(&translate);
+            self.update_group(&group).await?;
         }
         Ok(())
     }

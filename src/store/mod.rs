@@ -17,6 +17,7 @@ mod imports;
 mod iterations;
 mod kept_tests;
 mod layouts;
+mod recount;
 mod retraction;
 mod runs;
 mod state;

@@ -28,6 +28,10 @@ impl Orchestrator {
             Command::ChangeSchedule(change) => self.change_schedule(change).await?,
             Command::AddExamples(examples) => self.add_examples(&examples).await?,
             Command::RemoveExamples(tests) => self.remove_examples(&tests).await?,
+            Command::ExcludeFile(file) => {
+                let notices = self.exclude_file(&file).await?;
+                return self.take_over().await.map(|()| notices);
+            }
             Command::Host => self.take_over().await?,
             Command::Resubmit {
                 setup,
@@ -92,6 +96,10 @@ impl Orchestrator {
             fingerprint::accept_klee(&old.fingerprint, &mut new.fingerprint);
         } else {
             fingerprint::check_klee(&old.fingerprint, &mut new.fingerprint)?;
+        }
+        if old.file_coverage.as_ref() == Some(&new.settings.coverage) {
+            new.settings.coverage = old.settings.coverage.clone();
+            new.file_coverage.clone_from(&old.file_coverage);
         }
         let (was, is) = (&old.settings, &new.settings);
         let changed = [

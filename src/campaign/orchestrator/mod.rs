@@ -6,6 +6,7 @@ mod holds;
 mod iterations;
 mod refining;
 mod reports;
+mod scope;
 
 use std::future::pending;
 use std::sync::Arc;

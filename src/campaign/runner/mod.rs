@@ -18,7 +18,7 @@ use std::future::pending;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use folders::CampaignFolders;
+pub use folders::CampaignFolders;
 use offer::Intake;
 pub(super) use offer::Offer;
 use tokio::sync::watch;
@@ -261,7 +261,9 @@ pub async fn checked_toolchain(history: &History, setup: &Setup) -> Result<Toolc
         // The campaign may name generated sources by the paths in their `#line`.
         let Settings { target, engine, .. } = setup.settings.clone();
         let meter = move || Meter::with_recorded_paths(&target.binary, engine.gcov.as_deref());
-        toolchain.meter = unblock(meter).await.map_err(ToolchainError::from)?;
+        let meter = unblock(meter).await.map_err(ToolchainError::from)?;
+        let meter = meter.within(&setup.settings.coverage);
+        toolchain.meter = meter.map_err(ToolchainError::from)?;
     }
     // The notes lie beside the binary, and can be rebuilt without it.
     if *toolchain.meter.table() != *history.branches {
