@@ -7,7 +7,8 @@ use itertools::Itertools;
 use super::bitcode::code::{Callee, CodeStep, Deed, ModuleCode, Operand, Signature, Variable};
 use super::blocks::{StraightBlock, straightened};
 use super::graph::{
-    Assignment, PointId, PointerCall, PointerEntrance, ProgramBlock, ProgramFunction, ProgramGraph,
+    PointId, PointerCall, PointerEntrance, ProgramBlock, ProgramFunction, ProgramGraph,
+    ValueAssignment,
 };
 use super::join::{FunctionLines, StepPlace, counterparts};
 use crate::coverage::{FunctionFlow, SourceLine};
@@ -195,7 +196,7 @@ impl<'a> GraphAssembly<'a> {
         blocks: Vec<PointId>,
         line: Option<&SourceLine>,
     ) {
-        let assignment = Assignment {
+        let assignment = ValueAssignment {
             blocks,
             line: line.cloned(),
             value: value.clone(),

@@ -19,7 +19,7 @@ pub struct ProgramGraph {
     pub blocks: Vec<ProgramBlock>,
     pub functions: Vec<ProgramFunction>,
     /// Everything that gives each variable a value.
-    pub(super) assignments: HashMap<Variable, Vec<Assignment>>,
+    pub(super) assignments: HashMap<Variable, Vec<ValueAssignment>>,
     pub(super) global_names: HashMap<Variable, String>,
     /// The first parameter of `main`.
     pub(super) argument_count: Option<Variable>,
@@ -70,7 +70,7 @@ pub struct PointerCall {
 }
 
 #[derive(Debug)]
-pub(super) struct Assignment {
+pub(super) struct ValueAssignment {
     /// It is made at one of these. Without any, it is made before `main` or outside the notes.
     pub blocks: Vec<PointId>,
     pub line: Option<SourceLine>,

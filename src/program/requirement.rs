@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::bitcode::code::{LibraryCall, Operand, ValueCheck, Variable};
 use super::gaps::{GapEntrance, GapMap};
-use super::graph::{Assignment, PointId};
+use super::graph::{PointId, ValueAssignment};
 use super::join::is_same_line;
 use crate::coverage::SourceLine;
 
@@ -121,7 +121,7 @@ struct ValueSources<'a> {
     answers: Vec<&'a Arc<LibraryCall>>,
     is_argument_count: bool,
     /// The assignments that no test has reached.
-    unreached: Vec<&'a Assignment>,
+    unreached: Vec<&'a ValueAssignment>,
     /// The first global variable that it passes through.
     global: Option<&'a String>,
     /// Structures are also written whole, which is not seen.
@@ -207,7 +207,7 @@ impl GapMap<'_> {
     fn of_assignments(
         &self,
         gap: usize,
-        wanted: &[&Assignment],
+        wanted: &[&ValueAssignment],
         sources: &ValueSources,
         depth: usize,
     ) -> Option<Requirement> {

@@ -179,7 +179,7 @@ impl CauseEvidence<'_> {
             ),
             Requirement::Failure(function) => (
                 Kind::ErrorPath,
-                format!("It is taken when {function} fails, which no input brings about."),
+                format!("It needs an error from {function}, which no input brings about."),
             ),
             Requirement::FailedCheck => (
                 Kind::ErrorPath,

@@ -14,7 +14,7 @@ use crate::analytics::costs::CostRanking;
 use crate::analytics::gaps::{CauseEvidence, GapCause, InputSizes, NearestTests};
 use crate::coverage::{BranchId, BranchSet, SourceLine, SourceTree};
 use crate::history::History;
-use crate::program::{FlowGap, GapEntrance, GapMap};
+use crate::program::{FlowGap, GapEntrance, GapMap, Requirement};
 use crate::space::Space;
 use crate::store::{StoredCampaign, StoredGapAction};
 
@@ -61,7 +61,9 @@ impl GapSources {
                     .last()
                     .map_or(usize::MAX, |it| map.gaps[it.0].behind.len());
                 sharing.retain(|it| counts_shared[it.0] as usize / 2 > smallest.max(FEWEST_SHARED));
-                sharing.sort_by_key(|it| Reverse(counts_shared[it.0]));
+                let waits =
+                    |at| matches!(map.requirement(at), Some(Requirement::Assignment { .. }));
+                sharing.sort_by_cached_key(|it| (waits(it.0), Reverse(counts_shared[it.0])));
                 sharing.truncate(MOST_SHARING);
             }
             GapChoice::One(wanted) => {

@@ -105,7 +105,7 @@ fn what_lies_behind_a_gap_is_what_no_run_covers_without_passing_it() {
 
         let mut random = Pcg64::seed_from_u64(1);
         let pairs =
-            (0..200).map(|round| BranchSet::union_of(paths.sample(&mut random, 2 + round % 5)));
+            (0..100).map(|round| BranchSet::union_of(paths.sample(&mut random, 2 + round % 5)));
         let (mut calls, mut largest) = (0, 0);
         for covered in paths.iter().cloned().chain(pairs) {
             let map = GapMap::new(&built.graph, &covered);

@@ -26,6 +26,10 @@ fn played_back_it_says_so_mends_its_failures_and_finds_the_documented_bug() {
     assert_eq!(check_story(&project)["plan"]["playback"], true);
     let bugs = project.text("bugs demo");
     assert!(bugs.contains("reckon.c") && bugs.contains("div"), "{bugs}");
+    let gaps = project.command("gaps demo").output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&gaps.stderr), "");
+    assert!(String::from_utf8_lossy(&gaps.stdout).contains("no test gets there"));
+    assert!(project.text("report demo").contains("The largest gaps"));
     project.says(HEADLESS, 0, "going on with the earlier demo");
 }
 
