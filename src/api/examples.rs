@@ -1,10 +1,13 @@
 //! The user's own inputs.
 
 use axum::extract::{DefaultBodyLimit, State};
+use serde::Deserialize;
+use utoipa::IntoParams;
 use utoipa_axum::routes;
 
-use super::extract::{Json, Path};
+use super::extract::{Json, Path, Query};
 use super::handler::{Permitted, Reply, Routes, reply};
+use crate::coverage::BranchId;
 use crate::interchange::examples::{ExampleUpload, MOST_UPLOAD_BYTES};
 use crate::query::ExampleSummary;
 use crate::service::{ExampleRemoval, ExamplesReply, Service};
@@ -26,15 +29,30 @@ async fn list_examples(
     reply(queries.examples(&name).await)
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct ExamplePurpose {
+    /// The gap that they are to close, which then shows what they gained.
+    gap: Option<u32>,
+}
+
 /// Measures and stores examples, in any state of the campaign. One has up to 16 MiB, and one request
 /// up to 10,000 examples and 128 MiB.
-#[utoipa::path(post, path = "/campaigns/{name}/examples", responses((status = OK, body = ExamplesReply)))]
+#[utoipa::path(post, path = "/campaigns/{name}/examples", params(ExamplePurpose), responses((status = OK, body = ExamplesReply)))]
 async fn add_examples(
     State(service): State<Service>,
     Path(name): Path<String>,
+    Query(ExamplePurpose { gap }): Query<ExamplePurpose>,
     Json(upload): Json<ExampleUpload>,
 ) -> Reply<ExamplesReply> {
-    reply(service.add_examples(&name, upload).await)
+    reply(match gap {
+        Some(gap) => {
+            service
+                .add_examples_for_gap(&name, BranchId(gap), upload)
+                .await
+        }
+        None => service.add_examples(&name, upload).await,
+    })
 }
 
 /// Removes all of these examples, or none. An example's branches leave Acc unless a trial has

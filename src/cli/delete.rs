@@ -6,7 +6,7 @@ use axum::http::Method;
 
 use super::client::campaign_path;
 use super::context::Context;
-use super::{Result, failed, output};
+use super::{Result, output};
 use crate::api::Failure;
 use crate::query::CampaignStatus;
 
@@ -23,11 +23,9 @@ pub async fn run(DeleteArgs { name, yes }: DeleteArgs, context: &Context) -> Res
     let (client, path) = (context.client().await?, campaign_path(&name, "")?);
     if !yes && io::stdin().is_terminal() {
         let trials = client.get::<CampaignStatus>(&path).await?.figures.trials;
-        output::note(format_args!(
-            "Delete {name} and its {trials} trials for good? [y/N]"
-        ));
-        let answer = io::stdin().lines().next().transpose().map_err(failed)?;
-        if !answer.is_some_and(|answer| answer.trim_start().starts_with(['y', 'Y'])) {
+        if !output::agrees(format_args!(
+            "Delete {name} and its {trials} trials for good?"
+        ))? {
             return Err(Failure::conflict(format!("{name} is kept")));
         }
     }

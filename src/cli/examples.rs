@@ -41,7 +41,13 @@ enum ExamplesAction {
     /// List the examples, with what each added (the default)
     List,
     /// Measure and store examples, for trials to start from
-    Add(AddExamplesArgs),
+    Add {
+        #[command(flatten)]
+        args: AddExamplesArgs,
+        /// The gap that they are to close, which then shows what they gained
+        #[arg(long, value_name = "ID")]
+        gap: Option<u32>,
+    },
     /// Remove examples; their branches leave Acc unless a trial has started from them
     Remove {
         #[arg(required = true, value_name = "ID")]
@@ -78,7 +84,8 @@ pub async fn run(ExamplesArgs { name, action }: ExamplesArgs, context: &Context)
                 all => list(all),
             })
         }
-        ExamplesAction::Add(args) => {
+        ExamplesAction::Add { args, gap } => {
+            let path = path + &gap.map(|id| format!("?gap={id}")).unwrap_or_default();
             let mut notices = Vec::new();
             let upload = read_examples(&args.into(), Path::new("."), &mut notices);
             let upload = upload.map_err(Failure::invalid)?;

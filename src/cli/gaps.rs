@@ -1,11 +1,14 @@
 //! `kleetune gaps`: where coverage is stuck, and what to do there.
 
+use std::io::{self, IsTerminal};
+
 use clap::Subcommand;
 
 use super::client::{Client, campaign_path};
 use super::context::Context;
 use super::output::{self, Printer};
 use super::{Result, gap_text};
+use crate::api::Failure;
 use crate::query::{Gap, GapActionKind, GapList};
 use crate::service::{GapActionReply, GapActionRequest};
 
@@ -18,7 +21,8 @@ const HINTED: usize = 3;
 Examples:
   kleetune gaps sed
   kleetune gaps sed show 812
-  kleetune gaps sed focus 812")]
+  kleetune gaps sed focus 812
+  kleetune examples sed add --gap 812 -- -z p notes.txt")]
 pub struct GapsArgs {
     /// The campaign
     name: String,
@@ -41,6 +45,16 @@ enum GapsVerb {
     Enlarge(GapNumber),
     /// Give trials the option that a gap needs
     Option(GapNumber),
+    /// Apply the remedy that fits the costly code at a gap
+    Model(GapNumber),
+    /// Take a gap's file out of the scope, and out of every figure so far, for good
+    Exclude {
+        #[command(flatten)]
+        gap: GapNumber,
+        /// Do not ask first, as it otherwise does on a terminal
+        #[arg(long, short)]
+        yes: bool,
+    },
 }
 
 #[derive(clap::Args)]
@@ -62,18 +76,33 @@ pub async fn run(GapsArgs { name, top, action }: GapsArgs, context: &Context) ->
             return printer.show(&results, |it| gap_text::results(it));
         }
         Some(GapsVerb::Show(GapNumber { id })) => {
-            let gap: Gap = client
-                .get(&campaign_path(&name, &format!("/gaps/{id}"))?)
-                .await?;
-            return printer.show(&gap, gap_text::in_full);
+            return printer.show(&one(&client, &name, id).await?, gap_text::in_full);
         }
         Some(GapsVerb::Focus(gap)) => (gap, GapActionKind::Focus),
         Some(GapsVerb::Enlarge(gap)) => (gap, GapActionKind::Enlarge),
         Some(GapsVerb::Option(gap)) => (gap, GapActionKind::Option),
+        Some(GapsVerb::Model(gap)) => (gap, GapActionKind::Model),
+        Some(GapsVerb::Exclude { gap, yes }) => {
+            if !yes && io::stdin().is_terminal() {
+                let file = one(&client, &name, gap.id).await?.file;
+                if !output::agrees(format_args!(
+                    "Take {file} out of every figure of {name} for good?"
+                ))? {
+                    return Err(Failure::conflict(format!("{file} still counts")));
+                }
+            }
+            (gap, GapActionKind::Exclude)
+        }
     };
     let path = campaign_path(&name, &format!("/gaps/{id}/actions"))?;
     let reply: GapActionReply = client.post(&path, &GapActionRequest { kind }).await?;
     printer.show(&reply, |reply| reply.messages.join("\n"))
+}
+
+async fn one(client: &Client, name: &str, id: u32) -> Result<Gap> {
+    client
+        .get(&campaign_path(name, &format!("/gaps/{id}"))?)
+        .await
 }
 
 async fn largest(client: &Client, name: &str, top: Option<usize>) -> Result<GapList> {

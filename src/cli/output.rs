@@ -42,6 +42,13 @@ pub fn note(line: impl Display) {
     let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
 }
 
+/// Asks a question on the terminal. Anything but a yes is a no.
+pub fn agrees(question: impl Display) -> Result<bool> {
+    note(format_args!("{question} [y/N]"));
+    let answer = io::stdin().lines().next().transpose().map_err(failed)?;
+    Ok(answer.is_some_and(|answer| answer.trim_start().starts_with(['y', 'Y'])))
+}
+
 pub fn notes(messages: &[String]) {
     for message in messages {
         note(format_args!("note: {message}"));

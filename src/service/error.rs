@@ -56,6 +56,8 @@ pub enum ServiceError {
     Typed(#[from] TypedEditError),
     #[error("someone changed {0} in the meantime; repeat this")]
     ChangedMeanwhile(String),
+    #[error("this action needs the example itself: {0}")]
+    ExampleNeeded(String),
     #[error("cannot measure the tests: {0}")]
     Measuring(anyhow::Error),
     #[error(transparent)]
@@ -103,7 +105,9 @@ impl ServiceError {
             | Self::Typed(_)
             | Self::BackupFile { .. } => ErrorClass::Invalid,
             Self::NoExample { .. } => ErrorClass::NotFound,
-            Self::ChangedMeanwhile(_) | Self::SeriesHidesCampaign(_) => ErrorClass::Conflict,
+            Self::ChangedMeanwhile(_) | Self::ExampleNeeded(_) | Self::SeriesHidesCampaign(_) => {
+                ErrorClass::Conflict
+            }
             Self::Measuring(_) | Self::Unwritable { .. } => ErrorClass::Failed,
             Self::Group(error) => error.class(),
             Self::Query(error) => error.class(),

@@ -3,9 +3,12 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{RefineRequest, Result, Service};
+use super::{ExamplesReply, RefineRequest, Result, Service, ServiceError};
+use crate::campaign::Command;
 use crate::coverage::BranchId;
+use crate::interchange::examples::ExampleUpload;
 use crate::query::GapActionKind;
+use crate::store::{StoredCampaign, StoredGapAction};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -28,20 +31,73 @@ impl Service {
     ) -> Result<GapActionReply> {
         let campaign = self.queries.campaign(name).await?;
         let (gap, action, record) = self.queries.gap_action(&campaign, id, request.kind).await?;
-        let edits = itertools::join(&action.edits, ", ");
-        let refinement = RefineRequest {
-            edits: action.edits,
-            typed: Vec::new(),
-            reason: Some(format!("for the gap at {}", gap.place)),
-            revision: None,
+        let messages = match action.kind {
+            GapActionKind::Example => return Err(ServiceError::ExampleNeeded(action.command)),
+            // The gap goes with its file, so there is nothing to follow up.
+            GapActionKind::Exclude => {
+                let _no_example_is_measured = self.renumbering.write().await;
+                self.send(name, Command::ExcludeFile(gap.file)).await?
+            }
+            GapActionKind::Focus
+            | GapActionKind::Enlarge
+            | GapActionKind::Option
+            | GapActionKind::Model => {
+                let edits = itertools::join(&action.edits, ", ");
+                let refinement = RefineRequest {
+                    edits: action.edits,
+                    typed: Vec::new(),
+                    reason: Some(format!("for the gap at {}", gap.place)),
+                    revision: None,
+                };
+                let mut messages = self.refine(name, refinement).await?.messages;
+                self.record_gap_action(&campaign, &record).await?;
+                messages.push(format!(
+                    "added to the draft: {edits}; `kleetune next {name}` applies it"
+                ));
+                messages
+            }
         };
-        let mut messages = self.refine(name, refinement).await?.messages;
-        messages.push(format!(
-            "added to the draft: {edits}; `kleetune next {name}` applies it"
-        ));
-        let mut writer = self.store().write(campaign.id).await?;
-        writer.add_gap_action(&record).await?;
-        writer.commit().await?;
         Ok(GapActionReply { messages })
+    }
+
+    /// Adds examples as a gap's action, and says what they gained there.
+    pub async fn add_examples_for_gap(
+        &self,
+        name: &str,
+        id: BranchId,
+        upload: ExampleUpload,
+    ) -> Result<ExamplesReply> {
+        let campaign = self.queries.campaign(name).await?;
+        let (gap, _, record) = self
+            .queries
+            .gap_action(&campaign, id, GapActionKind::Example)
+            .await?;
+        let mut reply = self.add_examples(name, upload).await?;
+        if !reply.examples.is_empty() {
+            self.record_gap_action(&campaign, &record).await?;
+            let history = self.host.histories.of(campaign.id).await?;
+            reply
+                .messages
+                .push(match (&record.branches & &history.tally.covered).len() {
+                    0 => format!("the gap at {} is still open", gap.place),
+                    gained => format!(
+                        "the gap at {} is closed, and {gained} of its {} branches are covered",
+                        gap.place,
+                        record.branches.len()
+                    ),
+                });
+        }
+        Ok(reply)
+    }
+
+    async fn record_gap_action(
+        &self,
+        campaign: &StoredCampaign,
+        record: &StoredGapAction,
+    ) -> Result<()> {
+        let mut writer = self.store().write(campaign.id).await?;
+        writer.add_gap_action(record).await?;
+        writer.commit().await?;
+        Ok(())
     }
 }

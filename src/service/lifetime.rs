@@ -24,6 +24,8 @@ pub struct Service {
     pub queries: Queries,
     /// Held from finding a new campaign's name free until it is taken.
     pub(super) creating: Arc<Mutex<()>>,
+    /// Written while a scope changes, and read from measuring examples until they are stored.
+    pub(super) renumbering: Arc<tokio::sync::RwLock<()>>,
 }
 
 impl Service {
@@ -64,6 +66,7 @@ impl Service {
             host,
             tasks,
             queries,
+            renumbering: Arc::default(),
             creating: Arc::default(),
         }
     }

@@ -28,10 +28,7 @@ impl Orchestrator {
             Command::ChangeSchedule(change) => self.change_schedule(change).await?,
             Command::AddExamples(examples) => self.add_examples(&examples).await?,
             Command::RemoveExamples(tests) => self.remove_examples(&tests).await?,
-            Command::ExcludeFile(file) => {
-                let notices = self.exclude_file(&file).await?;
-                return self.take_over().await.map(|()| notices);
-            }
+            Command::ExcludeFile(file) => return self.exclude_file(&file).await,
             Command::Host => self.take_over().await?,
             Command::Resubmit {
                 setup,

@@ -50,9 +50,9 @@ impl ActionOffers<'_> {
         );
         example.command += &match requirement {
             Some(Requirement::Option { names, .. }) => {
-                format!(" -- {} ARG...", shell_words(&names[..1]))
+                format!(" {} ARG...", shell_words(&names[..1]))
             }
-            _ => " -- ARG...".to_owned(),
+            _ => " ARG...".to_owned(),
         };
         let focus = editing(
             GapActionKind::Focus,
@@ -64,8 +64,16 @@ impl ActionOffers<'_> {
             use GapCauseKind::{DeadCode, EnvironmentNotSet, ErrorPath};
             matches!(it.kind, DeadCode | EnvironmentNotSet | ErrorPath)
         });
-        let trying = [lever, Some(example), focus].into_iter().flatten();
-        trying.filter(|_| !is_beyond_inputs).collect()
+        let has_other_files = self.table.iter().any(|(_, it)| *it.file != *gap.file);
+        let exclude = has_other_files.then(|| {
+            let label = format!("Exclude {} from the scope", self.tree.short_name(&gap.file));
+            action(GapActionKind::Exclude, label, Vec::new())
+        });
+        let actions = match is_beyond_inputs {
+            true => vec![exclude, Some(example)],
+            false => vec![lever, Some(example), focus, exclude],
+        };
+        actions.into_iter().flatten().collect()
     }
 
     /// On the function that is never called, or else on the gap's line.
@@ -77,19 +85,15 @@ impl ActionOffers<'_> {
     }
 
     fn command(&self, kind: GapActionKind, gap: &Gap) -> String {
-        let (data_dir, kind, id) = (
+        let (data_dir, verb, id) = (
             self.data_dir.to_string_lossy(),
             kind.to_string(),
             gap.id.0.to_string(),
         );
-        shell_words(&[
-            "kleetune",
-            "--data-dir",
-            &data_dir,
-            "gaps",
-            self.campaign,
-            &kind,
-            &id,
-        ])
+        let rest = match kind {
+            GapActionKind::Example => &["examples", self.campaign, "add", "--gap", &id, "--"][..],
+            _ => &["gaps", self.campaign, &verb, &id],
+        };
+        shell_words(&[&["kleetune", "--data-dir", &data_dir], rest].concat())
     }
 }

@@ -45,6 +45,7 @@ pub struct ExampleRemoval {
 
 impl Service {
     pub async fn add_examples(&self, name: &str, upload: ExampleUpload) -> Result<ExamplesReply> {
+        let _same_branches = self.renumbering.read().await;
         let campaign = self.queries.campaign(name).await?;
         let target_args = setup_of(&campaign)?.settings.target.args.clone();
         let (examples, mut messages) = unblock(move || {
@@ -138,6 +139,7 @@ impl Service {
 
     /// Adds those of a file that its campaign has never had. It does not need the others' files.
     pub(super) async fn add_declared_examples(&self, file: &CampaignFile) -> Result<Vec<String>> {
+        let _same_branches = self.renumbering.read().await;
         let campaign = self.queries.campaign(&file.name).await?;
         let known = self.store().example_hashes(campaign.id).await?;
         let (mut examples, mut messages) = (Vec::new(), Vec::new());
