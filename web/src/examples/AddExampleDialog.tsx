@@ -9,12 +9,14 @@ interface Props {
   campaign: string;
   /** Says what the example is wanted for, in place of the usual words. */
   description?: ReactNode;
+  /** The gap that is to show what the example gained. */
+  gap?: number;
   onClose: () => void;
 }
 
 const kinds = { one: "One input", each: "Sample files", ktests: "KLEE's tests" };
 
-export function AddExampleDialog({ campaign, description, onClose }: Props) {
+export function AddExampleDialog({ campaign, description, gap, onClose }: Props) {
   const [kind, setKind] = useState<keyof typeof kinds>("one");
   return (
     <FormDialog
@@ -24,7 +26,7 @@ export function AddExampleDialog({ campaign, description, onClose }: Props) {
         "Each is run on the target at once, and trials can start from it. One has up to 16 MiB."
       }
       submitLabel="Add"
-      onSubmit={async (fields) => addExamples(campaign, await uploadOf(fields))}
+      onSubmit={async (fields) => addExamples(campaign, await uploadOf(fields), gap)}
       onClose={onClose}
     >
       <div className="row">

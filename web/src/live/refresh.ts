@@ -26,6 +26,8 @@ const topicsOf: Record<CampaignEvent["kind"], Topic[]> = {
   // A comparison depends on which campaigns are repeats.
   settings: ["status", "draft", "analysis"],
   groups: ["groups"],
+  scope: ["status", "trials", "analysis", "draft", "groups"],
+  gap_action: ["draft"],
   map: ["trials"],
   deleted: ["status", "analysis"],
 };

@@ -1,4 +1,5 @@
 import type { Campaign } from "../api/types";
+import { LargestGaps } from "../gaps/LargestGaps";
 import { Draft } from "./Draft";
 import { History } from "./History";
 import { Space } from "./Space";
@@ -9,6 +10,7 @@ export function RefinePage({ campaign }: { campaign: Campaign }) {
   return (
     <div className="refine">
       <Suggestions campaign={campaign.name} />
+      <LargestGaps campaign={campaign.name} className="refine-gaps" />
       <Space campaign={campaign.name} />
       <Draft campaign={campaign} />
       <History campaign={campaign.name} />

@@ -9,6 +9,7 @@ import { ComparePage } from "../compare/ComparePage";
 import { Boundary, Loaded } from "../components/Panel";
 import { Toasts } from "../components/toasts";
 import { CreatePage } from "../create/CreatePage";
+import { GapsPage } from "../gaps/GapsPage";
 import { useLiveUpdates } from "../live/connection";
 import type { CampaignPage } from "../location/route";
 import { useRoute } from "../location/useLocation";
@@ -62,6 +63,7 @@ function ListedPage({ page, name }: { page: CampaignPage; name: string }) {
         <Fragment key={campaign.created_at}>
           {page === "monitor" && <MonitorPage campaign={campaign} />}
           {page === "analyse" && <AnalysePage />}
+          {page === "gaps" && <GapsPage campaign={campaign.name} />}
           {page === "refine" && <RefinePage campaign={campaign} />}
           <TrialDrawer />
         </Fragment>

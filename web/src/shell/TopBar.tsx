@@ -20,6 +20,7 @@ const pageNames = {
   new: "New campaign",
   monitor: "Monitor",
   analyse: "Analyse",
+  gaps: "Gaps",
   refine: "Refine",
 };
 const connectionNames = { connecting: "Connecting", live: "Live", lost: "Offline" };
