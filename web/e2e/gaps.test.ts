@@ -17,6 +17,8 @@ test("the Refine page leads to a gap, whose action reaches the draft and is foll
   await button("Focus here").click();
 
   await toast(`focus ${gap.place}`).waitFor();
-  await panel("Actions taken").getByText(/^0 of \d+ gained$/).waitFor();
+  await panel("Actions taken")
+    .getByText(/^0 of \d+ gained$/)
+    .waitFor();
   expect((await daemon.command("refine", "calc")).edits[0].text).toBe(`focus ${gap.place}`);
 });

@@ -444,6 +444,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/campaigns/{name}/gaps": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The ways that tests arrive at and never take, the largest first. */
+        get: operations["list_gaps"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/gaps/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One gap that is still open. */
+        get: operations["show_gap"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/gaps/{id}/actions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Takes one of a gap's actions, and from then on counts what it gains. */
+        post: operations["act_on_gap"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/campaigns/{name}/groups": {
         parameters: {
             query?: never;
@@ -1942,6 +1993,12 @@ export interface components {
             kind: "groups";
         } | {
             /** @enum {string} */
+            kind: "scope";
+        } | {
+            /** @enum {string} */
+            kind: "gap_action";
+        } | {
+            /** @enum {string} */
             kind: "map";
         } | {
             /** @enum {string} */
@@ -2039,6 +2096,11 @@ export interface components {
             examples: components["schemas"]["ExampleSummary"][];
             /** @description What the sender should know. */
             messages: string[];
+        };
+        ExcerptLine: {
+            /** Format: int32 */
+            line: number;
+            text: string;
         };
         /** @description Where an excluded parameter is held. */
         Exclusion: {
@@ -2225,6 +2287,124 @@ export interface components {
              */
             line: number;
             name: string;
+        };
+        /** @description A way that tests arrive at and never take. */
+        Gap: {
+            /** @description The most promising first. */
+            actions: components["schemas"]["GapAction"][];
+            /**
+             * Format: int32
+             * @description The uncovered branches that cannot be reached without it. Its own are not among them.
+             */
+            behind: number;
+            /**
+             * Format: int32
+             * @description All uncovered branches that it leads to, whether or not other gaps do too.
+             */
+            beyond: number;
+            cause: components["schemas"]["GapCause"] | null;
+            /** @description Lines for bash that make that test's files and run it. */
+            command: string | null;
+            /** @description The text of its line. Null if the source cannot be read. */
+            condition: string | null;
+            destination: components["schemas"]["GapDestination"] | null;
+            file: string;
+            function: string;
+            /** @description It lasts until the gap closes or the scope changes. */
+            id: components["schemas"]["BranchId"];
+            /** Format: int32 */
+            line: number;
+            /** @description `FILE:LINE`, without the folders that all sources share. */
+            place: string;
+            /** @description Of the actions taken on it. */
+            results: components["schemas"]["GapResult"][];
+            /**
+             * Format: int32
+             * @description Further ones that only it and up to three other gaps lead to.
+             */
+            shared: number;
+            source: components["schemas"]["ExcerptLine"][];
+            test: components["schemas"]["TestId"] | null;
+        };
+        GapAction: {
+            /** @description It takes the action. An example's has to be completed. */
+            command: string;
+            /** @description What it adds to the draft. */
+            edits: components["schemas"]["Edit"][];
+            kind: components["schemas"]["GapActionKind"];
+            /** @description What it does, in a few words. */
+            label: string;
+        };
+        /** @enum {string} */
+        GapActionKind: "example" | "focus" | "enlarge" | "option" | "model" | "exclude";
+        GapActionReply: {
+            /** @description What was done, and what the sender should know. */
+            messages: string[];
+        };
+        GapActionRequest: {
+            kind: components["schemas"]["GapActionKind"];
+        };
+        GapCause: {
+            after: components["schemas"]["BranchId"] | null;
+            kind: components["schemas"]["GapCauseKind"];
+            /** @description The evidence, in a sentence or two. */
+            text: string;
+        };
+        /** @enum {string} */
+        GapCauseKind: "input_too_short" | "word_needed" | "option_not_set" | "environment_not_set" | "variable_not_set" | "solver_timeout" | "failed_call" | "concretized" | "error_path" | "dead_code";
+        /** @description Where no test has gone. */
+        GapDestination: {
+            /** @description The function that a call through a pointer never goes to. Null for a branch. */
+            callee: string | null;
+            file: string;
+            /** Format: int32 */
+            line: number;
+            place: string;
+            source: components["schemas"]["ExcerptLine"][];
+        };
+        GapList: {
+            /**
+             * Format: int32
+             * @description Those of them that are a gap's own, or lie behind one alone.
+             */
+            attributed: number;
+            /** @description The largest first. */
+            gaps: components["schemas"]["Gap"][];
+            /** @description Why the counts are too low, if they are. */
+            notice: string | null;
+            /** @description Every action taken, also on gaps that have closed since. The latest is first. */
+            results: components["schemas"]["GapResult"][];
+            scope: components["schemas"]["ScopeSummary"] | null;
+            /** @description A few that are not among those, but lead to more code together with a few others. */
+            shared: components["schemas"]["Gap"][];
+            /**
+             * Format: int32
+             * @description How many there are, listed or not.
+             */
+            total: number;
+            /**
+             * Format: int32
+             * @description The branches that no test takes.
+             */
+            uncovered: number;
+        };
+        /** @description An action that was taken, and what has been covered since. */
+        GapResult: {
+            action: string;
+            /**
+             * Format: int32
+             * @description The gap's own branches and those that lay behind it.
+             */
+            branches: number;
+            function: string;
+            /**
+             * Format: int32
+             * @description Those of them that are covered now.
+             */
+            gained: number;
+            /** Format: date-time */
+            made_at: string;
+            place: string;
         };
         /** @description Two groups side by side. */
         GroupComparison: {
@@ -4156,7 +4336,10 @@ export interface operations {
     };
     add_examples: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description The gap that they are to close, which then shows what they gained. */
+                gap?: number;
+            };
             header?: never;
             path: {
                 name: string;
@@ -4248,6 +4431,78 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Failures"];
+                };
+            };
+        };
+    };
+    list_gaps: {
+        parameters: {
+            query?: {
+                /** @description Only this many. Without it, all. */
+                top?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GapList"];
+                };
+            };
+        };
+    };
+    show_gap: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Gap"];
+                };
+            };
+        };
+    };
+    act_on_gap: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GapActionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GapActionReply"];
                 };
             };
         };

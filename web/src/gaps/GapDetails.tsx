@@ -27,7 +27,8 @@ export function GapDetails({ campaign, gap }: { campaign: string; gap: Schemas["
   return (
     <div className="stack">
       <p>
-        Gap {gap.id} has <strong>{plural(behind, "uncovered branch", "uncovered branches")}</strong> behind it alone.
+        Gap {gap.id} has <strong>{plural(behind, "uncovered branch", "uncovered branches")}</strong> behind it
+        alone.
         {shared > 0 && ` It shares ${formatCount(shared)} more with a few other gaps.`}
       </p>
       {cause && (

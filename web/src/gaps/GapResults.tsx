@@ -11,7 +11,8 @@ export function Gain({ result: { gained, branches } }: { result: Schemas["GapRes
 }
 
 export function GapResults({ results }: { results: Schemas["GapResult"][] }) {
-  if (results.length === 0) return <Empty title="No action yet">Each stays here after its gap has closed.</Empty>;
+  if (results.length === 0)
+    return <Empty title="No action yet">Each stays here after its gap has closed.</Empty>;
   return (
     <table className="table">
       <thead>

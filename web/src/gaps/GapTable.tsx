@@ -25,7 +25,9 @@ export function GapTable({ gaps, shared, chosen, onChoose }: Props) {
       <thead>
         <tr>
           <th className="number">Behind</th>
-          <th className="number" title="Further branches that only it and up to three other gaps lead to">Shared</th>
+          <th className="number" title="Further branches that only it and up to three other gaps lead to">
+            Shared
+          </th>
           <th>Place</th>
           <th>Condition, and where no test goes</th>
           <th>Cause</th>

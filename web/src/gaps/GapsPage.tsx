@@ -1,10 +1,10 @@
 // Where coverage is stuck: the list, one gap in full, and what the actions have gained.
 
 import { useState } from "react";
+import { asSentence } from "../api/errors";
 import type { Schemas } from "../api/types";
 import { Empty, Loaded, Panel } from "../components/Panel";
 import { Prose } from "../components/Prose";
-import { asSentence } from "../api/errors";
 import { formatCount, plural } from "../format/format";
 import { useViewState } from "../location/useLocation";
 import { GapDetails } from "./GapDetails";
@@ -42,7 +42,12 @@ export function GapsPage({ campaign }: { campaign: string }) {
                     <Prose text={asSentence(notice)} />
                   </p>
                 )}
-                <GapTable gaps={gaps} shared={shared} chosen={shown?.id} onChoose={(id) => choose(String(id))} />
+                <GapTable
+                  gaps={gaps}
+                  shared={shared}
+                  chosen={shown?.id}
+                  onChoose={(id) => choose(String(id))}
+                />
                 {gaps.length < total && (
                   <p className="gaps-note">
                     <button type="button" className="button small" onClick={() => setTop(top * 2)}>

@@ -26,7 +26,10 @@ export function LargestGaps({ campaign, className }: { campaign: string; classNa
                   {place}
                 </a>
                 <CauseBadge cause={cause} />
-                <span className="muted small">{plural(behind, "branch", "branches")}{shared > behind && `, ${formatCount(shared)} shared`}</span>
+                <span className="muted small">
+                  {plural(behind, "branch", "branches")}
+                  {shared > behind && `, ${formatCount(shared)} shared`}
+                </span>
               </li>
             ))}
           </ul>

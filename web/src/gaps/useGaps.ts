@@ -9,7 +9,12 @@ export const useGaps = (campaign: string, top: number) =>
     topics: ["analysis", "draft"],
     keepPrevious: true,
     fetch: (signal) =>
-      body(api.GET("/api/v1/campaigns/{name}/gaps", { params: { path: { name: campaign }, query: { top } }, signal })),
+      body(
+        api.GET("/api/v1/campaigns/{name}/gaps", {
+          params: { path: { name: campaign }, query: { top } },
+          signal,
+        }),
+      ),
   });
 
 /** One gap, whatever its size. */
@@ -20,5 +25,10 @@ export const useGap = (campaign: string, id: number | null) =>
     topics: ["analysis", "draft"],
     enabled: id !== null,
     fetch: (signal) =>
-      body(api.GET("/api/v1/campaigns/{name}/gaps/{id}", { params: { path: { name: campaign, id: id ?? 0 } }, signal })),
+      body(
+        api.GET("/api/v1/campaigns/{name}/gaps/{id}", {
+          params: { path: { name: campaign, id: id ?? 0 } },
+          signal,
+        }),
+      ),
   });
