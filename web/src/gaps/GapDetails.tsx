@@ -49,7 +49,8 @@ export function GapDetails({ campaign, gap }: { campaign: string; gap: Schemas["
       ))}
       <h3>Tests arrive at {gap.place}</h3>
       <Excerpt lines={gap.source} marked={gap.line} />
-      {destination && (
+      {destination?.place === gap.place && <p className="muted">None goes on to the rest of that line.</p>}
+      {destination && destination.place !== gap.place && (
         <>
           <h3>None goes on to {destination.place}</h3>
           <Excerpt lines={destination.source} marked={destination.line} />
