@@ -34,7 +34,7 @@ pub(super) fn straightened(flow: &FunctionFlow) -> Vec<StraightBlock> {
             straight.calls.extend(call.cloned());
             match &block.exits[..] {
                 [only] if entrances[only.to] == 1 && joined_to[only.to].is_none() => {
-                    current = only.to
+                    current = only.to;
                 }
                 exits => break straight.exits = exits.to_vec(),
             }
@@ -66,7 +66,7 @@ fn in_source_order(flow: &FunctionFlow) -> Vec<usize> {
         while let Some((block, next)) = path.last_mut() {
             match next.pop() {
                 Some(next) if !std::mem::replace(&mut seen[next], true) => {
-                    path.push(successors(next))
+                    path.push(successors(next));
                 }
                 Some(_) => {}
                 None => {

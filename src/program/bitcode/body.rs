@@ -151,7 +151,7 @@ impl<'a> BodyReader<'a> {
                 return self.compare(left, right, is_equality);
             }
             Instruction::Select { ref choices } => {
-                choices.iter().for_each(|&it| drop(self.consume(it)))
+                choices.iter().for_each(|&it| drop(self.consume(it)));
             }
             Instruction::Phi(ref choices) => {
                 choices.iter().for_each(|&it| drop(self.consume(it)));
