@@ -1,12 +1,14 @@
 //! Everything that a trial can choose, numbered so that scores fit in plain vectors.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use crate::space::{Configuration, SEED_FILE, Space};
 use crate::tuner::slots::Slots;
 
-/// The lengths that a trial can have are the powers of two, in seconds, below this one.
-pub const LENGTHS: usize = 18;
+/// How many lengths a trial can have. Each is twice the one before.
+pub const LENGTHS: usize = 19;
+pub const SHORTEST: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Choice(pub usize);
@@ -17,7 +19,8 @@ impl Choice {
     }
 
     pub fn length(seconds: f64) -> Self {
-        Self((seconds.log2().round() as usize).min(LENGTHS - 1))
+        let doublings = (seconds / SHORTEST.as_secs_f64()).log2().round();
+        Self((doublings as usize).min(LENGTHS - 1))
     }
 
     pub fn is_length(self) -> bool {

@@ -18,7 +18,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
-use choices::{Choice, LENGTHS, Menus};
+use choices::{Choice, LENGTHS, Menus, SHORTEST};
 use growth::Growth;
 use hazards::{ACCEPTABLE_RISK, Hazards};
 use itertools::Itertools;
@@ -151,9 +151,14 @@ impl Frontier {
             .copied()
     }
 
-    /// The seconds that even a quick trial spends on anything but exploring.
+    /// The seconds that even a quick trial spends on anything but exploring. Halting and measuring grow
+    /// with a trial's length, so the longer trials would overstate it.
     fn overhead(&self) -> f64 {
-        let overhead = self.quantile(0.25, |trial| Some(trial.seconds? - trial.exploring?));
+        let overhead = self.quantile(0.1, |trial| {
+            let seconds = trial.seconds.filter(|_| !trial.failed())?;
+            // One that ran out of paths did not use its time.
+            Some((seconds - trial.exploring?).max(seconds / 2.0))
+        });
         overhead.unwrap_or(ASSUMED_OVERHEAD).max(1.0)
     }
 
@@ -290,7 +295,7 @@ impl Frontier {
         exploring: Duration,
         trial_time: Duration,
     ) -> Proposal {
-        let needed = exploring + Duration::from_secs_f64((1.5 * self.overhead()).ceil());
+        let needed = exploring + Duration::from_secs_f64((2.0 * self.overhead()).ceil());
         // The target may never read a window, and a concrete run in KLEE can be long.
         let is_timed = needed > trial_time || self.space.window_of(&configuration).is_some();
         Proposal {
@@ -306,7 +311,7 @@ impl Frontier {
     fn draw_length(&self, trial_time: Duration, rng: &mut Pcg64) -> Duration {
         let overhead = self.overhead();
         let ideal = overhead / 2.0 * self.stagnation.within(DOUBLINGS).exp2();
-        let lengths = (0..LENGTHS).map(|power| Duration::from_secs(1 << power).min(trial_time));
+        let lengths = (0..LENGTHS).map(|power| (SHORTEST * (1 << power)).min(trial_time));
         let lengths = lengths.dedup().collect_vec();
         let weight = |length: &Duration| {
             let seconds = length.as_secs_f64();
