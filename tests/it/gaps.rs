@@ -1,4 +1,5 @@
 //! Gaps: their counts against brute force, what they require, and `kleetune gaps`.
 
 mod actions;
+mod edits;
 mod needs_compilers;

@@ -28,7 +28,7 @@ fn played_back_it_says_so_mends_its_failures_and_finds_the_documented_bug() {
     assert!(bugs.contains("reckon.c") && bugs.contains("div"), "{bugs}");
     let gaps = project.command("gaps demo").output().unwrap();
     assert_eq!(String::from_utf8_lossy(&gaps.stderr), "");
-    assert!(String::from_utf8_lossy(&gaps.stdout).contains("no test gets there"));
+    assert!(String::from_utf8_lossy(&gaps.stdout).contains("never to   reckon.c:"));
     assert!(project.text("report demo").contains("The largest gaps"));
     project.says(HEADLESS, 0, "going on with the earlier demo");
 }
