@@ -126,7 +126,8 @@ impl Runner {
             .filter(is_remembered)
             .for_each(|trial| planner.observe(trial));
 
-        let corpus = seeds::corpus(&store, campaign.id, &history, tuner, iteration.number).await?;
+        let corpus =
+            Self::load_corpus(&store, campaign.id, &history, tuner, iteration.number).await?;
 
         let unfinished = store.unfinished_trials(campaign.id).await?;
         let workspace = host.workspace(campaign);

@@ -9,30 +9,30 @@ use crate::settings::TunerSettings;
 use crate::store::{CampaignId, Store, StoredTest};
 use crate::tuner::Corpus;
 
-/// The examples, and the tests of the trials that the tuner remembers.
-pub(super) async fn corpus(
-    store: &Store,
-    campaign: CampaignId,
-    history: &History,
-    tuner: &TunerSettings,
-    iteration: IterationNumber,
-) -> Result<Corpus> {
-    let remembered = match tuner.fresh_iterations {
-        true => history.of_iteration(iteration),
-        false => &history.trials,
-    };
-    let first = remembered.first().map(|trial| trial.id);
-    let mut corpus = Corpus::default();
-    let add = |test: TestRecord| {
-        if test.trial.is_none() || first.is_some() && test.trial >= first {
-            corpus.add(test);
-        }
-    };
-    store.for_each_seed(campaign, add).await?;
-    Ok(corpus)
-}
-
 impl Runner {
+    /// The examples, and the tests of the trials that the tuner remembers.
+    pub(super) async fn load_corpus(
+        store: &Store,
+        campaign: CampaignId,
+        history: &History,
+        tuner: &TunerSettings,
+        iteration: IterationNumber,
+    ) -> Result<Corpus> {
+        let remembered = match tuner.fresh_iterations {
+            true => history.of_iteration(iteration),
+            false => &history.trials,
+        };
+        let first = remembered.first().map(|trial| trial.id);
+        let mut corpus = Corpus::default();
+        let add = |test: TestRecord| {
+            if test.trial.is_none() || first.is_some() && test.trial >= first {
+                corpus.add(test);
+            }
+        };
+        store.for_each_seed(campaign, add).await?;
+        Ok(corpus)
+    }
+
     /// Catches up with examples that were added or removed. The running trials go on.
     pub async fn follow_examples(&mut self, tuner: &TunerSettings) -> Result {
         // A proposal that is under way may name one that is gone.
@@ -41,7 +41,8 @@ impl Runner {
         }
         let (campaign, iteration) = (self.campaign, self.iteration.number);
         self.histories.refresh(campaign, &mut self.history).await?;
-        self.corpus = corpus(&self.store, campaign, &self.history, tuner, iteration).await?;
+        self.corpus =
+            Self::load_corpus(&self.store, campaign, &self.history, tuner, iteration).await?;
         Ok(())
     }
 
