@@ -33,6 +33,10 @@ impl CheckedCampaign {
             toolchain.klee.fit(&mut file.space)?;
             drop_unread_inputs(&mut file.space, &file.settings.target.bitcode);
             file.space.notices.extend(toolchain.meter.notice());
+            for declared in &mut file.examples {
+                let notice = declared.fit_to(&file.space.space);
+                file.space.notices.extend(notice);
+            }
             if file.settings.notify.webhook.is_some() && find_program("curl").is_none() {
                 return Err(file
                     .places

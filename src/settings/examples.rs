@@ -7,7 +7,7 @@ use toml::Spanned;
 
 use super::source::{Source, resolve_from};
 use super::{LoadedSpace, Origin, Place};
-use crate::space::{Input, SEED_DIR, SEED_FILE, Value};
+use crate::space::{Input, SEED_DIR, SEED_FILE, Space, Value};
 
 /// The argument that stands for each file of a folder, as it does for fuzzers.
 pub const EACH_FILE: &str = "@@";
@@ -40,6 +40,8 @@ fn one_or_more<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<PathBuf>
 pub struct DeclaredExamples {
     pub place: Place,
     pub source: ExampleSource,
+    /// `seed-dir` does not say how the target takes a sample.
+    is_seed_folder: bool,
 }
 
 impl DeclaredExamples {
@@ -47,7 +49,27 @@ impl DeclaredExamples {
         Self {
             place: file.place_of(&table),
             source: table.into_inner(),
+            is_seed_folder: false,
         }
+    }
+
+    /// Gives the samples of `seed-dir` to the target as `space` gives it symbolic bytes, and says how.
+    pub fn fit_to(&mut self, space: &Space) -> Option<String> {
+        if !self.is_seed_folder {
+            return None;
+        }
+        let has = |wanted: fn(Input) -> bool| space.names().filter_map(Input::named).any(wanted);
+        let mut role = "standard input";
+        if !has(|it| matches!(it, Input::SymStdin))
+            && has(|it| matches!(it, Input::SymFiles | Input::SymFileCount))
+        {
+            (self.source.args, role) = (vec![EACH_FILE.to_owned()], "the only argument");
+        }
+        Some(format!(
+            "{}: the files of seed-dir are taken as examples, each one that is no .ktest as {role}; \
+             [[examples]] with `each` can give them otherwise",
+            self.place
+        ))
     }
 
     pub fn folder(&self) -> PathBuf {
@@ -66,18 +88,6 @@ impl LoadedSpace {
         if folders.is_empty() {
             return Vec::new();
         }
-        let has =
-            |wanted: fn(Input) -> bool| self.space.names().filter_map(Input::named).any(wanted);
-        let as_argument = !has(|it| matches!(it, Input::SymStdin))
-            && has(|it| matches!(it, Input::SymFiles | Input::SymFileCount));
-        let (args, role) = match as_argument {
-            true => (vec![EACH_FILE.to_owned()], "the only argument"),
-            false => (Vec::new(), "standard input"),
-        };
-        self.notices.push(format!(
-            "{place}: the files of seed-dir are taken as examples, each one that is no .ktest as \
-             {role}; [[examples]] with `each` can give them otherwise"
-        ));
         if !self.origins.contains_key(SEED_FILE) {
             self.space.fixed.insert(SEED_FILE.into(), "random".into());
             for option in ["allow-seed-extension", "allow-seed-truncation"] {
@@ -88,8 +98,8 @@ impl LoadedSpace {
         }
         let declare = |folder| DeclaredExamples {
             place: place.clone(),
+            is_seed_folder: true,
             source: ExampleSource {
-                args: args.clone(),
                 each: Some(folder),
                 ..ExampleSource::default()
             },

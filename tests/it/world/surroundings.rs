@@ -110,7 +110,10 @@ fn a_world_that_cannot_be_set_up_is_refused_with_its_place_and_cause() {
             "name = 'bin/ls'",
             "c.toml:9: \"bin/ls\" cannot be a program's name",
         ),
-        ("[space.fixed]\nseed-dir = 'gone'", "c.toml:10: cannot read"),
+        (
+            "[space.fixed]\nlink-llvm-lib = 'gone'",
+            "c.toml:10: cannot read",
+        ),
         (
             "[space.fixed]\nrun-in-dir = 'tool'",
             "as run-in-dir: Not a directory",
