@@ -6,10 +6,12 @@ use std::path::PathBuf;
 use super::client::campaign_path;
 
 use super::context::Context;
-use super::output::{or_dash, table};
+use super::output::{notes, or_dash, table};
 use super::{Result, failed};
 use crate::coverage::SourceLocation;
+use crate::model::ktest::fits_klee_replay;
 use crate::query::{BranchTest, TestSummary, TestView};
+use crate::replay::input_of;
 
 #[derive(clap::Args)]
 pub struct TestsArgs {
@@ -58,11 +60,21 @@ pub async fn run(args: TestsArgs, context: &Context) -> Result {
     };
     let cannot_write = |error| failed(format!("cannot write into {}: {error}", folder.display()));
     fs::create_dir_all(&folder).map_err(cannot_write)?;
+    let mut beyond_klee = 0;
     for test in tests {
         let ktest = client
             .get_bytes(&campaign_path(&args.name, &format!("/tests/{}", test.id))?)
             .await?;
+        if input_of(&ktest).is_ok_and(|input| !fits_klee_replay(&input)) {
+            beyond_klee += 1;
+        }
         fs::write(folder.join(test.id.file_name()), ktest).map_err(cannot_write)?;
+    }
+    if beyond_klee > 0 {
+        notes(&[format!(
+            "{beyond_klee} of them have files or arguments that KLEE has no form for, and klee-replay \
+             would leave those out; `kleetune replay` and `kleetune measure` read them whole"
+        )]);
     }
     Ok(())
 }
