@@ -87,7 +87,7 @@ pub async fn run(ExamplesArgs { name, action }: ExamplesArgs, context: &Context)
         ExamplesAction::Add { args, gap } => {
             let path = path + &gap.map(|id| format!("?gap={id}")).unwrap_or_default();
             let mut notices = Vec::new();
-            let upload = read_examples(&args.into(), Path::new("."), &mut notices);
+            let upload = read_examples(&args.into(), Path::new("."), &[], &mut notices);
             let upload = upload.map_err(Failure::invalid)?;
             let mut reply: ExamplesReply = client.post(&path, &upload).await?;
             reply.messages.splice(..0, notices);

@@ -119,7 +119,8 @@ impl View {
                 itertools::join(trials, ", ")
             )),
             Event::Examples => self.line(&format!(
-                "the examples have changed; {}",
+                "examples: {}; {}",
+                status.examples,
                 headline(&status.figures, status)
             )),
             Event::Iteration { iteration } => self.line(&format!("iteration {iteration} starts")),

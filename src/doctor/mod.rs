@@ -61,7 +61,7 @@ pub async fn examine(
     for declared in &file.examples {
         let mut notices = Vec::new();
         findings.push(
-            match read_declared(declared, &file.settings.target.args, &mut notices) {
+            match read_declared(declared, &file.settings.target.args, &[], &mut notices) {
                 Ok(examples) => Severity::Ok.on(
                     "examples",
                     format!("{}: {}", declared.place, examples.len()),

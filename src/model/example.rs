@@ -20,6 +20,10 @@ pub struct MeasuredExample {
 pub struct ExampleFacts {
     /// Its arguments and the source of its standard input, shortened.
     pub command: String,
+    /// The files that came with its arguments, by their paths in the working folder.
+    #[serde(default)]
+    #[schema(required)]
+    pub files: Vec<String>,
     /// The bytes in its files, its standard input and a harness's objects.
     pub size: usize,
     pub outcome: ExampleOutcome,

@@ -60,6 +60,14 @@ impl Store {
         Ok(query.bind(campaign.0).fetch_one(&self.readers).await?)
     }
 
+    /// The names of the files that have ever come with an example's arguments.
+    pub async fn example_file_names(&self, campaign: CampaignId) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar(
+            "SELECT DISTINCT value FROM examples, json_each(facts, '$.files') WHERE campaign = ?",
+        );
+        Ok(query.bind(campaign.0).fetch_all(&self.readers).await?)
+    }
+
     /// The hash of every example that the campaign has ever had, and whether it has it now.
     pub async fn example_hashes(&self, campaign: CampaignId) -> Result<HashMap<String, bool>> {
         let query = sqlx::query_as(

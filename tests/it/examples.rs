@@ -131,6 +131,7 @@ fn a_trial_gets_no_credit_for_its_examples_branches_even_once_that_is_removed() 
     fs::remove_dir_all(project.path("in")).unwrap();
     project.text("budget c --trials-per-iteration 2");
     project.run();
+    assert_eq!(project.json("status c")["examples"], 0);
     assert_ne!(project.list("trials c")[1]["seed"]["test"], 1);
     assert!(project.text("tests c --show 1").contains("> in/script.txt"));
 }
@@ -160,7 +161,13 @@ fn an_example_is_measured_at_once_while_trials_run_and_the_next_starts_from_it()
 #[test]
 fn a_bad_example_gets_a_clear_result_and_harms_nothing() {
     let tables = "replay_timeout = '1s'\n".to_owned() + &budget(1) + &space("seed-dir = 'in'");
-    let project = project_with(&tables);
+    let project = project_with(&tables.replace("'in'", "'gone'"));
+    project.says(
+        "run c.toml --listen 127.0.0.1:0",
+        2,
+        "c.toml:19: cannot read gone",
+    );
+    project.write_campaign("c", &tables);
     fs::write(project.path("in/binary"), b"\xff\xfe1\x002").unwrap();
     project.write("in/empty", "");
     project.run();

@@ -1,5 +1,6 @@
 //! Reading the files that an [`ExampleSource`] names.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
@@ -15,14 +16,17 @@ use super::upload::{ExampleUpload, UploadedFile, free_name, leave_out};
 use crate::model::TestInput;
 use crate::settings::{ExampleSource, with_home};
 
-/// The source with its bytes. Its relative paths start from `folder`.
+/// The source with its bytes. Its relative paths start from `folder`. `expected` are the files that
+/// its arguments may have brought before, without which it would be another input.
 pub fn read_examples(
     source: &ExampleSource,
     folder: &Path,
+    expected: &[String],
     notices: &mut Vec<String>,
 ) -> Result<ExampleUpload, ExampleError> {
     let mut reader = ExampleReader {
         folder,
+        expected,
         bytes: 0,
         files: Vec::new(),
         notices,
@@ -46,6 +50,7 @@ pub fn read_examples(
 
 struct ExampleReader<'a> {
     folder: &'a Path,
+    expected: &'a [String],
     bytes: usize,
     /// Those that the arguments have brought along.
     files: Vec<UploadedFile>,
@@ -62,7 +67,15 @@ impl ExampleReader<'_> {
             _ => ("", word),
         };
         let (written, found) = (Path::new(value), self.locate(value.as_ref()));
+        let is_absent = !found.exists();
         let name = match leading_down(written) {
+            ref name if is_absent && self.is_expected(written, name.as_deref()) => {
+                let (path, cause) = (
+                    written.to_owned(),
+                    io::Error::from_raw_os_error(libc::ENOENT),
+                );
+                return Err(ExampleError::Unreadable { path, cause });
+            }
             Some(name) if found.is_dir() => {
                 self.bring_folder(&name)?;
                 return Ok(word.to_owned());
@@ -86,6 +99,15 @@ impl ExampleReader<'_> {
         };
         self.bring(written, name)?;
         Ok(word.to_owned())
+    }
+
+    fn is_expected(&self, written: &Path, name: Option<&str>) -> bool {
+        let name = name.map(OsStr::new).or(written.file_name());
+        name.is_some_and(|name| {
+            self.expected
+                .iter()
+                .any(|it| Path::new(it).starts_with(name))
+        })
     }
 
     fn bring(&mut self, path: &Path, name: String) -> Result<(), ExampleError> {

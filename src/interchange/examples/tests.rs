@@ -21,7 +21,7 @@ fn folder_with(files: &[(&str, &str)]) -> tempfile::TempDir {
 fn taken(folder: &Path, table: &str) -> Result<Vec<String>, ExampleError> {
     let source: ExampleSource = toml::from_str(table).unwrap();
     let mut notices = Vec::new();
-    let upload = read_examples(&source, folder, &mut notices)?;
+    let upload = read_examples(&source, folder, &[], &mut notices)?;
     let examples = upload.into_examples(&[], &mut notices)?;
     Ok(examples.iter().map(shown).chain(notices).collect())
 }

@@ -68,6 +68,7 @@ pub struct NewExample {
     pub ktest: Vec<u8>,
     pub hash: String,
     pub command: String,
+    pub files: Vec<String>,
     pub size: usize,
 }
 
@@ -168,7 +169,10 @@ impl ExampleUpload {
         let name = name.unwrap_or_else(|| command.clone());
         let size = checked_size(&input, &name)?;
         match KTest::encode(&input) {
-            Ok(test) => Ok(NewExample::new(name, test.to_bytes(), command, size)),
+            Ok(test) => Ok(NewExample {
+                files: self.files.iter().map(|file| file.name.clone()).collect(),
+                ..NewExample::new(name, test.to_bytes(), command, size)
+            }),
             Err(cause) => Err(ExampleError::Impossible { name, cause }),
         }
     }
@@ -182,6 +186,7 @@ impl NewExample {
             name,
             ktest,
             command,
+            files: Vec::new(),
             size,
         }
     }

@@ -72,6 +72,7 @@ impl ExampleTarget {
                 hash: example.hash,
                 facts: ExampleFacts {
                     command: example.command,
+                    files: example.files,
                     size: example.size,
                     outcome: outcome_of(&replay),
                     replay: ReplaySample {

@@ -124,7 +124,7 @@ impl Service {
         messages: &mut Vec<String>,
     ) -> Result<Vec<MeasuredExample>> {
         let mut examples = Vec::new();
-        for read in read_all_declared(file, messages).await {
+        for read in read_all_declared(file, Vec::new(), messages).await {
             examples.extend(read?);
         }
         let measured = self
@@ -143,7 +143,8 @@ impl Service {
         let campaign = self.queries.campaign(&file.name).await?;
         let known = self.store().example_hashes(campaign.id).await?;
         let (mut examples, mut messages) = (Vec::new(), Vec::new());
-        for read in read_all_declared(file, &mut messages).await {
+        let expected = self.store().example_file_names(campaign.id).await?;
+        for read in read_all_declared(file, expected, &mut messages).await {
             match read {
                 Ok(read) => examples.extend(read),
                 Err(error) => messages.push(format!(
@@ -224,12 +225,13 @@ fn setup_of(campaign: &StoredCampaign) -> Result<&Setup> {
 
 async fn read_all_declared(
     file: &CampaignFile,
+    expected: Vec<String>,
     messages: &mut Vec<String>,
 ) -> Vec<std::result::Result<Vec<NewExample>, SettingsError>> {
     let (declared, target_args) = (file.examples.clone(), file.settings.target.args.clone());
     let (read, notices) = unblock(move || {
         let mut notices = Vec::new();
-        let read = |it| read_declared(it, &target_args, &mut notices);
+        let read = |it| read_declared(it, &target_args, &expected, &mut notices);
         (declared.iter().map(read).collect(), notices)
     })
     .await;
