@@ -7,7 +7,7 @@ import { Meter } from "../components/Meter";
 import { Empty, Loaded, Panel } from "../components/Panel";
 import { ScopeBadge } from "../components/ScopeBadge";
 import { Term } from "../components/Term";
-import { formatCount, formatMoment, formatPercent, originNames, originsIn, plural } from "../format/format";
+import { formatCount, formatMoment, formatPercent, formatOrigins, plural } from "../format/format";
 import { href } from "../location/route";
 import { CampaignControls } from "../steer/CampaignControls";
 import { StateBadge } from "../steer/StateBadge";
@@ -98,6 +98,7 @@ function CampaignTable({ campaigns }: { campaigns: Campaign[] }) {
 
 function CampaignRow({ campaign }: { campaign: Campaign }) {
   const { name, plan, trials, acc, n_failed, total_branches, bugs } = campaign;
+  const origins = formatOrigins(campaign.acc_by_origin);
   const planned = plannedTrials(campaign);
   const facts = [plan?.tuner, formatMoment(campaign.created_at), bugs > 0 && plural(bugs, "bug")];
   return (
@@ -130,11 +131,11 @@ function CampaignRow({ campaign }: { campaign: Campaign }) {
         <div className="muted small">
           {acc !== null && total_branches > 0 && formatPercent(acc / total_branches)}
         </div>
-        {originsIn(campaign.acc_by_origin).map((origin) => (
-          <div key={origin} className="muted small">
-            {originNames[origin]} {formatCount(campaign.acc_by_origin?.[origin])}
+        {origins && (
+          <div className="muted small" title={origins}>
+            KLEE {formatCount(campaign.acc_by_origin?.klee)}
           </div>
-        ))}
+        )}
       </td>
       <td>
         <Sparkline values={campaign.sparkline} />

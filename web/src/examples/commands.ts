@@ -7,7 +7,7 @@ import type { Schemas } from "../api/types";
 import { formatCount, formatOrigins, plural } from "../format/format";
 
 async function report(name: string, title: string, reply: Schemas["ExamplesReply"], results: string[] = []) {
-  await showChange(name, "status", "analysis");
+  await showChange(name, "status", "trials", "analysis");
   const origins = formatOrigins(reply.acc_by_origin);
   const acc = `Acc is ${formatCount(reply.acc)}${origins ? ` (${origins})` : ""}`;
   return { title, details: [...results, acc, ...reply.messages].map(asSentence) };

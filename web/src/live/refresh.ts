@@ -19,7 +19,7 @@ const topicsOf: Record<CampaignEvent["kind"], Topic[]> = {
   jobs: ["status"],
   trial: ["status", "trials", "analysis"],
   retracted: ["status", "trials", "analysis"],
-  examples: ["status", "analysis"],
+  examples: ["status", "trials", "analysis"],
   state: ["status"],
   iteration: ["status", "draft", "analysis"],
   draft: ["status", "draft"],
