@@ -2013,6 +2013,8 @@ export interface components {
         ExampleFacts: components["schemas"]["ReplaySample"] & {
             /** @description Its arguments and the source of its standard input, shortened. */
             command: string;
+            /** @description The files that came with its arguments, by their paths in the working folder. */
+            files: string[];
             outcome: components["schemas"]["ExampleOutcome"];
             /** @description The bytes in its files, its standard input and a harness's objects. */
             size: number;

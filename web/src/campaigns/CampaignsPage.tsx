@@ -7,7 +7,7 @@ import { Meter } from "../components/Meter";
 import { Empty, Loaded, Panel } from "../components/Panel";
 import { ScopeBadge } from "../components/ScopeBadge";
 import { Term } from "../components/Term";
-import { formatCount, formatMoment, formatPercent, formatOrigins, plural } from "../format/format";
+import { formatCount, formatMoment, formatOrigins, formatPercent, plural } from "../format/format";
 import { href } from "../location/route";
 import { CampaignControls } from "../steer/CampaignControls";
 import { StateBadge } from "../steer/StateBadge";
