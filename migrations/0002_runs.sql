@@ -166,3 +166,23 @@ CREATE TABLE gap_actions (
     action   TEXT NOT NULL,                   -- JSON StoredGapAction
     branches BLOB NOT NULL
 ) STRICT;
+
+-- What a clone has from its source; null for any other campaign. A fresh clone also keeps the space
+-- from before its edits, as an iteration with the number 0.
+ALTER TABLE campaigns ADD COLUMN provenance TEXT /* JSON Provenance */;
+
+-- A draft beside a control. Its runs are clones, which outlast the campaign that they were made of.
+CREATE TABLE experiments (
+    campaign INTEGER NOT NULL REFERENCES campaigns ON DELETE CASCADE,
+    number   INTEGER NOT NULL,
+    plan     TEXT NOT NULL,                   -- JSON ExperimentPlan
+    PRIMARY KEY (campaign, number)
+) STRICT;
+
+CREATE TABLE experiment_runs (
+    campaign   INTEGER PRIMARY KEY REFERENCES campaigns ON DELETE CASCADE,
+    source     INTEGER NOT NULL,
+    experiment INTEGER NOT NULL,
+    side       TEXT NOT NULL,                 -- JSON ExperimentSide
+    FOREIGN KEY (source, experiment) REFERENCES experiments ON DELETE CASCADE
+) STRICT;

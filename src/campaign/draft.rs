@@ -95,14 +95,14 @@ impl Draft {
         edit: EditId,
     ) -> Result<Option<Vec<Edit>>, CampaignError> {
         let edits = store.edits(campaign).await?;
-        let iterations = store.iterations(campaign).await?;
+
         let Some(chosen) = edits
             .iter()
             .find(|stored| stored.id == edit && stored.iteration <= self.base.number)
         else {
             return Ok(None);
         };
-        let Some(before) = iterations.iter().rfind(|it| it.number < chosen.iteration) else {
+        let Some(before) = store.space_before(campaign, chosen.iteration).await? else {
             return Ok(None);
         };
         let is_overridden_by = |later: &&StoredEdit| {
@@ -126,7 +126,6 @@ impl Draft {
                 .map(|stored| &stored.edit)
         };
         before
-            .space
             .reversal(
                 of_batches(0..chosen.batch),
                 of_batches(chosen.batch..chosen.batch + 1),

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use crate::analytics::Tally;
 use crate::sandbox::free_disk_bytes;
 use crate::settings::{Budget, Memory, Settings, Span};
-use crate::store::{BudgetLimit, StateName};
+use crate::store::{BudgetLimit, StateName, StoredCampaign};
 
 /// How often the disk is looked at.
 const DISK_INTERVAL: Duration = Duration::from_secs(2);
@@ -86,21 +86,22 @@ pub(super) fn sleep_until(moment: Timestamp, now: Timestamp) -> Duration {
         .min(LONGEST_SLEEP)
 }
 
-/// The limit that the campaign has reached. `elapsed` is its clock, which began at `imported_seconds`.
+/// The limit that the campaign has reached. `elapsed` is its clock.
 pub(super) fn reached(
     budget: &Budget,
     tally: &Tally,
     elapsed: f64,
-    imported_seconds: f64,
+    campaign: &StoredCampaign,
 ) -> Option<BudgetLimit> {
+    let cpu_seconds = campaign.own_cpu_seconds(tally.seconds);
     let passed =
         |limit: Option<Span>, used: f64| limit.filter(|limit| used >= limit.0.as_secs_f64());
     if passed(budget.total_time, elapsed).is_some() {
         Some(BudgetLimit::TotalTime)
-    } else if passed(budget.cpu_time, tally.seconds).is_some() {
+    } else if passed(budget.cpu_time, cpu_seconds).is_some() {
         Some(BudgetLimit::CpuTime)
-    } else if tally.seconds > 0.0 {
-        let since_rise = elapsed - tally.last_rise.max(imported_seconds);
+    } else if cpu_seconds > 0.0 {
+        let since_rise = elapsed - tally.last_rise.max(campaign.imported_seconds);
         passed(budget.plateau, since_rise).map(BudgetLimit::Plateau)
     } else {
         // The first trial may well take longer than the plateau.

@@ -117,6 +117,13 @@ pub fn describe(status: &CampaignStatus) -> String {
         ),
     ];
     lines.extend(diagnosis_line(status));
+    lines.extend(status.provenance.iter().map(|copied| match copied.iterations {
+        0 => format!("a fresh clone of {}", copied.source),
+        last => format!(
+            "a clone of {}; the trials up to iteration {last} are copies ({}), and used none of its time",
+            copied.source, copied.trials
+        ),
+    }));
     let queued = status
         .running
         .iter()

@@ -34,7 +34,7 @@ impl Queries {
         let all = self.store().campaigns().await?;
         let (mut arms, mut targets, mut notices) = (Vec::new(), Vec::new(), Vec::new());
         let mut unstarted = Vec::new();
-        let mut scopes = Vec::new();
+        let (mut scopes, mut head_starts) = (Vec::new(), Vec::new());
         for name in request.names.split(',').unique() {
             let mut runs = Vec::new();
             for campaign in self.arm(name, &all, &mut notices).await? {
@@ -44,6 +44,8 @@ impl Queries {
                 } else {
                     targets.push(self.history(&campaign).await?.branches.len());
                     scopes.push((campaign.coverage_scope().clone(), campaign.name.clone()));
+                    let copied = campaign.provenance.as_ref().map_or(0, |it| it.trials);
+                    head_starts.push((copied, name));
                     runs.push((campaign.name, progress));
                 }
             }
@@ -57,6 +59,13 @@ impl Queries {
         if !unstarted.is_empty() {
             let names = unstarted.join(", ");
             notices.push(format!("left out, with no finished trial yet: {names}"));
+        }
+        if !head_starts.iter().map(|(copied, _)| copied).all_equal() {
+            let clones = head_starts.iter().filter(|(copied, _)| *copied > 0);
+            let names = clones.map(|(_, name)| name).unique().join(", ");
+            notices.push(format!(
+                "these began with copied trials, and not all with the same: {names}"
+            ));
         }
         let all_have_clocks = arms
             .iter()

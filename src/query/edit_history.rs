@@ -6,9 +6,7 @@ use utoipa::ToSchema;
 
 use super::{Queries, Result};
 use crate::analytics::Figures;
-use crate::campaign::CampaignError;
 use crate::model::IterationNumber;
-use crate::space::Space;
 use crate::store::StoredEdit;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -38,15 +36,15 @@ impl Queries {
         let history = self.history(&campaign).await?;
         let iterations = self.store().iterations(campaign.id).await?;
         let mut edits = self.store().edits(campaign.id).await?;
-        let mut space = Space::default();
+        let before_first = self.store().space_before(campaign.id, IterationNumber(1));
+        let mut space = before_first.await?.unwrap_or_default();
         let mut records = Vec::new();
         for iteration in iterations {
             let mut applied = Vec::new();
             for edit in edits.extract_if(.., |edit| edit.iteration == iteration.number) {
                 let before = space.value_set_by(&edit.edit);
-                space
-                    .refine_unchecked(&edit.edit)
-                    .map_err(CampaignError::from)?;
+                // A fresh clone has all edits in one iteration, without what an import gained between them.
+                space.refine_unchecked(&edit.edit).ok();
                 applied.push(AppliedEdit {
                     before,
                     after: space.value_set_by(&edit.edit),

@@ -16,7 +16,9 @@ use crate::coverage::ScopeSummary;
 use crate::history::History;
 use crate::model::{IterationNumber, Protection};
 use crate::settings::{Budget, Opening, ScheduleChange, Settings, Span};
-use crate::store::{Iteration, State, StateName, StoreError, StoredCampaign, StoredEdit};
+use crate::store::{
+    Iteration, Provenance, State, StateName, StoreError, StoredCampaign, StoredEdit,
+};
 use crate::tuner::TunerKind;
 
 /// How many of the latest trials give the pace for the time left.
@@ -28,6 +30,10 @@ pub struct CampaignStatus {
     /// The name that stands for it and its fellow repeats in a comparison. Null if it is no repeat.
     #[schema(required)]
     pub series: Option<String>,
+    /// Null if it is no clone.
+    #[serde(default)]
+    #[schema(required)]
+    pub provenance: Option<Provenance>,
     pub state: StateName,
     /// Why it is waiting, paused or finished.
     #[schema(required)]
@@ -112,7 +118,7 @@ pub struct CampaignPlan {
     pub trials_left: u64,
     /// An estimate of the seconds of running that are left, from the pace of the latest trials.
     pub seconds_left: f64,
-    /// The sum of the trials' times.
+    /// The sum of the trials' times, less those that a clone has copied.
     pub cpu_seconds: f64,
     pub priority: i32,
     /// The next few times in which it may run. Empty if it may run at any time, or has finished.
@@ -186,6 +192,7 @@ impl Queries {
         }
         Ok(CampaignStatus {
             series: campaign.series.clone(),
+            provenance: campaign.provenance.clone(),
             focus,
             state,
             reason,
@@ -273,7 +280,8 @@ impl Queries {
         let left = |limit: Option<Span>, used: f64| {
             limit.map_or(f64::INFINITY, |it| (it.0.as_secs_f64() - used).max(0.0))
         };
-        let work = (trials_left as f64 * pace).min(left(budget.cpu_time, history.tally.seconds));
+        let cpu_seconds = campaign.own_cpu_seconds(history.tally.seconds);
+        let work = (trials_left as f64 * pace).min(left(budget.cpu_time, cpu_seconds));
         let by_trials = work / f64::from(workers.or(budget.workers).unwrap_or(1));
         let by_time = left(budget.total_time, elapsed);
         Some(CampaignPlan {
@@ -287,7 +295,7 @@ impl Queries {
             workers,
             trials_left,
             seconds_left: by_trials.min(by_time),
-            cpu_seconds: history.tally.seconds,
+            cpu_seconds,
             priority: schedule.priority,
             openings: match campaign.state {
                 State::Finished { .. } => Vec::new(),

@@ -10,7 +10,7 @@ use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 
 use super::columns::RowExt;
-use super::{CampaignId, Event, Result, State, Store, StoreError, Writer};
+use super::{CampaignId, Event, Provenance, Result, State, Store, StoreError, Writer};
 use crate::coverage::CoverageScope;
 use crate::model::{Protection, ReplayedTarget, RunningExecutable, World};
 use crate::settings::{Budget, Engine, Schedule, Settings};
@@ -71,6 +71,8 @@ pub struct StoredCampaign {
     pub draft_revision: u32,
     /// The part of `elapsed` that came with an import which was then given a target.
     pub imported_seconds: f64,
+    /// Present for a clone.
+    pub provenance: Option<Provenance>,
     imported_scope: CoverageScope,
     imported_target: Option<ReplayedTarget>,
 }
@@ -101,6 +103,7 @@ fn campaign_from(row: &SqliteRow) -> Result<StoredCampaign> {
         notices: row.json("notices")?,
         draft_revision: row.try_get("draft_revision")?,
         imported_seconds: row.try_get("imported_seconds")?,
+        provenance: row.optional_json("provenance")?,
         imported_scope: row.json("imported_scope")?,
         imported_target: row.optional_json("imported_target")?,
     })
@@ -227,6 +230,18 @@ impl StoredCampaign {
             .flat_map(|world| world.variables.values_mut())
             .for_each(|value| "(hidden)".clone_into(value));
     }
+    /// How many of its first iterations are copies of another campaign's.
+    pub fn copied_iterations(&self) -> u32 {
+        self.provenance.as_ref().map_or(0, |it| it.iterations)
+    }
+
+    /// The sum of the times of its own trials, given that of all.
+    pub fn own_cpu_seconds(&self, all: f64) -> f64 {
+        let copied = self.provenance.as_ref().map_or(0.0, |it| it.cpu_seconds);
+        // The two sums round differently.
+        Some(all - copied).filter(|own| *own > 1e-6).unwrap_or(0.0)
+    }
+
     /// The source files that its figures count.
     pub fn coverage_scope(&self) -> &CoverageScope {
         let setup = self.setup.as_ref();

@@ -36,13 +36,32 @@ fn iteration_from(row: &SqliteRow) -> Result<Iteration> {
 impl Store {
     /// From the first. Every campaign has one.
     pub async fn iterations(&self, campaign: CampaignId) -> Result<Vec<Iteration>> {
-        let query = sqlx::query("SELECT * FROM iterations WHERE campaign = ? ORDER BY number")
-            .bind(campaign.0);
+        let query = sqlx::query(
+            "SELECT * FROM iterations WHERE campaign = ? AND number > 0 ORDER BY number",
+        )
+        .bind(campaign.0);
         let rows = query.fetch_all(&self.readers).await?;
         if rows.is_empty() {
             return Err(StoreError::CampaignDeleted);
         }
         rows.iter().map(iteration_from).collect()
+    }
+
+    /// The space that an iteration's edits changed. The first has none, unless a clone's.
+    pub async fn space_before(
+        &self,
+        campaign: CampaignId,
+        number: IterationNumber,
+    ) -> Result<Option<Space>> {
+        let query = sqlx::query_scalar(
+            "SELECT space FROM iterations WHERE campaign = ? AND number < ? ORDER BY number DESC LIMIT 1",
+        );
+        let space = query
+            .bind(campaign.0)
+            .bind(number.0)
+            .fetch_optional(&self.readers)
+            .await?;
+        Ok(space.map(|Json(space)| space))
     }
 
     pub async fn latest_iteration(&self, campaign: CampaignId) -> Result<Iteration> {
@@ -70,6 +89,24 @@ impl Writer {
             .bind(started_after)
             .execute(&mut *self.transaction)
             .await?;
+        self.announce(&Event::Iteration { iteration: number }).await
+    }
+
+    /// Applies the draft to an iteration that has had no trial yet.
+    pub async fn amend_iteration(&mut self, number: IterationNumber, space: &Space) -> Result<()> {
+        sqlx::query("UPDATE iterations SET space = ? WHERE campaign = ? AND number = ?")
+            .bind(Json(space))
+            .bind(self.campaign.0)
+            .bind(number.0)
+            .execute(&mut *self.transaction)
+            .await?;
+        sqlx::query("UPDATE edits SET iteration = ?2 WHERE campaign = ?1 AND iteration > ?2")
+            .bind(self.campaign.0)
+            .bind(number.0)
+            .execute(&mut *self.transaction)
+            .await?;
+        // Analyses of the iteration rest on its space.
+        self.note_rewritten_runs().await?;
         self.announce(&Event::Iteration { iteration: number }).await
     }
 

@@ -3,12 +3,14 @@
 mod accounts;
 mod branches;
 mod campaigns;
+mod clones;
 mod columns;
 mod costs;
 mod edits;
 mod error;
 mod events;
 mod examples;
+mod experiments;
 #[cfg(test)]
 pub mod fixtures;
 mod gap_actions;
@@ -28,12 +30,14 @@ mod upkeep;
 use std::path::Path;
 
 pub use campaigns::{Fingerprint, NewCampaign, Setup, StoredCampaign};
+pub use clones::{CopyOrder, Provenance};
 pub use edits::{Author, EditId, StoredEdit};
 use error::Result;
 pub use error::StoreError;
 pub use events::{Event, EventId, StoredEvent};
 pub use examples::StoredExample;
 pub use gap_actions::StoredGapAction;
+pub use experiments::{ExperimentNumber, ExperimentPlan, ExperimentSide, StoredExperiment};
 pub use groups::{SavedGroup, SavedGroupId};
 pub use iterations::Iteration;
 pub use kept_tests::{BugId, StoredTest};

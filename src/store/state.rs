@@ -29,6 +29,8 @@ pub enum State {
 pub enum PauseCause {
     #[display("paused by the user")]
     User,
+    #[display("cloned, and not yet started")]
+    Cloned,
     /// The message of the error that trials could not get past.
     Error(String),
 }
@@ -87,6 +89,9 @@ pub enum StateName {
 impl State {
     pub const PAUSED_BY_USER: Self = Self::Paused {
         cause: PauseCause::User,
+    };
+    pub const UNSTARTED_CLONE: Self = Self::Paused {
+        cause: PauseCause::Cloned,
     };
     pub const STOPPED: Self = Self::Finished {
         cause: FinishCause::Stopped,

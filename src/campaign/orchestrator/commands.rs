@@ -77,6 +77,10 @@ impl Orchestrator {
     /// A campaign with nothing left to do finishes again, or goes back to its review.
     async fn resume(&mut self) -> Result {
         self.setup()?;
+        // A clone with tests has an iteration to end first, and that applies its draft.
+        if self.campaign.state == State::UNSTARTED_CLONE && !self.iteration.cut_short {
+            self.amend_iteration().await?;
+        }
         if matches!(
             self.campaign.state,
             State::Paused { .. } | State::Finished { .. }
@@ -178,6 +182,9 @@ impl Orchestrator {
 
     async fn next(&mut self, now: bool, revision: Option<u32>) -> Result {
         self.draft().await?.seen_at(revision)?;
+        if self.campaign.state == State::UNSTARTED_CLONE {
+            return self.resume().await;
+        }
         if let Some(limit) = self.limit_reached().await? {
             let campaign = self.campaign.name.clone();
             return Err(CampaignError::LimitReached { campaign, limit });

@@ -39,12 +39,12 @@ impl Orchestrator {
     }
 
     pub(super) async fn limit_reached(&self) -> Result<Option<BudgetLimit>> {
-        let (history, imported) = (self.history().await?, self.campaign.imported_seconds);
+        let history = self.history().await?;
         Ok(limits::reached(
             &self.budget()?,
             &history.tally,
             self.clock.seconds(),
-            imported,
+            &self.campaign,
         ))
     }
 

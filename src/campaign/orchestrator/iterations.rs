@@ -46,6 +46,18 @@ impl Orchestrator {
             .await
     }
 
+    /// Applies the draft to the current iteration, which has had no trial.
+    pub(super) async fn amend_iteration(&mut self) -> Result {
+        let draft = self.draft().await?;
+        let mut writer = draft.write(&self.host.store, self.campaign.id).await?;
+        writer
+            .amend_iteration(self.iteration.number, &draft.space_with(&[])?)
+            .await?;
+        writer.commit().await?;
+        self.iteration = self.host.store.latest_iteration(self.campaign.id).await?;
+        Ok(())
+    }
+
     /// Applies the draft. Asking for an iteration beyond the budget extends the campaign.
     async fn start_next_iteration(&mut self, how: Fallback) -> Result {
         self.halt_trials().await;
