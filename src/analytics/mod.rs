@@ -6,6 +6,7 @@ mod circumstances;
 pub mod code;
 pub mod comparison;
 pub mod costs;
+pub mod difference;
 mod distance;
 pub mod effects;
 pub mod failures;

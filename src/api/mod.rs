@@ -10,6 +10,7 @@ mod dashboard;
 mod error;
 mod events;
 mod examples;
+mod experiments;
 mod explain;
 mod extract;
 mod gaps;
@@ -58,6 +59,7 @@ fn routes() -> Routes {
         .merge(creation::routes())
         .merge(events::routes())
         .merge(examples::routes())
+        .merge(experiments::routes())
         .merge(explain::routes())
         .merge(interchange::routes())
         .merge(gaps::routes())

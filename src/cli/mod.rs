@@ -4,6 +4,7 @@ mod backup;
 mod budget;
 mod bugs;
 mod client;
+mod clone;
 mod compare;
 mod completions;
 mod control;
@@ -14,6 +15,7 @@ mod demo;
 mod doctor;
 mod error;
 mod examples;
+mod experiment;
 mod export;
 mod follow;
 mod gap_text;
@@ -123,6 +125,10 @@ enum CampaignVerb {
     Repeats(repeats::RepeatsArgs),
     /// Edit the space for the next iteration
     Refine(refine::RefineArgs),
+    /// Run the draft beside an unedited control, and report the difference
+    Experiment(experiment::ExperimentArgs),
+    /// Copy a campaign's settings, space, edits and examples, with or without its tests
+    Clone(clone::CloneArgs),
     /// Apply the draft and start the next iteration, also early
     Next(control::NextArgs),
     /// Cancel the running trials until `resume`
@@ -172,6 +178,8 @@ impl CampaignVerb {
             Self::Compare(args) => compare::run(args, context).await,
             Self::Repeats(args) => repeats::run(args, context).await,
             Self::Refine(args) => refine::run(args, context).await,
+            Self::Experiment(args) => experiment::run(args, context).await,
+            Self::Clone(args) => clone::run(args, context).await,
             Self::Next(args) => control::next(args, context).await,
             Self::Pause(args) => control::run("pause", args, context).await,
             Self::Resume(args) => control::run("resume", args, context).await,

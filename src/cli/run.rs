@@ -147,7 +147,7 @@ async fn pause_all(client: &Client, names: impl Iterator<Item = &String>) -> Res
 }
 
 /// Campaigns that were handed to this daemon meanwhile would otherwise stop with it.
-async fn wait_for_guests(client: &Client) -> Result {
+pub(super) async fn wait_for_guests(client: &Client) -> Result {
     let mut events = pin!(client.events().await?.ready_chunks(1024));
     let mut told = false;
     loop {

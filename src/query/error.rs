@@ -13,7 +13,7 @@ use crate::coverage::{BranchId, MeterError, SourceLocation};
 use crate::interchange::export::Unavailable;
 use crate::model::{ErrorClass, IterationNumber, TestId, TrialId};
 use crate::replay::TestFileError;
-use crate::store::StoreError;
+use crate::store::{ExperimentNumber, StoreError};
 use crate::threads::Panicked;
 
 pub(super) type Result<T> = std::result::Result<T, QueryError>;
@@ -30,6 +30,11 @@ pub enum QueryError {
     NoIteration {
         campaign: String,
         number: IterationNumber,
+    },
+    #[error("{campaign} has no experiment {number}")]
+    NoExperiment {
+        campaign: String,
+        number: ExperimentNumber,
     },
     #[error("{campaign} has no finished trial {id}")]
     NoTrial { campaign: String, id: TrialId },
@@ -111,6 +116,7 @@ impl QueryError {
         match self {
             Self::NoCampaign { .. }
             | Self::NoIteration { .. }
+            | Self::NoExperiment { .. }
             | Self::NoTrial { .. }
             | Self::NoTest { .. }
             | Self::NoGap { .. }

@@ -1,6 +1,7 @@
 //! Why a command changed nothing.
 
 use std::io;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use crate::campaign::CampaignError;
@@ -53,6 +54,8 @@ pub enum ServiceError {
     #[error("{0} is a campaign of its own; make it one of the repeats, or choose another name")]
     SeriesHidesCampaign(String),
     #[error(transparent)]
+    Experiment(#[from] ExperimentRefusal),
+    #[error(transparent)]
     Typed(#[from] TypedEditError),
     #[error("someone changed {0} in the meantime; repeat this")]
     ChangedMeanwhile(String),
@@ -68,6 +71,21 @@ pub enum ServiceError {
     Campaign(#[from] CampaignError),
     #[error(transparent)]
     Store(#[from] StoreError),
+}
+
+/// Why an experiment would show nothing.
+#[derive(Debug, thiserror::Error)]
+pub enum ExperimentRefusal {
+    #[error(
+        "the draft of {0} is empty, so there is nothing to test; edit it with `kleetune refine {0}`, or name an example"
+    )]
+    NothingToTest(String),
+    #[error("an experiment takes from {} to {} repeats", .0.start(), .0.end())]
+    Repeats(RangeInclusive<u32>),
+    #[error(
+        "{0} has imported trials without branch sets, so its Acc is unknown; start the runs fresh"
+    )]
+    UnknownAcc(String),
 }
 
 /// What is wrong with a path in a request.
@@ -109,6 +127,12 @@ impl ServiceError {
                 ErrorClass::Conflict
             }
             Self::Measuring(_) | Self::Unwritable { .. } => ErrorClass::Failed,
+            Self::Experiment(refusal) => match refusal {
+                ExperimentRefusal::Repeats(_) => ErrorClass::Invalid,
+                ExperimentRefusal::NothingToTest(_) | ExperimentRefusal::UnknownAcc(_) => {
+                    ErrorClass::Conflict
+                }
+            },
             Self::Group(error) => error.class(),
             Self::Query(error) => error.class(),
             Self::Campaign(error) => error.class(),

@@ -2,12 +2,14 @@
 
 mod adopt;
 mod backup;
+mod clone;
 mod control;
 mod creation;
 mod data_dir;
 mod demo;
 mod error;
 mod examples;
+mod experiment;
 mod folders;
 mod gaps;
 mod groups;
@@ -19,6 +21,7 @@ mod series;
 mod submit;
 
 pub use backup::Backup;
+pub use clone::CloneRequest;
 pub use control::{CampaignReply, NextRequest};
 pub use creation::{CampaignCheck, CampaignText, CheckRequest, OwnSpace, OwnSpaceRequest};
 pub use data_dir::{
@@ -27,6 +30,7 @@ pub use data_dir::{
 pub use demo::Demo;
 pub use error::ServiceError;
 pub use examples::{ExampleRemoval, ExamplesReply};
+pub use experiment::ExperimentRequest;
 pub use folders::{FolderListing, FolderRequest};
 pub use gaps::{GapActionReply, GapActionRequest};
 pub use groups::{ClusterRequest, GroupRequest, MergeRequest, RenameRequest};

@@ -4,6 +4,7 @@
 mod campaign;
 mod examples;
 mod gaps;
+mod experiments;
 mod groups;
 mod interchange;
 mod layout;

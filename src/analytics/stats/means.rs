@@ -80,6 +80,14 @@ pub fn welch(a: Moments, b: Moments) -> Option<Welch> {
     })
 }
 
+/// The ends of the 95% interval for the first mean less the second, where there is Welch's test.
+pub fn welch_interval(a: Moments, b: Moments) -> Option<[f64; 2]> {
+    let student = StudentsT::new(0.0, 1.0, welch(a, b)?.degrees_of_freedom).ok()?;
+    let error = a.variance()? / f64::from(a.count) + b.variance()? / f64::from(b.count);
+    let reach = student.inverse_cdf(0.975) * error.sqrt();
+    Some([-reach, reach].map(|end| a.mean - b.mean + end))
+}
+
 /// The first mean less the second, in pooled standard deviations.
 pub fn cohens_d(a: Moments, b: Moments) -> Option<f64> {
     if a.count == 0 || b.count == 0 {

@@ -15,5 +15,5 @@ pub use counts::{
     ChiSquare, Proportion, chi_square, fisher_greater, fisher_greater_within, fisher_two_sided,
     odds_ratio,
 };
-pub use means::{Moments, Welch, cohens_d, welch};
+pub use means::{Moments, Welch, cohens_d, welch, welch_interval};
 pub use ranks::{MannWhitney, first_greatest, mann_whitney, percentile_ranks};
