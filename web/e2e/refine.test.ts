@@ -9,6 +9,7 @@ import {
   daemon,
   dismissToasts,
   expectFailedRequests,
+  menuItem,
   page,
   panel,
   startSession,
@@ -67,4 +68,22 @@ test("a failing value is removed, and no trial of the next iteration has it", as
   expect(valuesIn(2)).toHaveLength(trialsPerIteration);
   expect(valuesIn(2)).not.toContain("reject");
   await panel("History").getByText("remove stand-in reject").waitFor();
+});
+
+test("an edit is tested beside a control, and the campaign is cloned", async () => {
+  await daemon.command("refine", "calc", "fix", "max-forks", "50");
+  await panel("Draft").getByText("fix max-forks 50").first().waitFor();
+  await button("Test the draft…").click();
+  await page.getByLabel("Time of each run").fill("0.2s");
+  await page.getByLabel("Runs of each side").fill("1");
+  await button("Start").click();
+  await panel("Experiments").getByText(/^Too (few repeats|short)$/).waitFor();
+  expect(await panel("Experiments").getByRole("link").count()).toBe(2);
+
+  await button("More for calc").click();
+  await menuItem("Clone…").click();
+  await button("Clone").click();
+  await page.waitForURL(/calc-clone\/refine/);
+  await panel("Draft").getByText("fix max-forks 50").first().waitFor();
+  expect(await daemon.command("status", "calc-clone")).toMatchObject({ state: "paused", trials: 0 });
 });

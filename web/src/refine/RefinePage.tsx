@@ -1,5 +1,6 @@
 import type { Campaign } from "../api/types";
 import { LargestGaps } from "../gaps/LargestGaps";
+import { Experiments } from "../experiments/Experiments";
 import { Draft } from "./Draft";
 import { History } from "./History";
 import { Space } from "./Space";
@@ -14,6 +15,7 @@ export function RefinePage({ campaign }: { campaign: Campaign }) {
       <Space campaign={campaign.name} />
       <Draft campaign={campaign} />
       <History campaign={campaign.name} />
+      {campaign.plan && <Experiments campaign={campaign.name} />}
     </div>
   );
 }

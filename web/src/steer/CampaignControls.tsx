@@ -7,6 +7,7 @@ import { IconButton } from "../components/Hint";
 import { Menu, MenuHeading } from "../components/Menu";
 import { plural } from "../format/format";
 import { BudgetDialog } from "./BudgetDialog";
+import { CloneDialog } from "./CloneDialog";
 import { deleteCampaign, type ExportFormat, pause, resume, saveExport, stop } from "./commands";
 import { ScheduleDialog } from "./ScheduleDialog";
 
@@ -25,7 +26,7 @@ const exportNames: Record<ExportFormat, string> = {
 /** Pause or resume, and a menu of the rarer commands. */
 export function CampaignControls({ campaign }: { campaign: Campaign }) {
   const { name, state, plan, resumable } = campaign;
-  const [dialog, setDialog] = useState<"budget" | "schedule" | "stop" | "delete">();
+  const [dialog, setDialog] = useState<"budget" | "schedule" | "clone" | "stop" | "delete">();
   const close = () => setDialog(undefined);
   const active = state === "running" || state === "waiting" || state === "review";
   return (
@@ -45,6 +46,7 @@ export function CampaignControls({ campaign }: { campaign: Campaign }) {
       >
         {plan && <MenuControl onSelect={() => setDialog("budget")}>Change the budget…</MenuControl>}
         {plan && <MenuControl onSelect={() => setDialog("schedule")}>Change the schedule…</MenuControl>}
+        {plan && <MenuControl onSelect={() => setDialog("clone")}>Clone…</MenuControl>}
         {state !== "finished" && <MenuControl onSelect={() => setDialog("stop")}>Stop…</MenuControl>}
         {!active && <MenuControl onSelect={() => setDialog("delete")}>Delete…</MenuControl>}
         <MenuHeading>Export</MenuHeading>
@@ -56,6 +58,7 @@ export function CampaignControls({ campaign }: { campaign: Campaign }) {
       </Menu>
       {dialog === "budget" && plan && <BudgetDialog name={name} budget={plan.budget} onClose={close} />}
       {dialog === "schedule" && plan && <ScheduleDialog name={name} plan={plan} onClose={close} />}
+      {dialog === "clone" && <CloneDialog name={name} onClose={close} />}
       {dialog === "delete" && (
         <FormDialog
           title={`Delete ${name}?`}

@@ -41,6 +41,13 @@ export async function resume(name: string) {
 export const stop = (name: string) =>
   report("stopped", body(api.POST("/api/v1/campaigns/{name}/stop", named(name))), "already ended");
 
+export async function cloneCampaign(name: string, request: Schemas["CloneRequest"]) {
+  const reply = body(api.POST("/api/v1/campaigns/{name}/clones", { ...named(name), body: request }));
+  const notice = await report(`cloned from ${name}`, reply);
+  location.assign(href({ page: request.start ? "monitor" : "refine", campaign: notice.name }));
+  return notice;
+}
+
 export async function deleteCampaign(name: string) {
   await body(api.DELETE("/api/v1/campaigns/{name}", named(name)));
   location.assign(href({ page: "campaigns" }));
