@@ -15,7 +15,7 @@ use super::{Result, failed, run, waiting};
 use crate::api::Failure;
 use crate::model::TestId;
 use crate::query::{ExperimentReport, ExperimentVerdict, SideReport};
-use crate::service::{CampaignReply, DataDir, ExperimentRequest};
+use crate::service::{CampaignReply, DataDir, ExperimentRequest, Right};
 use crate::settings::Span;
 use crate::store::{Event, ExperimentNumber};
 
@@ -162,7 +162,8 @@ async fn see_through(
         if own.is_some() {
             resume_runs(&client, &report).await?;
         }
-        daemon::print_dashboard_address(data_dir, address)?;
+        let dashboard = daemon::dashboard_address(data_dir, address, Right::Steer)?;
+        output::note(format_args!("Dashboard: {dashboard}"));
         context
             .output
             .show(&until_ended(&client, report).await?, describe)?;
