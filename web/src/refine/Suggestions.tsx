@@ -48,24 +48,21 @@ export function Suggestions({ campaign }: { campaign: string }) {
         <AddAllDialog campaign={campaign} latest={set.data} onClose={() => setAddingAll(false)} />
       )}
       <Loaded query={set}>
-        {({ suggestions: all }) =>
-          all.length === 0 ? (
-            <Empty title="Nothing to suggest">
-              A suggestion needs evidence beyond chance, and more trials may bring it. You can edit the space
-              yourself at any time.
-            </Empty>
-          ) : (
+        {({ suggestions: all, inconclusive }) => (
+          <>
+            {all.length === 0 && !inconclusive && (
+              <Empty title="Nothing to suggest">
+                A suggestion needs evidence beyond chance, and more trials may bring it. You can edit the space yourself at any time.
+              </Empty>
+            )}
             <ul className="entries">
               {all.map((suggestion) => (
-                <Entry
-                  key={suggestionInWords(suggestion).join(" ")}
-                  campaign={campaign}
-                  suggestion={suggestion}
-                />
+                <Entry key={suggestionInWords(suggestion).join(" ")} campaign={campaign} suggestion={suggestion} />
               ))}
+              {inconclusive && <li className="stack">{inconclusive}</li>}
             </ul>
-          )
-        }
+          </>
+        )}
       </Loaded>
     </Panel>
   );
