@@ -174,9 +174,18 @@ fn describe(PricedDraft { draft, preview }: &PricedDraft) -> String {
     )
 }
 
-fn describe_preview(DraftPreview { price, steps, .. }: &DraftPreview) -> String {
+fn describe_preview(
+    DraftPreview {
+        price,
+        chance,
+        steps,
+        ..
+    }: &DraftPreview,
+) -> String {
+    let chance = chance.iter().map(|it| &it.summary);
+    let summary = itertools::join([&price.summary].into_iter().chain(chance), "\n");
     if steps.len() < 2 {
-        return price.summary.clone();
+        return summary;
     }
     let rows = steps.iter().map(|step| {
         [
@@ -186,7 +195,7 @@ fn describe_preview(DraftPreview { price, steps, .. }: &DraftPreview) -> String 
         ]
     });
     let header = ["in turn", "trials ruled out", "branches lost"];
-    format!("{}\n{}", price.summary, table(header, rows))
+    format!("{summary}\n{}", table(header, rows))
 }
 
 fn describe_history(history: &[IterationRecord]) -> String {

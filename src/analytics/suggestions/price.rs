@@ -55,12 +55,25 @@ pub struct OwnedBranches {
 pub struct DraftPreview {
     /// Of all its edits together.
     pub price: Price,
+    /// Null unless that price is above the mean of random groups.
+    #[serde(default)]
+    #[schema(required)]
+    pub chance: Option<PriceChance>,
     /// Each narrowed parameter and each new forbidden combination, priced on its own.
     pub parts: Vec<DraftPart>,
     /// What each batch of edits adds to those before it. They add up to `price`.
     #[serde(default)]
     #[schema(required)]
     pub steps: Vec<PriceStep>,
+}
+
+/// Whether a price above the mean says anything of the values that are ruled out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct PriceChance {
+    /// The share of random groups, of as many trials, that own as many branches or more.
+    pub share: f64,
+    /// The same in a plain sentence.
+    pub summary: String,
 }
 
 /// What some edits add to a price. It is below zero for those that allow trials again.
@@ -89,8 +102,10 @@ pub fn preview(snapshot: &Snapshot, current: &Space, batches: &[Vec<Edit>]) -> D
         subject,
         price: pricer.price_of_trials(&trials),
     });
+    let price = pricer.price(current, &refined);
     DraftPreview {
-        price: pricer.price(current, &refined),
+        chance: pricer.chance_of(&price),
+        price,
         parts: parts.filter(|part| part.price.trials > 0).collect(),
         steps,
     }
@@ -251,11 +266,30 @@ impl<'a> Pricer<'a> {
     fn is_within(&self, price: &Price, limit: PriceLimit) -> bool {
         price
             .branches
-            .is_none_or(|OwnedBranches { owned, expected }| {
-                f64::from(owned) <= expected
-                    || (limit == PriceLimit::Chance
-                        && self.chance_of_owning(price.trials as usize, owned) > SIGNIFICANCE)
+            .is_none_or(|OwnedBranches { owned, expected }| match limit {
+                PriceLimit::Average => f64::from(owned) <= expected,
+                PriceLimit::Chance => self
+                    .chance_of(price)
+                    .is_none_or(|it| it.share > SIGNIFICANCE),
             })
+    }
+
+    fn chance_of(&self, price: &Price) -> Option<PriceChance> {
+        let branches = price
+            .branches
+            .filter(|it| f64::from(it.owned) > it.expected)?;
+        let share = self.chance_of_owning(price.trials as usize, branches.owned);
+        let summary = match share > SIGNIFICANCE {
+            true => format!(
+                "Chance explains that: {:.0}% of random groups own as many.",
+                100.0 * share
+            ),
+            false => {
+                "That is more than chance explains: these values reach code that others do not."
+                    .to_owned()
+            }
+        };
+        Some(PriceChance { share, summary })
     }
 
     /// How often a random group of that size owns as many branches or more. Branches are won in

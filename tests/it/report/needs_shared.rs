@@ -135,3 +135,20 @@ fn gcals_two_fatal_pairs_are_forbidden_and_none_of_their_values_is_removed() {
     let pasted = paste_commands(&project, &project.text("report c"));
     assert!(pasted >= suggestions.as_array().unwrap().len());
 }
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn chance_explains_the_price_of_gcals_watchdog() {
+    let project = import(&[
+        ("trials", "gcal-klee32/trials.csv"),
+        ("parameters", "gcal-klee32/parameters.json"),
+        ("coverage", "gcal-klee32/coverage.txt"),
+    ]);
+
+    let preview = &project.json("refine c remove watchdog true")["preview"];
+
+    // By set operations on the files, with 2,000 random groups.
+    assert_eq!(preview["price"]["branches"]["owned"], 346);
+    assert_near(&preview["price"]["branches"]["expected"], 246.0, 10.0);
+    assert_near(&preview["chance"]["share"], 0.2, 0.08);
+}

@@ -53,9 +53,9 @@ function Price({ campaign }: { campaign: string }) {
     <>
       <h3 className="subheading">What it would have cost so far</h3>
       <Loaded query={preview}>
-        {({ price, steps }) => (
+        {({ price, chance, steps }) => (
           <>
-            <p className="draft-price">{price.summary}</p>
+            <p className="draft-price">{price.summary} {chance?.summary}</p>
             {steps.length > 1 && <PriceSteps steps={steps} price={price} />}
           </>
         )}
