@@ -35,7 +35,10 @@ fn gawk_gives_the_papers_figures_and_its_removal() {
 
     assert_eq!(
         report["progress"]["figures"],
-        json!({"trials": 800, "acc": 3832, "acc_30": 3411, "n_failed": 128})
+        json!({
+            "trials": 800, "acc": 3832, "acc_30": 3411, "n_failed": 128,
+            "acc_by_origin": {"klee": 3832, "examples": 0, "mutation": 0},
+        })
     );
     // XGBoost's, on the same features: benches/effects_xgboost.py.
     assert_near(&report["model"]["r2"], 0.577, 0.02);
