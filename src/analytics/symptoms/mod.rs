@@ -16,7 +16,7 @@ use super::Snapshot;
 use super::bins::{columns, label, positions};
 use super::circumstances::Circumstances;
 use super::failures::{FoundPattern, PatternSearch, failing_among, suspects};
-use super::stats::{Moments, Proportion, percentile_ranks};
+use super::stats::{MannWhitney, Proportion, mann_whitney, percentile_ranks};
 use crate::model::{PathLoss, TrialAccount, TrialId};
 use crate::space::Combination;
 use symptom::QuickTimes;
@@ -29,6 +29,8 @@ const FEWEST_TRIALS: usize = 2;
 /// For an option that KLEE names as the cause, which leaves only the value in doubt.
 const NAMED_SIGNIFICANCE: f64 = 0.05;
 const SIGNIFICANCE: f64 = 0.005;
+/// The symptom has already singled the value out, so this is one test and not hundreds.
+const HARM_SIGNIFICANCE: f64 = 0.05;
 
 /// A symptom and its cause.
 #[derive(Clone, Debug, PartialEq)]
@@ -83,8 +85,8 @@ struct Examination<'a> {
     circumstances: Option<Circumstances>,
     /// By trial.
     shown: Vec<Vec<Symptom>>,
-    /// How well each trial did among its like, from 0 to 1.
-    ranks: Vec<f64>,
+    /// How well each trial did among its like, in thousandths.
+    ranks: Vec<u32>,
 }
 
 impl<'a> Examination<'a> {
@@ -97,15 +99,16 @@ impl<'a> Examination<'a> {
         let scores = trials()
             .map(|it| f64::from(it.own_coverage()))
             .collect_vec();
+        let ranks = match &circumstances {
+            Some(circumstances) => circumstances.ranks(&scores),
+            None => percentile_ranks(&scores),
+        };
         Self {
             snapshot,
             shown: trials()
                 .map(|trial| Symptom::all_of(trial, account(trial.id), quick))
                 .collect(),
-            ranks: match &circumstances {
-                Some(circumstances) => circumstances.ranks(&scores),
-                None => percentile_ranks(&scores),
-            },
+            ranks: ranks.iter().map(|rank| (1000.0 * rank) as u32).collect(),
             circumstances,
         }
     }
@@ -138,25 +141,25 @@ impl<'a> Examination<'a> {
             false => SIGNIFICANCE,
         };
         let matching = failing_among(&found.trials, showing);
-        let rank = Moments::from_iter(found.trials.ones().map(|trial| self.ranks[trial])).mean();
+        let mut rest = found.trials.clone();
+        rest.toggle_range(..);
+        let ranks = |trials: &FixedBitSet| trials.ones().map(|it| self.ranks[it]).collect_vec();
+        let MannWhitney { a12, p, .. } = mann_whitney(&ranks(&found.trials), &ranks(&rest))?;
         let is_usual = 2 * matching.hits >= matching.total;
         let does_harm = match symptom {
             Symptom::Failed { .. } => true,
             // Giving paths up may be how a trial gets further than others.
-            Symptom::RanOutOfPaths { .. } => is_usual && rank <= 1.0 / 3.0,
-            // Sound trials show these too, so the ranks must be two standard errors below par.
+            Symptom::RanOutOfPaths { .. } => is_usual && a12 <= 1.0 / 3.0,
+            // Sound trials show these too, so chance must not explain their lag.
             Symptom::SolverBound | Symptom::Timeouts | Symptom::Concretized => {
-                let error = (12.0 * f64::from(matching.total)).sqrt().recip();
-                is_usual && rank <= (0.5 - 2.0 * error).min(1.0 / 3.0)
+                is_usual && a12 <= 1.0 / 3.0 && p <= HARM_SIGNIFICANCE
             }
             // Time is lost for certain, unless they cover more for it.
-            Symptom::SlowStart | Symptom::SlowHalt => is_usual && rank <= 0.6,
+            Symptom::SlowStart | Symptom::SlowHalt => is_usual && a12 <= 2.0 / 3.0,
         };
         if found.adjusted_p > significance || !does_harm {
             return None;
         }
-        let mut rest = found.trials.clone();
-        rest.toggle_range(..);
         let others = failing_among(&rest, showing);
         let conditions = combination.0.iter();
         let words = conditions.map(|(name, condition)| format!("{name}={}", label(condition)));
