@@ -77,7 +77,9 @@ test("an edit is tested beside a control, and the campaign is cloned", async () 
   await page.getByLabel("Time of each run").fill("0.2s");
   await page.getByLabel("Runs of each side").fill("1");
   await button("Start").click();
-  await panel("Experiments").getByText(/^Too (few repeats|short)$/).waitFor();
+  await panel("Experiments")
+    .getByText(/^Too (few repeats|short)$/)
+    .waitFor();
   expect(await panel("Experiments").getByRole("link").count()).toBe(2);
 
   await button("More for calc").click();

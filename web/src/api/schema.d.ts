@@ -125,6 +125,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/campaigns/{name}/clones": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Makes a campaign with this one's settings, space, edits and examples. */
+        post: operations["clone_campaign"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/campaigns/{name}/code/file": {
         parameters: {
             query?: never;
@@ -402,6 +419,42 @@ export interface paths {
          */
         post: operations["remove_examples"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/experiments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The campaign's experiments, oldest first. */
+        get: operations["list_experiments"];
+        put?: never;
+        /** Runs the draft beside an unedited control, on equal time and with repeats. */
+        post: operations["start_experiment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/experiments/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The difference between the draft and the control, and its uncertainty. */
+        get: operations["get_experiment"];
+        put?: never;
+        post?: never;
+        /** Stops an experiment, and deletes it with the campaigns that are its runs. */
+        delete: operations["delete_experiment"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1156,6 +1209,19 @@ export interface components {
             /** Format: int32 */
             mutation: number;
         };
+        /** @description The draft's mean Acc less the control's. */
+        AccDifference: {
+            interval: components["schemas"]["AccInterval"] | null;
+            /** Format: double */
+            mean: number;
+        };
+        /** @description Welch's 95% interval, widened to whole branches. */
+        AccInterval: {
+            /** Format: double */
+            high: number;
+            /** Format: double */
+            low: number;
+        };
         /** @description Of Acc over an arm's runs. */
         AccSpread: {
             /** Format: int32 */
@@ -1396,7 +1462,7 @@ export interface components {
             budget: components["schemas"]["Budget"];
             /**
              * Format: double
-             * @description The sum of the trials' times.
+             * @description The sum of the trials' times, less those that a clone has copied.
              */
             cpu_seconds: number;
             klee: string;
@@ -1481,6 +1547,7 @@ export interface components {
             /** @description What kleetune changed when it read the campaign's files. */
             notices: string[];
             plan: components["schemas"]["CampaignPlan"] | null;
+            provenance: components["schemas"]["Provenance"] | null;
             /** @description Why it is waiting, paused or finished. */
             reason: string | null;
             /** @description Whether it is paused or was stopped, as against having come to its end. */
@@ -1523,6 +1590,19 @@ export interface components {
             share: number;
             /** @description The same in a plain sentence. */
             summary: string;
+        };
+        CloneRequest: {
+            /** @description That of the new campaign. */
+            name: string;
+            /**
+             * Format: int64
+             * @description The tuner's random seed. Without it, the campaign's.
+             */
+            seed?: number | null;
+            /** @description Run it at once. Otherwise it waits, paused, for more edits. */
+            start?: boolean;
+            /** @description Go on from the trials and tests so far, and not from nothing. */
+            with_tests?: boolean;
         };
         ClusterRequest: {
             /** @description From 2 to 20. Without it, the number from 2 to 8 that fits best. */
@@ -1802,6 +1882,7 @@ export interface components {
         };
         /** @description The price of a draft. */
         DraftPreview: {
+            chance: components["schemas"]["PriceChance"] | null;
             /** @description Each narrowed parameter and each new forbidden combination, priced on its own. */
             parts: components["schemas"]["DraftPart"][];
             /** @description Of all its edits together. */
@@ -2113,6 +2194,107 @@ export interface components {
             at: "value";
             value: unknown;
         };
+        /**
+         * Format: int32
+         * @description An experiment's number in its campaign, from 1.
+         */
+        ExperimentNumber: number;
+        /** @description What an experiment tests, and how. */
+        ExperimentPlan: {
+            /** @description The edits that the control goes without, as `kleetune refine` takes them. */
+            edits: string[];
+            /** @description The names of the examples that it goes without. */
+            examples: string[];
+            /** @description Whether the runs start without the campaign's tests. */
+            fresh: boolean;
+            /**
+             * Format: int32
+             * @description The runs of each side.
+             */
+            repeats: number;
+            /** Format: date-time */
+            started_at: string;
+            /** @description Of each run. */
+            time: components["schemas"]["Seconds"];
+            /**
+             * Format: int32
+             * @description Of each run.
+             */
+            workers: number;
+        };
+        ExperimentReport: components["schemas"]["ExperimentPlan"] & {
+            /**
+             * Format: double
+             * @description The seconds that every run has had. What a run found later does not count.
+             */
+            at: number;
+            campaign: string;
+            control: components["schemas"]["SideReport"];
+            difference: components["schemas"]["AccDifference"] | null;
+            draft: components["schemas"]["SideReport"];
+            number: components["schemas"]["ExperimentNumber"];
+            /**
+             * Format: int32
+             * @description The control's Acc when it began.
+             */
+            start_acc: number;
+            /** @description The verdict in plain sentences, with the difference and its uncertainty. */
+            summary: string;
+            verdict: components["schemas"]["ExperimentVerdict"];
+        };
+        ExperimentRequest: {
+            /**
+             * @description The examples that the control goes without. The runs then start from the tests that the
+             *     campaign had before the first of them.
+             * @default []
+             */
+            examples: components["schemas"]["TestId"][];
+            /**
+             * @description Start every run from nothing, and not from the campaign's tests.
+             * @default false
+             */
+            fresh: boolean;
+            /**
+             * Format: int32
+             * @description The runs of each side. Without it, 3.
+             * @default null
+             */
+            repeats: number | null;
+            /**
+             * Format: int32
+             * @description The draft's revision as the sender saw it. If it has changed since, nothing starts.
+             * @default null
+             */
+            revision: number | null;
+            /** @default null */
+            time: components["schemas"]["Seconds"] | null;
+            /**
+             * Format: int32
+             * @description Of each run. Without it, 1.
+             * @default null
+             */
+            workers: number | null;
+        };
+        ExperimentRun: {
+            /** Format: int32 */
+            acc: number;
+            acc_by_origin: components["schemas"]["AccByOrigin"];
+            /**
+             * Format: int32
+             * @description All that its tests show by now, the copied ones too.
+             */
+            bugs: number;
+            campaign: string;
+            /** Format: int32 */
+            n_failed: number;
+            /**
+             * Format: int32
+             * @description Its own, without the copied ones.
+             */
+            trials: number;
+        };
+        /** @enum {string} */
+        ExperimentVerdict: "running" | "interrupted" | "spoiled" | "too_short" | "too_few_repeats" | "unclear" | "better" | "worse";
         /** @description The failed trials that ended in one way. */
         FailureCause: {
             example: components["schemas"]["Outcome"];
@@ -2944,6 +3126,16 @@ export interface components {
             /** Format: int32 */
             trials: number;
         };
+        /** @description Whether a price above the mean says anything of the values that are ruled out. */
+        PriceChance: {
+            /**
+             * Format: double
+             * @description The share of random groups, of as many trials, that own as many branches or more.
+             */
+            share: number;
+            /** @description The same in a plain sentence. */
+            summary: string;
+        };
         /** @description What some edits add to a price. It is below zero for those that allow trials again. */
         PriceStep: {
             /**
@@ -2989,6 +3181,26 @@ export interface components {
          * @enum {string}
          */
         Protection: "bubblewrap" | "landlock" | "none";
+        /** @description What a clone has from the campaign that it was made of. */
+        Provenance: {
+            /**
+             * Format: double
+             * @description The sum of those trials' times, which is no part of the clone's.
+             */
+            cpu_seconds: number;
+            /**
+             * Format: int32
+             * @description The clone's first iterations that are copies. 0 for a fresh clone.
+             */
+            iterations: number;
+            /** @description That campaign's name at the time. */
+            source: string;
+            /**
+             * Format: int32
+             * @description The trials in them.
+             */
+            trials: number;
+        };
         ReasonRequest: {
             edit: components["schemas"]["EditId"];
             /** @description Without it, the edit has none. */
@@ -3174,6 +3386,16 @@ export interface components {
         };
         /** @enum {string} */
         Severity: "ok" | "note" | "problem";
+        SideReport: {
+            /** Format: double */
+            mean_acc: number;
+            /**
+             * Format: double
+             * @description That, less `start_acc`.
+             */
+            mean_gain: number;
+            runs: components["schemas"]["ExperimentRun"][];
+        };
         /** @description How hard KLEE's solver worked in a trial. */
         SolverStats: {
             /**
@@ -3950,6 +4172,31 @@ export interface operations {
             };
         };
     };
+    clone_campaign: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CloneRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CampaignReply"];
+                };
+            };
+        };
+    };
     get_code_file: {
         parameters: {
             query: {
@@ -4385,6 +4632,96 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ExamplesReply"];
+                };
+            };
+        };
+    };
+    list_experiments: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentReport"][];
+                };
+            };
+        };
+    };
+    start_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExperimentRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentReport"];
+                };
+            };
+        };
+    };
+    get_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentReport"];
+                };
+            };
+        };
+    };
+    delete_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentNumber"];
                 };
             };
         };

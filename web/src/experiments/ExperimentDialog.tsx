@@ -31,6 +31,7 @@ export function ExperimentDialog({ campaign, draft, onClose }: Props) {
       // The daemon reads the unit.
       time: typed(fields, "time") as unknown as number,
       repeats: Number(typed(fields, "repeats")),
+      workers: Number(typed(fields, "workers")),
       fresh: fields.has("fresh"),
       examples: fields.getAll("example").map(Number),
       revision,
@@ -38,7 +39,7 @@ export function ExperimentDialog({ campaign, draft, onClose }: Props) {
   return (
     <FormDialog
       title="Test beside a control"
-      description="Clones of the campaign run with and without these changes, for equal time on one worker each. The campaign stays as it is."
+      description="Clones of the campaign run with and without these changes, on equal time and workers. The campaign stays as it is."
       submitLabel="Start"
       onSubmit={start}
       onClose={onClose}
@@ -66,6 +67,7 @@ export function ExperimentDialog({ campaign, draft, onClose }: Props) {
         defaultValue={3}
         required
       />
+      <Field label="Workers of each run" name="workers" type="number" min={1} defaultValue={1} required />
       <Checkbox name="fresh" label="Start from nothing, and not from the tests so far" />
     </FormDialog>
   );

@@ -12,7 +12,9 @@ export async function startExperiment(campaign: string, request: Schemas["Experi
 }
 
 export async function deleteExperiment(name: string, number: number) {
-  await body(api.DELETE("/api/v1/campaigns/{name}/experiments/{number}", { params: { path: { name, number } } }));
+  await body(
+    api.DELETE("/api/v1/campaigns/{name}/experiments/{number}", { params: { path: { name, number } } }),
+  );
   await showChange(name, "analysis", "status");
   return { title: `${name}: experiment ${number} deleted` };
 }

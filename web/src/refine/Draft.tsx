@@ -55,7 +55,9 @@ function Price({ campaign }: { campaign: string }) {
       <Loaded query={preview}>
         {({ price, chance, steps }) => (
           <>
-            <p className="draft-price">{price.summary} {chance?.summary}</p>
+            <p className="draft-price">
+              {price.summary} {chance?.summary}
+            </p>
             {steps.length > 1 && <PriceSteps steps={steps} price={price} />}
           </>
         )}

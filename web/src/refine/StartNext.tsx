@@ -40,7 +40,8 @@ export function StartNext({ campaign, revision }: { campaign: Campaign; revision
   const current = iterations.at(-1);
   const done = current?.trials ?? 0;
   const isUnstarted = campaign.provenance?.trials === campaign.trials && state === "paused";
-  const cutsShort = !isUnstarted && state !== "review" && state !== "finished" && done < plan.budget.trials_per_iteration;
+  const cutsShort =
+    !isUnstarted && state !== "review" && state !== "finished" && done < plan.budget.trials_per_iteration;
   return (
     <div className="row draft-footer">
       <span className="grow muted small">{situation(campaign)}</span>

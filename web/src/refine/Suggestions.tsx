@@ -52,12 +52,17 @@ export function Suggestions({ campaign }: { campaign: string }) {
           <>
             {all.length === 0 && !inconclusive && (
               <Empty title="Nothing to suggest">
-                A suggestion needs evidence beyond chance, and more trials may bring it. You can edit the space yourself at any time.
+                A suggestion needs evidence beyond chance, and more trials may bring it. You can edit the
+                space yourself at any time.
               </Empty>
             )}
             <ul className="entries">
               {all.map((suggestion) => (
-                <Entry key={suggestionInWords(suggestion).join(" ")} campaign={campaign} suggestion={suggestion} />
+                <Entry
+                  key={suggestionInWords(suggestion).join(" ")}
+                  campaign={campaign}
+                  suggestion={suggestion}
+                />
               ))}
               {inconclusive && <li className="stack">{inconclusive}</li>}
             </ul>
