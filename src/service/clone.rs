@@ -10,7 +10,7 @@ use super::{CampaignReply, Result, Service, ServiceError};
 use crate::campaign::{CampaignError, Command};
 use crate::model::{IterationNumber, KeptTest, MeasuredExample, TestId};
 use crate::settings::check_name;
-use crate::store::{CopyOrder, NewCampaign, Setup, State, StoredCampaign, Writer};
+use crate::store::{CampaignId, CopyOrder, NewCampaign, Setup, State, StoredCampaign};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -60,7 +60,7 @@ impl Service {
             },
             examples: &self.examples_to_carry(&source, &[]).await?,
         };
-        self.write_clone(blueprint).await?.commit().await?;
+        self.store_clone(blueprint).await?;
         drop(creating);
         let command = match request.start {
             true => Command::Resume,
@@ -73,8 +73,7 @@ impl Service {
         })
     }
 
-    /// The caller commits.
-    pub(super) async fn write_clone(&self, blueprint: Blueprint<'_>) -> Result<Writer> {
+    pub(super) async fn store_clone(&self, blueprint: Blueprint<'_>) -> Result<CampaignId> {
         let Blueprint {
             source, mut setup, ..
         } = blueprint;
@@ -97,7 +96,7 @@ impl Service {
         writer
             .add_examples(blueprint.examples, iteration, 0.0)
             .await?;
-        Ok(writer)
+        Ok(writer.commit().await?)
     }
 
     /// The campaign's examples as they were measured, but for the `withheld`.

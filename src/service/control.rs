@@ -7,6 +7,7 @@ use super::{Result, Service};
 use crate::campaign::{BudgetChange, Command};
 use crate::query::CampaignStatus;
 use crate::settings::ScheduleChange;
+use crate::store::CampaignId;
 
 /// A campaign after a command.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -66,7 +67,11 @@ impl Service {
     }
 
     pub async fn delete(&self, name: &str) -> Result<()> {
-        let campaign = self.queries.campaign(name).await?.id;
+        self.delete_by_id(self.queries.campaign(name).await?.id)
+            .await
+    }
+
+    pub(super) async fn delete_by_id(&self, campaign: CampaignId) -> Result<()> {
         self.tasks.send(campaign, Command::Delete).await?;
         self.tasks.forget(campaign).await;
         self.queries.forget(campaign);

@@ -17,7 +17,7 @@ use crate::model::TestId;
 use crate::query::ExperimentReport;
 use crate::settings::{Budget, Notify, Span, repeat_name};
 use crate::store::{
-    CopyOrder, ExperimentNumber, ExperimentPlan, ExperimentSide, Setup, StoredCampaign,
+    CampaignId, CopyOrder, ExperimentNumber, ExperimentPlan, ExperimentSide, Setup, StoredCampaign,
 };
 
 const USUAL_TIME: Span = Span(Duration::from_mins(10));
@@ -58,15 +58,13 @@ impl Service {
         let _creating = self.creating.lock().await;
         let source = self.queries.campaign(name).await?;
         let plan = self.plan_experiment(&source, &request).await?;
-        let setup = setup_for_runs(&source, &plan)?;
         let number = self.free_experiment_number(&source).await?;
-        let mut writer = self.store().write(source.id).await?;
-        writer.add_experiment(number, &plan).await?;
-        writer.commit().await?;
-
-        let started = self.start_runs(&source, number, &plan, setup, &request.examples);
+        let mut runs = Vec::new();
+        let started = self.start_runs(&source, number, &plan, &request.examples, &mut runs);
         if let Err(error) = started.await {
-            self.delete_experiment(name, number).await?;
+            let runs = runs.into_iter().map(|(_, run)| run);
+            self.discard_experiment(source.id, number, runs.collect())
+                .await?;
             return Err(error);
         }
         Ok(self.queries.experiment(name, number).await?)
@@ -75,11 +73,24 @@ impl Service {
     /// Stops its runs, and deletes them with it.
     pub async fn delete_experiment(&self, name: &str, number: ExperimentNumber) -> Result<()> {
         let source = self.queries.campaign(name).await?;
+        let mut runs = Vec::new();
         for (_, run) in self.queries.stored_experiment(&source, number).await?.runs {
-            self.send(&run, Command::Stop).await?;
-            self.delete(&run).await?;
+            runs.push(self.queries.campaign(&run).await?.id);
         }
-        let mut writer = self.store().write(source.id).await?;
+        self.discard_experiment(source.id, number, runs).await
+    }
+
+    async fn discard_experiment(
+        &self,
+        source: CampaignId,
+        number: ExperimentNumber,
+        runs: Vec<CampaignId>,
+    ) -> Result<()> {
+        for run in runs {
+            self.tasks.send(run, Command::Stop).await?;
+            self.delete_by_id(run).await?;
+        }
+        let mut writer = self.store().write(source).await?;
         writer.delete_experiment(number).await?;
         writer.commit().await?;
         Ok(())
@@ -147,14 +158,16 @@ impl Service {
         Ok(number)
     }
 
+    /// Adds each run to `runs` as it is stored. The experiment shows only once it has them all.
     async fn start_runs(
         &self,
         source: &StoredCampaign,
         number: ExperimentNumber,
         plan: &ExperimentPlan,
-        mut setup: Setup,
         tested: &[TestId],
+        runs: &mut Vec<(ExperimentSide, CampaignId)>,
     ) -> Result<()> {
+        let mut setup = setup_for_runs(source, plan)?;
         // Later trials may have gone on from a tested example, and would carry it into the control.
         let copied_runs = self.store().runs_before(source.id, tested).await?;
         let mut sides = [
@@ -167,11 +180,10 @@ impl Service {
                 self.examples_to_carry(source, tested).await?,
             ),
         ];
-        let mut names = Vec::new();
         for repeat in 1..=plan.repeats {
             for (side, examples) in &sides {
                 // No two runs share a seed, not even with another experiment's, so all are independent.
-                let turn = u64::from(number.0) * 1000 + names.len() as u64;
+                let turn = u64::from(number.0) * 1000 + runs.len() as u64;
                 setup.settings.tuner.seed = source.seed.wrapping_add(turn);
                 let series = format!("{}{side}", name_prefix(source, number));
                 let name = repeat_name(&series, repeat);
@@ -188,16 +200,16 @@ impl Service {
                     },
                     examples,
                 };
-                let mut writer = self.write_clone(blueprint).await?;
-                writer.join_experiment(source.id, number, *side).await?;
-                writer.commit().await?;
-                names.push(name);
+                runs.push((*side, self.store_clone(blueprint).await?));
             }
             // Neither side is always the first to get a worker.
             sides.reverse();
         }
-        for name in &names {
-            self.send(name, Command::Resume).await?;
+        let mut writer = self.store().write(source.id).await?;
+        writer.add_experiment(number, plan, runs).await?;
+        writer.commit().await?;
+        for (_, run) in runs {
+            self.tasks.send(*run, Command::Resume).await?;
         }
         Ok(())
     }

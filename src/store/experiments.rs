@@ -79,6 +79,7 @@ impl Writer {
         &mut self,
         number: ExperimentNumber,
         plan: &ExperimentPlan,
+        runs: &[(ExperimentSide, CampaignId)],
     ) -> Result<()> {
         sqlx::query("INSERT INTO experiments (campaign, number, plan) VALUES (?, ?, ?)")
             .bind(self.campaign.0)
@@ -86,26 +87,16 @@ impl Writer {
             .bind(Json(plan))
             .execute(&mut *self.transaction)
             .await?;
+        for (side, run) in runs {
+            sqlx::query("INSERT INTO experiment_runs (campaign, source, experiment, side) VALUES (?, ?, ?, ?)")
+                .bind(run.0)
+                .bind(self.campaign.0)
+                .bind(number.0)
+                .bind(Json(side))
+                .execute(&mut *self.transaction)
+                .await?;
+        }
         self.announce(&Event::Settings).await
-    }
-
-    /// Makes this campaign a run of another's experiment.
-    pub async fn join_experiment(
-        &mut self,
-        source: CampaignId,
-        number: ExperimentNumber,
-        side: ExperimentSide,
-    ) -> Result<()> {
-        sqlx::query(
-            "INSERT INTO experiment_runs (campaign, source, experiment, side) VALUES (?, ?, ?, ?)",
-        )
-        .bind(self.campaign.0)
-        .bind(source.0)
-        .bind(number.0)
-        .bind(Json(side))
-        .execute(&mut *self.transaction)
-        .await?;
-        Ok(())
     }
 
     pub async fn delete_experiment(&mut self, number: ExperimentNumber) -> Result<()> {
