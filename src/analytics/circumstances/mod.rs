@@ -15,9 +15,8 @@ use itertools::Itertools;
 
 use super::stats::{Moments, percentile_ranks};
 use crate::model::{FinishedTrial, TestId};
-use crate::space::{Input, SEED_FILE, Value};
+use crate::space::{Input, SEED_FILE, SEED_PART, Value};
 
-const SEED_PART: &str = "seed-part";
 /// A seed with this many trials is a level of its own. With fewer, that would leave them no score.
 const FEWEST_TRIALS_OF_A_SEED: usize = 3;
 /// Each trend that is fitted needs this many trials.
