@@ -131,6 +131,8 @@ impl Queries {
         if campaigns.len() < 2 * plan.repeats as usize {
             obstacles.push(ExperimentObstacle::RunMissing);
         }
+        let mut scopes = campaigns.iter().map(|(_, it)| it.coverage_scope());
+        obstacles.extend((!scopes.all_equal()).then_some(ExperimentObstacle::ScopesDiffer));
         for (side, campaign) in &campaigns {
             obstacles.extend(self.obstacle_in(campaign, &plan).await?);
             let progress = self.progress(&campaign.name, Scope::default()).await?;
@@ -222,6 +224,7 @@ impl Queries {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum ExperimentObstacle {
     RunMissing,
+    ScopesDiffer,
     Changed(String),
     Unfinished,
     Halted { name: String, reason: String },
@@ -234,6 +237,10 @@ impl ExperimentObstacle {
             Self::RunMissing => (
                 ExperimentVerdict::Spoiled,
                 "a run is missing, and the others may be the lucky ones".to_owned(),
+            ),
+            Self::ScopesDiffer => (
+                ExperimentVerdict::Spoiled,
+                "the runs no longer count the same files".to_owned(),
             ),
             Self::Changed(name) => (
                 ExperimentVerdict::Spoiled,
