@@ -3,8 +3,8 @@
 
 mod campaign;
 mod examples;
-mod gaps;
 mod experiments;
+mod gaps;
 mod groups;
 mod interchange;
 mod layout;

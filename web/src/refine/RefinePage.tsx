@@ -1,6 +1,6 @@
 import type { Campaign } from "../api/types";
-import { LargestGaps } from "../gaps/LargestGaps";
 import { Experiments } from "../experiments/Experiments";
+import { LargestGaps } from "../gaps/LargestGaps";
 import { Draft } from "./Draft";
 import { History } from "./History";
 import { Space } from "./Space";
