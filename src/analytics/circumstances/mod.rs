@@ -23,14 +23,17 @@ const FEWEST_TRIALS_OF_A_SEED: usize = 3;
 const TRIALS_PER_TREND: usize = 4;
 const PERIODS: usize = 4;
 
-/// Whether the trial had any use for the parameter. One that goes on from a part of a seed takes
-/// its inputs from the seed, so it says nothing of leaving them unset.
+/// Whether the trial had any use for the parameter. One with a window takes its inputs from its
+/// seed, and one without has no window to place, so neither says anything of leaving those unset.
 pub(super) fn applies(parameter: &str, trial: &FinishedTrial) -> bool {
     let is_unset = |name| *trial.configuration.get(name) == Value::Unset;
-    if parameter == SEED_PART {
-        !is_unset(SEED_PART) || !is_unset(SEED_FILE)
-    } else {
-        Input::named(parameter).is_none() || is_unset(SEED_PART) || !is_unset(parameter)
+    let has_window = !is_unset(SEED_PART);
+    match Input::named(parameter) {
+        _ if !is_unset(parameter) => true,
+        Some(Input::SeedPart) => !is_unset(SEED_FILE),
+        Some(input) if input.is_of_window() => has_window,
+        Some(input) if input.is_symbolic() || input == Input::EndOfOptions => !has_window,
+        _ => true,
     }
 }
 
