@@ -47,7 +47,11 @@ impl KleeArguments {
         let mut options = Vec::new();
         let mut inputs = Vec::new();
         for (name, value) in fixed.chain(configuration.iter()) {
-            let kind = space.parameter(name).map(|parameter| parameter.kind);
+            let parameter = space.parameter(name);
+            if parameter.is_some_and(|parameter| parameter.remedy.is_some()) {
+                continue;
+            }
+            let kind = parameter.map(|parameter| parameter.kind);
             for item in value.items() {
                 match Input::named(name) {
                     Some(input) => inputs.push((input, option_of(name), item)),

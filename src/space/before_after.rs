@@ -30,6 +30,14 @@ impl Space {
             Edit::AddParameter { definition } => {
                 of_parameter(&definition.name, &|it| it.offer(None))
             }
+            Edit::Remedy { remedy } => match self.parameter(&remedy.parameter_name()) {
+                Some(it) if it.excluded.is_none() => "tuned".to_owned(),
+                it => either(
+                    it.is_some_and(|it| *it.baseline() == true.into()),
+                    "on",
+                    "off",
+                ),
+            },
             Edit::Fix { option, .. } => self.fixed_value(option),
             Edit::Forbid { combination } | Edit::Allow { combination } => {
                 let rule = self.normalise_combination(combination);

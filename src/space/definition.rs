@@ -3,8 +3,8 @@
 use serde::Deserialize;
 
 use super::{
-    Condition, Domain, DomainFault, Exclusion, Input, Kind, Parameter, Repeat, Scale, SpaceError,
-    SpaceLimit, Value,
+    Condition, Domain, DomainFault, Exclusion, Input, Kind, Parameter, Remedy, Repeat, Scale,
+    SpaceError, SpaceLimit, Value,
 };
 
 /// The keys of one `[parameters.NAME]` table. What is left out is inferred.
@@ -27,6 +27,7 @@ pub struct Definition {
     /// Excludes the parameter, and holds it here and not at its default.
     pub held: Option<Value>,
     pub description: String,
+    pub remedy: Option<Box<Remedy>>,
 }
 
 impl Definition {
@@ -39,6 +40,7 @@ impl Definition {
             .or(self.range.as_ref().map(|range| &range[..]));
         let kind = self
             .kind
+            .or(self.remedy.as_ref().map(|_| Kind::Boolean))
             .unwrap_or_else(|| Kind::of(name, examples.unwrap_or_default()));
         let domain = match (self.values, self.range) {
             (Some(_), Some(_)) => {
@@ -71,6 +73,7 @@ impl Definition {
         let mut parameter = Parameter {
             repeat: self.repeat.map(|[min, max]| Repeat { min, max }),
             description: self.description,
+            remedy: self.remedy,
             ..Parameter::new(name, kind, domain)
         }
         .normalised()?;
@@ -106,7 +109,9 @@ impl Definition {
 impl Parameter {
     /// A baseline without symbolic input would explore one path, so those take their middle value.
     fn implied_default(&self) -> Value {
-        if Input::named(&self.name).is_some_and(Input::is_symbolic) {
+        if self.remedy.is_some() {
+            true.into()
+        } else if Input::named(&self.name).is_some_and(Input::is_symbolic) {
             let count = self
                 .repeat
                 .map_or(1, |repeat| repeat.min.midpoint(repeat.max).max(1));

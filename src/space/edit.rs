@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
 
-use super::{Combination, Parameter, Value};
+use super::{Combination, Parameter, Remedy, Value};
 
 /// One edit of the space. `action` is the verb that `kleetune refine` takes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -47,6 +47,8 @@ pub enum Edit {
     Focus { place: String },
     /// Lift a `focus`.
     Unfocus { place: String },
+    /// Add a parameter that turns a remedy on and off, or tune it again if it is excluded.
+    Remedy { remedy: Remedy },
 }
 
 /// Tells a null, which holds the parameter unset, from a missing field.
@@ -85,6 +87,7 @@ impl Edit {
             Self::Fix { option, value } => words("fix", &[option, value]),
             Self::Focus { place } => words("focus", &[place]),
             Self::Unfocus { place } => words("unfocus", &[place]),
+            Self::Remedy { remedy } => remedy.words(),
             Self::Forbid { combination } => words("forbid", &[])
                 .into_iter()
                 .chain(combination.words())
@@ -112,7 +115,9 @@ impl Edit {
                 combination.0.keys().map(String::as_str).collect()
             }
             Self::AddParameter { definition } => vec![&definition.name],
-            Self::Fix { .. } | Self::Focus { .. } | Self::Unfocus { .. } => Vec::new(),
+            Self::Fix { .. } | Self::Focus { .. } | Self::Unfocus { .. } | Self::Remedy { .. } => {
+                Vec::new()
+            }
         }
     }
 
@@ -137,6 +142,7 @@ impl Edit {
             }
             Self::Fix { option, .. } => format!("fixed {option}"),
             Self::Focus { place } | Self::Unfocus { place } => format!("focus on {place}"),
+            Self::Remedy { remedy } => format!("tuning {}", remedy.parameter_name()),
             Self::AddParameter { .. } => return None,
         })
     }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::combination::{Combination, Condition};
 use super::limits::SpaceTooLarge;
 use super::parameter::{Domain, Repeat, ValueError};
+use super::remedy::RemedyFault;
 use super::value::Value;
 
 /// What is wrong with a parameter, a fixed option or a whole space.
@@ -65,6 +66,10 @@ pub enum SpaceError {
         default: Value,
         domain: Domain,
     },
+    #[error("{name} is no remedy: {fault}")]
+    BadRemedy { name: String, fault: RemedyFault },
+    #[error("{0} turns a remedy on and off, so its values are true and false")]
+    RemedyIsNoSwitch(String),
     #[error("{0} is defined twice")]
     DefinedTwice(String),
     #[error("{0} is both a parameter and a fixed option")]
@@ -128,6 +133,8 @@ pub enum EditRefusal {
     },
     #[error("the space has that parameter already")]
     ParameterExists,
+    #[error("the space has it already, as the parameter {0}")]
+    RemedyExists(String),
     #[error("the parameter has that value already")]
     ValueExists,
     #[error("it lies outside the range {0}; widen that with `range`")]

@@ -58,6 +58,10 @@ impl Space {
                 let value = value.cloned().unwrap_or_default();
                 Edit::Fix { option, value }
             }
+            Edit::Remedy { remedy } => Edit::Exclude {
+                parameter: remedy.parameter_name(),
+                value: Some(false.into()),
+            },
             Edit::Focus { place } => Edit::Unfocus { place },
             Edit::Unfocus { place } => Edit::Focus { place },
         }])

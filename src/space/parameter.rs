@@ -5,9 +5,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Input, Number, Value};
+use super::{Input, Number, Remedy, Value};
 
-/// Something a tuner may vary: a KLEE option, or an input of the target.
+/// Something a tuner may vary: a KLEE option, an input of the target, or a remedy.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Parameter {
     /// KLEE's option name without its dashes.
@@ -31,6 +31,9 @@ pub struct Parameter {
     pub excluded: Option<Exclusion>,
     #[serde(default)]
     pub description: String,
+    /// Present if the parameter turns this on and off, and is no option of KLEE.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<Box<Remedy>>,
 }
 
 /// The type of a parameter's values.
@@ -119,6 +122,22 @@ impl Parameter {
             reserve: Vec::new(),
             excluded: None,
             description: String::new(),
+            remedy: None,
+        }
+    }
+
+    /// The switch of a remedy, which the baseline has on.
+    pub fn of_remedy(remedy: &Remedy) -> Self {
+        let values = vec![false.into(), true.into()];
+        Self {
+            default: true.into(),
+            description: format!("Whether KLEE runs with the remedy `{remedy}`."),
+            remedy: Some(Box::new(remedy.clone())),
+            ..Self::new(
+                remedy.parameter_name(),
+                Kind::Boolean,
+                Domain::Values { values },
+            )
         }
     }
 

@@ -3,8 +3,8 @@
 use super::error::{EditRefusal, SpaceError};
 use super::validate::check_option;
 use super::{
-    Combination, Condition, Domain, Edit, Exclusion, Kind, Parameter, Space, SpaceLimit, Value,
-    ValueError, did_you_mean,
+    Combination, Condition, Domain, Edit, Exclusion, Kind, Parameter, Remedy, Space, SpaceLimit,
+    Value, ValueError, did_you_mean,
 };
 
 /// Why edits were refused.
@@ -89,6 +89,7 @@ impl Space {
                 self.focus.remove(position.ok_or(EditRefusal::NotInFocus)?);
                 Ok(())
             }
+            Edit::Remedy { remedy } => self.add_remedy(remedy),
             Edit::AddParameter { definition } => {
                 if self.parameter(&definition.name).is_some() {
                     return Err(EditRefusal::ParameterExists);
@@ -106,6 +107,19 @@ impl Space {
                 Ok(())
             }
         }
+    }
+
+    fn add_remedy(&mut self, remedy: &Remedy) -> Result<(), EditRefusal> {
+        let new = Parameter::of_remedy(remedy);
+        match self.parameters.iter_mut().find(|it| it.name == new.name) {
+            Some(known) if known.remedy == new.remedy && known.excluded.is_some() => *known = new,
+            Some(_) => return Err(EditRefusal::RemedyExists(new.name)),
+            None => {
+                SpaceLimit::Options.check(self.names().count() + 1)?;
+                self.parameters.push(new);
+            }
+        }
+        Ok(())
     }
 
     /// Sets a fixed option, or drops it if the value is unset.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Combination, Configuration, Input, Parameter, Value};
+use super::{Combination, Configuration, Input, Parameter, Remedy, Value};
 
 /// One immutable version of what a campaign may try.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -99,6 +99,13 @@ impl Space {
         let parameters = self.parameters.iter();
         let values = parameters.map(|it| (&it.name, it.baseline().clone()));
         self.without_inactive(values.collect())
+    }
+
+    /// The remedies that the configuration turns on, the earliest first.
+    pub fn remedies_of(&self, configuration: &Configuration) -> Vec<&Remedy> {
+        let is_on = |it: &&Parameter| *configuration.get(&it.name) == Value::Bool(true);
+        let on = self.parameters.iter().filter(is_on);
+        on.filter_map(|it| it.remedy.as_deref()).collect()
     }
 
     /// Checks that a trial may run this configuration.

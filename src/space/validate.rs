@@ -96,6 +96,7 @@ impl Parameter {
         self.validate_domain().map_err(|cause| cause.of(name))?;
         check_option(name, &self.examples())?;
         self.validate_repeat()?;
+        self.validate_remedy()?;
         let usable = |value: &Value| match value {
             Value::Unset => !self.removed.contains(value),
             _ if self.is_seed_word(value) => !self.removed.contains(value),
@@ -118,6 +119,18 @@ impl Parameter {
             });
         }
         Ok(())
+    }
+
+    fn validate_remedy(&self) -> Result<(), SpaceError> {
+        let (name, Some(remedy)) = (self.name.clone(), &self.remedy) else {
+            return Ok(());
+        };
+        if self.kind != Kind::Boolean || self.repeat.is_some() {
+            return Err(SpaceError::RemedyIsNoSwitch(name));
+        }
+        remedy
+            .validate()
+            .map_err(|fault| SpaceError::BadRemedy { name, fault })
     }
 
     /// Whether the value is `bug` or `random`, which `seed-file` always knows.

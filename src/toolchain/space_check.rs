@@ -44,7 +44,8 @@ struct RejectedEntries {
 impl Klee {
     /// What KLEE would reject of the values that a trial can have.
     pub fn mismatches(&self, space: &Space) -> Vec<OptionMismatch> {
-        let tuned = space.parameters.iter().map(|parameter| {
+        let options = space.parameters.iter().filter(|it| it.remedy.is_none());
+        let tuned = options.map(|parameter| {
             let values = match parameter.excluded {
                 Some(_) => parameter.baseline().items().to_vec(),
                 None => parameter.examples(),

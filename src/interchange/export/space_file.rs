@@ -62,6 +62,13 @@ fn definition(parameter: &Parameter) -> Table {
         Some(Exclusion::Value { value }) => set("held", toml_value(value)),
         None => None,
     };
+    if let Some(remedy) = &parameter.remedy {
+        let remedy = toml::Value::try_from(remedy);
+        set(
+            "remedy",
+            remedy.expect("a remedy has only texts and integers"),
+        );
+    }
     if !parameter.description.is_empty() {
         set("description", parameter.description.as_str().into());
     }

@@ -45,6 +45,8 @@ enum Loss {
     Seeds,
     #[display("cannot put these after the bitcode, so they are left out")]
     Input,
+    #[display("cannot change the bitcode, so it leaves out the remedies")]
+    Remedy,
     #[display("passes values through a shell unquoted, so these are left out")]
     Shell,
     #[display("has no deadline but KLEE's watchdog, so it always turns on")]
@@ -61,7 +63,11 @@ pub fn symtuner_space(space: &Space, notices: &mut Vec<String>) -> String {
         options.insert(name, (value.items().to_vec(), None));
     }
     for parameter in &space.parameters {
-        options.insert(&parameter.name, file.choices(parameter));
+        if parameter.remedy.is_some() {
+            file.lose(Loss::Remedy, &parameter.name);
+        } else {
+            options.insert(&parameter.name, file.choices(parameter));
+        }
     }
     if let [Some((counts, count_repeats)), Some((sizes, size_repeats))] =
         [SYM_FILES_COUNT, SYM_FILES_SIZE].map(|half| options.shift_remove(half))
