@@ -1,4 +1,4 @@
-//! What the target's code is like: its bitcode, its flow and call graphs, and where tests stop in them.
+//! The target's code: its bitcode, its flow and call graphs, where tests stop in them, and remedies.
 
 mod arrival;
 mod assembly;
@@ -7,8 +7,10 @@ mod blocks;
 mod gaps;
 mod graph;
 mod join;
+pub mod remedies;
 mod requirement;
 mod sharing;
+mod text;
 
 pub use gaps::{FlowGap, GapEntrance, GapMap};
 pub use graph::ProgramGraph;
