@@ -10,7 +10,7 @@ use crate::model::{ErrorClass, Outcome, TrialId};
 use crate::settings::ScheduleError;
 use crate::space::{Edit, EditError, EditRefusal};
 use crate::store::{BudgetLimit, EditId, StoreError};
-use crate::toolchain::OptionMismatch;
+use crate::toolchain::{OptionMismatch, RemedyError};
 use crate::tuner::TunerError;
 
 pub(super) type Result<T = ()> = std::result::Result<T, CampaignError>;
@@ -88,6 +88,8 @@ pub enum DraftError {
     Edit(#[from] EditError),
     #[error(transparent)]
     Focus(#[from] NoBranchError),
+    #[error(transparent)]
+    Remedy(RemedyError),
     #[error("{}", .0.message)]
     UnknownToKlee(OptionMismatch),
 }
@@ -97,6 +99,10 @@ pub enum DraftError {
 pub enum Obstacle {
     #[error("{}; take it out with `kleetune refine`, then start the next iteration", .0.message)]
     UnknownToKlee(OptionMismatch),
+    #[error(
+        "{0}\nMend that and `resume`, or turn the remedy off with `kleetune refine` and start the next iteration."
+    )]
+    Remedy(RemedyError),
     #[error("{} changed while the campaign ran; `resume` goes on if it is still the same build", .0.display())]
     FileChanged(PathBuf),
     #[error(transparent)]

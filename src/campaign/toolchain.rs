@@ -112,6 +112,7 @@ impl Toolchain {
                 command: command.clone(),
                 version: self.klee.build.version.clone(),
                 bitcode: target.bitcode.clone(),
+                is_altered: false,
                 arguments,
                 seed,
                 time,

@@ -7,7 +7,7 @@ use tempfile::TempDir;
 use tokio::sync::watch;
 
 use super::checked::CheckedCampaign;
-use crate::campaign::Toolchain;
+use crate::campaign::{RemediedCopies, Toolchain};
 use crate::executor::{AttemptEnd, ClusterJobs, Halt, JobWorkspace, executor};
 use crate::model::{Proposal, RunResult};
 use crate::run::{RunFolder, RunSpec};
@@ -126,7 +126,10 @@ impl Probe {
             exploring: self.exploring.map(|time| time.min(trial_time)),
             ..configuration.into()
         };
-        let spec = toolchain.trial_spec(&file.settings, space, &proposal, None, &meter, data_dir);
+        let mut spec =
+            toolchain.trial_spec(&file.settings, space, &proposal, None, &meter, data_dir);
+        let remedies = space.remedies_of(&proposal.configuration);
+        RemediedCopies::within(scratch.path()).apply(&mut spec, &remedies, &toolchain.klee, &[])?;
         let folder = RunFolder::new(scratch.path().join("trial"));
         folder.create(&spec)?;
         Ok((scratch, folder, spec))

@@ -25,6 +25,12 @@ pub trait Generator {
         self.generate(surroundings)
     }
 
+    /// Whether it explores a target that behaves otherwise than the real one, so that a fault which
+    /// it reports counts only if the replay shows it.
+    fn alters_target(&self) -> bool {
+        false
+    }
+
     /// The longest that [`Self::generate`] can take.
     fn time_limit(&self) -> Duration;
 

@@ -8,6 +8,7 @@ use crate::klee::KleeSpec;
 /// A generator with what it is to do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "a run has one")]
 pub enum GeneratorSpec {
     Klee(KleeSpec),
     Recording(RecordingSpec),

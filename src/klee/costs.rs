@@ -16,6 +16,10 @@ const COSTLY_LINES_KEPT: usize = 20;
 const INCIDENT_LINES_KEPT: usize = 12;
 /// A line with less than this share of everything is added to the rest of its function.
 const LEAST_SHARE: f64 = 0.02;
+/// Allows for the error in the estimate of the halt's time.
+const LEAST_PART_OF_HALT: f64 = 0.75;
+/// It stands in place of a function.
+const HALT: &str = "tests at the halt";
 
 /// The source lines that forked most, libc's included.
 pub(super) fn fork_sites(
@@ -42,11 +46,13 @@ pub(super) fn fork_sites(
         .collect()
 }
 
-/// The sum of all costs, and the lines that are worth keeping.
+/// The sum of all costs, and the lines that are worth keeping. `dumping` is the solver's time for
+/// the tests that KLEE wrote as it halted.
 pub(super) fn line_costs(
     output_dir: &Path,
     functions: &[ExecutedFunction],
     sources: &[impl AsRef<str>],
+    dumping: f64,
 ) -> (Cost, Vec<LineCost>) {
     let files = functions.iter().flat_map(|function| function.files.keys());
     let own_files: BTreeMap<&str, &str> = files
@@ -76,6 +82,7 @@ pub(super) fn line_costs(
             }
         }
     }
+    set_halt_apart(&mut costs, dumping);
     for (place, cost) in reports::incidents(output_dir, sources) {
         *costs.entry(place).or_default() += cost;
     }
@@ -92,6 +99,24 @@ pub(super) fn line_costs(
     }
     let total = costs.values().copied().sum();
     (total, worth_keeping(costs, &total))
+}
+
+/// KLEE charges the halt to whichever instruction ran last, and does not say which. It is taken to
+/// be on the cheapest line that has about that much time in the solver.
+fn set_halt_apart(costs: &mut BTreeMap<CostPlace, Cost>, dumping: f64) {
+    let last_line = costs
+        .values_mut()
+        .filter(|cost| dumping > 0.0 && cost.solver_seconds >= LEAST_PART_OF_HALT * dumping)
+        .min_by(|one, other| one.solver_seconds.total_cmp(&other.solver_seconds));
+    if let Some(cost) = last_line {
+        let solver_seconds = cost.solver_seconds.min(dumping);
+        cost.solver_seconds -= solver_seconds;
+        let place = CostPlace {
+            function: HALT.to_owned(),
+            ..CostPlace::default()
+        };
+        costs.entry(place).or_default().solver_seconds = solver_seconds;
+    }
 }
 
 /// The functions whose lines are charged: the target's own, and the library's that lead to them, as
@@ -191,7 +216,7 @@ mod tests {
             fs::write(folder.path().join(name), text).unwrap();
         }
         let functions = executed_functions(istats.as_bytes());
-        line_costs(folder.path(), &functions, &["/src/a.c"])
+        line_costs(folder.path(), &functions, &["/src/a.c"], 0.0)
     }
 
     fn described(line: &LineCost) -> String {
@@ -216,6 +241,19 @@ mod tests {
         );
         let sums = (total.forks, total.instructions, total.solver_seconds);
         assert_eq!(sums, (100, 1001, 10.0));
+    }
+
+    #[test]
+    fn the_halts_time_is_not_blamed_on_the_line_that_ran_last() {
+        let functions = executed_functions(ISTATS.as_bytes());
+        let (_, lines) = line_costs(Path::new("/none"), &functions, &["a.c"], 1.5);
+        let seconds = lines
+            .iter()
+            .map(|it| (it.place.line, it.cost.solver_seconds));
+        assert_eq!(
+            seconds.collect_vec(),
+            [(3, 7.0), (11, 0.5), (0, 1.5), (10, 1.0), (30, 0.0)]
+        );
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! What is known of KLEE: its options, its versions, its command line, its log and its output.
 
 mod arguments;
+mod assumptions;
 mod backtrace;
 mod costs;
 mod ending;

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use super::output;
 use super::sources::{is_runtime, own_source, source_function};
 use crate::model::{BugReport, Cost, CostPlace, DeadEnd, DeadEndCause};
+use crate::program::remedies::ASSUMPTION_FUNCTION;
 
 /// The kinds that tell of a limit of KLEE, its solver or its models, or of a misuse of KLEE.
 const NOT_FAULTS: [&str; 6] = ["solver", "model", "exec", "external", "user", "xxx"];
@@ -27,6 +28,8 @@ pub fn error_reports(
 ) -> BTreeMap<String, BugReport> {
     reports(output_dir)
         .filter(|report| !NOT_FAULTS.contains(&report.kind.as_str()))
+        // A fault in checking an assumption is the assumption's.
+        .filter(|report| !report.text.contains(&format!(" in {ASSUMPTION_FUNCTION}")))
         .map(|report| (report.test.clone(), report.bug(sources)))
         .collect()
 }

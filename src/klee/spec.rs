@@ -21,6 +21,9 @@ pub struct KleeSpec {
     #[serde(default)]
     pub version: String,
     pub bitcode: PathBuf,
+    /// Whether remedies have made `bitcode` behave otherwise than the target.
+    #[serde(default)]
+    pub is_altered: bool,
     pub arguments: KleeArguments,
     /// A `.ktest` file to start from.
     pub seed: Option<PathBuf>,

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use rusqlite::{Connection, OpenFlags};
 
-use super::{costs, istats, output, reports};
+use super::{assumptions, costs, istats, output, reports};
 use crate::model::{CostProfile, EngineStats};
 
 /// gcal's file is 6 MB.
@@ -61,13 +61,19 @@ pub fn share_before_first_fork(output_dir: &Path) -> Option<f64> {
     })
 }
 
-pub fn engine_stats(output_dir: &Path, sources: &[impl AsRef<str>]) -> Option<EngineStats> {
+/// `halting` is the seconds from when KLEE was to halt until it ended.
+pub fn engine_stats(
+    output_dir: &Path,
+    sources: &[impl AsRef<str>],
+    halting: f64,
+) -> Option<EngineStats> {
     let totals = RunTotals::read(output_dir)?;
     let functions = output::open(&output_dir.join("run.istats"), MOST_ISTATS_BYTES)
         .map(|file| istats::executed_functions(BufReader::with_capacity(1 << 16, file)))
         .unwrap_or_default();
     let costs = (!functions.is_empty()).then(|| {
-        let (mut total, lines) = costs::line_costs(output_dir, &functions, sources);
+        let dumping = solver_seconds_of_halt(output_dir, halting).unwrap_or(0.0);
+        let (mut total, lines) = costs::line_costs(output_dir, &functions, sources, dumping);
         // KLEE 3 counts the incidents that it does not report.
         let [timeouts, failures] = totals.ended_by.map(|count| count.unwrap_or(0.0) as u64);
         total.timeouts = total.timeouts.max(timeouts);
@@ -79,6 +85,7 @@ pub fn engine_stats(output_dir: &Path, sources: &[impl AsRef<str>]) -> Option<En
             seconds: totals.wall_time / totals.units_per_second,
             total,
             lines,
+            assumptions: assumptions::checks(output_dir),
         }
     });
     let share = totals.solver_time / totals.wall_time;
@@ -94,6 +101,23 @@ pub fn engine_stats(output_dir: &Path, sources: &[impl AsRef<str>]) -> Option<En
         costs,
         dead_ends: reports::dead_ends(output_dir, sources),
     })
+}
+
+/// The solver's time for the tests of the states that were left at the halt.
+///
+/// KLEE takes no sample while it halts, so that lies between its last two. So does some exploring,
+/// which is taken to have used the solver as much as that before it.
+fn solver_seconds_of_halt(output_dir: &Path, halting: f64) -> Option<f64> {
+    let database = Connection::open(output_dir.join("run.stats")).ok()?;
+    let query = "SELECT max(0, last.QueryTime - before.QueryTime
+                     - max(0, last.WallTime - before.WallTime - ? * 1e6)
+                       * before.QueryTime / max(1, before.WallTime)) / 1e6
+                 FROM stats AS last JOIN stats AS before ON before.rowid = last.rowid - 1
+                 WHERE last.rowid = (SELECT max(rowid) FROM stats) AND last.NumStates = 0";
+    let seconds: f64 = database
+        .query_row(query, [halting], |row| row.get(0))
+        .ok()?;
+    Some(seconds.min(halting))
 }
 
 /// Adds up the warnings `killing 9 states (over memory cap: 2101MB)`.
@@ -198,7 +222,7 @@ mod tests {
     use super::*;
 
     fn share_and_states(folder: &Path) -> Option<(f64, u64)> {
-        engine_stats(folder, &["a.c"]).map(|stats| (stats.solver_share, stats.states))
+        engine_stats(folder, &["a.c"], 0.0).map(|stats| (stats.solver_share, stats.states))
     }
 
     #[test]
@@ -216,6 +240,21 @@ mod tests {
             fs::copy(running.path().join(name), killed.path().join(name)).unwrap();
         }
         assert_eq!(share_and_states(killed.path()), Some((0.25, 40)));
+    }
+
+    #[test]
+    fn the_halts_solver_time_is_that_after_the_last_sample_less_the_explorings() {
+        let folder = tempfile::tempdir().unwrap();
+        let database = Connection::open(folder.path().join("run.stats")).unwrap();
+        // Half of the exploring is in the solver, and it goes on for a second after its last sample.
+        let rows = "CREATE TABLE stats (NumStates, WallTime REAL, QueryTime INTEGER);
+                    INSERT INTO stats VALUES (1, 0, 0), (40, 4e6, 2e6);";
+        database.execute_batch(rows).unwrap();
+        assert_eq!(solver_seconds_of_halt(folder.path(), 3.0), None);
+
+        let last = "INSERT INTO stats VALUES (0, 8e6, 5e6)";
+        database.execute_batch(last).unwrap();
+        assert_eq!(solver_seconds_of_halt(folder.path(), 3.0), Some(2.5));
     }
 
     #[test]

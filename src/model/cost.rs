@@ -1,5 +1,6 @@
 //! What places in the target's code cost KLEE.
 
+use std::collections::BTreeMap;
 use std::iter::Sum;
 use std::ops::AddAssign;
 
@@ -110,4 +111,16 @@ pub struct CostProfile {
     pub total: Cost,
     /// The costliest lines, and those with an incident. No cost is in two of them.
     pub lines: Vec<LineCost>,
+    /// Those that some path came to, by the names of their parameters.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub assumptions: BTreeMap<String, AssumptionCheck>,
+}
+
+/// What paths found when they came to an assumption.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct AssumptionCheck {
+    /// It held on some path.
+    pub held: bool,
+    /// It ended some path.
+    pub failed: bool,
 }

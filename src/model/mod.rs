@@ -21,7 +21,7 @@ mod window;
 mod world;
 
 pub use account::TrialAccount;
-pub use cost::{Cost, CostPlace, CostProfile, LineCost};
+pub use cost::{AssumptionCheck, Cost, CostPlace, CostProfile, LineCost};
 pub use dead_end::{DeadEnd, DeadEndCause};
 pub use error_class::ErrorClass;
 pub use example::{ExampleFacts, ExampleOutcome, MeasuredExample};

@@ -1,6 +1,7 @@
 //! The process of one run: it reads a spec, has a generator write tests, measures them, and
 //! publishes the result.
 
+mod confirm;
 mod folder;
 pub mod measure;
 mod process;

@@ -1,10 +1,12 @@
 //! A run's process: from the spec in a folder to the result file beside it.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 
 use super::RunFolder;
+use super::confirm::confirm;
 use super::measure::measure;
 use crate::coverage::Meter;
 use crate::generator::{Interruption, StopRequests, Surroundings};
@@ -53,15 +55,20 @@ fn attempt(folder: &RunFolder) -> Result<RunResult, Interruption> {
 
     let measuring = Stopwatch::start();
     let (tests, scratch) = (surroundings.folders.tests, folder.replay_dir());
-    let measurement = unless_stopped(&stop, move || {
+    let (believed, doubted) = match generator.alters_target() {
+        true => (BTreeMap::new(), generated.reports),
+        false => (generated.reports, BTreeMap::new()),
+    };
+    let mut measurement = unless_stopped(&stop, move || {
         Ok(measure(
             &spec.replay,
             &spec.sandbox,
             &tests,
             &scratch,
-            generated.reports,
+            believed,
         )?)
     })?;
+    confirm(&mut measurement, &doubted);
     Ok(RunResult {
         outcome: generated.outcome,
         command: generated.command,

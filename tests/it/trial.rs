@@ -54,6 +54,7 @@ impl Trial {
             .unwrap();
         Self {
             klee: KleeSpec {
+                is_altered: false,
                 command: vec![support::stand_in().display().to_string()],
                 version: "3.2".to_owned(),
                 bitcode: support::sample_bitcode(),

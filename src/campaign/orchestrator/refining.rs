@@ -5,10 +5,10 @@ use itertools::Itertools;
 use super::Orchestrator;
 use crate::campaign::error::{DraftError, Result};
 use crate::campaign::{Draft, EditBatch, ToolchainError};
-use crate::space::{Edit, EditError, Space};
+use crate::space::{Edit, EditError, Remedy, Space, Value};
 use crate::store::{Author, EditId};
 use crate::threads::unblock;
-use crate::toolchain::Klee;
+use crate::toolchain::{BitcodeEditor, Klee};
 use crate::tuner::TunerKind;
 
 impl Orchestrator {
@@ -43,6 +43,8 @@ impl Orchestrator {
             self.check_against_klee(&draft.space_with(&[])?, &refined)
                 .await?;
         }
+        self.check_remedies(&draft.space_with(&[])?, &refined)
+            .await?;
         let mut writer = draft.write(&self.host.store, self.campaign.id).await?;
         for EditBatch { edits, reason } in batches {
             writer
@@ -89,6 +91,34 @@ impl Orchestrator {
             Some(mismatch) => Err(DraftError::UnknownToKlee(mismatch).into()),
             None => Ok(()),
         }
+    }
+
+    /// Applies the remedies that a trial could have together, if the edits add to them.
+    async fn check_remedies(&self, before: &Space, after: &Space) -> Result {
+        let usable = |space: &Space| -> Vec<Remedy> {
+            let usable = space
+                .parameters
+                .iter()
+                .filter(|it| it.admits(&Value::Bool(true)));
+            usable
+                .filter_map(|it| it.remedy.as_deref().cloned())
+                .collect()
+        };
+        let (known, remedies) = (usable(before), usable(after));
+        let has_new = remedies.iter().any(|remedy| !known.contains(remedy));
+        let Some(setup) = self.campaign.setup.as_ref().filter(|_| has_new) else {
+            return Ok(());
+        };
+        let settings = setup.settings.clone();
+        unblock(move || {
+            let klee = Klee::of(&settings.engine).map_err(ToolchainError::from)?;
+            let remedies = remedies.iter().collect_vec();
+            BitcodeEditor::for_klee(&klee)
+                .and_then(|editor| editor.remedied(&settings.target.bitcode, &remedies))
+                .map_err(DraftError::Remedy)?;
+            Ok(())
+        })
+        .await
     }
 
     pub(super) async fn undo(

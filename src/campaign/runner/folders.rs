@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 
 use crate::campaign::error::Result;
-use crate::campaign::{CampaignError, ToolchainError};
+use crate::campaign::{CampaignError, RemediedCopies, ToolchainError};
 use crate::coverage::Meter;
 use crate::executor::JobWorkspace;
 use crate::model::{RunEnd, RunResult, TrialId};
@@ -27,6 +27,10 @@ impl CampaignFolders {
 
     pub fn modules(&self) -> PathBuf {
         self.0.join("modules")
+    }
+
+    pub fn remedied(&self) -> RemediedCopies {
+        RemediedCopies::within(&self.0)
     }
 
     fn trials(&self) -> PathBuf {

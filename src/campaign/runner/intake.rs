@@ -4,6 +4,8 @@ use std::fs;
 use std::future::ready;
 use std::time::Duration;
 
+use itertools::Itertools;
+
 use super::offer::{Intake, Offer};
 use super::{Result, Runner};
 use crate::campaign::error::Obstacle;
@@ -12,10 +14,12 @@ use crate::campaign::{CampaignError, Claim, Toolchain, Workers};
 use crate::executor::JobLimits;
 use crate::model::ktest::KTest;
 use crate::model::{Proposal, TrialId};
+use crate::program::remedies::remedied_file_name;
 use crate::run::{RunFolder, RunSpec};
 use crate::settings::Settings;
 use crate::space::Space;
 use crate::store::PlannedTrial;
+use crate::threads::unblock;
 
 /// A trial that is listed as running and has its folder.
 pub struct Ready {
@@ -159,11 +163,38 @@ impl Runner {
         );
         self.toolchain
             .share_modules(&mut spec, self.folders.modules());
+        let spec = self.with_remedies(spec, space, proposal).await?;
         folder
             .create(&spec)
             .and_then(|()| seed.map_or(Ok(()), |seed| fs::write(folder.seed_path(), seed.ktest)))
             .map_err(CampaignError::disk(folder.path()))?;
         Ok(spec)
+    }
+
+    async fn with_remedies(
+        &self,
+        mut spec: RunSpec,
+        space: &Space,
+        proposal: &Proposal,
+    ) -> Result<RunSpec> {
+        let remedies = space.remedies_of(&proposal.configuration);
+        if remedies.is_empty() {
+            return Ok(spec);
+        }
+        let remedies = remedies.into_iter().cloned().collect_vec();
+        let in_use = self.unfinished.values().map(|trial| {
+            let configuration = &trial.proposal.configuration;
+            remedied_file_name(&self.iteration.space.remedies_of(configuration))
+        });
+        let in_use = in_use.unique().collect_vec();
+        let (copies, klee) = (self.folders.remedied(), self.toolchain.klee.clone());
+        unblock(move || {
+            copies
+                .apply(&mut spec, &remedies.iter().collect_vec(), &klee, &in_use)
+                .map_err(Obstacle::Remedy)?;
+            Ok(spec)
+        })
+        .await
     }
 
     /// Records the attempt first, or after a crash its job could be taken for another trial's.

@@ -61,6 +61,10 @@ impl Generator for KleeSpec {
         read_output(self, surroundings, Outcome::OutOfMemory, times, log_tail)
     }
 
+    fn alters_target(&self) -> bool {
+        self.is_altered
+    }
+
     fn time_limit(&self) -> Duration {
         // Preparing a module may take as long as a start.
         let starts = if self.shared_modules.is_some() { 2 } else { 1 };
@@ -82,7 +86,7 @@ fn read_output(
 ) -> Result<Generated, Interruption> {
     let (output_dir, sources) = (&surroundings.folders.tests, surroundings.sources);
     let reading = Stopwatch::start();
-    let stats = stats::engine_stats(output_dir, sources);
+    let stats = stats::engine_stats(output_dir, sources, times.halting);
     let reports = reports::error_reports(output_dir, sources);
     output::prune(output_dir);
     let windowed = WindowedTrial::of(spec)?;

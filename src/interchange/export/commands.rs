@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -14,6 +14,7 @@ use crate::klee::KleeArguments;
 use crate::klee::window::{self, ENTRY_VERB};
 use crate::model::ktest::{KTest, fit_seed};
 use crate::model::{FinishedTrial, TestId, TrialId, WindowedInput};
+use crate::program::remedies::remedied_file_name;
 use crate::settings::{Budget, Settings, Span, Target};
 use crate::space::{SEED_FILE, Space};
 use crate::toolchain::{shell_word, shell_words};
@@ -31,6 +32,8 @@ pub struct CommandContext<'a> {
     pub seeds: HashMap<TestId, Vec<u8>>,
     /// The command lines that they ran with, where those are stored.
     pub command_lines: HashMap<TrialId, Vec<String>>,
+    /// The folder with the copies of the bitcode that remedies have changed.
+    pub remedied: PathBuf,
 }
 
 impl CommandContext<'_> {
@@ -152,6 +155,20 @@ fn world_set_up(target: &Target) -> String {
 }
 
 fn command(space: &Space, trial: &FinishedTrial, context: &CommandContext) -> String {
+    let command = command_on_bitcode(space, trial, context);
+    let remedies = space.remedies_of(&trial.configuration);
+    if remedies.is_empty() {
+        return command;
+    }
+    let copy = context.remedied.join(remedied_file_name(&remedies));
+    format!(
+        "# It ran on the campaign's copy of the bitcode with remedies.\n(\n\
+         BITCODE=$(mktemp -d)/${{BITCODE##*/}}\nln -s {} \"$BITCODE\"\n{command})\n",
+        shell_word(&copy.to_string_lossy())
+    )
+}
+
+fn command_on_bitcode(space: &Space, trial: &FinishedTrial, context: &CommandContext) -> String {
     let (id, settings) = (trial.id, context.settings);
     let KleeArguments {
         mut options,

@@ -203,6 +203,7 @@ fn a_shell_hands_klee_the_best_configurations_word_for_word() {
     };
     let seed = b"KTEST\x001%'\\\xff".to_vec();
     let context = CommandContext {
+        remedied: "/remedied".into(),
         settings: None,
         seeds: HashMap::from([(TestId(7), seed.clone())]),
         command_lines: HashMap::from([(TrialId(3), vec!["klee".into(), "--max-time=8s".into()])]),

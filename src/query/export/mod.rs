@@ -12,6 +12,7 @@ use utoipa::ToSchema;
 
 use super::{Queries, QueryError, Result};
 use crate::campaign::Draft;
+use crate::campaign::RemediedCopies;
 use crate::interchange::export::{self, CommandContext, ExportedFile};
 use crate::interchange::{Archive, Sources};
 use crate::model::FinishedTrial;
@@ -220,6 +221,9 @@ impl Queries {
             settings: campaign.setup.as_ref().map(|setup| &setup.settings),
             seeds,
             command_lines,
+            remedied: RemediedCopies::of(&self.host.workspace(campaign))
+                .folder()
+                .to_owned(),
         })
     }
 }
