@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::coverage::BranchTable;
-use crate::model::{Cost, CostPlace, CostProfile};
+use crate::model::{AssumptionCheck, Cost, CostPlace, CostProfile};
+
+/// A place with less of the time and of the forks is listed only if it had an incident.
+const LEAST_SHARE: f64 = 0.005;
 
 /// The running sums of trials' profiles.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +20,14 @@ pub struct CostSums {
     total: Cost,
     /// With the number of trials that listed each place.
     places: BTreeMap<CostPlace, (u32, Cost)>,
+    assumptions: BTreeMap<String, AssumptionTally>,
+}
+
+/// What any of the trials that came to an assumption found.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct AssumptionTally {
+    pub trials: u32,
+    pub seen: AssumptionCheck,
 }
 
 /// Where KLEE's time went.
@@ -26,6 +37,8 @@ pub struct CostRanking {
     pub trials: u32,
     /// KLEE's time in them, from its first instruction on.
     pub seconds: f64,
+    /// The part of that time in the solver, from 0 to 1.
+    pub solver_share: f64,
     /// With what has no line, or was too little to list in its trial.
     pub total: Cost,
     /// The costliest first.
@@ -69,6 +82,9 @@ impl CostSums {
         for line in profile.lines {
             self.add_place(line.place, 1, line.cost);
         }
+        for (name, seen) in profile.assumptions {
+            self.add_assumption(name, AssumptionTally { trials: 1, seen });
+        }
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -78,6 +94,21 @@ impl CostSums {
         for (place, &(trials, cost)) in &other.places {
             self.add_place(place.clone(), trials, cost);
         }
+        for (name, &tally) in &other.assumptions {
+            self.add_assumption(name.clone(), tally);
+        }
+    }
+
+    fn add_assumption(&mut self, name: String, more: AssumptionTally) {
+        let tally = self.assumptions.entry(name).or_default();
+        tally.trials += more.trials;
+        tally.seen.held |= more.seen.held;
+        tally.seen.failed |= more.seen.failed;
+    }
+
+    /// By the name of its parameter.
+    pub fn assumption(&self, name: &str) -> Option<AssumptionTally> {
+        self.assumptions.get(name).copied()
     }
 
     fn add_place(&mut self, place: CostPlace, trials: u32, cost: Cost) {
@@ -101,8 +132,9 @@ impl CostSums {
                 cost,
             });
             let lines = lines.sorted_by(|one, other| other.share.total_cmp(&one.share));
-            let lines = lines.collect_vec();
+            let mut lines = lines.collect_vec();
             let cost = lines.iter().map(|line| line.cost).sum();
+            lines.retain(|line| self.is_notable(&line.cost));
             FunctionCost {
                 function: function.clone(),
                 file: file.clone(),
@@ -115,11 +147,21 @@ impl CostSums {
         CostRanking {
             trials: self.trials,
             seconds: self.seconds,
+            solver_share: self.share_of(&Cost {
+                instructions: 0,
+                ..self.total
+            }),
             total: self.total,
             functions: functions
+                .filter(|function| self.is_notable(&function.cost))
                 .sorted_by(|one, other| other.share.total_cmp(&one.share))
                 .collect(),
         }
+    }
+
+    fn is_notable(&self, cost: &Cost) -> bool {
+        let forks = cost.forks as f64 / self.total.forks.max(1) as f64;
+        self.share_of(cost).max(forks) >= LEAST_SHARE || cost.has_incident()
     }
 
     fn share_of(&self, cost: &Cost) -> f64 {
@@ -165,6 +207,7 @@ mod tests {
             seconds: 10.0,
             total: cost(6.0, 1000),
             lines: lines.collect(),
+            ..CostProfile::default()
         }
     }
 

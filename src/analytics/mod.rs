@@ -19,6 +19,7 @@ pub mod map;
 mod model;
 mod novelty;
 pub mod progress;
+pub mod remedies;
 #[cfg(test)]
 mod simulation;
 mod snapshot;

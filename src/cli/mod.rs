@@ -8,6 +8,7 @@ mod clone;
 mod compare;
 mod completions;
 mod control;
+mod costs;
 mod daemon;
 mod dashboard;
 mod delete;
@@ -36,6 +37,7 @@ mod measure;
 mod output;
 mod prepare;
 mod refine;
+mod remedy;
 mod repeats;
 mod replay;
 mod report;
@@ -117,6 +119,8 @@ enum CampaignVerb {
     Report(report::ReportArgs),
     /// List where coverage is stuck, why, and what to do about it
     Gaps(gaps::GapsArgs),
+    /// Show where KLEE's time goes, by function and line, and the remedies that fit
+    Costs(costs::CostsArgs),
     /// Group trials, map them, and compare two groups down to the source line
     Groups(groups::GroupsArgs),
     /// Compare campaigns or tuners side by side, over their repeats
@@ -174,6 +178,7 @@ impl CampaignVerb {
             Self::Trials(args) => trials::run(args, context).await,
             Self::Report(args) => report::run(args, context).await,
             Self::Gaps(args) => gaps::run(args, context).await,
+            Self::Costs(args) => costs::run(args, context).await,
             Self::Groups(args) => groups::run(args, context).await,
             Self::Compare(args) => compare::run(args, context).await,
             Self::Repeats(args) => repeats::run(args, context).await,

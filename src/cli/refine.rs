@@ -7,12 +7,13 @@ use super::Result;
 use super::client::campaign_path;
 use super::context::Context;
 use super::output::{self, or_dash, table};
+use super::remedy::RemedyAction;
 use crate::analytics::suggestions::DraftPreview;
 use crate::api::Failure;
 use crate::campaign::EditBatch;
 use crate::query::{DraftView, IterationRecord, SuggestionSet};
 use crate::service::{BatchesRequest, ReasonRequest, RefineRequest, UndoRequest};
-use crate::space::{Space, TypedEdit};
+use crate::space::{Edit, Space, TypedEdit};
 use crate::store::EditId;
 
 #[derive(clap::Args)]
@@ -47,6 +48,8 @@ enum RefineAction {
     History,
     #[command(flatten)]
     Edit(TypedEdit),
+    #[command(flatten)]
+    Remedy(RemedyAction),
     /// Add every suggestion of `kleetune report` to the draft
     AddSuggestions,
     /// Give the reason for an edit of the draft
@@ -116,6 +119,16 @@ pub async fn run(
                 };
                 client.post(&path("/draft/batches")?, &request).await?
             }
+        }
+        RefineAction::Remedy(action) => {
+            let remedy = action.into_remedy()?;
+            let request = RefineRequest {
+                edits: vec![Edit::Remedy { remedy }],
+                typed: Vec::new(),
+                reason,
+                revision,
+            };
+            client.post(&path("/draft/edits")?, &request).await?
         }
         RefineAction::Edit(typed) => {
             let request = RefineRequest {

@@ -6,7 +6,7 @@ use crate::analytics::costs::CostRanking;
 use crate::store::StoredCampaign;
 
 impl Queries {
-    /// Every function and line that was costly in some trial, or had an incident.
+    /// The functions and lines that were costly, or had an incident.
     pub async fn cost_ranking(
         &self,
         campaign: &StoredCampaign,

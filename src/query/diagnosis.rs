@@ -26,6 +26,8 @@ pub struct Diagnosis {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Hindrance {
+    /// No input meets the assumption that this parameter turns on.
+    FalseAssumption { parameter: String },
     /// KLEE ends without writing a test.
     NoTests { outcome: Outcome },
     /// KLEE writes tests, and none of their replays leaves counters.
@@ -80,9 +82,13 @@ impl Queries {
 impl Hindrance {
     /// What a trial shows that failed or ended early, the most telling first.
     fn all_of(trial: &FinishedTrial, details: TrialDetails) -> Vec<Self> {
-        let dead_ends = details.stats.into_iter().flat_map(|stats| stats.dead_ends);
-        let mut causes: Vec<_> = dead_ends
-            .map(|dead_end| Self::DeadEnd { dead_end })
+        let stats = details.stats.unwrap_or_default();
+        let assumptions = stats.costs.into_iter().flat_map(|costs| costs.assumptions);
+        let dead_ends = stats.dead_ends.into_iter();
+        let mut causes: Vec<_> = assumptions
+            .filter(|(_, check)| !check.held)
+            .map(|(parameter, _)| Self::FalseAssumption { parameter })
+            .chain(dead_ends.map(|dead_end| Self::DeadEnd { dead_end }))
             .collect();
         let tests = details.replays.tests;
         match details.first_replay {
@@ -116,6 +122,11 @@ impl Hindrance {
 impl fmt::Display for Hindrance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::FalseAssumption { parameter } => write!(
+                f,
+                "No input meets the assumption {parameter}, so every path ends at the start of \
+                 main. Undo it, or give the target inputs that can meet it."
+            ),
             Self::NoTests { outcome } => write!(f, "KLEE ends without writing a test ({outcome})."),
             Self::FailedReplays { replay } => write!(
                 f,

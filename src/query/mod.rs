@@ -23,6 +23,7 @@ mod kept_tests;
 mod map;
 mod population;
 mod queries;
+mod remedies;
 mod replay;
 mod status;
 mod trials;
@@ -42,6 +43,7 @@ pub use focus::FocusReach;
 pub use gaps::{ExcerptLine, Gap, GapActionKind, GapList, GapResult};
 pub use kept_tests::{BranchTest, BugSummary, TestSummary, TestView};
 pub use queries::Queries;
+pub use remedies::{RemedyOverview, RemedyRecord};
 pub use status::CampaignStatus;
 pub use trials::{TrialSummary, TrialView};
 

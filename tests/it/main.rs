@@ -10,6 +10,7 @@ mod interchange;
 mod layout;
 mod limits;
 mod release;
+mod remedies;
 mod replay;
 mod report;
 mod start;

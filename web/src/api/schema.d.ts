@@ -822,6 +822,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/campaigns/{name}/remedies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The space's remedies with what they brought, and those that fit the costly functions. */
+        get: operations["get_remedies"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/campaigns/{name}/report": {
         parameters: {
             query?: never;
@@ -1266,6 +1283,25 @@ export interface components {
              * @description Mann-Whitney's U of `a`.
              */
             u: number;
+        };
+        /** @description What paths found when they came to an assumption. */
+        AssumptionCheck: {
+            /** @description It ended some path. */
+            failed: boolean;
+            /** @description It held on some path. */
+            held: boolean;
+        };
+        /** @description What is amiss with an assumption, in all of the trials that came to it. */
+        AssumptionFinding: {
+            /** @enum {string} */
+            kind: "always_true";
+            /** Format: int32 */
+            trials: number;
+        } | {
+            /** @enum {string} */
+            kind: "always_false";
+            /** Format: int32 */
+            trials: number;
         };
         Backup: {
             /** @description A file that does not exist yet, by its absolute path on the daemon's machine. */
@@ -1765,6 +1801,10 @@ export interface components {
         };
         /** @description Where one trial's time went. */
         CostProfile: {
+            /** @description Those that some path came to, by the names of their parameters. */
+            assumptions?: {
+                [key: string]: components["schemas"]["AssumptionCheck"];
+            };
             /** @description The costliest lines, and those with an incident. No cost is in two of them. */
             lines: components["schemas"]["LineCost"][];
             /**
@@ -1784,6 +1824,11 @@ export interface components {
              * @description KLEE's time in them, from its first instruction on.
              */
             seconds: number;
+            /**
+             * Format: double
+             * @description The part of that time in the solver, from 0 to 1.
+             */
+            solver_share: number;
             /** @description With what has no line, or was too little to list in its trial. */
             total: components["schemas"]["Cost"];
             /**
@@ -1964,6 +2009,10 @@ export interface components {
             /** @enum {string} */
             action: "unfocus";
             place: string;
+        } | {
+            /** @enum {string} */
+            action: "remedy";
+            remedy: components["schemas"]["Remedy"];
         };
         /** @description Edits that are made together for one reason, and undone together. */
         EditBatch: {
@@ -2723,6 +2772,10 @@ export interface components {
         };
         Hindrance: {
             /** @enum {string} */
+            kind: "false_assumption";
+            parameter: string;
+        } | {
+            /** @enum {string} */
             kind: "no_tests";
             outcome: components["schemas"]["Outcome"];
         } | {
@@ -3042,7 +3095,7 @@ export interface components {
             /** Format: int32 */
             owned: number;
         };
-        /** @description Something a tuner may vary: a KLEE option, or an input of the target. */
+        /** @description Something a tuner may vary: a KLEE option, an input of the target, or a remedy. */
         Parameter: {
             /** @description The value in the baseline trial. Null leaves the option out. */
             default?: unknown;
@@ -3052,6 +3105,7 @@ export interface components {
             kind: components["schemas"]["ParameterKind"];
             /** @description KLEE's option name without its dashes. */
             name: string;
+            remedy?: components["schemas"]["Remedy"] | null;
             /** @description Values that an edit took out of the domain. */
             removed?: unknown[];
             repeat?: components["schemas"]["Repeat"] | null;
@@ -3260,6 +3314,95 @@ export interface components {
             rate_a: number;
             /** Format: double */
             rate_b: number;
+        };
+        /** @description A way round code that is costly for KLEE. The binary that is measured stays as it is. */
+        Remedy: {
+            functions: string[];
+            /** @enum {string} */
+            kind: "model";
+            /** @description C code that defines them. Without it, the models that come with kleetune. */
+            source?: string | null;
+        } | {
+            function: string;
+            /** @enum {string} */
+            kind: "skip";
+            /**
+             * Format: int64
+             * @description Its result, if it has one and that is not 0.
+             */
+            returns?: number | null;
+        } | {
+            /** @description Without any, the solver chooses some. */
+            cases?: number[];
+            /** @enum {string} */
+            kind: "split";
+            /** @description A function, for its look-ups in constant tables, or `FILE:LINE`, for its indices and sizes. */
+            place: string;
+            /** @description An integer variable of the function, which is then split instead. */
+            variable?: string | null;
+        } | {
+            condition: string;
+            /** @enum {string} */
+            kind: "assume";
+        };
+        /** @description A remedy that fits a costly function. */
+        RemedyOffer: {
+            /** @description It adds the remedy to the draft. */
+            command: string;
+            file: string;
+            function: string;
+            reason: string;
+            remedy: components["schemas"]["Remedy"];
+            /** @description As `kleetune refine` takes it. */
+            text: string;
+        };
+        RemedyOverview: {
+            /** @description Why there can be no offers. */
+            notice: string | null;
+            /** @description Those of the costliest function first. None of them is in the space. */
+            offers: components["schemas"]["RemedyOffer"][];
+            /** @description Those of the space, as the draft leaves it. */
+            remedies: components["schemas"]["RemedyRecord"][];
+            /** @description The functions of which kleetune has a model. */
+            shipped_models: string[];
+        };
+        RemedyRecord: {
+            finding: components["schemas"]["AssumptionFinding"] | null;
+            parameter: string;
+            remedy: components["schemas"]["Remedy"];
+            /** @description Over the whole campaign. */
+            result: components["schemas"]["RemedyResult"];
+            state: components["schemas"]["RemedyState"];
+            /** @description The edit that turns it off for all trials, or that has it tuned again. */
+            switch: components["schemas"]["Edit"];
+            /** @description As `kleetune refine` takes it. */
+            text: string;
+            /** @description The finding in words. */
+            warning: string | null;
+        };
+        /** @description Trials from before the remedy was added are on neither side, since they had more left to find. */
+        RemedyResult: {
+            off: components["schemas"]["RemedyYield"];
+            on: components["schemas"]["RemedyYield"];
+        };
+        /** @enum {string} */
+        RemedyState: "drafted" | "tuned" | "on" | "off";
+        /** @description The sums of some trials. */
+        RemedyYield: {
+            /**
+             * Format: int32
+             * @description The branches that one of them was the first to cover.
+             */
+            new_branches: number;
+            /**
+             * Format: int32
+             * @description The bugs that one of them was the first to show.
+             */
+            new_bugs: number;
+            /** Format: double */
+            seconds: number;
+            /** Format: int32 */
+            trials: number;
         };
         RenameRequest: {
             name: string;
@@ -5296,6 +5439,30 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["BranchTest"][];
+                };
+            };
+        };
+    };
+    get_remedies: {
+        parameters: {
+            query?: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RemedyOverview"];
                 };
             };
         };
