@@ -8,6 +8,7 @@ import { CampaignsPage } from "../campaigns/CampaignsPage";
 import { ComparePage } from "../compare/ComparePage";
 import { Boundary, Loaded } from "../components/Panel";
 import { Toasts } from "../components/toasts";
+import { CostsPage } from "../costs/CostsPage";
 import { CreatePage } from "../create/CreatePage";
 import { GapsPage } from "../gaps/GapsPage";
 import { useLiveUpdates } from "../live/connection";
@@ -64,6 +65,7 @@ function ListedPage({ page, name }: { page: CampaignPage; name: string }) {
           {page === "monitor" && <MonitorPage campaign={campaign} />}
           {page === "analyse" && <AnalysePage />}
           {page === "gaps" && <GapsPage campaign={campaign.name} />}
+          {page === "costs" && <CostsPage campaign={campaign} />}
           {page === "refine" && <RefinePage campaign={campaign} />}
           <TrialDrawer />
         </Fragment>

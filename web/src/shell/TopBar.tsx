@@ -21,6 +21,7 @@ const pageNames = {
   monitor: "Monitor",
   analyse: "Analyse",
   gaps: "Gaps",
+  costs: "Costs",
   refine: "Refine",
 };
 const connectionNames = { connecting: "Connecting", live: "Live", lost: "Offline" };
