@@ -53,7 +53,11 @@ fn source_folders(target: &ModuleText) -> Vec<PathBuf> {
         folders.extend(build.join(file).parent().map(Path::to_owned));
         folders.extend(build.ancestors().take(2).map(Path::to_owned));
     }
-    folders.retain(|folder| folder.is_absolute() && !folder.starts_with("/usr/include"));
+    // The compiler's and the system's headers include each other, and only work in their own order.
+    let is_system = |folder: &Path| {
+        folder.starts_with("/usr/include") || folder.ancestors().any(|it| it.ends_with("clang"))
+    };
+    folders.retain(|folder| folder.is_absolute() && !is_system(folder));
     folders.into_iter().collect()
 }
 
