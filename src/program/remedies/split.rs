@@ -6,7 +6,7 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::error::{RemedyRefusal, function_named};
-use super::splittable::{ConstantTable, LookUp, Operand, assignments, indices_and_sizes};
+use super::splittable::{LookUp, SplitOperand, TableContents, assignments, indices_and_sizes};
 use super::support::SupportCode;
 use crate::coverage::SourceLocation;
 use crate::program::text::{ModuleText, TextFunction, attachment};
@@ -66,7 +66,7 @@ struct SplitPlan<'a> {
     /// The body in C of each function that splits.
     functions: BTreeMap<String, String>,
     /// Each with the function that splits it.
-    operands: Vec<(Operand, String)>,
+    operands: Vec<(SplitOperand, String)>,
 }
 
 impl SplitPlan<'_> {
@@ -127,7 +127,7 @@ impl SplitPlan<'_> {
         let Some(look_up) = LookUp::at(self.target, line) else {
             return false;
         };
-        let Some(ConstantTable { size, runs }) = look_up.contents(self.target) else {
+        let Some(TableContents { size, runs }) = look_up.contents(self.target) else {
             return false;
         };
         let ends = runs.iter().scan(0, |count, runs| {
@@ -150,7 +150,7 @@ impl SplitPlan<'_> {
         true
     }
 
-    fn add_cases(&mut self, operand: Operand) {
+    fn add_cases(&mut self, operand: SplitOperand) {
         let (cases, chosen) = match self.cases {
             [] => (&USUAL_CASES[..], CHOSEN_CASES),
             cases => (cases, 1),
@@ -168,7 +168,7 @@ impl SplitPlan<'_> {
         self.add(operand, &bits, body);
     }
 
-    fn add(&mut self, operand: Operand, suffix: &str, body: String) {
+    fn add(&mut self, operand: SplitOperand, suffix: &str, body: String) {
         let function = format!("{}_{suffix}", self.prefix);
         self.functions.insert(function.clone(), body);
         self.operands.push((operand, function));
@@ -197,8 +197,8 @@ fn instructions_at(target: &ModuleText, location: &SourceLocation) -> Vec<usize>
 }
 
 /// Makes the instruction use what `function` returns for the operand.
-fn pass_through(target: &mut ModuleText, operand: &Operand, function: &str) {
-    let Operand { line, value, bits } = operand;
+fn pass_through(target: &mut ModuleText, operand: &SplitOperand, function: &str) {
+    let SplitOperand { line, value, bits } = operand;
     let instruction = target.line(*line).to_owned();
     // Its source line is charged with the forks.
     let location = attachment(&instruction);

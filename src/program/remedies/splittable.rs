@@ -28,14 +28,14 @@ const SIZES: [(&str, &[usize]); 9] = [
 
 /// An integer that an instruction uses, and that is no constant.
 #[derive(Clone, Debug)]
-pub(super) struct Operand {
+pub(super) struct SplitOperand {
     pub line: usize,
     /// As in `%12`.
     pub value: String,
     pub bits: u32,
 }
 
-impl Operand {
+impl SplitOperand {
     /// Reads `i64 noundef %12`.
     fn of(line: usize, text: &str) -> Option<Self> {
         let value = text.rsplit(' ').next().filter(|it| it.starts_with('%'))?;
@@ -51,7 +51,7 @@ impl Operand {
 }
 
 /// The indices and the sizes of one instruction.
-pub(super) fn indices_and_sizes(module: &ModuleText, line: usize) -> Vec<Operand> {
+pub(super) fn indices_and_sizes(module: &ModuleText, line: usize) -> Vec<SplitOperand> {
     let instruction = module.line(line);
     let texts = if let Some((_, list)) = instruction.split_once(" = getelementptr ") {
         operands(list).into_iter().skip(2).collect()
@@ -67,12 +67,15 @@ pub(super) fn indices_and_sizes(module: &ModuleText, line: usize) -> Vec<Operand
     };
     texts
         .into_iter()
-        .filter_map(|it| Operand::of(line, it))
+        .filter_map(|it| SplitOperand::of(line, it))
         .collect()
 }
 
 /// Each integer variable of a function, with a value that is assigned to it.
-pub(super) fn assignments(module: &ModuleText, function: &TextFunction) -> Vec<(String, Operand)> {
+pub(super) fn assignments(
+    module: &ModuleText,
+    function: &TextFunction,
+) -> Vec<(String, SplitOperand)> {
     let debug_info = module.debug_info();
     let declared = function.body.clone().filter_map(|line| {
         let call = Call::of(module.line(line)).filter(|it| it.callee == "llvm.dbg.declare")?;
@@ -83,13 +86,13 @@ pub(super) fn assignments(module: &ModuleText, function: &TextFunction) -> Vec<(
     let assignments = function.body.clone().filter_map(|line| {
         let parts = operands(module.line(line).strip_prefix("  store ")?);
         let name = names.get(parts.get(1)?.rsplit(' ').next()?)?;
-        Some(((*name).to_owned(), Operand::of(line, parts[0])?))
+        Some(((*name).to_owned(), SplitOperand::of(line, parts[0])?))
     });
     assignments.collect()
 }
 
 /// A constant array, by its contents.
-pub(super) struct ConstantTable {
+pub(super) struct TableContents {
     pub size: usize,
     /// For each content, the first and last index of each run that has it.
     pub runs: Vec<Vec<[usize; 2]>>,
@@ -99,7 +102,7 @@ pub(super) struct ConstantTable {
 ///
 /// Any index with the same content serves there, which is not so where the address is kept.
 pub(super) struct LookUp<'a> {
-    pub index: Operand,
+    pub index: SplitOperand,
     pub table: &'a str,
     /// As in `[256 x i32]`.
     array_type: &'a str,
@@ -117,7 +120,7 @@ impl<'a> LookUp<'a> {
             && first.ends_with(" 0")
             && rest.iter().all(|it| it.starts_with('!'));
         let look_up = Self {
-            index: Operand::of(line, index)?,
+            index: SplitOperand::of(line, index)?,
             table: symbols(array).next()?.1,
             array_type: &array_type[array_type.find('[')?..],
         };
@@ -125,12 +128,12 @@ impl<'a> LookUp<'a> {
     }
 
     /// Its table, if that is constant.
-    pub fn contents(&self, module: &ModuleText) -> Option<ConstantTable> {
-        ConstantTable::of(module.global(self.table)?, self.array_type)
+    pub fn contents(&self, module: &ModuleText) -> Option<TableContents> {
+        TableContents::of(module.global(self.table)?, self.array_type)
     }
 }
 
-impl ConstantTable {
+impl TableContents {
     fn of(global: &str, array_type: &str) -> Option<Self> {
         let (size, element_type) = dimension(array_type).filter(|it| it.0 <= MOST_ELEMENTS)?;
         let (before, definition) = global.split_once(" constant ")?;
@@ -215,7 +218,7 @@ mod tests {
     fn a_table_is_read_as_runs_of_equal_contents() {
         let runs = |definition: &str, array_type| {
             let global = format!("@table = internal {definition}, align 2, !dbg !7");
-            ConstantTable::of(&global, array_type).map(|table| format!("{:?}", table.runs))
+            TableContents::of(&global, array_type).map(|table| format!("{:?}", table.runs))
         };
         for (definition, array_type, expected) in [
             (

@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 pub(super) use debug_info::DebugInfo;
-pub(super) use signature::{Signature, ValueType};
+pub(super) use signature::{TextSignature, ValueType};
 pub(super) use syntax::{Call, attachment, enclosed, operands, symbols};
 
 /// A module that is being changed.
@@ -30,7 +30,7 @@ pub(super) struct ModuleText {
 #[derive(Clone, Debug)]
 pub(super) struct TextFunction {
     pub name: String,
-    pub signature: Signature,
+    pub signature: TextSignature,
     header: usize,
     /// The lines between its braces, of which a declaration has none.
     pub body: Range<usize>,
@@ -49,7 +49,7 @@ impl ModuleText {
         let mut globals = HashMap::new();
         let mut is_open = false;
         for (number, line) in lines.iter().enumerate() {
-            if let Some((name, signature)) = Signature::of_header(line) {
+            if let Some((name, signature)) = TextSignature::of_header(line) {
                 is_open = line.starts_with("define ");
                 functions.push(TextFunction {
                     name,

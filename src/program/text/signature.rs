@@ -24,7 +24,7 @@ const LINKAGE: [&str; 13] = [
 ];
 
 #[derive(Clone, Debug)]
-pub struct Signature {
+pub struct TextSignature {
     /// With the calling convention and the result's attributes.
     result: String,
     /// Each with its attributes, and in a definition its name.
@@ -71,7 +71,7 @@ impl ValueType {
     }
 }
 
-impl Signature {
+impl TextSignature {
     /// Reads a `define` or a `declare`, and gives the function's name too.
     pub(super) fn of_header(line: &str) -> Option<(String, Self)> {
         let header = line
@@ -122,7 +122,7 @@ impl Signature {
     }
 }
 
-impl fmt::Display for Signature {
+impl fmt::Display for TextSignature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parameters = self.parameter_types().join(", ");
         write!(f, "takes ({parameters}) and returns {}", self.result())
@@ -153,7 +153,7 @@ mod tests {
                 "takes (pointer) and returns structure",
             ),
         ] {
-            let (name, signature) = Signature::of_header(line).unwrap();
+            let (name, signature) = TextSignature::of_header(line).unwrap();
             assert_eq!((&*name, &*signature.to_string()), ("f", expected));
         }
     }
