@@ -6,6 +6,7 @@ use super::view::{Gap, GapAction, GapActionKind};
 use crate::analytics::gaps::{GapCauseKind, InputSizes, enlarging_edits, option_edits};
 use crate::coverage::{BranchTable, SourceTree};
 use crate::program::Requirement;
+use crate::query::remedies::RemedyOffer;
 use crate::space::{Edit, Space};
 use crate::toolchain::shell_words;
 
@@ -14,6 +15,7 @@ pub(super) struct ActionOffers<'a> {
     pub data_dir: &'a Path,
     /// As the draft leaves it.
     pub space: &'a Space,
+    pub remedies: &'a [RemedyOffer],
     pub table: &'a BranchTable,
     pub tree: &'a SourceTree<'a>,
     pub sizes: InputSizes,
@@ -43,6 +45,11 @@ impl ActionOffers<'_> {
             ),
             _ => None,
         };
+        let remedy = self.remedy_for(gap).map(|offer| {
+            let remedy = offer.remedy.clone();
+            let label = format!("Apply the remedy {}", offer.text);
+            action(GapActionKind::Model, label, vec![Edit::Remedy { remedy }])
+        });
         let mut example = action(
             GapActionKind::Example,
             "Add an example".to_owned(),
@@ -71,9 +78,20 @@ impl ActionOffers<'_> {
         });
         let actions = match is_beyond_inputs {
             true => vec![exclude, Some(example)],
-            false => vec![lever, Some(example), focus, exclude],
+            false => vec![remedy, lever, Some(example), focus, exclude],
         };
         actions.into_iter().flatten().collect()
+    }
+
+    /// The first that fits the gap's function, if KLEE had trouble there.
+    fn remedy_for(&self, gap: &Gap) -> Option<&RemedyOffer> {
+        use GapCauseKind::{Concretized, FailedCall, SolverTimeout};
+        let is_klees = matches!(
+            gap.cause.as_ref()?.kind,
+            Concretized | FailedCall | SolverTimeout
+        );
+        let is_there = |it: &&RemedyOffer| it.function.split('.').next() == Some(&*gap.function);
+        self.remedies.iter().find(is_there).filter(|_| is_klees)
     }
 
     /// On the function that is never called, or else on the gap's line.

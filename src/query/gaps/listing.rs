@@ -15,6 +15,7 @@ use crate::analytics::gaps::{CauseEvidence, GapCause, InputSizes, NearestTests};
 use crate::coverage::{BranchId, BranchSet, SourceLine, SourceTree};
 use crate::history::History;
 use crate::program::{FlowGap, GapEntrance, GapMap, Requirement};
+use crate::query::remedies::RemedyOffer;
 use crate::space::Space;
 use crate::store::{StoredCampaign, StoredGapAction};
 
@@ -30,6 +31,7 @@ pub(super) struct GapSources {
     pub graph: Arc<CampaignGraph>,
     pub nearest: Arc<NearestTests>,
     pub costs: CostRanking,
+    pub remedies: Vec<RemedyOffer>,
     /// As the draft leaves it.
     pub space: Space,
     pub taken: Vec<StoredGapAction>,
@@ -83,6 +85,7 @@ impl GapSources {
             campaign: &self.campaign.name,
             data_dir: &self.data_dir,
             space: &self.space,
+            remedies: &self.remedies,
             table,
             tree: &tree,
             sizes,

@@ -91,10 +91,21 @@ impl Queries {
         {
             return Err(NoBranchSets.into());
         }
+        let costs = self.cost_ranking(campaign, Scope::default()).await?;
+        // Only an incident is a cause that a remedy removes, and the offers need LLVM's tools run.
+        let remedies = match costs.total.has_incident() {
+            true => {
+                self.remedies(&campaign.name, Scope::default())
+                    .await?
+                    .offers
+            }
+            false => Vec::new(),
+        };
         Ok(GapSources {
             graph,
             nearest: self.nearest_tests(campaign, &history).await?,
-            costs: self.cost_ranking(campaign, Scope::default()).await?,
+            costs,
+            remedies,
             space: Draft::load(self.store(), campaign.id)
                 .await?
                 .space_with(&[])?,
