@@ -34,6 +34,8 @@ async fn list_examples(
 struct ExamplePurpose {
     /// The gap that they are to close, which then shows what they gained.
     gap: Option<u32>,
+    /// That gap's, as the sender saw it. If the scope has changed since, nothing is added.
+    numbering: Option<u32>,
 }
 
 /// Measures and stores examples, in any state of the campaign. One has up to 16 MiB, and one request
@@ -42,13 +44,13 @@ struct ExamplePurpose {
 async fn add_examples(
     State(service): State<Service>,
     Path(name): Path<String>,
-    Query(ExamplePurpose { gap }): Query<ExamplePurpose>,
+    Query(ExamplePurpose { gap, numbering }): Query<ExamplePurpose>,
     Json(upload): Json<ExampleUpload>,
 ) -> Reply<ExamplesReply> {
     reply(match gap {
         Some(gap) => {
             service
-                .add_examples_for_gap(&name, BranchId(gap), upload)
+                .add_examples_for_gap(&name, BranchId(gap), numbering, upload)
                 .await
         }
         None => service.add_examples(&name, upload).await,

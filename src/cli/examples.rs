@@ -47,6 +47,9 @@ enum ExamplesAction {
         /// The gap that they are to close, which then shows what they gained
         #[arg(long, value_name = "ID")]
         gap: Option<u32>,
+        /// Refuse if the gaps have got new numbers since the listing that gave this
+        #[arg(long, value_name = "N", requires = "gap")]
+        numbering: Option<u32>,
     },
     /// Remove examples; their branches leave Acc unless a trial has started from them
     Remove {
@@ -84,8 +87,14 @@ pub async fn run(ExamplesArgs { name, action }: ExamplesArgs, context: &Context)
                 all => list(all),
             })
         }
-        ExamplesAction::Add { args, gap } => {
-            let path = path + &gap.map(|id| format!("?gap={id}")).unwrap_or_default();
+        ExamplesAction::Add {
+            args,
+            gap,
+            numbering,
+        } => {
+            let gap = gap.map(|id| format!("?gap={id}"));
+            let seen = numbering.map(|it| format!("&numbering={it}"));
+            let path: String = [path].into_iter().chain(gap).chain(seen).collect();
             let mut notices = Vec::new();
             let upload = read_examples(&args.into(), Path::new("."), &[], &mut notices);
             let upload = upload.map_err(Failure::invalid)?;

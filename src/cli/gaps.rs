@@ -36,21 +36,24 @@ pub struct GapsArgs {
 #[derive(Subcommand)]
 enum GapsVerb {
     /// Show one gap with its source and all its actions
-    Show(GapNumber),
+    Show {
+        /// The gap's number
+        id: u32,
+    },
     /// Show what the actions so far have gained
     Results,
     /// Weight the tuner toward a gap
-    Focus(GapNumber),
+    Focus(ListedGap),
     /// Make the symbolic inputs large enough for a gap
-    Enlarge(GapNumber),
+    Enlarge(ListedGap),
     /// Give trials the option that a gap needs
-    Option(GapNumber),
+    Option(ListedGap),
     /// Apply the remedy that fits the costly code at a gap
-    Model(GapNumber),
+    Model(ListedGap),
     /// Take a gap's file out of the scope, and out of every figure so far, for good
     Exclude {
         #[command(flatten)]
-        gap: GapNumber,
+        gap: ListedGap,
         /// Do not ask first, as it otherwise does on a terminal
         #[arg(long, short)]
         yes: bool,
@@ -58,14 +61,17 @@ enum GapsVerb {
 }
 
 #[derive(clap::Args)]
-struct GapNumber {
+struct ListedGap {
     /// The gap's number
     id: u32,
+    /// Refuse if the gaps have got new numbers since the listing that gave this
+    #[arg(long, value_name = "N")]
+    numbering: Option<u32>,
 }
 
 pub async fn run(GapsArgs { name, top, action }: GapsArgs, context: &Context) -> Result {
     let (client, printer) = (context.client().await?, context.output);
-    let (GapNumber { id }, kind) = match action {
+    let (ListedGap { id, numbering }, kind) = match action {
         None => {
             let list = largest(&client, &name, top.or((!printer.json).then_some(LISTED))).await?;
             output::notes(list.notice.as_slice());
@@ -75,28 +81,42 @@ pub async fn run(GapsArgs { name, top, action }: GapsArgs, context: &Context) ->
             let results = largest(&client, &name, Some(0)).await?.results;
             return printer.show(&results, |it| gap_text::results(it));
         }
-        Some(GapsVerb::Show(GapNumber { id })) => {
+        Some(GapsVerb::Show { id }) => {
             return printer.show(&one(&client, &name, id).await?, gap_text::in_full);
         }
         Some(GapsVerb::Focus(gap)) => (gap, GapActionKind::Focus),
         Some(GapsVerb::Enlarge(gap)) => (gap, GapActionKind::Enlarge),
         Some(GapsVerb::Option(gap)) => (gap, GapActionKind::Option),
         Some(GapsVerb::Model(gap)) => (gap, GapActionKind::Model),
-        Some(GapsVerb::Exclude { gap, yes }) => {
+        Some(GapsVerb::Exclude { mut gap, yes }) => {
             if !yes && io::stdin().is_terminal() {
-                let file = one(&client, &name, gap.id).await?.file;
-                if !output::agrees(format_args!(
-                    "Take {file} out of every figure of {name} for good?"
-                ))? {
-                    return Err(Failure::conflict(format!("{file} still counts")));
+                let shown = one(&client, &name, gap.id).await?;
+                if *gap.numbering.get_or_insert(shown.numbering) == shown.numbering {
+                    confirm_exclusion(&name, &shown)?;
                 }
             }
             (gap, GapActionKind::Exclude)
         }
     };
     let path = campaign_path(&name, &format!("/gaps/{id}/actions"))?;
-    let reply: GapActionReply = client.post(&path, &GapActionRequest { kind }).await?;
+    let reply: GapActionReply = client
+        .post(&path, &GapActionRequest { kind, numbering })
+        .await?;
     printer.show(&reply, |reply| reply.messages.join("\n"))
+}
+
+/// Asks nothing about a gap that has no such action, which the daemon then refuses.
+fn confirm_exclusion(name: &str, gap: &Gap) -> Result {
+    let mut actions = gap.actions.iter();
+    if let Some(action) = actions.find(|it| it.kind == GapActionKind::Exclude)
+        && !output::agrees(format_args!(
+            "{}, and from every figure of {name}, for good?",
+            action.label
+        ))?
+    {
+        return Err(Failure::conflict(format!("{} still counts", gap.file)));
+    }
+    Ok(())
 }
 
 async fn one(client: &Client, name: &str, id: u32) -> Result<Gap> {

@@ -57,6 +57,11 @@ pub enum QueryError {
         kind: String,
         offered: Vec<String>,
     },
+    #[error(
+        "the scope of {0} has changed since that gap was listed, and with it the gaps' numbers; \
+         `kleetune gaps {0}` lists them anew"
+    )]
+    GapsRenumbered(String),
     #[error(transparent)]
     Gaps(#[from] NoGaps),
     #[error("{0} has no finished trial yet")]
@@ -130,6 +135,7 @@ impl QueryError {
             | Self::NoCurve { .. }
             | Self::NoTarget(_)
             | Self::NoGapAction { .. }
+            | Self::GapsRenumbered(_)
             | Self::Gaps(_)
             | Self::UnreadableTest { .. }
             | Self::NoBranchSets(_)

@@ -1,5 +1,6 @@
 //! Taking one of a gap's actions.
 
+use itertools::Either;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -14,6 +15,8 @@ use crate::store::{StoredCampaign, StoredGapAction};
 #[serde(deny_unknown_fields)]
 pub struct GapActionRequest {
     pub kind: GapActionKind,
+    /// The gap's, as the sender saw it. If the scope has changed since, nothing is done.
+    pub numbering: Option<u32>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -27,17 +30,21 @@ impl Service {
         &self,
         name: &str,
         id: BranchId,
-        request: GapActionRequest,
+        GapActionRequest { kind, numbering }: GapActionRequest,
     ) -> Result<GapActionReply> {
+        let _same_branches = match kind {
+            GapActionKind::Exclude => Either::Left(self.renumbering.write().await),
+            _ => Either::Right(self.renumbering.read().await),
+        };
         let campaign = self.queries.campaign(name).await?;
-        let (gap, action, record) = self.queries.gap_action(&campaign, id, request.kind).await?;
+        let (gap, action, record) = self
+            .queries
+            .gap_action(&campaign, id, numbering, kind)
+            .await?;
         let messages = match action.kind {
             GapActionKind::Example => return Err(ServiceError::ExampleNeeded(action.command)),
             // The gap goes with its file, so there is nothing to follow up.
-            GapActionKind::Exclude => {
-                let _no_example_is_measured = self.renumbering.write().await;
-                self.send(name, Command::ExcludeFile(gap.file)).await?
-            }
+            GapActionKind::Exclude => self.send(name, Command::ExcludeFile(gap.file)).await?,
             GapActionKind::Focus
             | GapActionKind::Enlarge
             | GapActionKind::Option
@@ -65,14 +72,16 @@ impl Service {
         &self,
         name: &str,
         id: BranchId,
+        numbering: Option<u32>,
         upload: ExampleUpload,
     ) -> Result<ExamplesReply> {
+        let _same_branches = self.renumbering.read().await;
         let campaign = self.queries.campaign(name).await?;
         let (gap, _, record) = self
             .queries
-            .gap_action(&campaign, id, GapActionKind::Example)
+            .gap_action(&campaign, id, numbering, GapActionKind::Example)
             .await?;
-        let mut reply = self.add_examples(name, upload).await?;
+        let mut reply = self.add_upload(name, upload).await?;
         if !reply.examples.is_empty() {
             self.record_gap_action(&campaign, &record).await?;
             let history = self.host.histories.of(campaign.id).await?;

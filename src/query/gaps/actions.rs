@@ -108,9 +108,10 @@ impl ActionOffers<'_> {
             kind.to_string(),
             gap.id.0.to_string(),
         );
+        let (name, seen) = (self.campaign, format!("--numbering={}", gap.numbering));
         let rest = match kind {
-            GapActionKind::Example => &["examples", self.campaign, "add", "--gap", &id, "--"][..],
-            _ => &["gaps", self.campaign, &verb, &id],
+            GapActionKind::Example => &["examples", name, "add", "--gap", &id, &seen, "--"][..],
+            _ => &["gaps", name, &verb, &id, &seen],
         };
         shell_words(&[&["kleetune", "--data-dir", &data_dir], rest].concat())
     }

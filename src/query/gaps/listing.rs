@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::actions::ActionOffers;
 use super::excerpts::Excerpts;
 use super::graph::CampaignGraph;
-use super::view::{Gap, GapDestination, GapList, GapResult};
+use super::view::{Gap, GapDestination, GapList, GapResult, numbering_of};
 use crate::analytics::costs::CostRanking;
 use crate::analytics::gaps::{CauseEvidence, GapCause, InputSizes, NearestTests};
 use crate::coverage::{BranchId, BranchSet, SourceLine, SourceTree};
@@ -183,6 +183,7 @@ impl GapSources {
         let own_line = excerpts.around(&at, 0..=0).pop();
         Some(Gap {
             id,
+            numbering: numbering_of(&self.history.branches),
             file: at.file.to_string(),
             line: at.line,
             function: function_of(gap.block()),

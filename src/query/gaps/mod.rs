@@ -12,6 +12,7 @@ use jiff::Timestamp;
 pub use view::{ExcerptLine, Gap, GapAction, GapActionKind, GapList, GapResult};
 
 use self::listing::{GapChoice, GapSources};
+use self::view::numbering_of;
 use super::analysis::compute;
 use super::kept_tests::typed_input;
 use super::{Queries, QueryError, Result, Scope};
@@ -41,13 +42,19 @@ impl Queries {
         Ok(gap)
     }
 
-    /// One of a gap's actions, and the record that taking it leaves.
+    /// One of a gap's actions, and the record that taking it leaves. `numbering` is the gap's, as
+    /// the sender saw it.
     pub async fn gap_action(
         &self,
         campaign: &StoredCampaign,
         id: BranchId,
+        numbering: Option<u32>,
         kind: GapActionKind,
     ) -> Result<(Gap, GapAction, StoredGapAction)> {
+        let current = numbering_of(&self.history(campaign).await?.branches);
+        if numbering.is_some_and(|seen| seen != current) {
+            return Err(QueryError::GapsRenumbered(campaign.name.clone()));
+        }
         let (gap, branches) = self.gap_with_branches(campaign, id).await?;
         let Some(action) = gap.actions.iter().find(|it| it.kind == kind).cloned() else {
             let offered = gap.actions.iter().map(|it| it.kind.to_string()).collect();

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::analytics::gaps::GapCause;
-use crate::coverage::{BranchId, ScopeSummary};
+use crate::coverage::{BranchId, BranchTable, ScopeSummary};
 use crate::model::TestId;
 use crate::space::Edit;
 
@@ -36,6 +36,8 @@ pub struct GapList {
 pub struct Gap {
     /// It lasts until the gap closes or the scope changes.
     pub id: BranchId,
+    /// It changes with the scope, as the ids do. An action that sends it cannot reach another gap.
+    pub numbering: u32,
     pub file: String,
     pub line: u32,
     pub function: String,
@@ -67,6 +69,11 @@ pub struct Gap {
     pub actions: Vec<GapAction>,
     /// Of the actions taken on it.
     pub results: Vec<GapResult>,
+}
+
+/// A scope only ever narrows, so no two of a campaign's tables have the same length.
+pub(super) fn numbering_of(table: &BranchTable) -> u32 {
+    table.len() as u32
 }
 
 /// Where no test has gone.

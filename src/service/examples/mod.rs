@@ -46,6 +46,15 @@ pub struct ExampleRemoval {
 impl Service {
     pub async fn add_examples(&self, name: &str, upload: ExampleUpload) -> Result<ExamplesReply> {
         let _same_branches = self.renumbering.read().await;
+        self.add_upload(name, upload).await
+    }
+
+    /// The caller holds `renumbering`.
+    pub(super) async fn add_upload(
+        &self,
+        name: &str,
+        upload: ExampleUpload,
+    ) -> Result<ExamplesReply> {
         let campaign = self.queries.campaign(name).await?;
         let target_args = setup_of(&campaign)?.settings.target.args.clone();
         let (examples, mut messages) = unblock(move || {

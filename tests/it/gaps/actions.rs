@@ -38,6 +38,34 @@ fn gap_in(project: &Project, function: &str) -> Value {
     gaps.find(|gap| gap["function"] == function).unwrap()
 }
 
+fn action_of<'a>(gap: &'a Value, kind: &str) -> &'a Value {
+    let mut actions = gap["actions"].as_array().unwrap().iter();
+    actions.find(|it| it["kind"] == kind).unwrap()
+}
+
+/// The offered command, after `kleetune --data-dir DIR`.
+fn command_for(gap: &Value, kind: &str) -> String {
+    let command = action_of(gap, kind)["command"].as_str().unwrap();
+    command.splitn(4, ' ').last().unwrap().to_owned()
+}
+
+#[test]
+fn commands_from_before_an_exclusion_are_refused_after_it() {
+    let project = project(&["c"]);
+    let (bundled, own) = (gap_in(&project, "start"), gap_in(&project, "parse"));
+    project.text(&command_for(&bundled, "focus"));
+
+    project.text(&command_for(&bundled, "exclude"));
+
+    for kind in ["exclude", "focus", "example"] {
+        for gap in [&bundled, &own] {
+            project.says(&command_for(gap, kind), 1, "lists them anew");
+        }
+    }
+    // The focus on the file that has gone is no obstacle.
+    project.text(&command_for(&gap_in(&project, "parse"), "focus"));
+}
+
 #[test]
 fn an_excluded_file_leaves_every_figure_as_if_it_had_never_counted() {
     let project = project(&["c", "scoped"]);
@@ -48,7 +76,7 @@ fn an_excluded_file_leaves_every_figure_as_if_it_had_never_counted() {
     );
     project.says("gaps c", 0, "only the branches in a gap's own function");
 
-    let said = project.text(&format!("gaps c exclude {}", gap["id"]));
+    let said = project.text(&command_for(&gap, "exclude"));
     assert!(said.contains("leaves out 4 branches"), "{said}");
     for name in ["c", "scoped"] {
         project.text(&format!("next {name}"));

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from "react";
+import type { Schemas } from "../api/types";
 import { FormDialog } from "../components/FormDialog";
 import { Field } from "../components/fields";
 import { Segmented } from "../components/Segmented";
@@ -10,7 +11,7 @@ interface Props {
   /** Says what the example is wanted for, in place of the usual words. */
   description?: ReactNode;
   /** The gap that is to show what the example gained. */
-  gap?: number;
+  gap?: Schemas["Gap"];
   onClose: () => void;
 }
 

@@ -13,8 +13,8 @@ async function report(name: string, title: string, reply: Schemas["ExamplesReply
   return { title, details: [...results, acc, ...reply.messages].map(asSentence) };
 }
 
-export async function addExamples(name: string, upload: Schemas["ExampleUpload"], gap?: number) {
-  const params = { path: { name }, query: { gap } };
+export async function addExamples(name: string, upload: Schemas["ExampleUpload"], gap?: Schemas["Gap"]) {
+  const params = { path: { name }, query: { gap: gap?.id, numbering: gap?.numbering } };
   const reply = await body(api.POST("/api/v1/campaigns/{name}/examples", { params, body: upload }));
   const { examples } = reply;
   const added = examples.reduce((sum, example) => sum + example.added, 0);

@@ -7,17 +7,19 @@ import type { Schemas } from "../api/types";
 import { FormDialog } from "../components/FormDialog";
 import { AddExampleDialog } from "../examples/AddExampleDialog";
 
+type Gap = Schemas["Gap"];
 type GapAction = Schemas["GapAction"];
 
-async function take(name: string, id: number, { kind, label }: GapAction) {
-  const request = { params: { path: { name, id } }, body: { kind } };
+async function take(name: string, { id, numbering }: Gap, { kind, label }: GapAction) {
+  const request = { params: { path: { name, id } }, body: { kind, numbering } };
   const { messages } = await body(api.POST("/api/v1/campaigns/{name}/gaps/{id}/actions", request));
   await showChange(name, "status", "draft", "analysis");
   return { title: label, details: messages.map(asSentence) };
 }
 
-export function GapActions({ campaign, gap }: { campaign: string; gap: Schemas["Gap"] }) {
-  const [opened, open] = useState<GapAction>();
+export function GapActions({ campaign, gap }: { campaign: string; gap: Gap }) {
+  // A dialog keeps the gap that it was opened for, even if another gets its number meanwhile.
+  const [opened, open] = useState<{ gap: Gap; action: GapAction }>();
   const close = () => open(undefined);
   return (
     <div className="row gap-actions">
@@ -26,27 +28,27 @@ export function GapActions({ campaign, gap }: { campaign: string; gap: Schemas["
           key={action.kind}
           className={position === 0 ? "button small primary" : "button small"}
           {...(action.edits.length > 0
-            ? { action: () => take(campaign, gap.id, action) }
-            : { onClick: () => open(action) })}
+            ? { action: () => take(campaign, gap, action) }
+            : { onClick: () => open({ gap, action }) })}
         >
           {action.label}
           {action.edits.length === 0 && "…"}
         </Control>
       ))}
-      {opened?.kind === "example" && (
+      {opened?.action.kind === "example" && (
         <AddExampleDialog
           campaign={campaign}
-          gap={gap.id}
-          description={`An input that gets past ${gap.place}. Trials can then start from it.`}
+          gap={opened.gap}
+          description={`An input that gets past ${opened.gap.place}. Trials can then start from it.`}
           onClose={close}
         />
       )}
-      {opened?.kind === "exclude" && (
+      {opened?.action.kind === "exclude" && (
         <FormDialog
-          title={opened.label}
+          title={opened.action.label}
           description="Its branches leave every figure of this campaign, the past ones too. This cannot be undone."
           submitLabel="Exclude"
-          onSubmit={() => take(campaign, gap.id, opened)}
+          onSubmit={() => take(campaign, opened.gap, opened.action)}
           onClose={close}
         />
       )}
