@@ -25,7 +25,9 @@ impl Orchestrator {
         let refined = draft.space_with(edits)?;
         if edits.iter().any(|edit| matches!(edit, Edit::Focus { .. })) {
             let branches = self.host.store.branches(self.campaign.id).await?;
-            let mut places = refined.focus.iter();
+            // An earlier focus may lie in a file that has left the scope since.
+            let earlier = draft.space_with(&[])?.focus;
+            let mut places = refined.focus.iter().filter(|it| !earlier.contains(it));
             places
                 .try_for_each(|place| branches.check_place(place))
                 .map_err(DraftError::Focus)?;
