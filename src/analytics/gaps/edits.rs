@@ -21,12 +21,12 @@ pub fn enlarging_edits(space: &Space, bytes: u32) -> Vec<Edit> {
             Some((counts, _)) => Value::Text(format!("{counts} {size}")),
             None => Value::number(size.into()),
         };
-        making_default(space, &parameter.name, value)
+        making_default(space, &parameter.name, value.clone(), value)
     });
     edits.collect()
 }
 
-/// Gives the baseline trial an option, under the name that the space has for it, if any.
+/// Gives the baseline trial one more option, under the name that the space has for it, if any.
 pub fn option_edits(space: &Space, names: &[String], takes_value: bool) -> Vec<Edit> {
     let Some(name) = names.first() else {
         return Vec::new();
@@ -55,7 +55,22 @@ pub fn option_edits(space: &Space, names: &[String], takes_value: bool) -> Vec<E
             .any(|name| text.split([' ', '=']).next() == Some(name))
     };
     let known = listed(parameter).iter().find(is_named).cloned();
-    making_default(space, TARGET_OPTION, known.unwrap_or(new))
+    let value = known.unwrap_or(new);
+    let default = default_with(parameter, &value);
+    making_default(space, TARGET_OPTION, value, default)
+}
+
+/// The default's values and then this one. Where there is no room, the first gives way.
+fn default_with(parameter: &Parameter, value: &Value) -> Value {
+    let known = parameter.default.items();
+    if known.contains(value) {
+        return parameter.default.clone();
+    }
+    let room = parameter.repeat.map_or(0, |it| it.max.saturating_sub(1)) as usize;
+    match &known[known.len().saturating_sub(room)..] {
+        [] => value.clone(),
+        kept => Value::List(kept.iter().chain([value]).cloned().collect()),
+    }
 }
 
 fn listed(parameter: &Parameter) -> &[Value] {
@@ -65,14 +80,17 @@ fn listed(parameter: &Parameter) -> &[Value] {
     }
 }
 
-/// Nothing if the space does not allow that, or has it so already.
-fn making_default(space: &Space, parameter: &str, value: Value) -> Vec<Edit> {
+/// Adds the value and sets the default. Nothing if the space does not allow that, or has it so already.
+fn making_default(space: &Space, parameter: &str, value: Value, default: Value) -> Vec<Edit> {
     let parameter = parameter.to_owned();
     let add = Edit::Add {
         parameter: parameter.clone(),
-        value: value.clone(),
+        value,
     };
-    let default = Edit::Default { parameter, value };
+    let default = Edit::Default {
+        parameter,
+        value: default,
+    };
     let mut attempts = [vec![add, default.clone()], vec![default]].into_iter();
     let fitting = attempts.find(|edits| space.refined(edits).is_ok_and(|it| it != *space));
     fitting.unwrap_or_default()

@@ -67,11 +67,11 @@ fn an_option_is_added_unless_the_space_has_it_under_any_of_its_names() {
 
     assert_eq!(
         edits(&["-q".into()]),
-        ["add option -w ?4", "default option -w ?4"]
+        ["add option -w ?4", "default option [-q, -w ?4]"]
     );
     assert_eq!(
         edits(&["-q".into(), "--width ?2".into()]),
-        ["default option --width ?2"]
+        ["default option [-q, --width ?2]"]
     );
     let bare = space(Vec::new());
     let refined = bare.refined(&option_edits(&bare, &names, false)).unwrap();
@@ -79,4 +79,21 @@ fn an_option_is_added_unless_the_space_has_it_under_any_of_its_names() {
         refined.baseline().get("option").items(),
         [Value::from("-w")]
     );
+}
+
+#[test]
+fn a_further_option_joins_the_earlier_ones_as_far_as_there_is_room() {
+    let mut space = space(Vec::new());
+    for (name, expected) in [
+        ("-a", &["-a"][..]),
+        ("-b", &["-a", "-b"]),
+        ("-a", &["-a", "-b"]),
+        ("-c", &["-b", "-c"]),
+    ] {
+        let edits = option_edits(&space, &[name.to_owned()], false);
+        space = space.refined(&edits).unwrap();
+
+        let expected: Vec<_> = expected.iter().map(|&it| Value::from(it)).collect();
+        assert_eq!(space.baseline().get("option").items(), expected);
+    }
 }
