@@ -43,6 +43,7 @@ impl Service {
     pub async fn clone_campaign(&self, name: &str, request: CloneRequest) -> Result<CampaignReply> {
         check_name(&request.name).map_err(ServiceError::Name)?;
         let creating = self.creating.lock().await;
+        let same_branches = self.renumbering.read().await;
         let source = self.queries.campaign(name).await?;
         let mut setup = setup_for_clone(&source)?;
         setup.settings.tuner.seed = request.seed.unwrap_or(source.seed);
@@ -61,7 +62,7 @@ impl Service {
             examples: &self.examples_to_carry(&source, &[]).await?,
         };
         self.store_clone(blueprint).await?;
-        drop(creating);
+        drop((same_branches, creating));
         let command = match request.start {
             true => Command::Resume,
             false => Command::Host,

@@ -56,6 +56,7 @@ impl Service {
         request: ExperimentRequest,
     ) -> Result<ExperimentReport> {
         let _creating = self.creating.lock().await;
+        let _same_branches = self.renumbering.read().await;
         let source = self.queries.campaign(name).await?;
         let plan = self.plan_experiment(&source, &request).await?;
         let number = self.free_experiment_number(&source).await?;

@@ -24,7 +24,8 @@ pub struct Service {
     pub queries: Queries,
     /// Held from finding a new campaign's name free until it is taken.
     pub(super) creating: Arc<Mutex<()>>,
-    /// Written while a scope changes, and read from measuring examples until they are stored.
+    /// Written while a scope changes. Read by whatever takes branches' numbers or the scope in one
+    /// step and stores them in another: examples, gaps' actions and clones. `creating` comes first.
     pub(super) renumbering: Arc<tokio::sync::RwLock<()>>,
 }
 
