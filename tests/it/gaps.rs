@@ -2,4 +2,5 @@
 
 mod actions;
 mod edits;
+mod judgements;
 mod needs_compilers;

@@ -2,8 +2,10 @@
 
 mod cause;
 mod edits;
+mod file_share;
 mod nearest;
 
 pub use cause::{CauseEvidence, GapCause, GapCauseKind, InputSizes};
 pub use edits::{enlarging_edits, option_edits};
+pub use file_share::FileShare;
 pub use nearest::NearestTests;

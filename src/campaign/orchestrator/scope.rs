@@ -19,7 +19,8 @@ impl Orchestrator {
         let meter = meter.within(&scope).map_err(ToolchainError::from)?;
         let (old, new) = (&history.branches, meter.table());
         let renumbered: Vec<_> = old.iter().map(|(_, branch)| new.id_of(branch)).collect();
-        let translate = |set: &BranchSet| {
+        let covered = &history.tally.covered;
+        let translate = |set: &BranchSet| -> BranchSet {
             set.iter()
                 .filter_map(|it| *renumbered.get(it.0 as usize)?)
                 .collect()
@@ -39,10 +40,11 @@ impl Orchestrator {
         writer.set_setup(&setup).await?;
         writer.commit().await?;
         let notice = format!(
-            "{} now counts {}; every figure, past and future, leaves out {} branches",
+            "{} now counts {}; every figure, past and future, leaves out {} branches, {} covered",
             self.campaign.name,
             setup.settings.coverage,
-            old.len() - new.len()
+            old.len() - new.len(),
+            covered.len() - translate(covered).len()
         );
         self.campaign.setup = Some(setup);
         Ok(vec![notice])

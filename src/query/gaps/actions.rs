@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::view::{Gap, GapAction, GapActionKind};
-use crate::analytics::gaps::{GapCauseKind, InputSizes, enlarging_edits, option_edits};
-use crate::coverage::{BranchTable, SourceTree};
+use crate::analytics::gaps::{FileShare, GapCauseKind, InputSizes, enlarging_edits, option_edits};
+use crate::coverage::{BranchSet, BranchTable, SourceTree};
 use crate::program::Requirement;
 use crate::query::remedies::RemedyOffer;
 use crate::space::{Edit, Space};
@@ -17,13 +17,19 @@ pub(super) struct ActionOffers<'a> {
     pub space: &'a Space,
     pub remedies: &'a [RemedyOffer],
     pub table: &'a BranchTable,
+    pub covered: &'a BranchSet,
     pub tree: &'a SourceTree<'a>,
     pub sizes: InputSizes,
 }
 
 impl ActionOffers<'_> {
-    /// The most promising first.
-    pub fn for_gap(&self, gap: &Gap, requirement: Option<&Requirement>) -> Vec<GapAction> {
+    /// The most promising first. `branches` are the gap's own and those behind it.
+    pub fn for_gap(
+        &self,
+        gap: &Gap,
+        branches: &BranchSet,
+        requirement: Option<&Requirement>,
+    ) -> Vec<GapAction> {
         let action = |kind: GapActionKind, label: String, edits| GapAction {
             kind,
             label,
@@ -71,13 +77,16 @@ impl ActionOffers<'_> {
             use GapCauseKind::{DeadCode, EnvironmentNotSet, ErrorPath};
             matches!(it.kind, DeadCode | EnvironmentNotSet | ErrorPath)
         });
-        let has_other_files = self.table.iter().any(|(_, it)| *it.file != *gap.file);
+        let share = FileShare::of(&gap.file, self.table, self.covered, branches);
+        let has_other_files = (share.branches as usize) < self.table.len();
         let exclude = has_other_files.then(|| {
-            let label = format!("Exclude {} from the scope", self.tree.short_name(&gap.file));
+            let file = self.tree.short_name(&gap.file);
+            let label = format!("Exclude {file} ({share}) from the scope");
             action(GapActionKind::Exclude, label, Vec::new())
         });
         let actions = match is_beyond_inputs {
-            true => vec![exclude, Some(example)],
+            true if share.is_mostly_the_gap() => vec![exclude, Some(example)],
+            true => vec![Some(example), exclude],
             false => vec![remedy, lever, Some(example), focus, exclude],
         };
         actions.into_iter().flatten().collect()

@@ -87,6 +87,7 @@ impl GapSources {
             space: &self.space,
             remedies: &self.remedies,
             table,
+            covered,
             tree: &tree,
             sizes,
         };
@@ -105,7 +106,8 @@ impl GapSources {
                 *text += &pointer_to(*after, &map, &mut excerpts);
             }
             if self.campaign.setup.is_some() {
-                gap.actions = offers.for_gap(&gap, requirement.as_ref());
+                let branches = map.gaps[at].all_branches().collect();
+                gap.actions = offers.for_gap(&gap, &branches, requirement.as_ref());
             }
             Some(gap)
         };

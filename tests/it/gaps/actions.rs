@@ -77,7 +77,11 @@ fn an_excluded_file_leaves_every_figure_as_if_it_had_never_counted() {
     project.says("gaps c", 0, "only the branches in a gap's own function");
 
     let said = project.text(&command_for(&gap, "exclude"));
-    assert!(said.contains("leaves out 4 branches"), "{said}");
+    assert!(said.contains("leaves out 4 branches, 1 covered"), "{said}");
+    assert_eq!(
+        action_of(&gap, "exclude")["label"],
+        "Exclude lib/bundled.c (4 branches, 1 covered) from the scope"
+    );
     for name in ["c", "scoped"] {
         project.text(&format!("next {name}"));
         project.text(&format!("run {name}.toml --listen 127.0.0.1:0"));
