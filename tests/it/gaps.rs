@@ -4,3 +4,4 @@ mod actions;
 mod edits;
 mod judgements;
 mod needs_compilers;
+mod needs_klee;

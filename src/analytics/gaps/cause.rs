@@ -1,16 +1,16 @@
 //! A gap's cause, from what its condition requires and from what KLEE reported there.
 
-use std::sync::Arc;
-
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::sizes::InputSizes;
 use crate::analytics::costs::{CostRanking, SummedLine};
 use crate::coverage::{BranchId, SourceLine, SourceTree};
-use crate::model::FinishedTrial;
 use crate::program::{GapMap, Requirement};
-use crate::space::{Input, Value};
+
+/// Other tests, which windows have grown, may be larger.
+const JUDGED: &str = "the `sym-*` values, the examples or the nearest test";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct GapCause {
@@ -42,69 +42,23 @@ pub enum GapCauseKind {
     DeadCode,
 }
 
-/// The largest inputs that trials have had.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct InputSizes {
-    /// Of any one argument, file or stream.
-    pub bytes: u32,
-    pub arguments: u32,
-}
-
 /// What the campaign knows beside the code.
 pub struct CauseEvidence<'a> {
     pub map: &'a GapMap<'a>,
-    pub sizes: InputSizes,
     pub costs: &'a CostRanking,
     pub tree: &'a SourceTree<'a>,
 }
 
-impl InputSizes {
-    /// `fixed` are the space's fixed options, and `given` is the number of the target's own arguments.
-    pub fn of<'a>(
-        trials: &'a [Arc<FinishedTrial>],
-        fixed: impl Iterator<Item = (&'a str, &'a Value)> + Clone,
-        given: usize,
-    ) -> Self {
-        let mut largest = Self::default();
-        for trial in trials {
-            let mut arguments = given as u32;
-            for (name, value) in trial.configuration.iter().chain(fixed.clone()) {
-                let Some(input) = Input::named(name) else {
-                    continue;
-                };
-                for item in value.items() {
-                    let text = item.to_string();
-                    let number = |at| text.split(' ').nth_back(at)?.parse().ok();
-                    let bytes = number(0).filter(|_| input.has_size());
-                    largest.bytes = largest.bytes.max(bytes.unwrap_or(0));
-                    arguments += match input {
-                        Input::SymArgs => number(1).unwrap_or(0),
-                        Input::Option => text.split(' ').count() as u32,
-                        Input::SymArg | Input::Arg | Input::ArgAfter => 1,
-                        _ => 0,
-                    };
-                }
-            }
-            largest.arguments = largest.arguments.max(arguments);
-        }
-        largest
-    }
-
-    /// The size that a requirement asks for, if trials have had inputs and none so large.
-    pub fn lacking_for(self, requirement: &Requirement) -> Option<u32> {
-        let needed = match requirement {
-            Requirement::Text(text) => text.len() as u32,
-            Requirement::Length(bytes) => *bytes,
-            _ => return None,
-        };
-        (self.bytes > 0 && needed > self.bytes).then_some(needed)
-    }
-}
-
 impl CauseEvidence<'_> {
-    /// `gap` is a position in the map. What the code requires is certain, so it comes first.
-    pub fn cause(&self, gap: usize, requirement: Option<&Requirement>) -> Option<GapCause> {
-        let required = requirement.and_then(|it| self.of_requirement(it));
+    /// `gap` is a position in the map, and `sizes` are those of the symbolic inputs, the examples
+    /// and its nearest test. What the code requires is certain, so it comes first.
+    pub fn cause(
+        &self,
+        gap: usize,
+        requirement: Option<&Requirement>,
+        sizes: InputSizes,
+    ) -> Option<GapCause> {
+        let required = requirement.and_then(|it| self.of_requirement(it, sizes));
         let is_vague = |cause: &GapCause| cause.kind == GapCauseKind::WordNeeded;
         match required {
             Some(cause) if !is_vague(&cause) => Some(cause),
@@ -112,11 +66,11 @@ impl CauseEvidence<'_> {
         }
     }
 
-    fn of_requirement(&self, requirement: &Requirement) -> Option<GapCause> {
+    fn of_requirement(&self, requirement: &Requirement, sizes: InputSizes) -> Option<GapCause> {
         use GapCauseKind as Kind;
-        let InputSizes { bytes, arguments } = self.sizes;
-        let is_too_short = self.sizes.lacking_for(requirement).is_some();
-        let longest = format!("no trial has had an input of more than {bytes} bytes");
+        let InputSizes { bytes, arguments } = sizes;
+        let is_too_short = sizes.lacking_for(requirement).is_some();
+        let longest = format!("no input in {JUDGED} has more than {bytes} bytes");
         let mut after = None;
         let (kind, text) = match requirement {
             Requirement::Option { names, .. } => (
@@ -149,7 +103,7 @@ impl CauseEvidence<'_> {
             Requirement::Arguments(count) if *count > arguments + 1 => (
                 Kind::InputTooShort,
                 format!(
-                    "It compares argc with {count}, and no trial has had more than {}.",
+                    "It compares argc with {count}, which is at most {} in {JUDGED}.",
                     arguments + 1
                 ),
             ),

@@ -4,8 +4,10 @@ mod cause;
 mod edits;
 mod file_share;
 mod nearest;
+mod sizes;
 
-pub use cause::{CauseEvidence, GapCause, GapCauseKind, InputSizes};
+pub use cause::{CauseEvidence, GapCause, GapCauseKind};
 pub use edits::{enlarging_edits, option_edits};
 pub use file_share::FileShare;
 pub use nearest::NearestTests;
+pub use sizes::InputSizes;

@@ -50,6 +50,14 @@ impl NearestTests {
         }
     }
 
+    /// The nearest test of each branch that has one.
+    pub fn all(&self) -> impl Iterator<Item = TestId> {
+        self.best
+            .iter()
+            .flatten()
+            .map(|(_, _, Reverse(test))| *test)
+    }
+
     /// The nearest of the tests that take any of these branches.
     pub fn among(&self, branches: &[BranchId]) -> Option<TestId> {
         let each = branches

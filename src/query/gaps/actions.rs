@@ -19,7 +19,8 @@ pub(super) struct ActionOffers<'a> {
     pub table: &'a BranchTable,
     pub covered: &'a BranchSet,
     pub tree: &'a SourceTree<'a>,
-    pub sizes: InputSizes,
+    /// What the `sym-*` values of the trials so far allow.
+    pub symbolic: InputSizes,
 }
 
 impl ActionOffers<'_> {
@@ -44,11 +45,13 @@ impl ActionOffers<'_> {
                 format!("Add the option {}", names[0]),
                 option_edits(self.space, names, *takes_value),
             ),
-            Some(requirement) if let Some(bytes) = self.sizes.lacking_for(requirement) => editing(
-                GapActionKind::Enlarge,
-                format!("Enlarge the inputs to hold {bytes} bytes"),
-                enlarging_edits(self.space, bytes),
-            ),
+            Some(requirement) if let Some(bytes) = self.symbolic.lacking_for(requirement) => {
+                editing(
+                    GapActionKind::Enlarge,
+                    format!("Enlarge the symbolic inputs to hold {bytes} bytes"),
+                    enlarging_edits(self.space, bytes),
+                )
+            }
             _ => None,
         };
         let remedy = self.remedy_for(gap).map(|offer| {

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use super::actions::ActionOffers;
 use super::excerpts::Excerpts;
 use super::graph::CampaignGraph;
+use super::test_sizes::TestSizes;
 use super::view::{Gap, GapDestination, GapList, GapResult, numbering_of};
 use crate::analytics::costs::CostRanking;
 use crate::analytics::gaps::{CauseEvidence, GapCause, InputSizes, NearestTests};
@@ -30,6 +31,7 @@ pub(super) struct GapSources {
     pub history: Arc<History>,
     pub graph: Arc<CampaignGraph>,
     pub nearest: Arc<NearestTests>,
+    pub test_sizes: Arc<TestSizes>,
     pub costs: CostRanking,
     pub remedies: Vec<RemedyOffer>,
     /// As the draft leaves it.
@@ -74,10 +76,9 @@ impl GapSources {
         }
 
         let tree = SourceTree::of(table.iter().map(|(_, it)| &*it.file).dedup());
-        let sizes = self.input_sizes();
+        let symbolic = self.symbolic_sizes();
         let evidence = CauseEvidence {
             map: &map,
-            sizes,
             costs: &self.costs,
             tree: &tree,
         };
@@ -89,14 +90,15 @@ impl GapSources {
             table,
             covered,
             tree: &tree,
-            sizes,
+            symbolic,
         };
         let mut excerpts = Excerpts::new(&self.campaign);
         let mut describe = |&(at, id): &(usize, BranchId)| {
             let mut gap = self.describe(&map, &map.gaps[at], id, &tree, &mut excerpts)?;
             let requirement = map.requirement(at);
             gap.shared = counts_shared[at];
-            gap.cause = evidence.cause(at, requirement.as_ref());
+            let real = self.test_sizes.of(gap.test).with(self.test_sizes.examples);
+            gap.cause = evidence.cause(at, requirement.as_ref(), symbolic.with(real));
             if let Some(GapCause {
                 text,
                 after: Some(after),
@@ -136,7 +138,7 @@ impl GapSources {
         (list, branches)
     }
 
-    fn input_sizes(&self) -> InputSizes {
+    fn symbolic_sizes(&self) -> InputSizes {
         let fixed = self
             .space
             .fixed
@@ -147,7 +149,7 @@ impl GapSources {
             .setup
             .iter()
             .map(|it| it.settings.target.args.len());
-        InputSizes::of(&self.history.trials, fixed, given.sum())
+        InputSizes::of_trials(&self.history.trials, fixed, given.sum())
     }
 
     /// Without what it shares, its command, its cause and its actions.

@@ -4,6 +4,7 @@ mod actions;
 mod excerpts;
 mod graph;
 mod listing;
+mod test_sizes;
 mod view;
 
 use std::collections::hash_map::{Entry, HashMap};
@@ -108,9 +109,11 @@ impl Queries {
             }
             false => Vec::new(),
         };
+        let nearest = self.nearest_tests(campaign, &history).await?;
         Ok(GapSources {
             graph,
-            nearest: self.nearest_tests(campaign, &history).await?,
+            test_sizes: self.test_sizes(campaign, &history, &nearest).await?,
+            nearest,
             costs,
             remedies,
             space: Draft::load(self.store(), campaign.id)
