@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::sizes::InputSizes;
-use crate::analytics::costs::{CostRanking, SummedLine};
+use crate::analytics::costs::{CostRanking, FunctionCost, SummedLine};
 use crate::coverage::{BranchId, SourceLine, SourceTree};
 use crate::program::{GapMap, Requirement};
 
@@ -143,31 +143,33 @@ impl CauseEvidence<'_> {
         Some(GapCause { kind, text, after })
     }
 
-    /// An incident in the gap's own block, or else time-outs earlier in its function.
     fn of_incident(&self, gap: usize) -> Option<GapCause> {
+        let (function, line) = self.troubled_line(gap)?;
+        let file = self.tree.short_name(&function.file);
+        incident_at(&format!("{file}:{}", line.line), line)
+    }
+
+    /// One with an incident in the gap's own block, or else with time-outs earlier in its function.
+    pub fn troubled_line(&self, gap: usize) -> Option<(&FunctionCost, &SummedLine)> {
         let graph = self.map.graph;
         let block = &graph.blocks[self.map.gaps[gap].block()];
         let function = &*graph.functions[block.function].name;
         let costs = self.costs.functions.iter();
         let own = costs.filter(|it| it.function.split('.').next() == Some(function));
-        let lines = own.flat_map(|it| it.lines.iter().map(|line| (it.file.as_str(), line)));
-        let (here, elsewhere): (Vec<_>, Vec<_>) = lines.partition(|(file, summed)| {
+        let lines = own.flat_map(|it| it.lines.iter().map(move |line| (it, line)));
+        let (here, elsewhere): (Vec<_>, Vec<_>) = lines.partition(|(owner, summed)| {
             block
                 .lines
                 .iter()
-                .any(|it| *it.file == **file && it.line == summed.line)
+                .any(|it| *it.file == *owner.file && it.line == summed.line)
         });
         let last = block.lines.last()?;
-        let earlier = elsewhere.into_iter().filter(|(file, it)| {
-            **file == *last.file && (1..last.line).contains(&it.line) && it.cost.timeouts > 0
+        let earlier = elsewhere.into_iter().filter(|(owner, it)| {
+            *owner.file == *last.file && (1..last.line).contains(&it.line) && it.cost.timeouts > 0
         });
         let earlier = earlier.sorted_by_key(|(_, it)| it.cost.timeouts).rev();
-        here.into_iter().chain(earlier).find_map(|(file, summed)| {
-            incident_at(
-                &format!("{}:{}", self.tree.short_name(file), summed.line),
-                summed,
-            )
-        })
+        let mut lines = here.into_iter().chain(earlier);
+        lines.find(|(_, it)| it.cost.failed_calls + it.cost.timeouts + it.cost.concretized > 0)
     }
 
     fn name_of(&self, line: &SourceLine) -> String {

@@ -3,5 +3,5 @@
 mod offers;
 mod results;
 
-pub use offers::{FittingRemedy, fitting_remedies};
+pub use offers::{FittingRemedy, fitting_remedies, mends_line};
 pub use results::{AssumptionFinding, RemedyResult, RemedyYield, remedy_result};

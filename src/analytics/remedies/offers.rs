@@ -41,6 +41,25 @@ pub fn fitting_remedies(
     all.unique_by(|it| it.remedy.parameter_name()).collect()
 }
 
+/// Whether a remedy that fits the function removes the trouble at this line, and leaves the
+/// function's own code for KLEE to explore.
+pub fn mends_line(remedy: &Remedy, function: &FunctionCost, line: &SummedLine) -> bool {
+    let is_callee =
+        |name: &String| line.callee.as_ref() == Some(name) && *name != function.function;
+    match remedy {
+        Remedy::Model { functions, .. } => functions.iter().any(is_callee),
+        Remedy::Skip { function, .. } => is_callee(function),
+        Remedy::Split { place, .. } if *place == function.function => line.callee.is_none(),
+        Remedy::Split { place, .. } => *place == place_of(function, line),
+        Remedy::Assume { .. } => false,
+    }
+}
+
+fn place_of(function: &FunctionCost, line: &SummedLine) -> String {
+    let file = function.file.rsplit('/').next().unwrap_or_default();
+    format!("{file}:{}", line.line)
+}
+
 fn for_function(function: &FunctionCost, outline: &ProgramOutline) -> Option<FittingRemedy> {
     let name = &function.function;
     let own_lines = function.lines.iter().filter(|line| line.callee.is_none());
@@ -93,12 +112,11 @@ fn for_line(
             None => line.cost.solver_seconds > SLOW_FORK_SECONDS * (line.cost.forks + 1) as f64,
         };
     (is_stuck && outline.can_split_line(&function.function, line.line)).then(|| {
-        let file = function.file.rsplit('/').next().unwrap_or_default();
         let reason = format!(
             "Line {} has an index or a size that may be symbolic. A few concrete cases are cheaper.",
             line.line
         );
-        split(format!("{file}:{}", line.line), reason)
+        split(place_of(function, line), reason)
     })
 }
 

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use super::view::{Gap, GapAction, GapActionKind};
+use crate::analytics::costs::{FunctionCost, SummedLine};
 use crate::analytics::gaps::{FileShare, GapCauseKind, InputSizes, enlarging_edits, option_edits};
+use crate::analytics::remedies::mends_line;
 use crate::coverage::{BranchSet, BranchTable, SourceTree};
 use crate::program::Requirement;
 use crate::query::remedies::RemedyOffer;
@@ -30,6 +32,7 @@ impl ActionOffers<'_> {
         gap: &Gap,
         branches: &BranchSet,
         requirement: Option<&Requirement>,
+        trouble: Option<(&FunctionCost, &SummedLine)>,
     ) -> Vec<GapAction> {
         let action = |kind: GapActionKind, label: String, edits| GapAction {
             kind,
@@ -54,7 +57,7 @@ impl ActionOffers<'_> {
             }
             _ => None,
         };
-        let remedy = self.remedy_for(gap).map(|offer| {
+        let remedy = self.remedy_for(gap, trouble).map(|offer| {
             let remedy = offer.remedy.clone();
             let label = format!("Apply the remedy {}", offer.text);
             action(GapActionKind::Model, label, vec![Edit::Remedy { remedy }])
@@ -95,15 +98,20 @@ impl ActionOffers<'_> {
         actions.into_iter().flatten().collect()
     }
 
-    /// The first that fits the gap's function, if KLEE had trouble there.
-    fn remedy_for(&self, gap: &Gap) -> Option<&RemedyOffer> {
+    /// The first that mends the troubled line, if that is the gap's cause.
+    fn remedy_for(
+        &self,
+        gap: &Gap,
+        trouble: Option<(&FunctionCost, &SummedLine)>,
+    ) -> Option<&RemedyOffer> {
         use GapCauseKind::{Concretized, FailedCall, SolverTimeout};
-        let is_klees = matches!(
-            gap.cause.as_ref()?.kind,
-            Concretized | FailedCall | SolverTimeout
-        );
-        let is_there = |it: &&RemedyOffer| it.function.split('.').next() == Some(&*gap.function);
-        self.remedies.iter().find(is_there).filter(|_| is_klees)
+        let cause = gap.cause.as_ref()?.kind;
+        let (function, line) =
+            trouble.filter(|_| matches!(cause, Concretized | FailedCall | SolverTimeout))?;
+        self.remedies.iter().find(|it| {
+            (&it.function, &it.file) == (&function.function, &function.file)
+                && mends_line(&it.remedy, function, line)
+        })
     }
 
     /// On the function that is never called, or else on the gap's line.

@@ -109,7 +109,8 @@ impl GapSources {
             }
             if self.campaign.setup.is_some() {
                 let branches = map.gaps[at].all_branches().collect();
-                gap.actions = offers.for_gap(&gap, &branches, requirement.as_ref());
+                let trouble = evidence.troubled_line(at);
+                gap.actions = offers.for_gap(&gap, &branches, requirement.as_ref(), trouble);
             }
             Some(gap)
         };
