@@ -161,10 +161,18 @@ fn command(space: &Space, trial: &FinishedTrial, context: &CommandContext) -> St
         return command;
     }
     let copy = context.remedied.join(remedied_file_name(&remedies));
+    let missing = format!(
+        "Trial {} cannot run, because the campaign does not have the bitcode with its remedies \
+         ({}). It makes that again for its next trial with just these.",
+        trial.id,
+        remedies.iter().map(|it| it.parameter_name()).join(", ")
+    );
     format!(
         "# It ran on the campaign's copy of the bitcode with remedies.\n(\n\
-         BITCODE=$(mktemp -d)/${{BITCODE##*/}}\nln -s {} \"$BITCODE\"\n{command})\n",
-        shell_word(&copy.to_string_lossy())
+         [ -f {copy} ] || {{ echo {missing} >&2; exit 1; }}\n\
+         BITCODE=$(mktemp -d)/${{BITCODE##*/}}\nln -s {copy} \"$BITCODE\"\n{command})\n",
+        copy = shell_word(&copy.to_string_lossy()),
+        missing = shell_word(&missing)
     )
 }
 
