@@ -80,6 +80,11 @@ impl KleeSpec {
         names.map(|name| format!("--{name}=100ms"))
     }
 
+    /// Whether its runtime makes an object of its own before `main`, as KLEE 2's does.
+    pub(crate) fn marks_tests(&self) -> bool {
+        self.version.starts_with("2.")
+    }
+
     /// How long after the launch a `--watchdog` kills KLEE, having twice asked it to halt.
     pub(crate) fn watchdog_limit(&self) -> Duration {
         let patience = (self.time / 10).max(Duration::from_secs(15));

@@ -35,7 +35,6 @@ pub(super) fn launch(
     let Surroundings {
         folders, target, ..
     } = surroundings;
-    sandbox::furnish(&target.world, &folders.working)?;
     let program = surroundings.named_program();
     let windowed = WindowedTrial::of(klee)?;
     match (&windowed, kind) {
@@ -43,10 +42,12 @@ pub(super) fn launch(
         _ => sandbox::link_program(&klee.bitcode, &program)?,
     }
     match (windowed, &klee.seed) {
-        (Some(windowed), _) => windowed.furnish(&folders.working)?,
+        (Some(windowed), _) => windowed.furnish(klee, &folders.working)?,
         (None, Some(seed)) => fs::write(seed, fit_seed(&fs::read(seed)?, &klee.arguments.program))?,
         (None, None) => {}
     }
+    // As in a replay, the world's files give way to the input's.
+    sandbox::furnish(&target.world, &folders.working)?;
 
     let mut environment = sandbox::target_environment(&target.world);
     if let Ok(runtime) = env::var(RUNTIME_VARIABLE) {

@@ -29,7 +29,8 @@ impl WindowedTrial {
     }
 
     /// Writes the input, and those of its files that KLEE's runtime does not hold.
-    pub fn furnish(&self, working: &Path) -> io::Result<()> {
+    pub fn furnish(&self, klee: &KleeSpec, working: &Path) -> io::Result<()> {
+        fs::create_dir_all(working)?;
         for (name, file) in self.input.real_files() {
             let path = working.join(name);
             fs::create_dir_all(path.parent().unwrap_or(working))?;
@@ -40,7 +41,7 @@ impl WindowedTrial {
         }
         fs::write(
             working.join(window::SEED_PATH),
-            self.input.to_seed().to_bytes(),
+            self.input.to_seed(klee.marks_tests()).to_bytes(),
         )?;
         fs::write(
             working.join(window::INPUT_PATH),

@@ -212,7 +212,7 @@ fn command_on_bitcode(space: &Space, trial: &FinishedTrial, context: &CommandCon
             text += &window_set_up(&input, id);
             text.extend(
                 plan.follows_seed()
-                    .then(|| seed_with(&input.to_seed().to_bytes())),
+                    .then(|| seed_with(&input.to_seed(false).to_bytes())),
             );
             program = vec![format!("window-{id}/input")];
             bitcode = format!("\"window-{id}/bin/${{BITCODE##*/}}\"");

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStringExt;
 pub(super) const STDOUT_BYTES: usize = 1024;
 pub(super) const MOST_FILES: usize = (u8::MAX - b'A') as usize;
 /// The object that only KLEE 2 writes, between the runtime's and the harness's.
-pub(super) const KLEE_2_MARK: &[u8] = b"model_version";
+pub const KLEE_2_MARK: &[u8] = b"model_version";
 /// The object in which the driver of a fuzz entry point has KLEE choose how many bytes at the end of
 /// standard input are no part of the test.
 pub(super) const UNUSED_STDIN: &[u8] = b"kleetune_unused_stdin";

@@ -10,7 +10,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use serde::{Deserialize, Serialize};
 
-use super::ktest::{KTest, file_names};
+use super::ktest::{KLEE_2_MARK, KTest, file_names};
 use super::{InputFile, SymbolicObject, TestInput};
 use crate::space::{SeedPart, WindowChoice};
 
@@ -82,15 +82,23 @@ impl WindowedInput {
         files.filter(|(name, _)| self.lettered_files().all(|(lettered, _)| lettered != *name))
     }
 
-    /// The seed with which KLEE takes the path of the input as it is.
-    pub fn to_seed(&self) -> KTest {
+    /// The seed with which KLEE takes the path of the input as it is. KLEE 2 needs its mark first.
+    pub fn to_seed(&self, with_mark: bool) -> KTest {
+        let mark = with_mark.then(|| SymbolicObject {
+            name: KLEE_2_MARK.into(),
+            bytes: 1_u32.to_ne_bytes().into(),
+        });
         let windows = self.windows.iter().map(|window| SymbolicObject {
             name: OBJECT_NAME.into(),
             bytes: bytes_of(&self.input, &window.part)[window.bytes.clone()].to_vec(),
         });
         KTest {
             arguments: Vec::new(),
-            objects: windows.chain(self.input.objects.clone()).collect(),
+            objects: mark
+                .into_iter()
+                .chain(windows)
+                .chain(self.input.objects.clone())
+                .collect(),
         }
     }
 
@@ -137,8 +145,9 @@ impl WindowedInput {
     /// The input that a test of KLEE's stands for. A test that was written before a window was made
     /// symbolic leaves that window as it is.
     pub fn filled_with(&self, objects: Vec<SymbolicObject>) -> TestInput {
-        let (values, others): (Vec<_>, _) =
-            objects.into_iter().partition(|it| it.name == OBJECT_NAME);
+        let mut objects = objects.into_iter().peekable();
+        objects.next_if(|first| first.name == KLEE_2_MARK);
+        let (values, others): (Vec<_>, _) = objects.partition(|it| it.name == OBJECT_NAME);
         let mut input = TestInput {
             objects: others,
             ..self.input.clone()

@@ -212,7 +212,9 @@ impl WindowedInput {
 /// What precedes a file's name in an argument that names it, as `notes` and `--file=notes` do.
 fn before_name<'a>(argument: &'a OsStr, file: &OsStr) -> Option<&'a [u8]> {
     let start = argument.as_bytes().strip_suffix(file.as_bytes())?;
-    matches!(start, [] | [.., b'='] | [b'-', _] | b"./").then_some(start)
+    // The runtime finds `A`, and not `./A`.
+    let start = start.strip_suffix(b"./").unwrap_or(start);
+    matches!(start, [] | [.., b'='] | [b'-', _]).then_some(start)
 }
 
 /// The item whose share of the positions has this one, and the position within that share.

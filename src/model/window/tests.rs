@@ -76,14 +76,14 @@ fn options_go_between_the_fixed_arguments_and_the_seeds_own() {
 #[test]
 fn only_the_file_that_gets_a_window_is_renamed() {
     let files = [("in/a.txt", "one"), ("b.txt", "two"), ("unnamed", "three")];
-    let seed = seed("--file=in/a.txt b.txt subb.txt", &files, "-");
+    let seed = seed("--file=in/a.txt ./in/a.txt b.txt subb.txt", &files, "-");
 
     let windowed = WindowedInput::open(seed, &plan(SeedPart::File, 1.0, 0, 1));
 
     assert_eq!(
         windowed.outline(),
         [
-            r#"arguments: "--file=A" "b.txt" "subb.txt""#,
+            r#"arguments: "--file=A" "A" "b.txt" "subb.txt""#,
             r#"file A, from byte 3: "one?""#
         ]
     );
@@ -102,7 +102,11 @@ fn the_whole_seed_keeps_its_shape_and_a_large_part_stays_mostly_concrete() {
     assert_eq!(*windowed.input(), seed);
     let windows = |it: &WindowedInput| it.windows().iter().map(|it| it.bytes.clone()).collect_vec();
     assert_eq!(windows(&windowed), [0..2, 0..4, 0..64]);
-    assert_eq!(windowed.filled_with(windowed.to_seed().objects), seed);
+    for with_mark in [false, true] {
+        let objects = windowed.to_seed(with_mark).objects;
+        assert_eq!(objects[0].name == b"model_version", with_mark);
+        assert_eq!(windowed.filled_with(objects), seed);
+    }
 
     plan.choice.allowed = vec![SeedPart::File];
     let windowed = WindowedInput::open(seed, &plan);
