@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use jiff::Timestamp;
 
-use super::{Attempt, Result, Runner, alarm};
+use super::{Attempt, Result, Runner, alarm, seeds};
 use crate::campaign::error::Obstacle;
 use crate::campaign::fingerprint;
 use crate::executor::AttemptEnd;
@@ -129,13 +129,16 @@ impl Runner {
             times,
             log_tail,
             stats,
-            measurement,
+            mut measurement,
             klee: _,
         } = result;
         let seed = match planned.proposal.seed {
             Some(test) => self.store.test(self.campaign, test).await?,
             None => None,
         };
+        if let Some(seed) = seed.as_ref().filter(|seed| seed.branches.is_empty()) {
+            seeds::make_whole(&mut measurement.kept, seed);
+        }
         let trial = Arc::new(FinishedTrial {
             id: planned.id,
             iteration: planned.iteration,

@@ -4,6 +4,8 @@ use super::offer::Intake;
 use super::{Result, Runner};
 use crate::coverage::BranchSet;
 use crate::history::History;
+use crate::model::KeptTest;
+use crate::model::ktest::KTest;
 use crate::model::{IterationNumber, TestRecord};
 use crate::settings::TunerSettings;
 use crate::store::{CampaignId, Store, StoredTest};
@@ -52,6 +54,17 @@ impl Runner {
         match seed.trial.and_then(|parent| self.history.trial(parent)) {
             Some(parent) => &shared & &parent.inherited,
             None => shared,
+        }
+    }
+}
+
+/// Applies the patches among a trial's tests. A seed that covers nothing may yet be retracted.
+pub(super) fn make_whole(tests: &mut [KeptTest], seed: &StoredTest) {
+    let seed = KTest::parse(&seed.ktest).unwrap_or_default();
+    for test in tests {
+        let patch = KTest::parse(&test.ktest).ok().filter(KTest::is_patch);
+        if let Some(whole) = patch.and_then(|patch| patch.applied_to(&seed).ok()) {
+            test.ktest = whole.to_bytes();
         }
     }
 }
