@@ -17,8 +17,8 @@ best, most = {}, -1
 for message in map(json.loads, sys.stdin):
     if message["type"] == "space":
         parameters = message["parameters"]
-    elif message["type"] == "tell" and message["coverage"] > most:
-        best, most = message["configuration"], message["coverage"]
+    elif message["type"] == "tell" and message["own_coverage"] > most:
+        best, most = message["configuration"], message["own_coverage"]
     elif message["type"] == "reject":  # an edit has ruled it out: start from the defaults
         best, most = {}, -1
     elif message["type"] == "ask":

@@ -66,7 +66,7 @@ class Adapter:
 
     def tell(self, result: Json) -> None:
         if trial := self.running.pop(result["id"], None):
-            self.study.tell(trial, result["coverage"])
+            self.study.tell(trial, result["own_coverage"])
             return
         # A baseline, or history. Of an earlier space, only the values still in this one count.
         values: Json = {}
@@ -78,7 +78,7 @@ class Adapter:
                 values[name] = value
         known = {name: x for name, x in self.dimensions.items() if name in values and contains(x, values[name])}
         params = {name: values[name] for name in known}
-        self.study.add_trial(optuna.trial.create_trial(params=params, distributions=known, value=result["coverage"]))
+        self.study.add_trial(optuna.trial.create_trial(params=params, distributions=known, value=result["own_coverage"]))
 
 
 def main() -> None:

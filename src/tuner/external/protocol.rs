@@ -32,6 +32,7 @@ pub enum TunerMessage<'a> {
         configuration: &'a Configuration,
         outcome: OutcomeKind,
         coverage: u32,
+        own_coverage: u32,
         branches: Option<&'a BranchSet>,
         seconds: Option<f64>,
     },
@@ -98,6 +99,7 @@ impl<'a> TunerMessage<'a> {
             configuration: &trial.configuration,
             outcome: trial.outcome.kind(),
             coverage: trial.coverage,
+            own_coverage: trial.own_coverage(),
             branches: trial.branches.as_ref(),
             seconds: trial.seconds,
         }
