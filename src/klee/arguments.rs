@@ -37,9 +37,10 @@ impl KleeArguments {
         target_args: &[String],
         seed: Option<&KTest>,
     ) -> Self {
-        let is_unfit = seed.is_some_and(|seed| !seed.is_klees_own());
-        let window = space.window_of(configuration);
-        let window = window.or_else(|| space.whole_seed().filter(|_| is_unfit));
+        let window = seed.and_then(|seed| {
+            let own = space.window_of(configuration);
+            own.or_else(|| space.whole_seed().filter(|_| !seed.is_klees_own()))
+        });
         let fixed = space
             .fixed
             .iter()

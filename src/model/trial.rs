@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::ids::TestId;
 use super::{IterationNumber, Outcome, SolverStats, TimeSplit, TrialId};
 use crate::coverage::BranchSet;
-use crate::space::Configuration;
+use crate::space::{Configuration, Input, SEED_PART, Value};
 
 /// The part of a stored trial that is worth holding in memory.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,6 +55,23 @@ impl FinishedTrial {
             true => Cow::Borrowed(all),
             false => Cow::Owned(all - &self.inherited),
         })
+    }
+
+    /// Whether its input was its seed's, with only a window of it symbolic.
+    pub fn had_window(&self) -> bool {
+        let is_symbolic = |name| Input::named(name).is_some_and(Input::is_symbolic);
+        let inputs = self
+            .configuration
+            .iter()
+            .filter(|(name, _)| is_symbolic(name));
+        let mut are_unset = inputs.map(|(_, value)| *value == Value::Unset);
+        *self.configuration.get(SEED_PART) != Value::Unset
+            || self.seed.is_some() && matches!(are_unset.all_equal_value(), Ok(true))
+    }
+
+    /// Whether the parameter had any effect on it. If not, its lack of a value was no choice.
+    pub fn had_use_for(&self, parameter: &str) -> bool {
+        Input::named(parameter).is_none_or(|input| input.has_effect(self.had_window()))
     }
 
     pub fn own_coverage(&self) -> u32 {

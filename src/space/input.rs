@@ -100,6 +100,14 @@ impl Input {
         self >= Self::SeedPart
     }
 
+    /// Whether it has an effect in a trial with a window, or in one without.
+    pub fn has_effect(self, has_window: bool) -> bool {
+        match has_window {
+            true => !self.is_symbolic() && self != Self::EndOfOptions,
+            false => !self.is_of_window(),
+        }
+    }
+
     /// Whether its values are text for the target, in which `007` is not the number 7.
     pub fn is_verbatim(self) -> bool {
         matches!(self, Self::Arg | Self::ArgAfter | Self::Option)

@@ -98,7 +98,7 @@ impl Space {
     pub fn baseline(&self) -> Configuration {
         let parameters = self.parameters.iter();
         let values = parameters.map(|it| (&it.name, it.baseline().clone()));
-        self.without_inactive(values.collect())
+        values.collect()
     }
 
     /// The remedies that the configuration turns on, the earliest first.

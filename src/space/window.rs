@@ -20,6 +20,18 @@ pub struct WindowChoice {
     pub adds: usize,
 }
 
+impl Configuration {
+    /// Without the values that have no effect in a trial with a window, or in one without.
+    pub fn given_window(mut self, has_window: bool) -> Self {
+        let is_idle = |name: &&str| Input::named(name).is_some_and(|it| !it.has_effect(has_window));
+        let idle = self.iter().map(|(name, _)| name).filter(is_idle);
+        for name in idle.map(str::to_owned).collect_vec() {
+            self.set(&name, Value::Unset);
+        }
+        self
+    }
+}
+
 impl Space {
     /// The window that a configuration asks for.
     pub fn window_of(&self, configuration: &Configuration) -> Option<WindowChoice> {
@@ -65,19 +77,12 @@ impl Space {
     /// no value for such a parameter.
     pub fn inactive_in(&self, configuration: &Configuration) -> impl Fn(&str) -> bool + use<> {
         let has_window = self.seed_part(configuration).is_some();
-        move |name| match Input::named(name) {
-            Some(input) if input.is_of_window() => !has_window,
-            Some(input) => has_window && (input.is_symbolic() || input == Input::EndOfOptions),
-            None => false,
-        }
+        move |name| Input::named(name).is_some_and(|input| !input.has_effect(has_window))
     }
 
-    pub(super) fn without_inactive(&self, mut configuration: Configuration) -> Configuration {
-        let is_inactive = self.inactive_in(&configuration);
-        for parameter in self.parameters.iter().filter(|it| is_inactive(&it.name)) {
-            configuration.set(&parameter.name, Value::Unset);
-        }
-        configuration
+    pub(super) fn without_inactive(&self, configuration: Configuration) -> Configuration {
+        let has_window = self.seed_part(&configuration).is_some();
+        configuration.given_window(has_window)
     }
 
     fn seed_part(&self, configuration: &Configuration) -> Option<SeedPart> {

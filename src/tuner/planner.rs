@@ -1,6 +1,7 @@
 //! Stands between a tuner and the trials, so that no tuner can run what the user removed.
 
 use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,15 +12,17 @@ use super::definition::TunerContext;
 use super::interface::{ProposalRequest, Proposing, Tuner, TunerError};
 use super::{Corpus, kind};
 use crate::coverage::BranchTable;
-use crate::model::{FinishedTrial, Proposal, TrialId};
+use crate::model::{FinishedTrial, Proposal, TestId, TrialId};
 use crate::settings::TunerSettings;
-use crate::space::{SEED_FILE, SeedChoice, Space, Value};
+use crate::space::{Configuration, SEED_FILE, SEED_PART, SeedChoice, Space, Value};
 
 /// The source of one iteration's trials.
 pub struct Planner {
     space: Arc<Space>,
     tuner: Box<dyn Tuner>,
     seed: u64,
+    /// The trials that had a window.
+    windowed: HashSet<TrialId>,
 }
 
 enum RandomStream {
@@ -40,10 +43,16 @@ impl Planner {
             seed,
         };
         let tuner = kind::build(&settings.choice, &context)?;
-        Ok(Self { space, tuner, seed })
+        Ok(Self {
+            space,
+            tuner,
+            seed,
+            windowed: HashSet::new(),
+        })
     }
 
     pub fn observe(&mut self, trial: &Arc<FinishedTrial>) {
+        self.windowed.extend(trial.had_window().then_some(trial.id));
         self.tuner.observe(trial);
     }
 
@@ -108,18 +117,36 @@ impl Planner {
             .filter(|seed| matches!(choice, Some(SeedChoice::Rank(_))) || seeds.contains(seed))
             .or_else(|| seeds.choose(rng).copied());
         if choice.is_some() && seed.is_none() {
-            // With no such test yet the trial runs unseeded, and the analytics should know.
-            let mut unseeded = configuration.clone();
-            unseeded.set(SEED_FILE, Value::Unset);
-            let unseeded = self.space.conform(&unseeded, rng);
-            if *unseeded.get(SEED_FILE) == Value::Unset {
-                configuration = unseeded;
-            }
+            configuration = self.unseeded(configuration, rng);
+        } else if seed.is_some_and(|seed| self.has_own_shape(seed, corpus)) {
+            configuration = configuration.given_window(self.space.whole_seed().is_some());
         }
         Proposal {
             configuration,
             seed,
             ..proposal
         }
+    }
+
+    /// With no such test yet the trial runs unseeded, and the analytics should know.
+    fn unseeded(&self, mut configuration: Configuration, rng: &mut Pcg64) -> Configuration {
+        if self.space.window_of(&configuration).is_some() {
+            let mut without_windows = Space::clone(&self.space);
+            without_windows.drop_option(SEED_PART);
+            configuration = without_windows.conform(&configuration, rng);
+        }
+        let mut unseeded = configuration.clone();
+        unseeded.set(SEED_FILE, Value::Unset);
+        match self.space.check(&unseeded) {
+            Ok(()) => unseeded,
+            Err(_) => configuration,
+        }
+    }
+
+    /// Whether a trial gets its inputs from this seed, whatever its configuration says of them.
+    fn has_own_shape(&self, seed: TestId, corpus: &Corpus) -> bool {
+        let mut tests = corpus.tests().iter();
+        let test = tests.find(|test| test.id == seed);
+        test.is_some_and(|test| test.trial.is_none_or(|it| self.windowed.contains(&it)))
     }
 }

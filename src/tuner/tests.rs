@@ -1,6 +1,7 @@
 mod frontier;
 mod growth;
 mod kinds;
+mod windows;
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;

@@ -15,7 +15,7 @@ use itertools::Itertools;
 
 use super::stats::{Moments, percentile_ranks};
 use crate::model::{FinishedTrial, TestId};
-use crate::space::{Input, SEED_FILE, SEED_PART, Value};
+use crate::space::{SEED_FILE, SEED_PART, Value};
 
 /// A seed with this many trials is a level of its own. With fewer, that would leave them no score.
 const FEWEST_TRIALS_OF_A_SEED: usize = 3;
@@ -27,13 +27,10 @@ const PERIODS: usize = 4;
 /// seed, and one without has no window to place, so neither says anything of leaving those unset.
 pub(super) fn applies(parameter: &str, trial: &FinishedTrial) -> bool {
     let is_unset = |name| *trial.configuration.get(name) == Value::Unset;
-    let has_window = !is_unset(SEED_PART);
-    match Input::named(parameter) {
+    match parameter {
         _ if !is_unset(parameter) => true,
-        Some(Input::SeedPart) => !is_unset(SEED_FILE),
-        Some(input) if input.is_of_window() => has_window,
-        Some(input) if input.is_symbolic() || input == Input::EndOfOptions => !has_window,
-        _ => true,
+        SEED_PART => !is_unset(SEED_FILE),
+        _ => trial.had_use_for(parameter),
     }
 }
 

@@ -70,22 +70,24 @@ pub(super) fn configure(
             .collect();
         for column in &observed {
             let mut values = members.iter().map(|trial| &column.values[*trial]);
-            match parameters.get_mut(&column.name) {
-                Some(parameter) => {
-                    let outside = values
-                        .unique()
-                        .filter(|value| !parameter.admits(value))
-                        .collect_vec();
-                    widened.extend(fit::widen(parameter, &outside)?);
+            // Otherwise the parameter was added in a later iteration.
+            if parameters.contains_key(&column.name) || values.any(|it| *it != Value::Unset) {
+                for &trial in members {
+                    let value = column.values[trial].clone();
+                    trials[trial].configuration.set(&column.name, value);
                 }
-                // The parameter was added in a later iteration.
-                None if values.all(|value| *value == Value::Unset) => continue,
-                None => {}
             }
-            for &trial in members {
-                trials[trial]
-                    .configuration
-                    .set(&column.name, column.values[trial].clone());
+        }
+        for column in &observed {
+            if let Some(parameter) = parameters.get_mut(&column.name) {
+                let outside = members
+                    .iter()
+                    .filter(|trial| trials[**trial].had_use_for(&column.name))
+                    .map(|trial| &column.values[*trial])
+                    .unique()
+                    .filter(|value| !parameter.admits(value))
+                    .collect_vec();
+                widened.extend(fit::widen(parameter, &outside)?);
             }
         }
         space.validate()?;

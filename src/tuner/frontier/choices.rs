@@ -81,14 +81,13 @@ impl Menus {
     /// What a trial chose, each once.
     pub fn chosen(
         &self,
-        space: &Space,
+        is_inactive: impl Fn(&str) -> bool,
         configuration: &Configuration,
         is_seeded: bool,
         exploring: Option<f64>,
     ) -> Vec<Choice> {
         let mut choices = Vec::from_iter(exploring.map(Choice::length));
         choices.push(Choice::seeding(is_seeded));
-        let is_inactive = space.inactive_in(configuration);
         for menu in self
             .0
             .iter()

@@ -79,6 +79,13 @@ impl Growth {
     pub fn allows(&self, parameter: &Parameter, item: &Value) -> bool {
         let exhausted = self.exhausted_sizes.get(&parameter.name);
         !parameter.reserve.contains(item)
+            || size_of(item)
+                <= parameter
+                    .baseline()
+                    .items()
+                    .iter()
+                    .map(size_of)
+                    .fold(0.0, f64::max)
             || exhausted.is_some_and(|size| size_of(item) <= FACTOR * size)
     }
 
@@ -105,7 +112,8 @@ impl Growth {
 }
 
 fn has_same_inputs(one: &Configuration, other: &Configuration) -> bool {
-    let mut inputs = one.iter().filter(|(name, _)| Input::named(name).is_some());
+    let is_input = |name| Input::named(name).is_some_and(|input| !input.is_of_window());
+    let mut inputs = one.iter().filter(|(name, _)| is_input(name));
     inputs.all(|(name, value)| other.get(name) == value)
 }
 

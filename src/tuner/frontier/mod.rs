@@ -138,7 +138,9 @@ impl Frontier {
 
     /// Whether a trial covered far less than others do, as when the target turns its arguments down.
     fn is_stunted(&self, trial: &FinishedTrial) -> bool {
-        let usual = self.quantile(0.75, |trial| Some(trial.coverage.into()));
+        // One with a window has its seed's branches for nothing.
+        let is_alike = |other: &FinishedTrial| other.had_window() == trial.had_window();
+        let usual = self.quantile(0.75, |it| is_alike(it).then(|| it.coverage.into()));
         trial.failed() || usual.is_some_and(|usual| f64::from(trial.coverage) < usual / 2.0)
     }
 
@@ -328,7 +330,7 @@ impl Tuner for Frontier {
     fn observe(&mut self, trial: &Arc<FinishedTrial>) {
         let seed = trial.seed.map(|seed| seed.test);
         let chosen = self.menus.chosen(
-            &self.space,
+            |name| !trial.had_use_for(name),
             &trial.configuration,
             seed.is_some(),
             trial.exploring,
@@ -351,7 +353,7 @@ impl Tuner for Frontier {
         if let Some(seed) = seed {
             *self.seed_uses.entry(seed).or_default() += 1;
         }
-        if self.space.window_of(&trial.configuration).is_none() {
+        if !trial.had_window() {
             self.growth.add(trial);
         }
         self.tried.insert(fingerprint(&trial.configuration, seed));
@@ -384,7 +386,7 @@ impl Tuner for Frontier {
         for _ in 0..DRAWS {
             let candidate = self.draw(request, &ranked, rng);
             let chosen = self.menus.chosen(
-                &self.space,
+                self.space.inactive_in(&candidate.configuration),
                 &candidate.configuration,
                 candidate.seed.is_some(),
                 None,
