@@ -17,7 +17,7 @@ fn campaign(
     let mut space = small_space();
     space.parameters.extend([
         choice("sym-stdin", &["4", "8"]),
-        choice(SEED_PART, &["head", "tail"]),
+        choice(SEED_PART, &["file", "stdin"]),
     ]);
     let mut snapshot = simulate(space, trials, 1, |_| 0);
     let rng = &mut Pcg64::seed_from_u64(2);
