@@ -3932,6 +3932,11 @@ export interface components {
         TrialView: components["schemas"]["TrialSummary"] & {
             details: components["schemas"]["TrialDetails"] | null;
             /**
+             * @description For a trial that kept most of its seed concrete, its arguments and the files that have a
+             *     window, with `?` for each symbolic byte.
+             */
+            input: string[];
+            /**
              * @description Shell commands that run KLEE as this trial did, in a new folder and without a sandbox.
              *     Null for a trial that has no command line, or that the demo played back.
              */
