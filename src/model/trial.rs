@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use super::ids::TestId;
 use super::{IterationNumber, Outcome, SolverStats, TimeSplit, TrialId};
 use crate::coverage::BranchSet;
-use crate::space::{Configuration, Input, SEED_PART, Value};
+use crate::space::{Configuration, Input, SEED_PART, Value, has_effect};
 
 /// The part of a stored trial that is worth holding in memory.
 #[derive(Clone, Debug, PartialEq)]
@@ -71,7 +71,7 @@ impl FinishedTrial {
 
     /// Whether the parameter had any effect on it. If not, its lack of a value was no choice.
     pub fn had_use_for(&self, parameter: &str) -> bool {
-        Input::named(parameter).is_none_or(|input| input.has_effect(self.had_window()))
+        has_effect(parameter, self.had_window())
     }
 
     pub fn own_coverage(&self) -> u32 {

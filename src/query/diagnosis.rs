@@ -86,7 +86,8 @@ impl Hindrance {
         let assumptions = stats.costs.into_iter().flat_map(|costs| costs.assumptions);
         let dead_ends = stats.dead_ends.into_iter();
         let mut causes: Vec<_> = assumptions
-            .filter(|(_, check)| !check.held)
+            // A seeded trial may have tried no input but its seed.
+            .filter(|(_, check)| !check.held && trial.seed.is_none())
             .map(|(parameter, _)| Self::FalseAssumption { parameter })
             .chain(dead_ends.map(|dead_end| Self::DeadEnd { dead_end }))
             .collect();
@@ -124,8 +125,8 @@ impl fmt::Display for Hindrance {
         match self {
             Self::FalseAssumption { parameter } => write!(
                 f,
-                "No input meets the assumption {parameter}, so every path ends at the start of \
-                 main. Undo it, or give the target inputs that can meet it."
+                "No input of these trials meets the assumption {parameter}, so every path ends at \
+                 the start of main. Undo it, or give the target inputs that can meet it."
             ),
             Self::NoTests { outcome } => write!(f, "KLEE ends without writing a test ({outcome})."),
             Self::FailedReplays { replay } => write!(

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::combination::{Combination, Condition};
 use super::limits::SpaceTooLarge;
 use super::parameter::{Domain, Repeat, ValueError};
-use super::remedy::RemedyFault;
+use super::remedy::{ASSUMPTION_PREFIX, RemedyFault};
 use super::value::Value;
 
 /// What is wrong with a parameter, a fixed option or a whole space.
@@ -70,6 +70,10 @@ pub enum SpaceError {
     BadRemedy { name: String, fault: RemedyFault },
     #[error("{0} turns a remedy on and off, so its values are true and false")]
     RemedyIsNoSwitch(String),
+    #[error(
+        "rename {0}: an assumption's name begins with `{ASSUMPTION_PREFIX}`, and no other remedy's does"
+    )]
+    MisnamedRemedy(String),
     #[error("{0} is defined twice")]
     DefinedTwice(String),
     #[error("{0} is both a parameter and a fixed option")]

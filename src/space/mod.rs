@@ -43,4 +43,4 @@ pub use search_space::{Space, Violation};
 pub use spelling::{did_you_mean, slips_between};
 pub use typed_edit::{TypedEdit, TypedEditError, named_condition};
 pub use value::{Number, Value};
-pub use window::WindowChoice;
+pub use window::{WindowChoice, has_effect};

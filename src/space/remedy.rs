@@ -10,6 +10,9 @@ use utoipa::ToSchema;
 const MOST_TEXT_BYTES: usize = 256 << 10;
 const MOST_CASES: usize = 256;
 
+/// How the name of an assumption's parameter begins, and that of no other remedy's.
+pub(super) const ASSUMPTION_PREFIX: &str = "assume-";
+
 /// A way round code that is costly for KLEE. The binary that is measured stays as it is.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]

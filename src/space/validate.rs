@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::remedy::{ASSUMPTION_PREFIX, Remedy};
 use super::{
     Domain, DomainFault, Exclusion, Input, Kind, OWNED_OPTIONS, Parameter, Repeat, SEED_FILE,
     Scale, SeedChoice, Space, SpaceError, SpaceLimit, SpaceTooLarge, Value, option_of,
@@ -127,6 +128,9 @@ impl Parameter {
         };
         if self.kind != Kind::Boolean || self.repeat.is_some() {
             return Err(SpaceError::RemedyIsNoSwitch(name));
+        }
+        if name.starts_with(ASSUMPTION_PREFIX) != matches!(**remedy, Remedy::Assume { .. }) {
+            return Err(SpaceError::MisnamedRemedy(name));
         }
         remedy
             .validate()

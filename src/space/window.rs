@@ -4,6 +4,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::input::{WINDOW_ADDS, WINDOW_POSITION, WINDOW_REPLACES};
+use super::remedy::ASSUMPTION_PREFIX;
 use super::{Configuration, Input, SEED_FILE, SEED_PART, SeedPart, Space, Value};
 
 /// Which bytes of its seed a trial makes symbolic.
@@ -20,10 +21,20 @@ pub struct WindowChoice {
     pub adds: usize,
 }
 
+/// Whether a parameter has an effect in a trial with a window, or in one without.
+///
+/// A window has no assumptions: the seed's concrete bytes could fail one, and so end every path.
+pub fn has_effect(parameter: &str, has_window: bool) -> bool {
+    match Input::named(parameter) {
+        Some(input) => input.has_effect(has_window),
+        None => !(has_window && parameter.starts_with(ASSUMPTION_PREFIX)),
+    }
+}
+
 impl Configuration {
     /// Without the values that have no effect in a trial with a window, or in one without.
     pub fn given_window(mut self, has_window: bool) -> Self {
-        let is_idle = |name: &&str| Input::named(name).is_some_and(|it| !it.has_effect(has_window));
+        let is_idle = |name: &&str| !has_effect(name, has_window);
         let idle = self.iter().map(|(name, _)| name).filter(is_idle);
         for name in idle.map(str::to_owned).collect_vec() {
             self.set(&name, Value::Unset);
@@ -77,7 +88,7 @@ impl Space {
     /// no value for such a parameter.
     pub fn inactive_in(&self, configuration: &Configuration) -> impl Fn(&str) -> bool + use<> {
         let has_window = self.seed_part(configuration).is_some();
-        move |name| Input::named(name).is_some_and(|input| !input.has_effect(has_window))
+        move |name| !has_effect(name, has_window)
     }
 
     pub(super) fn without_inactive(&self, configuration: Configuration) -> Configuration {

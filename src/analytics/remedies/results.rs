@@ -78,7 +78,7 @@ impl fmt::Display for AssumptionFinding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (what, trials, so) = match *self {
             Self::AlwaysTrue { trials } => ("true", trials, "it rules out no input"),
-            Self::AlwaysFalse { trials } => ("false", trials, "no input gets past it"),
+            Self::AlwaysFalse { trials } => ("false", trials, "it ended all their paths"),
         };
         let plural = if trials == 1 { "" } else { "s" };
         write!(

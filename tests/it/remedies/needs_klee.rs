@@ -1,5 +1,7 @@
 //! One campaign on real KLEE, with one trial before its remedies and one after each change of them.
 
+use std::process::Command;
+
 use serde_json::{Value, json};
 
 use crate::support::Project;
@@ -121,4 +123,42 @@ fn remedies_change_what_klee_explores_and_not_what_is_believed() {
     let result = &records[0]["result"];
     assert_eq!([&result["on"]["trials"], &result["off"]["trials"]], [1, 1]);
     assert_eq!(records[7]["finding"]["kind"], "always_false");
+}
+
+#[test]
+#[ignore = "needs KLEE"]
+fn a_trial_with_a_window_has_its_remedies_but_no_assumption() {
+    let project = campaign();
+    let seeding = "[fixed]\nseed-file = 1\nseed-part = 'all'\n\
+                   allow-seed-extension = true\nallow-seed-truncation = true";
+    let space = project.read("space.toml").replace("[fixed]", seeding);
+    project.write("space.toml", &space);
+    let _daemon = project.start("run c.toml");
+    finish_iteration(&project, 1);
+
+    for words in [
+        "refine c assume 'argc == 9'",
+        "refine c skip trace",
+        "next c",
+    ] {
+        project.text(words);
+    }
+    finish_iteration(&project, 2);
+
+    let trial = project.json("trials c 2");
+    assert!(trial["coverage"].as_u64().unwrap() > 0, "{trial}");
+    let records = &project.json("costs c")["remedies"];
+    let trials_with = [0, 1].map(|at| &records[at]["result"]["on"]["trials"]);
+    assert_eq!(trials_with, [0, 1], "{records}");
+    assert_eq!(records[0]["finding"], Value::Null);
+
+    let rerun = trial["rerun"].as_str().unwrap();
+    let copy = rerun.split(' ').find(|it| it.contains("/remedied/"));
+    std::fs::remove_file(copy.unwrap()).unwrap();
+    let mut shell = Command::new("sh");
+    shell.args(["-c", rerun]).env("TMPDIR", project.path(""));
+    let output = shell.output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(!output.status.success(), "{said}");
+    assert!(said.contains("with its remedies (skip-trace)"), "{said}");
 }
