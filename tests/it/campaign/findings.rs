@@ -6,7 +6,7 @@ use crate::support::{self, Project};
 #[test]
 fn a_bug_is_listed_once_with_a_command_that_reproduces_it() {
     let project = Project::with_campaign(&format!(
-        "{}[space.fixed]\nstand-in = 'bug'\nsym-arg = 4",
+        "{}[space.fixed]\nstand-in = 'bug'\nsym-arg = 4\nseed-part = 'unset'",
         budget(3, 1)
     ));
     project.run();

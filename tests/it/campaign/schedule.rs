@@ -134,7 +134,7 @@ fn a_higher_priority_takes_over_the_workers_as_they_come_free() {
 #[test]
 fn a_command_hears_of_a_bug_the_review_and_the_end_and_a_hanging_one_delays_nothing() {
     let project = Project::with_campaign(&format!(
-        "{}[space.fixed]\nstand-in = 'bug'\nsym-arg = 4\n\
+        "{}[space.fixed]\nstand-in = 'bug'\nsym-arg = 4\nseed-part = 'unset'\n\
          [notify]\ncommand = ['sh', '-c', 'cat >> news; echo $KLEETUNE_EVENT >> events; exec sleep 600']",
         budget_with_reviews(1, 2)
     ));

@@ -289,6 +289,20 @@ static void add_file(const char *name, int size, int test) {
 
 static int number_at(int place) { return place < word_count ? atoi(words[place]) : 0; }
 
+/* One object for each window in the table that kleetune's entry would read. */
+static void add_windows(const char *path, int test) {
+  uint64_t counts[2], part[4];
+  FILE *file = fopen(path, "r");
+  if (!file || fread(counts, sizeof counts, 1, file) != 1)
+    die("KLEE: ERROR: unable to read: %s", path);
+  for (uint64_t i = 0; i < counts[0] + 2 * counts[1] + 2 && fread(part, sizeof part, 1, file); i++) {
+    const char *text = i < counts[0] ? choose(ARGUMENTS, COUNT(ARGUMENTS)) : choose(INPUTS, COUNT(INPUTS));
+    if (part[2])
+      fill(add_object("kleetune_window", part[2]), part[2], text, test);
+  }
+  fclose(file);
+}
+
 /* Makes the objects in the POSIX runtime's order, or gives its reason to refuse. */
 static const char *make_objects(int test) {
   int arguments = 0, files = 0, file_size = 0, stdin_size = 0, has_stdout = 0;
@@ -326,6 +340,8 @@ static const char *make_objects(int test) {
     add_file("stdout", 1024, test);
   if (is_klee_2())
     add_object("model_version", 4)->bytes[0] = 1;
+  if (strstr(words[word_count - 1], "/window-input"))
+    add_windows(words[word_count - 1], test);
   return NULL;
 }
 
