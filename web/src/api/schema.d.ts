@@ -2547,6 +2547,11 @@ export interface components {
             id: components["schemas"]["BranchId"];
             /** Format: int32 */
             line: number;
+            /**
+             * Format: int32
+             * @description It changes with the scope, as the ids do. An action that sends it cannot reach another gap.
+             */
+            numbering: number;
             /** @description `FILE:LINE`, without the folders that all sources share. */
             place: string;
             /** @description Of the actions taken on it. */
@@ -2576,6 +2581,11 @@ export interface components {
         };
         GapActionRequest: {
             kind: components["schemas"]["GapActionKind"];
+            /**
+             * Format: int32
+             * @description The gap's, as the sender saw it. If the scope has changed since, nothing is done.
+             */
+            numbering?: number | null;
         };
         GapCause: {
             after: components["schemas"]["BranchId"] | null;
@@ -4736,6 +4746,8 @@ export interface operations {
             query?: {
                 /** @description The gap that they are to close, which then shows what they gained. */
                 gap?: number;
+                /** @description That gap's, as the sender saw it. If the scope has changed since, nothing is added. */
+                numbering?: number;
             };
             header?: never;
             path: {
