@@ -136,7 +136,13 @@ impl Runner {
             Some(test) => self.store.test(self.campaign, test).await?,
             None => None,
         };
-        if let Some(seed) = seed.as_ref().filter(|seed| seed.branches.is_empty()) {
+        let parent = seed
+            .as_ref()
+            .and_then(|seed| self.history.trial(seed.trial?));
+        if let Some(seed) = seed
+            .as_ref()
+            .filter(|_| parent.is_some_and(|it| it.failed()))
+        {
             seeds::make_whole(&mut measurement.kept, seed);
         }
         let trial = Arc::new(FinishedTrial {

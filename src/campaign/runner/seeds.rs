@@ -58,7 +58,7 @@ impl Runner {
     }
 }
 
-/// Applies the patches among a trial's tests. A seed that covers nothing may yet be retracted.
+/// Applies the patches among a trial's tests. A seed that a failed trial wrote may yet be retracted.
 pub(super) fn make_whole(tests: &mut [KeptTest], seed: &StoredTest) {
     let seed = KTest::parse(&seed.ktest).unwrap_or_default();
     for test in tests {

@@ -64,7 +64,11 @@ fn needs_klee_a_trial_starts_from_the_test_of_a_bug() {
     let source = "int main(int count, char **words) { return 9 / (words[1][0] - 'k') ? 1 : 0; }";
     let project = built(source, &[]);
 
-    campaign(&project, 2, "[space.fixed]\nseed-file = 'bug'");
+    campaign(
+        &project,
+        2,
+        "[space.fixed]\nseed-file = 'bug'\nseed-part = 'all'",
+    );
 
     let (bugs, trials) = (project.list("bugs c"), project.list("trials c"));
     assert_eq!(trials[1]["seed"]["test"], bugs[0]["test"]);
