@@ -3,6 +3,7 @@ import { coverageRamp, failedColour } from "../theme/colours";
 import { growthChart } from "./curves";
 
 const progress = {
+  figures: { acc_by_origin: { klee: 11, examples: 0, mutation: 0 } },
   by_trial: { id: [1, 2, 4], coverage: [5, 0, 9], acc: [5, 5, 11] },
   by_time: { seconds: [30, 95], acc: [5, 11] },
   iterations: [
