@@ -71,6 +71,8 @@ test("a failing value is removed, and no trial of the next iteration has it", as
 });
 
 test("an edit is tested beside a control, and the campaign is cloned", async () => {
+  // The draft holds still while the pointer is on it.
+  await page.mouse.move(0, 0);
   await daemon.command("refine", "calc", "fix", "max-forks", "50");
   await panel("Draft").getByText("fix max-forks 50").first().waitFor();
   await button("Test the draft…").click();

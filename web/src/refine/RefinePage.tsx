@@ -11,7 +11,7 @@ export function RefinePage({ campaign }: { campaign: Campaign }) {
   return (
     <div className="refine">
       <Suggestions campaign={campaign.name} />
-      <LargestGaps campaign={campaign.name} className="refine-gaps" />
+      {campaign.plan && <LargestGaps campaign={campaign.name} className="refine-gaps" />}
       <Space campaign={campaign.name} />
       <Draft campaign={campaign} />
       <History campaign={campaign.name} />
