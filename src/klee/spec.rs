@@ -11,6 +11,8 @@ use super::{KleeArguments, SharedModules, window};
 use crate::space::OWNED_OPTIONS;
 
 const SHORT_TRIAL: Duration = Duration::from_secs(20);
+/// About as many as are measured in that time.
+const TESTS_PER_SECOND: f64 = 300.0;
 
 /// One run of KLEE.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -60,6 +62,7 @@ impl KleeSpec {
         };
         words.extend(seed.map(|seed| format!("--seed-file={}", seed.display())));
         words.extend(self.quicker_samples());
+        words.extend(self.test_limit());
         // KLEE refuses an option that is given twice.
         let options = self.arguments.options.iter();
         words.extend(options.filter(|word| !is_owned(word)).cloned());
@@ -78,6 +81,13 @@ impl KleeSpec {
                 .all(|name| self.arguments.option(name).is_none());
         let names = names.into_iter().filter(move |_| applies);
         names.map(|name| format!("--{name}=100ms"))
+    }
+
+    /// Through a window, KLEE can write tests many times faster than they are measured.
+    fn test_limit(&self) -> Option<String> {
+        let is_unlimited = self.arguments.window.is_some() && self.arguments.option("max-tests").is_none();
+        let seconds = self.exploring.filter(|_| is_unlimited)?.as_secs_f64();
+        Some(format!("--max-tests={}", (TESTS_PER_SECOND * seconds.max(1.0)).round()))
     }
 
     /// Whether its runtime makes an object of its own before `main`, as KLEE 2's does.

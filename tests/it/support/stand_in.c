@@ -69,7 +69,7 @@ static const struct {
      ""},
     {"=<uint>",
      "batch-instructions max-depth max-forks max-memory max-stack-frames max-sym-array-size "
-     "stand-in-delay ",
+     "max-tests stand-in-delay ",
      ""},
     {"=<number>",
      "max-static-cpfork-pct max-static-cpsolve-pct max-static-fork-pct max-static-solve-pct ", ""},
