@@ -85,9 +85,13 @@ impl KleeSpec {
 
     /// Through a window, KLEE can write tests many times faster than they are measured.
     fn test_limit(&self) -> Option<String> {
-        let is_unlimited = self.arguments.window.is_some() && self.arguments.option("max-tests").is_none();
+        let is_unlimited =
+            self.arguments.window.is_some() && self.arguments.option("max-tests").is_none();
         let seconds = self.exploring.filter(|_| is_unlimited)?.as_secs_f64();
-        Some(format!("--max-tests={}", (TESTS_PER_SECOND * seconds.max(1.0)).round()))
+        Some(format!(
+            "--max-tests={}",
+            (TESTS_PER_SECOND * seconds.max(1.0)).round()
+        ))
     }
 
     /// Whether its runtime makes an object of its own before `main`, as KLEE 2's does.

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use crate::model::{FinishedTrial, Proposal};
+use crate::model::{FinishedTrial, Outcome, Proposal};
 use crate::space::{Configuration, Domain, Input, Parameter, Space, Value};
 
 /// Sizes between two steps are left to the ordinary trials.
@@ -12,6 +12,9 @@ const FACTOR: f64 = 4.0;
 /// A trial that covers less of what the best one did ran out of paths because the target turned its
 /// options down, or the like.
 const LEAST_SHARE_OF_BEST: f64 = 0.9;
+/// KLEE that gave paths up may yet find more on the same inputs, or through a window. Larger inputs
+/// then wait until so many trials in a row have found nothing.
+const PATIENCE: u32 = 8;
 
 pub struct Growth {
     space: Space,
@@ -24,6 +27,9 @@ pub struct Growth {
     taken: Vec<Configuration>,
     /// By parameter, the largest size with which KLEE ran out of paths.
     exhausted_sizes: HashMap<String, f64>,
+    /// How many trials in a row have found nothing, and after how many the steps are due.
+    fruitless: u32,
+    patience: u32,
 }
 
 impl Growth {
@@ -35,10 +41,16 @@ impl Growth {
             steps: Vec::new(),
             taken: Vec::new(),
             exhausted_sizes: HashMap::new(),
+            fruitless: 0,
+            patience: 0,
         }
     }
 
-    pub fn add(&mut self, trial: &FinishedTrial) {
+    pub fn add(&mut self, trial: &FinishedTrial, has_found: bool) {
+        self.fruitless = if has_found { 0 } else { self.fruitless + 1 };
+        if trial.had_window() {
+            return;
+        }
         let is_this = |step: &mut _| has_same_inputs(step, &trial.configuration);
         let step = self.steps.extract_if(.., is_this).next();
         let is_step = step.is_some();
@@ -56,6 +68,7 @@ impl Growth {
         }
         if !is_step {
             self.steps.clear();
+            self.patience = PATIENCE * u32::from(trial.outcome != Outcome::ExploredEverything);
         }
         for change in [longer, one_more] {
             let is_new = |step: &Configuration| {
@@ -69,7 +82,11 @@ impl Growth {
 
     /// A trial with larger inputs that is due and not under way.
     pub fn due(&self, unfinished: &[&Proposal]) -> Option<&Configuration> {
-        self.steps.iter().find(|step| {
+        let mut steps = self
+            .steps
+            .iter()
+            .filter(|_| self.fruitless >= self.patience);
+        steps.find(|step| {
             let mut running = unfinished.iter();
             !running.any(|it| has_same_inputs(step, &it.configuration))
         })

@@ -335,6 +335,7 @@ impl Tuner for Frontier {
             seed.is_some(),
             trial.exploring,
         );
+        let covered_before = self.rarity.covered();
         let gain = trial
             .branches
             .as_ref()
@@ -353,9 +354,8 @@ impl Tuner for Frontier {
         if let Some(seed) = seed {
             *self.seed_uses.entry(seed).or_default() += 1;
         }
-        if !trial.had_window() {
-            self.growth.add(trial);
-        }
+        self.growth
+            .add(trial, self.rarity.covered() > covered_before);
         self.tried.insert(fingerprint(&trial.configuration, seed));
         self.trials.insert(trial.id, Arc::clone(trial));
         if self.recent.len() == RECENT_TRIALS {

@@ -55,6 +55,20 @@ fn a_second_argument_is_tried_as_soon_as_a_longer_one() {
 }
 
 #[test]
+fn after_lost_paths_inputs_grow_only_once_trials_stop_finding_branches() {
+    let longest = |reach: fn(u32, &Configuration) -> Vec<u32>| {
+        let outcome = Outcome::LostPaths { causes: Vec::new() };
+        let proposals = frontier(1, outcome).iteration(&default_space(), 16, reach);
+        let all = proposals
+            .iter()
+            .flat_map(|it| lengths(&it.configuration, "sym-arg"));
+        all.fold(0.0, f64::max)
+    };
+    assert!(longest(own_branch) <= 32.0);
+    assert!(longest(|_, _| vec![0]) >= 64.0);
+}
+
+#[test]
 fn growth_ends_and_leaves_most_trials_to_other_changes() {
     let proposals =
         frontier(1, Outcome::ExploredEverything).iteration(&default_space(), 60, |_, _| vec![0]);
@@ -80,7 +94,8 @@ fn large_inputs_stay_in_reserve_while_klee_has_paths_left() {
 fn the_seeds_bug_and_random_can_be_added_and_are_then_used() {
     let mut ranks_only = default_space();
     // As the first release stored it.
-    let seeds = ranks_only.parameters.last_mut().unwrap();
+    let mut parameters = ranks_only.parameters.iter_mut();
+    let seeds = parameters.find(|it| it.name == "seed-file").unwrap();
     seeds.kind = crate::space::Kind::Integer;
     let edits = ["bug", "random"].map(|word| Edit::Add {
         parameter: "seed-file".to_owned(),
