@@ -5,6 +5,7 @@
 //! so far. `docs/tuners.md` has the reasons and the measurements.
 
 mod choices;
+mod fast_solver;
 mod growth;
 mod hazards;
 mod rarity;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use choices::{Choice, LENGTHS, Menus, SHORTEST};
+use fast_solver::FastSolver;
 use growth::Growth;
 use hazards::{ACCEPTABLE_RISK, Hazards};
 use itertools::Itertools;
@@ -45,7 +47,9 @@ const RANKED_TESTS_OF_A_TRIAL: usize = 2;
 const RANK_OF_A_WORD: usize = 2;
 /// The share of unseeded trials that start from an earlier trial, and not from the defaults.
 const INHERITING_SHARE: f64 = 0.5;
-const TRIALS_TO_DIVERSIFY: f64 = 10.0;
+const TRIALS_TO_DIVERSIFY: f64 = 4.0;
+/// The odds of a window against a trial from nothing, where their yields are equal.
+const WINDOW_ODDS: f64 = 4.0;
 /// Candidates drawn for one proposal, at most. The least risky serves if none is safe.
 const DRAWS: usize = 12;
 /// How many of the latest trials tell what is usual.
@@ -88,6 +92,7 @@ struct Frontier {
     hazards: Hazards,
     stagnation: Stagnation,
     growth: Growth,
+    fast_solver: FastSolver,
     trials: HashMap<TrialId, Arc<FinishedTrial>>,
     recent: VecDeque<Arc<FinishedTrial>>,
     seed_uses: HashMap<TestId, u32>,
@@ -117,6 +122,7 @@ impl Frontier {
             hazards: Hazards::new(menus.choice_count()),
             stagnation: Stagnation::default(),
             growth: Growth::new(space),
+            fast_solver: FastSolver::default(),
             menus,
             trials: HashMap::new(),
             recent: VecDeque::new(),
@@ -213,7 +219,12 @@ impl Frontier {
         // Seeds keep their inputs' shape, so first there should be many shapes to choose from.
         let has_examples = ranked.iter().any(|(test, _)| test.trial.is_none());
         let readiness = self.trials.len() as f64 / TRIALS_TO_DIVERSIFY + f64::from(has_examples);
-        let seeded = seeded * readiness.min(1.0);
+        let odds = if self.space.has_windows() {
+            WINDOW_ODDS
+        } else {
+            1.0
+        };
+        let seeded = seeded * odds * readiness.min(1.0);
         let seed = seeds
             .choose_weighted(rng, |offer| 1.0 / offer.rank as f64)
             .ok()
@@ -245,6 +256,14 @@ impl Frontier {
                 name,
                 variation.vary(menu, parent.get(name), parent_kind, rng),
             );
+        }
+        let fast = Value::Bool(rng.random_bool(self.fast_solver.chance()));
+        if self
+            .space
+            .parameter(fast_solver::OPTION)
+            .is_some_and(|it| it.admits(&fast))
+        {
+            configuration.set(fast_solver::OPTION, fast);
         }
         if let Some(offer) = seed {
             configuration.set(SEED_FILE, offer.value.clone());
@@ -356,6 +375,7 @@ impl Tuner for Frontier {
         }
         self.growth
             .add(trial, self.rarity.covered() > covered_before);
+        self.fast_solver.add(trial);
         self.tried.insert(fingerprint(&trial.configuration, seed));
         self.trials.insert(trial.id, Arc::clone(trial));
         if self.recent.len() == RECENT_TRIALS {
