@@ -19,7 +19,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-PROGRAMS = {"gcal": "gcal-4.1/obj-{}/src/gcal", "grep": "grep-3.8/obj-{}/src/grep", "sed": "sed-4.9/obj-{}/sed/sed"}
+PROGRAMS = {
+    "gcal": "gcal-4.1/obj-{}/src/gcal",
+    "grep": "grep-3.8/obj-{}/src/grep",
+    "sed": "sed-4.9/obj-{}/sed/sed",
+    "bc": "bc-1.07.1/obj-{}/bc/bc",
+    "diff": "diffutils-3.8/obj-{}/src/diff",
+    "m4": "m4-1.4.19/obj-{}/src/m4",
+}
 PEER = "peer"
 KEPT_COLUMNS = ["search", "Finished After", "Coverage", "Accumulated Coverage"]
 ON_PEERS_SPACE = '[space]\nfile = "../../spaces.json"\n'
@@ -27,12 +34,14 @@ ON_PEERS_SPACE = '[space]\nfile = "../../spaces.json"\n'
 ARMS = {
     "frontier": "",
     "same-space": ON_PEERS_SPACE,
+    "examples": f'[[examples]]\neach = "{Path(__file__).resolve().parents[1]}/configs/campaigns/bc-examples"\n',
     "symtuner": f'trial_time = "10s"\n{ON_PEERS_SPACE}[tuner]\nkind = "symtuner"\ngrowing_time = true\n',
 }
 LOOKS = {
     PEER: ("SymTuner", "#8a8f98"),
     "frontier": ("frontier", "#2b7bd4"),
     "same-space": ("frontier on SymTuner's space", "#e69f00"),
+    "examples": ("frontier with examples", "#cc79a7"),
     "symtuner": ("kleetune's symtuner", "#009e73"),
 }
 # This arm is not timed: it ends after its iterations.
@@ -70,8 +79,9 @@ def plan(repeats: int) -> list[Run]:
     """Whole rounds first, so that a benchmark that is cut short has every arm equally often."""
     runs = []
     for repeat in range(1, repeats + 1):
-        runs += [Run(program, arm, 10, repeat) for program in PROGRAMS for arm in (PEER, "frontier", "same-space")]
-        runs.append(Run("sed", "symtuner", 10, repeat))
+        runs += [Run(program, arm, 10, repeat) for program in PROGRAMS for arm in (PEER, "frontier")]
+        runs += [Run(program, "same-space", 10, repeat) for program in PROGRAMS]
+        runs += [Run("bc", "examples", 10, repeat), Run("sed", "symtuner", 10, repeat)]
     return [Run("sed", "autopilot", None, 1), *runs, Run("gcal", PEER, 60, 1), Run("gcal", "frontier", 60, 1)]
 
 
@@ -174,7 +184,16 @@ class Bench:
             self.result(run).write_text(json.dumps([a | b for a, b in zip(figures, edits)], indent=1) + "\n")
         else:
             shutil.copy(folder / "kept.csv", self.result(run))
+        if run.minutes and run.arm != PEER:
+            self.result(run).with_suffix(".json").write_text(json.dumps(self.shares(run, folder / "data")) + "\n")
         print("finished", run.name, flush=True)
+
+    def shares(self, run: Run, data: Path) -> dict[str, Any]:
+        """Whose the branches are, and where the trials' time went."""
+        times = [it["times"] for it in self.ask(data, "trials", run.name) if it["times"]]
+        total = sum(sum(it.values()) for it in times)
+        parts = {part: round(sum(it[part] for it in times) / total, 3) for part in times[0]}
+        return {"trials": len(times), **parts, **self.ask(data, "status", run.name)["acc_by_origin"]}
 
     def result(self, run: Run) -> Path:
         return self.results / f"{run.name}.{'csv' if run.minutes else 'json'}"
@@ -199,8 +218,8 @@ class Bench:
         for arm, values in ratios.items():
             print(f"{arm}: geometric mean {statistics.geometric_mean(values):.2f} over {len(values)} programs")
         for run in runs:
-            if not run.minutes and self.result(run).exists():
-                print(run.name, self.result(run).read_text())
+            if (figures := self.result(run).with_suffix(".json")).exists():
+                print(run.name, figures.read_text(), end="")
 
     def plot(self, runs: list[Run], data: Path, file: Path) -> None:
         import matplotlib.pyplot as plt

@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# Gets gcal, grep and sed from Debian 12's sources and builds each for its example campaign.
+# Gets programs from Debian 12's sources, and builds each for its example campaign or the benchmark.
 #
 #   get-targets.sh FOLDER [PROGRAM...]
 #
-# It needs no root: only apt, KLEE, its clang and kleetune. DEBIAN_MIRROR and KLEETUNE overrule the defaults.
+# Without a PROGRAM it gets gcal, grep and sed. The others are bc, diffutils and m4.
+# It needs no root: only apt, KLEE, its clang, kleetune, and ed for bc. DEBIAN_MIRROR and KLEETUNE overrule the defaults.
 set -euo pipefail
 
 examples=$(dirname "$(realpath "$0")")
@@ -28,7 +29,10 @@ for program in "$@"; do
         gcal) version=4.1 ;;
         grep) version=3.8 options=(--disable-perl-regexp) ;;
         sed) version=4.9 ;;
-        *) echo "there is no example for $program; choose from gcal, grep and sed" >&2 && exit 2 ;;
+        bc) version=1.07.1 ;;
+        diffutils) version=3.8 ;;
+        m4) version=1.4.19 ;;
+        *) echo "$program is not one of gcal, grep, sed, bc, diffutils and m4" >&2 && exit 2 ;;
     esac
     (
         cd "$downloads"
@@ -41,6 +45,8 @@ for program in "$@"; do
         fi
     )
     "$kleetune" prepare "$downloads/$program-$version" --out "$program-$version" -- "${options[@]}" > /dev/null
-    cp -n "$examples/$program.toml" . || true
-    echo "kleetune run $PWD/$program.toml"
+    if [ -e "$examples/$program.toml" ]; then
+        cp -rn "$examples/$program"[.-]* . || true
+        echo "kleetune run $PWD/$program.toml"
+    fi
 done
