@@ -5,7 +5,15 @@ const FRAMES_KEPT: usize = 5;
 /// The functions of the signal handler, which every crash has on top.
 const HANDLER: [&str; 3] = ["PrintStackTrace", "SignalHandler", "__restore_rt"];
 /// The functions between a failed check and its SIGABRT, without their leading underscores.
-const ABORTING: [&str; 5] = ["abort", "raise", "gsignal", "pthread_kill", "assert_"];
+/// glibc's debug information gives the end of `assert` the last of these names.
+const ABORTING: [&str; 6] = [
+    "abort",
+    "raise",
+    "gsignal",
+    "pthread_kill",
+    "assert_",
+    "nl_load_domain",
+];
 
 #[derive(Debug, Default)]
 pub struct KleeBacktrace {
@@ -71,7 +79,8 @@ mod tests {
  #1 0x00007f3f156a57c6 (/l/libLLVM.so+0xea57c6)
  #2 0x00007f3f156a57c6 __pthread_kill_implementation ./nptl/pthread_kill.c:44:76
  #3 0x00007f3f156a57c6 abort ./stdlib/abort.c:81:7
- #4 0x00005617a60cf83e klee::Executor::run(klee::ExecutionState&) (/bin/klee+0x6083e)
+ #4 0x00007f3f156a5395 _nl_load_domain ./intl/./intl/loadmsgcat.c:1177:9
+ #5 0x00005617a60cf83e klee::Executor::run(klee::ExecutionState&) (/bin/klee+0x6083e)
 #10 0x00005617a60ac437 main /src/main.cpp:1:2",
         );
         assert_eq!(backtrace.frames, ["klee::Executor::run", "main"]);
