@@ -29,8 +29,7 @@ pub enum Origin {
 #[derive(Clone, Debug, Default)]
 pub struct LoadedSpace {
     pub space: Space,
-    /// The preset that it started from.
-    pub preset: Option<Preset>,
+
     /// By the name of the parameter or fixed option.
     pub origins: BTreeMap<String, Origin>,
     /// Whether the user's own entries may be dropped like a preset's, where KLEE lacks them.

@@ -106,10 +106,7 @@ impl LoadedSpace {
             Preset::Symtuner => include_str!("../../configs/spaces/symtuner.toml"),
         };
         let source = Source::new("preset".into(), text.to_owned());
-        let mut loaded = Self {
-            preset: Some(preset),
-            ..Self::default()
-        };
+        let mut loaded = Self::default();
         source
             .parse_toml()
             .and_then(|tables: SpaceTables| tables.add_to(&mut loaded, &source, |_| Origin::Preset))

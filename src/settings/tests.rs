@@ -141,7 +141,7 @@ fn a_value_that_is_not_utf8_is_refused_at_its_line() {
 #[test]
 fn the_presets_have_their_papers_parameters_each_with_a_description() {
     for (preset, count) in [
-        (Preset::Frontier, 21),
+        (Preset::Frontier, 22),
         (Preset::Symetra, 61),
         (Preset::Symtuner, 20),
     ] {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Klee;
 use crate::klee::OptionKind;
-use crate::settings::{LoadedSpace, Origin, Place, Preset, SettingsError};
+use crate::settings::{LoadedSpace, Origin, Place, SettingsError};
 use crate::space::{Input, Kind, Parameter, Space, Value, did_you_mean, option_of};
 
 /// Options that KLEE has renamed: the first in 3.1, the second in 3.2.
@@ -12,11 +12,6 @@ const RENAMED: [[&str; 2]; 2] = [
     ["compress-process-tree", "compress-exec-tree"],
     ["ignore-solver-failures", "ignore-stp-failures"],
 ];
-
-/// KLEE 2.1 gave the old `nurs:depth`, which favours shallow states, this name, and made
-/// `nurs:depth` favour deep ones.
-const SHALLOW_SEARCH: &str = "nurs:rp";
-const DEEP_SEARCH: &str = "nurs:depth";
 
 /// An entry of a space that KLEE would reject.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -123,7 +118,7 @@ impl Klee {
             }
         }
         self.check_own_entries(loaded)?;
-        self.drop_misleading_search(loaded);
+
         loaded
             .notices
             .extend(self.drop_mismatches(&mut loaded.space));
@@ -229,27 +224,6 @@ impl Klee {
             .iter()
             .copied()
             .find(|own| is_known(own) && !is_known(name))
-    }
-
-    /// The `frontier` tuner favours the deep search after a seed, and would get its opposite.
-    fn drop_misleading_search(&self, loaded: &mut LoadedSpace) {
-        let has = |search: &str| self.choices_of("search").iter().any(|it| it == search);
-        let is_frontiers = loaded.preset == Some(Preset::Frontier)
-            && loaded.origins.get("search") == Some(&Origin::Preset);
-        let search = loaded
-            .space
-            .parameters
-            .iter_mut()
-            .find(|it| it.name == "search");
-        if let Some(search) =
-            search.filter(|_| is_frontiers && has(DEEP_SEARCH) && !has(SHALLOW_SEARCH))
-        {
-            search.take_out(DEEP_SEARCH.into());
-            loaded.notices.push(format!(
-                "in KLEE {}, {DEEP_SEARCH} favours shallow states and not deep ones, so the space leaves it out",
-                self.build.version
-            ));
-        }
     }
 
     fn same_but_for_case(&self, name: &str, value: &Value) -> Option<&String> {

@@ -44,7 +44,8 @@ impl WindowedInput {
         let inserted = this.input.arguments.len() - count;
         let free = free.iter().map(|index| index + inserted).collect_vec();
 
-        match (choice.part, pick(&free, choice.position)) {
+        let candidates = this.worth_a_window(&free);
+        match (choice.part, pick(&candidates, choice.position)) {
             (SeedPart::All, _) => this.open_all(&free, choice),
             (SeedPart::Argument, Some((&index, within))) => {
                 this.open_at(InputPart::Argument(index), within, choice);
@@ -63,6 +64,21 @@ impl WindowedInput {
         }
         this.windows.sort_by(|one, other| one.part.cmp(&other.part));
         this
+    }
+
+    /// The arguments that have text of their own: no file's name, and no option without a value. If
+    /// there are none, then the options.
+    fn worth_a_window(&self, free: &[usize]) -> Vec<usize> {
+        let arguments = &self.input.arguments;
+        let words = free
+            .iter()
+            .filter(|it| !self.input.files.contains_key(&arguments[**it]));
+        let (options, texts): (Vec<_>, Vec<_>) =
+            words.partition(|it| match arguments[**it].as_bytes() {
+                [b'-', b'-', name @ ..] => !name.contains(&b'='),
+                word => matches!(word, [b'-', _]),
+            });
+        if texts.is_empty() { options } else { texts }
     }
 
     fn open_all(&mut self, free_arguments: &[usize], choice: &WindowChoice) {

@@ -47,6 +47,22 @@ fn the_position_chooses_an_argument_that_is_not_fixed_and_a_place_in_it() {
 }
 
 #[test]
+fn an_argument_with_text_is_chosen_before_an_option_and_never_a_files_name() {
+    let last_of = |arguments| {
+        outline(
+            seed(arguments, &[("A", "")], "-"),
+            &plan(SeedPart::Argument, 1.0, 0, 1),
+        )
+    };
+    assert_eq!(
+        last_of("s/a -n --debug A"),
+        "arguments: 's/a?' '-n' '--debug' 'A'"
+    );
+    assert_eq!(last_of("--width=1 -n"), "arguments: '--width=1?' '-n'");
+    assert_eq!(last_of("-n A"), "arguments: '-n?' 'A'");
+}
+
+#[test]
 fn a_part_that_the_seed_lacks_is_added() {
     let with = |part| outline(seed("--posix", &[], "-"), &plan(part, 0.0, 1, 1));
     assert_eq!(with(SeedPart::Argument), "arguments: '--posix' '??'");

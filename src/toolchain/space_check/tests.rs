@@ -3,11 +3,11 @@
 use std::fs;
 
 use super::*;
+use crate::settings::Preset;
 
 const STP_BEFORE_3_2: &str = "  --ignore-solver-failures - z";
 const STP_SINCE_3_2: &str = "  --ignore-stp-failures - z";
 const LIBC: &str = "  --libc=<value> - z\n    =none - z\n    =uclibc - z";
-const SEARCH_IN_2_0: &str = "  --search=<value> - z\n    =random-path - z\n    =nurs:depth - z";
 
 /// A KLEE with these lines in its help.
 fn klee(version: &str, help: &str) -> Klee {
@@ -95,21 +95,4 @@ fn a_wrong_value_is_refused_and_never_takes_its_option_with_it() {
 
         assert!(refusal.ends_with(ending), "{refusal}");
     }
-}
-
-#[test]
-fn frontier_is_offered_nurs_depth_only_where_it_favours_deep_states() {
-    let old = klee("2.0", SEARCH_IN_2_0);
-    let new = klee("2.1", &format!("{SEARCH_IN_2_0}\n    =nurs:rp - z"));
-    let offers = |klee, preset| {
-        let space = fit_preset(klee, preset);
-        space
-            .parameter("search")
-            .unwrap()
-            .offers(&"nurs:depth".into())
-    };
-
-    assert!(!offers(&old, Preset::Frontier));
-    assert!(offers(&new, Preset::Frontier));
-    assert!(offers(&old, Preset::Symtuner));
 }

@@ -47,8 +47,10 @@ const RANKED_TESTS_OF_A_TRIAL: usize = 2;
 const RANK_OF_A_WORD: usize = 2;
 /// The share of unseeded trials that start from an earlier trial, and not from the defaults.
 const INHERITING_SHARE: f64 = 0.5;
-const TRIALS_TO_DIVERSIFY: f64 = 4.0;
-/// The odds of a window against a trial from nothing, where their yields are equal.
+/// Without windows a seed keeps its inputs' shape, so first there should be many shapes to choose from.
+const TRIALS_TO_DIVERSIFY: f64 = 10.0;
+const TRIALS_BEFORE_WINDOWS: f64 = 4.0;
+/// The odds of a window against a trial with no seed, where their yields are equal.
 const WINDOW_ODDS: f64 = 4.0;
 /// Candidates drawn for one proposal, at most. The least risky serves if none is safe.
 const DRAWS: usize = 12;
@@ -97,8 +99,6 @@ struct Frontier {
     recent: VecDeque<Arc<FinishedTrial>>,
     seed_uses: HashMap<TestId, u32>,
     tried: HashSet<u64>,
-    /// Whether KLEE takes a seed whose inputs have other sizes than the trial's.
-    resizes_seeds: bool,
 }
 
 /// A test that a trial could start from.
@@ -128,9 +128,6 @@ impl Frontier {
             recent: VecDeque::new(),
             seed_uses: HashMap::new(),
             tried: HashSet::new(),
-            resizes_seeds: ["allow-seed-extension", "allow-seed-truncation"]
-                .iter()
-                .all(|&option| space.fixed.get(option) == Some(&Value::Bool(true))),
         }
     }
 
@@ -216,14 +213,12 @@ impl Frontier {
         let seeds = self.seed_offers(request, ranked, rng);
         let [unseeded, seeded] =
             [false, true].map(|is| self.yields.of(Choice::seeding(is)).powi(2));
-        // Seeds keep their inputs' shape, so first there should be many shapes to choose from.
-        let has_examples = ranked.iter().any(|(test, _)| test.trial.is_none());
-        let readiness = self.trials.len() as f64 / TRIALS_TO_DIVERSIFY + f64::from(has_examples);
-        let odds = if self.space.has_windows() {
-            WINDOW_ODDS
-        } else {
-            1.0
+        let (odds, lead_in) = match self.space.has_windows() {
+            true => (WINDOW_ODDS, TRIALS_BEFORE_WINDOWS),
+            false => (1.0, TRIALS_TO_DIVERSIFY),
         };
+        let has_examples = ranked.iter().any(|(test, _)| test.trial.is_none());
+        let readiness = self.trials.len() as f64 / lead_in + f64::from(has_examples);
         let seeded = seeded * odds * readiness.min(1.0);
         let seed = seeds
             .choose_weighted(rng, |offer| 1.0 / offer.rank as f64)
@@ -247,7 +242,6 @@ impl Frontier {
             hazards: &self.hazards,
             stagnation: &self.stagnation,
             growth: &self.growth,
-            resizes_seeds: self.resizes_seeds,
         };
         let mut configuration = self.defaults.clone();
         for menu in &self.menus.0 {
@@ -257,13 +251,11 @@ impl Frontier {
                 variation.vary(menu, parent.get(name), parent_kind, rng),
             );
         }
-        let fast = Value::Bool(rng.random_bool(self.fast_solver.chance()));
-        if self
-            .space
-            .parameter(fast_solver::OPTION)
-            .is_some_and(|it| it.admits(&fast))
-        {
-            configuration.set(fast_solver::OPTION, fast);
+        if let Some(parameter) = self.space.parameter(fast_solver::OPTION) {
+            let fast = Value::Bool(rng.random_bool(self.fast_solver.chance()));
+            if parameter.admits(&fast) {
+                configuration.set(fast_solver::OPTION, fast);
+            }
         }
         if let Some(offer) = seed {
             configuration.set(SEED_FILE, offer.value.clone());

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 use rand::RngExt;
-use rand::seq::{IndexedRandom, IteratorRandom};
+use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64;
 
 use super::choices::Menu;
@@ -19,6 +19,12 @@ const STEERING_CHANGE: f64 = 0.5;
 /// How many of the other parameters get a new draw, on average. Most are best left at their defaults.
 const OTHER_CHANGES: f64 = 2.0;
 const MOST_STRATEGIES_OF_A_SWITCH: usize = 3;
+/// A new value of these has KLEE prepare its module again, which takes as long as several trials.
+const PREPARED_AGAIN: [&str; 2] = ["optimize", "switch-type"];
+/// The chance that a window goes on in the part where its seed's trial had one.
+const SAME_PART: f64 = 0.5;
+/// And that it lies at the default position, which in the preset is the end.
+const USUAL_POSITION: f64 = 0.3;
 /// The chance that one of the parent's options is left out.
 const OPTION_DROPPED: f64 = 0.35;
 const MOST_OPTIONS_ADDED: usize = 4;
@@ -27,12 +33,7 @@ const UNTRIED_VALUE: f64 = 3.0;
 /// How much the first option is favoured that no sound trial has had yet. Later ones follow at a
 /// distance, since the list has the most telling first.
 const UNTRIED_OPTION: f64 = 200.0;
-/// After its seed, KLEE holds a state for each turn that the seed did not take. This search favours
-/// the late turns, where the others go back to the early ones that every trial has had.
-const SEARCH_NEAR_SEED: &str = "nurs:depth";
-const NEAR_SEED: f64 = 6.0;
-/// The chance that an argument of a seed gets longer, and that it gets one more.
-const GROWTH: RangeInclusive<f64> = 0.25..=0.5;
+
 /// The power of their number by which several arguments are held back. Their lengths fork against
 /// each other before the target has read any.
 const CROWDING: RangeInclusive<f64> = 2.0..=0.0;
@@ -56,8 +57,6 @@ pub struct Variation<'a> {
     pub hazards: &'a Hazards,
     pub stagnation: &'a Stagnation,
     pub growth: &'a Growth,
-    /// Whether KLEE takes a seed whose inputs have other sizes than the trial's.
-    pub resizes_seeds: bool,
 }
 
 impl Variation<'_> {
@@ -82,18 +81,27 @@ impl Variation<'_> {
                 let count = self.draw_added_options(menu, rng);
                 return self.with_options(menu, Vec::new(), count, |_| true, rng);
             }
+            Some(Input::SeedPart)
+                if let Some(part) = same_part(inherited)
+                    && parameter.admits(&part)
+                    && rng.random_bool(SAME_PART) =>
+            {
+                return part;
+            }
+            Some(Input::WindowPosition) if rng.random_bool(USUAL_POSITION) => {
+                return parameter.baseline().clone();
+            }
             Some(input) if input.is_of_window() => 1.0,
             Some(Input::Option) if parameter.repeat.is_some() => {
                 return self.vary_options(menu, inherited, is_seeded, rng);
             }
-            Some(Input::SymArg) if is_seeded && self.resizes_seeds => {
-                return self.grow_arguments(menu, inherited, rng);
-            }
+
             // With other inputs, the trial would not follow its seed's path.
             Some(_) if is_seeded || parent_kind == ParentKind::Window => 0.0,
             Some(Input::SymStdout | Input::SaveAllWrites | Input::FdFail) => self.other_change(),
             Some(_) if parent_kind == ParentKind::Defaults => 1.0,
             Some(_) => STEERING_CHANGE,
+            None if PREPARED_AGAIN.contains(&parameter.name.as_str()) => self.other_change() / 4.0,
             None if parameter.kind == Kind::Categorical
                 && menu.slots.all().len() > MOST_STRATEGIES_OF_A_SWITCH =>
             {
@@ -111,9 +119,7 @@ impl Variation<'_> {
         }
         let count = self.draw_count(menu, rng);
         let slots = self.open_slots(menu).collect_vec();
-        let near_seed = (is_seeded && parameter.name == "search")
-            .then(|| menu.slots.used_by(&SEARCH_NEAR_SEED.into()).next())
-            .flatten();
+
         let weight = |slot: &usize| {
             let choice = menu.value(*slot);
             let curiosity = if self.hazards.record(choice).1 == 0 {
@@ -121,43 +127,13 @@ impl Variation<'_> {
             } else {
                 1.0
             };
-            let nearness = if Some(*slot) == near_seed {
-                NEAR_SEED
-            } else {
-                1.0
-            };
-            curiosity * nearness * self.yields.of(choice).powi(2)
+
+            curiosity * self.yields.of(choice).powi(2)
         };
         parameter.assemble((0..count).filter_map(|_| {
             let slot = *slots.choose_weighted(rng, weight).ok()?;
             Some(menu.slots.draw_item(slot, rng))
         }))
-    }
-
-    /// Lengthens some of a seed's arguments, and may add one. The seed's own keep their places and
-    /// are padded with zeros, so KLEE tries the new bytes together with what the seed had.
-    fn grow_arguments(&self, menu: &Menu, inherited: &Value, rng: &mut Pcg64) -> Value {
-        let chance = self.stagnation.within(GROWTH);
-        let allowed = self
-            .open_slots(menu)
-            .map(|slot| menu.slots.draw_item(slot, rng))
-            .collect_vec();
-        let mut lengths = inherited.items().to_vec();
-        for length in &mut lengths {
-            let longer = allowed.iter().filter(|it| it.as_f64() > length.as_f64());
-            if let Some(longer) = longer.choose(rng).filter(|_| rng.random_bool(chance)) {
-                length.clone_from(longer);
-            }
-        }
-        let parameter = &menu.slots.parameter;
-        let has_room = parameter
-            .repeat
-            .is_some_and(|it| lengths.len() < it.max as usize);
-        let worth = self.yields.of(menu.count(lengths.len() + 1)).powi(2);
-        if has_room && rng.random_bool((chance * worth).min(1.0)) {
-            lengths.extend(allowed.choose(rng).cloned());
-        }
-        parameter.assemble(lengths)
     }
 
     /// All but the sizes that are still in reserve.
@@ -258,4 +234,12 @@ impl Variation<'_> {
         );
         parameter.assemble(options)
     }
+}
+
+/// The value of `seed-part` that leads to the part where a trial with this one had its window.
+fn same_part(earlier: &Value) -> Option<Value> {
+    Some(match SeedPart::of(earlier)? {
+        SeedPart::NewArgument => "argument".into(),
+        _ => earlier.clone(),
+    })
 }

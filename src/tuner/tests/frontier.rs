@@ -140,7 +140,7 @@ fn children_and_parents(proposals: &[Proposal]) -> Vec<(&Proposal, &Proposal)> {
 #[test]
 fn a_seeded_trial_has_its_seeds_inputs_and_every_option_gets_its_turn() {
     let mut space = preset();
-    space.fixed.remove("allow-seed-truncation");
+
     let options = (0..40)
         .map(|n| format!("--flag{n}"))
         .chain(["-m ?2".to_owned()])
@@ -174,33 +174,29 @@ fn a_seeded_trial_has_its_seeds_inputs_and_every_option_gets_its_turn() {
 }
 
 #[test]
-fn a_seeds_arguments_grow_where_klee_may_resize_it_and_never_shrink() {
-    let proposals = frontier().iteration(&preset(), 200, own_branch);
-
-    let lengths = |it: &Proposal| {
-        let items = it.configuration.get("sym-arg").items();
-        items.iter().map(|it| it.as_f64().unwrap()).collect_vec()
+fn the_fast_solver_is_used_unless_it_crashes_klee() {
+    let used = |outcome| {
+        let mut simulation = frontier();
+        simulation.outcome = outcome;
+        let proposals = simulation.iteration(
+            &LoadedSpace::preset(Preset::Frontier).space,
+            100,
+            own_branch,
+        );
+        assert!(is(
+            &proposals[0].configuration,
+            "use-fast-cex-solver",
+            "false"
+        ));
+        share(&proposals, |c| is(c, "use-fast-cex-solver", "true"))
     };
-    let (mut longer, mut more) = (0, 0);
-    for (child, parent) in children_and_parents(&proposals) {
-        let (child, parent) = (lengths(child), lengths(parent));
-        assert!((parent.len()..=parent.len() + 1).contains(&child.len()));
-        assert!(child.iter().zip(&parent).all(|(new, old)| new >= old));
-        longer += usize::from(child[..parent.len()] != parent);
-        more += usize::from(child.len() > parent.len());
-    }
-    assert!(longer > 5 && more > 5, "{longer} longer, {more} more");
-}
-
-#[test]
-fn seeded_trials_favour_the_search_that_stays_near_the_seed() {
-    let proposals = frontier().iteration(&preset(), 400, own_branch);
-
-    let (seeded, unseeded): (Vec<_>, Vec<_>) =
-        proposals.into_iter().partition(|it| it.seed.is_some());
-    // By chance it is one value in ten.
-    assert!(share(&seeded, |c| is(c, "search", "nurs:depth")) > 0.3);
-    assert!(share(&unseeded, |c| is(c, "search", "nurs:depth")) < 0.3);
+    assert!(used(Outcome::Finished) > 0.75);
+    assert!(
+        used(Outcome::Crashed {
+            signal: 6,
+            frames: Vec::new()
+        }) < 0.15
+    );
 }
 
 #[test]
