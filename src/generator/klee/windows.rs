@@ -71,7 +71,7 @@ impl WindowedTrial {
             .input
             .filled_with(test.filter(KTest::is_klees_own)?.objects);
         drop_unused_stdin(&mut input);
-        Some(KTest::encode(&input).ok()?.as_patch_on(&self.seed))
+        Some(KTest::encode(&input).ok()?.into_patch_on(&self.seed))
     }
 }
 

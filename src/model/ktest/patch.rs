@@ -12,7 +12,7 @@ const PREFIX: &[u8] = b"kleetune_patch:";
 const LEAST_SHARED: usize = 4096;
 
 impl KTest {
-    pub fn as_patch_on(mut self, seed: &Self) -> Self {
+    pub fn into_patch_on(mut self, seed: &Self) -> Self {
         for object in self
             .objects
             .iter_mut()
@@ -43,7 +43,7 @@ impl KTest {
         self.objects.iter().any(|it| it.name.starts_with(PREFIX))
     }
 
-    /// Undoes [`Self::as_patch_on`].
+    /// Undoes [`Self::into_patch_on`].
     pub fn applied_to(mut self, seed: &Self) -> Result<Self, KTestError> {
         for object in &mut self.objects {
             if let Some(name) = object.name.strip_prefix(PREFIX) {
@@ -103,7 +103,7 @@ mod tests {
             let changed = [&large[..at], b"new", &large[at + 1..]].concat();
             let test = test_with(&[("A", &changed), ("stdin", b"abc"), ("B", &large)]);
 
-            let patch = test.clone().as_patch_on(&seed);
+            let patch = test.clone().into_patch_on(&seed);
 
             assert!(patch.is_patch() && patch.to_bytes().len() < 200);
             assert!(patch.clone().applied_to(&test_with(&[])).is_err());
@@ -115,6 +115,6 @@ mod tests {
     fn a_test_that_shares_little_stays_as_it_is() {
         let test = test_with(&[("A", &[1; 9000]), ("B", b"abc")]);
         let seed = test_with(&[("A", &[2; 9000]), ("B", b"abc")]);
-        assert_eq!(test.clone().as_patch_on(&seed), test);
+        assert_eq!(test.clone().into_patch_on(&seed), test);
     }
 }
