@@ -20,6 +20,9 @@ use crate::sandbox::{self, Launch, SandboxError, SandboxSpec, Sandboxed, Stopwat
 /// What a replayer may take for one test, beyond running it, before it counts as hung.
 const PATIENCE: Duration = Duration::from_secs(60);
 
+/// A test that is sent ahead must fit in the socket, or both sides could wait to write.
+const MOST_BYTES_AHEAD: usize = 16 << 10;
+
 /// Replays one test file, and keeps what the target printed. `scratch` is a folder to work under.
 pub fn replay_one(
     spec: &ReplaySpec,
@@ -71,27 +74,47 @@ impl<'a> ReplaySession<'a> {
 
     /// Replays the test in a `.ktest` file.
     pub fn replay(&mut self, test: &Path) -> Result<Replay, ReplayError> {
+        self.replay_before(test, None)
+    }
+
+    /// The same, given the test that comes next. The replayer then need not wait between the two.
+    pub fn replay_before(
+        &mut self,
+        test: &Path,
+        next: Option<&Path>,
+    ) -> Result<Replay, ReplayError> {
         let ktest = match read_whole_ktest(test) {
             Ok(ktest) => ktest,
             Err(error) => return Ok(Replay::ended(ReplayEnding::NotRun(error.to_string()))),
         };
         // A first failure may be the doing of an earlier test, or of someone outside. In a fresh
         // sandbox it can only be this test or the machine.
-        let replay = match self.attempt(&ktest) {
-            Ok(None) | Err(_) => self.attempt(&ktest)?,
+        let replay = match self.attempt(&ktest, next) {
+            Ok(None) | Err(_) => self.attempt(&ktest, None)?,
             Ok(replay) => replay,
         };
         Ok(replay.unwrap_or(Replay::ended(ReplayEnding::KilledItsParent)))
     }
 
     /// `None` if the replayer was killed, or hangs.
-    fn attempt(&mut self, ktest: &[u8]) -> Result<Option<Replay>, ReplayError> {
-        let mut replayer = match self.replayer.take() {
+    fn attempt(
+        &mut self,
+        ktest: &[u8],
+        next: Option<&Path>,
+    ) -> Result<Option<Replay>, ReplayError> {
+        let is_ready = |it: &ReplayerProcess| it.ahead.as_deref().is_none_or(|sent| sent == ktest);
+        let mut replayer = match self.replayer.take().filter(is_ready) {
             Some(replayer) => replayer,
             None => self.start()?,
         };
-        // If the replayer is gone or hangs, the answer says so.
-        let _ = write_test(replayer.socket.get_ref(), ktest);
+        let unsent = replayer.ahead.is_none().then_some(ktest);
+        replayer.ahead = next
+            .and_then(|it| read_whole_ktest(it).ok())
+            .filter(|it| it.len() <= MOST_BYTES_AHEAD);
+        for test in unsent.into_iter().chain(replayer.ahead.as_deref()) {
+            // If the replayer is gone or hangs, the answer says so.
+            let _ = write_test(replayer.socket.get_ref(), test);
+        }
         match replayer.next_message()? {
             Some(ReplayerMessage::Replayed(replay)) => {
                 // A runaway may have filled the sandbox's /tmp.
@@ -141,6 +164,7 @@ impl<'a> ReplaySession<'a> {
             process,
             socket: BufReader::new(ours),
             patience,
+            ahead: None,
         };
         match replayer.next_message()? {
             Some(ReplayerMessage::Ready) => Ok(replayer),
@@ -219,6 +243,8 @@ struct ReplayerProcess {
     socket: BufReader<UnixStream>,
     /// How long it may be silent.
     patience: Duration,
+    /// The test that it has been sent, and has yet to be asked about.
+    ahead: Option<Vec<u8>>,
 }
 
 impl ReplayerProcess {

@@ -48,8 +48,8 @@ pub fn measure_tests(
     let mut selection = TestSelection::default();
     let mut first_replay = None;
 
-    for test in tests {
-        let replay = session.replay(test)?;
+    for (position, test) in tests.iter().enumerate() {
+        let replay = session.replay_before(test, tests.get(position + 1).map(PathBuf::as_path))?;
         observe(test, &replay);
         replays.count(&replay);
         first_replay.get_or_insert_with(|| ReplaySample {
