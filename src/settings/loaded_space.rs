@@ -29,7 +29,6 @@ pub enum Origin {
 #[derive(Clone, Debug, Default)]
 pub struct LoadedSpace {
     pub space: Space,
-
     /// By the name of the parameter or fixed option.
     pub origins: BTreeMap<String, Origin>,
     /// Whether the user's own entries may be dropped like a preset's, where KLEE lacks them.

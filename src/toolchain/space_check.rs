@@ -118,7 +118,6 @@ impl Klee {
             }
         }
         self.check_own_entries(loaded)?;
-
         loaded
             .notices
             .extend(self.drop_mismatches(&mut loaded.space));

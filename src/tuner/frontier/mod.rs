@@ -351,13 +351,14 @@ impl Tuner for Frontier {
             .branches
             .as_ref()
             .map(|branches| self.rarity.gain(branches, &trial.inherited));
+        let covered = self.rarity.covered();
         // An import may say neither what its trials covered, nor how long they took.
         let seconds = trial.seconds.filter(|seconds| *seconds > 0.0);
         let score = gain
             .zip(seconds)
             .map(|(gain, seconds)| self.yields.add(&chosen, gain, seconds));
         if let Some(gain) = gain {
-            self.stagnation.add(gain, self.rarity.covered());
+            self.stagnation.add(gain, covered);
         }
         let has_paid = score.is_some_and(|score| score >= 1.0);
         self.hazards
@@ -365,8 +366,7 @@ impl Tuner for Frontier {
         if let Some(seed) = seed {
             *self.seed_uses.entry(seed).or_default() += 1;
         }
-        self.growth
-            .add(trial, self.rarity.covered() > covered_before);
+        self.growth.add(trial, covered > covered_before);
         self.fast_solver.add(trial);
         self.tried.insert(fingerprint(&trial.configuration, seed));
         self.trials.insert(trial.id, Arc::clone(trial));

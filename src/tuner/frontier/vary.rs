@@ -33,7 +33,6 @@ const UNTRIED_VALUE: f64 = 3.0;
 /// How much the first option is favoured that no sound trial has had yet. Later ones follow at a
 /// distance, since the list has the most telling first.
 const UNTRIED_OPTION: f64 = 200.0;
-
 /// The power of their number by which several arguments are held back. Their lengths fork against
 /// each other before the target has read any.
 const CROWDING: RangeInclusive<f64> = 2.0..=0.0;
@@ -95,7 +94,6 @@ impl Variation<'_> {
             Some(Input::Option) if parameter.repeat.is_some() => {
                 return self.vary_options(menu, inherited, is_seeded, rng);
             }
-
             // With other inputs, the trial would not follow its seed's path.
             Some(_) if is_seeded || parent_kind == ParentKind::Window => 0.0,
             Some(Input::SymStdout | Input::SaveAllWrites | Input::FdFail) => self.other_change(),
@@ -119,7 +117,6 @@ impl Variation<'_> {
         }
         let count = self.draw_count(menu, rng);
         let slots = self.open_slots(menu).collect_vec();
-
         let weight = |slot: &usize| {
             let choice = menu.value(*slot);
             let curiosity = if self.hazards.record(choice).1 == 0 {
