@@ -62,7 +62,7 @@ impl KleeSpec {
         };
         words.extend(seed.map(|seed| format!("--seed-file={}", seed.display())));
         words.extend(self.quicker_samples());
-        words.extend(self.test_limit());
+        words.extend(self.test_limit().map(|it| format!("--max-tests={it}")));
         // KLEE refuses an option that is given twice.
         let options = self.arguments.options.iter();
         words.extend(options.filter(|word| !is_owned(word)).cloned());
@@ -84,14 +84,11 @@ impl KleeSpec {
     }
 
     /// Through a window, KLEE can write tests many times faster than they are measured.
-    fn test_limit(&self) -> Option<String> {
+    pub(crate) fn test_limit(&self) -> Option<usize> {
         let is_unlimited =
             self.arguments.window.is_some() && self.arguments.option("max-tests").is_none();
         let seconds = self.exploring.filter(|_| is_unlimited)?.as_secs_f64();
-        Some(format!(
-            "--max-tests={}",
-            (TESTS_PER_SECOND * seconds.max(1.0)).round()
-        ))
+        Some((TESTS_PER_SECOND * seconds.max(1.0)).round() as usize)
     }
 
     /// Whether its runtime makes an object of its own before `main`, as KLEE 2's does.

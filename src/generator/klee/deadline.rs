@@ -24,6 +24,8 @@ pub(super) struct Deadlines {
     exploring_limit: Duration,
     grace: Duration,
     watchdog_limit: Duration,
+    /// Twice its `--max-tests`, which only makes it halt. It then writes a test for every state.
+    test_limit: usize,
     started: Option<Duration>,
     halting: Option<Duration>,
     cut_short: Option<EarlyHalt>,
@@ -59,6 +61,7 @@ impl Deadlines {
             exploring_limit: spec.time.saturating_add(TIMER_SLACK.min(spec.grace / 2)),
             grace: spec.grace,
             watchdog_limit: spec.watchdog_limit(),
+            test_limit: spec.test_limit().map_or(usize::MAX, |it| 2 * it),
             started: None,
             halting: None,
             cut_short: None,
@@ -98,9 +101,13 @@ impl Deadlines {
         self.cut_short.is_some()
     }
 
-    pub fn note_new_test(&mut self, now: Duration) {
+    /// KLEE has now written `count` in all.
+    pub fn note_new_test(&mut self, now: Duration, count: usize) {
         if let Some(halt) = &mut self.cut_short {
             halt.last_test = Some(now);
+            if count >= self.test_limit {
+                halt.enough = halt.asked;
+            }
         }
     }
 
@@ -239,7 +246,7 @@ mod tests {
         deadlines.cut_short(seconds(cut), seconds(5), seconds(query_limit), &signs);
         (cut..1000).find_map(|now| {
             if now <= last_test {
-                deadlines.note_new_test(seconds(now));
+                deadlines.note_new_test(seconds(now), 100 * now as usize);
             }
             let due = deadlines.advance(seconds(now), &signs);
             matches!(due, Kill | StopHalting).then_some((now, due))
@@ -259,6 +266,24 @@ mod tests {
     fn a_klee_that_was_cut_short_may_finish_its_query_and_stand_still_for_as_long_as_it_ran() {
         assert_eq!(end_after_cut(3, 5, 0), Some((14, Kill)));
         assert_eq!(end_after_cut(12, 0, 0), Some((25, Kill)));
+    }
+
+    #[test]
+    fn a_klee_that_was_cut_short_writes_no_more_tests_than_its_limit() {
+        let (mut deadlines, signs) = (
+            Deadlines {
+                test_limit: 300,
+                ..deadlines()
+            },
+            LogSigns::default(),
+        );
+        deadlines.note_start(seconds(1));
+        deadlines.cut_short(seconds(3), seconds(5), seconds(0), &signs);
+        let due = [(4, 299), (5, 300)].map(|(now, count)| {
+            deadlines.note_new_test(seconds(now), count);
+            deadlines.advance(seconds(now), &signs)
+        });
+        assert_eq!(due, [DueAction::Halt, StopHalting]);
     }
 
     #[test]

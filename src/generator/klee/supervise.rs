@@ -160,7 +160,7 @@ impl<'a> KleeSupervisor<'a> {
             self.next_test_count = now + TEST_COUNT_INTERVAL;
             let count = output::test_count(self.output_dir);
             if count > std::mem::replace(&mut self.test_count, count) {
-                self.deadlines.note_new_test(now);
+                self.deadlines.note_new_test(now, count);
             }
         }
     }
