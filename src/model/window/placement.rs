@@ -70,9 +70,7 @@ impl WindowedInput {
     /// there are none, then the options.
     fn worth_a_window(&self, free: &[usize]) -> Vec<usize> {
         let arguments = &self.input.arguments;
-        let words = free
-            .iter()
-            .filter(|it| !self.input.files.contains_key(&arguments[**it]));
+        let words = free.iter().filter(|it| !self.names_a_file(**it));
         let (options, texts): (Vec<_>, Vec<_>) =
             words.partition(|it| match arguments[**it].as_bytes() {
                 [b'-', b'-', name @ ..] => !name.contains(&b'='),
@@ -93,14 +91,7 @@ impl WindowedInput {
             );
         }
         if allows(SeedPart::Argument) {
-            // With a symbolic name, the target would hardly ever find the file.
-            let is_text = |index: &&usize| {
-                !self
-                    .input
-                    .files
-                    .contains_key(&self.input.arguments[**index])
-            };
-            let arguments = free_arguments.iter().filter(is_text);
+            let arguments = free_arguments.iter().filter(|it| !self.names_a_file(**it));
             parts.extend(arguments.map(|index| InputPart::Argument(*index)));
         }
         if allows(SeedPart::Stdin) && self.input.stdin.is_some() {
@@ -175,6 +166,12 @@ impl WindowedInput {
             .filter(|(_, file)| file.kind == InputFileKind::Regular)
             .map(|(name, _)| name)
             .filter(move |name| lettered.contains(name) || self.is_named(name))
+    }
+
+    /// With a symbolic name, the target would hardly ever find the file.
+    fn names_a_file(&self, argument: usize) -> bool {
+        let mut files = self.input.files.keys();
+        files.any(|file| before_name(&self.input.arguments[argument], file).is_some())
     }
 
     fn is_named(&self, file: &OsStr) -> bool {

@@ -60,6 +60,7 @@ fn an_argument_with_text_is_chosen_before_an_option_and_never_a_files_name() {
     );
     assert_eq!(last_of("--width=1 -n"), "arguments: '--width=1?' '-n'");
     assert_eq!(last_of("-n A"), "arguments: '-n?' 'A'");
+    assert_eq!(last_of("p --file=A"), "arguments: 'p?' '--file=A'");
 }
 
 #[test]
