@@ -242,6 +242,7 @@ impl Frontier {
             hazards: &self.hazards,
             stagnation: &self.stagnation,
             growth: &self.growth,
+            fast_solver: &self.fast_solver,
         };
         let mut configuration = self.defaults.clone();
         for menu in &self.menus.0 {
@@ -250,12 +251,6 @@ impl Frontier {
                 name,
                 variation.vary(menu, parent.get(name), parent_kind, rng),
             );
-        }
-        if let Some(parameter) = self.space.parameter(fast_solver::OPTION) {
-            let fast = Value::Bool(rng.random_bool(self.fast_solver.chance()));
-            if parameter.admits(&fast) {
-                configuration.set(fast_solver::OPTION, fast);
-            }
         }
         if let Some(offer) = seed {
             configuration.set(SEED_FILE, offer.value.clone());

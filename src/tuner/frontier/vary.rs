@@ -8,6 +8,7 @@ use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64;
 
 use super::choices::Menu;
+use super::fast_solver::{self, FastSolver};
 use super::growth::Growth;
 use super::hazards::Hazards;
 use super::stagnation::Stagnation;
@@ -56,6 +57,7 @@ pub struct Variation<'a> {
     pub hazards: &'a Hazards,
     pub stagnation: &'a Stagnation,
     pub growth: &'a Growth,
+    pub fast_solver: &'a FastSolver,
 }
 
 impl Variation<'_> {
@@ -99,6 +101,14 @@ impl Variation<'_> {
             Some(Input::SymStdout | Input::SaveAllWrites | Input::FdFail) => self.other_change(),
             Some(_) if parent_kind == ParentKind::Defaults => 1.0,
             Some(_) => STEERING_CHANGE,
+            None if parameter.name == fast_solver::OPTION => {
+                let drawn = Value::Bool(rng.random_bool(self.fast_solver.chance()));
+                return if parameter.admits(&drawn) {
+                    drawn
+                } else {
+                    inherited.clone()
+                };
+            }
             None if PREPARED_AGAIN.contains(&parameter.name.as_str()) => self.other_change() / 4.0,
             None if parameter.kind == Kind::Categorical
                 && menu.slots.all().len() > MOST_STRATEGIES_OF_A_SWITCH =>
@@ -125,7 +135,12 @@ impl Variation<'_> {
                 1.0
             };
 
-            curiosity * self.yields.of(choice).powi(2)
+            // A whole seed's trial takes several times as long as a window's, and it is time that is shared.
+            let cost = match parameter.name == SEED_PART {
+                true => self.yields.cost_of(choice),
+                false => 1.0,
+            };
+            curiosity * self.yields.of(choice).powi(2) / cost
         };
         parameter.assemble((0..count).filter_map(|_| {
             let slot = *slots.choose_weighted(rng, weight).ok()?;
@@ -235,8 +250,9 @@ impl Variation<'_> {
 
 /// The value of `seed-part` that leads to the part where a trial with this one had its window.
 fn same_part(earlier: &Value) -> Option<Value> {
-    Some(match SeedPart::of(earlier)? {
-        SeedPart::NewArgument => "argument".into(),
-        _ => earlier.clone(),
-    })
+    match SeedPart::of(earlier)? {
+        SeedPart::All => None,
+        SeedPart::NewArgument => Some("argument".into()),
+        _ => Some(earlier.clone()),
+    }
 }

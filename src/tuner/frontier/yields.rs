@@ -16,6 +16,7 @@ const PRIOR_TRIALS: f64 = 3.0;
 
 #[derive(Clone, Copy, Default)]
 struct YieldAccount {
+    trials: f64,
     seconds: f64,
     /// Scores or gains, weighted so that dividing by `seconds` gives their mean.
     earned: f64,
@@ -23,11 +24,13 @@ struct YieldAccount {
 
 impl YieldAccount {
     fn fade(&mut self, memory: f64) {
+        self.trials *= memory;
         self.seconds *= memory;
         self.earned *= memory;
     }
 
     fn add(&mut self, seconds: f64, rate: f64) {
+        self.trials += 1.0;
         self.seconds += seconds;
         self.earned += seconds * rate;
     }
@@ -35,8 +38,7 @@ impl YieldAccount {
 
 pub struct Yields {
     going: YieldAccount,
-    /// The trials in `going`, faded like it.
-    going_trials: f64,
+
     all: YieldAccount,
     choices: Vec<YieldAccount>,
 }
@@ -45,7 +47,7 @@ impl Yields {
     pub fn new(choices: usize) -> Self {
         Self {
             going: YieldAccount::default(),
-            going_trials: 0.0,
+
             all: YieldAccount::default(),
             choices: vec![YieldAccount::default(); choices],
         }
@@ -70,7 +72,6 @@ impl Yields {
                     rate
                 },
             );
-            self.going_trials = self.going_trials * RATE_MEMORY + 1.0;
         }
         for account in self.choices.iter_mut().chain([&mut self.all]) {
             account.fade(CHOICE_MEMORY);
@@ -84,12 +85,26 @@ impl Yields {
 
     /// The choice's gain for a second, where the average trial's is 1.
     pub fn of(&self, choice: Choice) -> f64 {
-        if self.going_trials == 0.0 || self.all.earned == 0.0 {
+        if self.going.trials == 0.0 || self.all.earned == 0.0 {
             return 1.0;
         }
-        let YieldAccount { seconds, earned } = self.choices[choice.0];
+        let YieldAccount {
+            seconds, earned, ..
+        } = self.choices[choice.0];
         let average = self.all.earned / self.all.seconds;
-        let prior = PRIOR_TRIALS * self.going.seconds / self.going_trials;
+        let prior = PRIOR_TRIALS * self.going.seconds / self.going.trials;
         (earned / average + prior) / (seconds + prior)
+    }
+
+    /// How long the choice's trials take, where the average trial takes 1.
+    pub fn cost_of(&self, choice: Choice) -> f64 {
+        if self.all.trials == 0.0 {
+            return 1.0;
+        }
+        let YieldAccount {
+            trials, seconds, ..
+        } = self.choices[choice.0];
+        let average = self.all.seconds / self.all.trials;
+        (seconds / average + 1.0) / (trials + 1.0)
     }
 }
