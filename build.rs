@@ -5,8 +5,13 @@ use std::error::Error;
 use std::path::PathBuf;
 
 const SOURCES: &str = "src/replay/preload";
-const LIBRARIES: [(&str, &[&str]); 4] = [
+const LIBRARIES: [(&str, &[&str]); 5] = [
     ("fixtures.so", &["clock.c", "exit.c", "temporary.c"]),
+    // Constructors run in this order, and the fork server's must be the last.
+    (
+        "fork_server.so",
+        &["clock.c", "exit.c", "temporary.c", "fork_server.c"],
+    ),
     ("klee_clock.so", &["klee_clock.c"]),
     ("klee_prepared.so", &["klee_clock.c", "klee_listing.c"]),
     ("backtrace.so", &["backtrace.c"]),

@@ -73,6 +73,7 @@ fn tests_of(trial: &FinishedTrial) -> impl Iterator<Item = TestRecord> {
             branches: branches
                 .filter(|branch| branch.0 / 32 % TESTS_OF_A_TRIAL != part)
                 .collect(),
+            origin: kleetune::model::BranchOrigin::Klee,
             found_bug: false,
         }
     })

@@ -186,3 +186,6 @@ CREATE TABLE experiment_runs (
     side       TEXT NOT NULL,                 -- JSON ExperimentSide
     FOREIGN KEY (source, experiment) REFERENCES experiments ON DELETE CASCADE
 ) STRICT;
+
+-- What only a mutation run has.
+ALTER TABLE runs ADD COLUMN mutation TEXT /* JSON MutationStats */;

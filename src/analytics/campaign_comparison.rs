@@ -65,6 +65,10 @@ pub struct Arm {
     #[serde(default)]
     #[schema(required)]
     pub origins: Option<String>,
+    /// Whether any of them ran mutation, with or without a gain.
+    #[serde(default)]
+    #[schema(required)]
+    pub had_mutation: bool,
     #[serde(flatten)]
     pub spread: Spread,
     pub curve: Vec<Spread>,
@@ -173,6 +177,7 @@ pub fn compare_campaigns(
             name: name.clone(),
             campaigns: runs.iter().map(|run| run.campaign.clone()).collect(),
             acc: acc_at(at),
+            had_mutation: false,
             origins: median_origins(&acc_by_origin),
             acc_by_origin,
             spread: Spread::of(acc_at(at)),

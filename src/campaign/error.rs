@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::ToolchainError;
 use super::fingerprint::Discontinuity;
+use super::subject::RunSubject;
 use crate::coverage::NoBranchError;
 use crate::model::{ErrorClass, Outcome, TrialId};
 use crate::settings::ScheduleError;
@@ -107,9 +108,9 @@ pub enum Obstacle {
     FileChanged(PathBuf),
     #[error(transparent)]
     Tuner(#[from] TunerError),
-    #[error("trial {trial} was interrupted {times} times in a row: {reason}")]
+    #[error("{run} was interrupted {times} times in a row: {reason}")]
     Interrupted {
-        trial: TrialId,
+        run: RunSubject,
         times: u32,
         reason: String,
     },

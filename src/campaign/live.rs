@@ -21,6 +21,19 @@ pub struct Live {
     /// Why it is paused, where the store could not take that down.
     pub unstored_pause: Option<String>,
     pub running: Vec<Arc<RunningTrial>>,
+    pub mutating: Vec<RunningMutation>,
+}
+
+/// A mutation run that is under way, or waits in a cluster's queue.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct RunningMutation {
+    #[schema(value_type = String, format = DateTime)]
+    pub started_at: Timestamp,
+    /// How long it searches.
+    pub seconds: f64,
+    /// Null for a run on the daemon's machine.
+    #[schema(required)]
+    pub job: Option<ClusterJob>,
 }
 
 /// A trial that is running now, or waits in a cluster's queue.
@@ -40,7 +53,7 @@ pub struct RunningTrial {
 
 impl RunningTrial {
     pub fn is_queued(&self) -> bool {
-        self.job.as_ref().is_some_and(|job| job.node.is_none())
+        self.job.as_ref().is_some_and(ClusterJob::is_queued)
     }
 }
 

@@ -130,6 +130,17 @@ impl Toolchain {
                 },
             }),
         };
+        self.run_spec(generator, settings, meter, hidden)
+    }
+
+    /// The spec of a run of any kind. `hidden` is the data directory.
+    pub fn run_spec(
+        &self,
+        generator: GeneratorSpec,
+        settings: &Settings,
+        meter: &Path,
+        hidden: &Path,
+    ) -> RunSpec {
         RunSpec {
             generator,
             replay: Self::replay_spec(settings, Some(&self.klee), meter),

@@ -33,7 +33,7 @@ struct BudgetFlags {
     /// The wall time in all, less pauses and reviews, such as 4d
     #[arg(long, value_name = "TIME")]
     total_time: Option<Span>,
-    /// The sum of the trials' times, such as 200h
+    /// The sum of the times of all trials and mutation runs, such as 200h
     #[arg(long, value_name = "TIME")]
     cpu_time: Option<Span>,
     /// End once Acc has not risen for this long

@@ -3,6 +3,7 @@
 use super::Result;
 use super::client::campaign_path;
 use super::context::Context;
+use crate::model::BranchOrigin;
 use crate::query::BugSummary;
 
 #[derive(clap::Args)]
@@ -27,6 +28,7 @@ fn describe(
     BugSummary {
         id,
         report,
+        origin,
         first_trial,
         trials,
         test,
@@ -43,6 +45,9 @@ fn describe(
     };
     let seen = match first_trial {
         Some(trial) => format!("first in trial {trial}, and in {trials} in all"),
+        None if *origin == BranchOrigin::Mutation => {
+            format!("first in a mutant, and in {trials} trials")
+        }
         None => format!("first in an example, and in {trials} trials"),
     };
     let typed = input.iter().flat_map(|input| input.script.lines());

@@ -123,6 +123,10 @@ impl View {
                 status.examples,
                 headline(&status.figures, status)
             )),
+            Event::Mutation { tests } if self.bar.is_none() => self.line(&format!(
+                "mutation: {tests} new tests; {}",
+                headline(&status.figures, status)
+            )),
             Event::Iteration { iteration } => self.line(&format!("iteration {iteration} starts")),
             Event::State { state, reason } => self.announce(status, *state, reason.as_deref()),
             _ => {}

@@ -9,6 +9,7 @@ use super::context::Context;
 use super::output::{notes, or_dash, table};
 use super::{Result, failed};
 use crate::coverage::SourceLocation;
+use crate::model::BranchOrigin;
 use crate::model::ktest::fits_klee_replay;
 use crate::query::{BranchTest, TestSummary, TestView};
 use crate::replay::input_of;
@@ -87,7 +88,11 @@ fn describe(TestView { summary, input }: &TestView) -> String {
         ..
     } = summary;
     let bug = summary.bug.map(|bug| format!(", and shows bug {bug}"));
-    let source = trial.map_or(", an example,".to_owned(), |it| format!(" of trial {it}"));
+    let source = match (trial, summary.origin) {
+        (Some(trial), _) => format!(" of trial {trial}"),
+        (None, BranchOrigin::Mutation) => ", a mutant,".to_owned(),
+        (None, _) => ", an example,".to_owned(),
+    };
     format!(
         "# Test {id}{source} covers {coverage} branches{}.\n{}",
         bug.unwrap_or_default(),
@@ -99,7 +104,8 @@ pub fn list(tests: &[TestSummary]) -> String {
     let rows = tests.iter().map(|test| {
         [
             test.id.to_string(),
-            test.trial.map_or("example".to_owned(), |it| it.to_string()),
+            test.trial
+                .map_or(test.origin.test_noun().to_owned(), |it| it.to_string()),
             test.coverage.to_string(),
             or_dash(test.bug),
         ]

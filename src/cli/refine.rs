@@ -257,8 +257,14 @@ fn describe_space(space: &Space) -> String {
         .focus
         .iter()
         .map(|place| ["focus".to_owned(), place.clone()]);
+    let mutation =
+        (!space.mutation.is_off()).then(|| ["mutation".to_owned(), space.mutation.to_string()]);
     table(
         ["parameter", "values"],
-        tuned.chain(fixed).chain(forbidden).chain(focus),
+        tuned
+            .chain(fixed)
+            .chain(forbidden)
+            .chain(focus)
+            .chain(mutation),
     )
 }

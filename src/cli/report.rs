@@ -14,7 +14,7 @@ use crate::analytics::failures::{FailureRate, Failures};
 use crate::analytics::progress::Progress;
 use crate::analytics::suggestions::{Suggestion, SuggestionEvidence};
 use crate::query::CampaignReport;
-use crate::space::Edit;
+use crate::space::{Edit, MutationShare};
 use crate::toolchain::shell_words;
 
 /// The text lists this many parameters. JSON has them all.
@@ -95,6 +95,12 @@ fn describe(report: &CampaignReport, refine: &RefineCommand) -> String {
     ]
     .into_iter()
     .chain(report.inconclusive.clone())
+    .chain(report.mutation_advice.iter().map(|advice| {
+        let edit = Edit::Mutation {
+            share: MutationShare::Auto,
+        };
+        format!("{advice}\n  {}", refine.staging(&[edit]))
+    }))
     .join("\n\n")
 }
 

@@ -9,7 +9,7 @@ use super::context::Context;
 use super::follow::{diagnosis_line, follow};
 use super::output::{acc_with_origins, or_dash, rough_time, table};
 use crate::analytics::Figures;
-use crate::query::{CampaignStatus, FocusReach};
+use crate::query::{CampaignStatus, FocusReach, MutationStatus};
 use crate::store::StateName;
 
 #[derive(clap::Args)]
@@ -140,6 +140,7 @@ pub fn describe(status: &CampaignStatus) -> String {
         (status.bugs as usize, "bugs"),
         (status.draft_edits as usize, "edits in the draft"),
         (status.running.len() - queued.len(), "trials running"),
+        (status.mutation.running.len(), "mutation runs under way"),
     ];
     lines.extend(
         facts
@@ -174,6 +175,7 @@ pub fn describe(status: &CampaignStatus) -> String {
             focus.place, focus.covered, focus.branches
         )
     }));
+    lines.extend(mutation_line(&status.mutation));
     if let Some(plan) = &status.plan {
         lines.extend(
             plan.playback
@@ -192,6 +194,28 @@ pub fn describe(status: &CampaignStatus) -> String {
         );
     }
     lines.join("\n")
+}
+
+fn mutation_line(mutation: &MutationStatus) -> Option<String> {
+    let MutationStatus {
+        share,
+        runs,
+        seconds,
+        executions,
+        slowness,
+        ..
+    } = mutation;
+    let mut line = format!("mutation: {share}");
+    if *runs == 0 {
+        return (!share.is_off()).then_some(line);
+    }
+    let pace = *executions as f64 / seconds;
+    line += &format!(
+        "; {runs} runs in {}, {pace:.0} executions a second",
+        rough_time(*seconds)
+    );
+    line.extend(slowness.iter().map(|it| format!(" (slow, since {it})")));
+    Some(line)
 }
 
 fn iteration_of(status: &CampaignStatus) -> String {

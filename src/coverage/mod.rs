@@ -16,8 +16,8 @@ pub use cover::{Pick, greedy_cover};
 pub use format::{ENTRY_BLOCK, EXIT_BLOCK};
 pub use location::SourceLocation;
 pub use meter::{
-    CounterError, FlowBlock, FlowExit, FunctionFlow, InstrumentedFunction, Meter, MeterError,
-    SourceLine,
+    CounterError, CounterLayout, CounterReader, FlowBlock, FlowExit, FunctionFlow, HiddenCounters,
+    InstrumentedFunction, Meter, MeterError, SourceLine,
 };
 pub use scope::{CoverageScope, ScopeError, ScopeSummary};
 pub use set::BranchSet;

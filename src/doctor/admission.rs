@@ -4,13 +4,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::checked::CheckedCampaign;
-use super::probe::Probe;
+use super::probe::ProbeTrial;
 use super::target::UnfitTarget;
 use crate::program::bitcode::BitcodeFile;
 use crate::settings::{ExecutorSettings, SettingsError};
 use crate::threads::unblock;
 
-const START: Probe = Probe {
+const START: ProbeTrial = ProbeTrial {
     exploring: Some(Duration::ZERO),
     patience: Duration::ZERO,
 };

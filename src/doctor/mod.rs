@@ -19,7 +19,7 @@ use crate::threads::unblock;
 pub use admission::admit;
 pub use checked::CheckedCampaign;
 pub use finding::{DoctorFinding, Severity};
-pub use probe::{Probe, ProbeTrialError};
+pub use probe::{ProbeTrial, ProbeTrialError};
 pub use target::UnfitTarget;
 
 /// `hidden` is the data directory. An error is one in the campaign file.

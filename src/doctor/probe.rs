@@ -17,7 +17,7 @@ use crate::space::Configuration;
 /// Someone is waiting for this one job.
 const STATUS_INTERVAL: Span = Span(Duration::from_secs(3));
 
-pub struct Probe {
+pub struct ProbeTrial {
     /// How long it explores from its first fork on, if not for all of the trial time.
     pub exploring: Option<Duration>,
     /// How long it may wait in a cluster's queue.
@@ -41,7 +41,7 @@ pub enum ProbeTrialError {
     Failed(#[from] anyhow::Error),
 }
 
-impl Probe {
+impl ProbeTrial {
     pub async fn run_defaults(
         &self,
         checked: &CheckedCampaign,

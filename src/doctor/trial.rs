@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::checked::CheckedCampaign;
-use super::probe::{Probe, Probed};
+use super::probe::{ProbeTrial, Probed};
 use super::target::UnfitTarget;
 use super::{DoctorFinding, Severity, external_calls};
 use crate::klee;
@@ -15,7 +15,7 @@ use crate::run::RunSpec;
 use crate::settings::Span;
 use crate::threads::unblock;
 
-const PROBE: Probe = Probe {
+const PROBE: ProbeTrial = ProbeTrial {
     exploring: Some(Duration::from_secs(10)),
     patience: Duration::from_mins(10),
 };

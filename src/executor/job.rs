@@ -34,3 +34,9 @@ pub struct ClusterJob {
     #[serde(skip)]
     pub started_at: Option<Timestamp>,
 }
+
+impl ClusterJob {
+    pub fn is_queued(&self) -> bool {
+        self.node.is_none()
+    }
+}

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Interruption, StopRequests};
-use crate::model::{BugReport, EngineStats, Outcome, RunningExecutable, TimeSplit};
+use crate::model::{BugReport, EngineStats, MutationStats, Outcome, RunningExecutable, TimeSplit};
 use crate::replay::ReplaySpec;
 use crate::sandbox::SandboxSpec;
 
@@ -78,6 +78,7 @@ pub struct Generated {
     pub times: TimeSplit,
     pub log_tail: String,
     pub stats: Option<EngineStats>,
+    pub mutation: Option<MutationStats>,
     pub klee: Option<RunningExecutable>,
     /// The faults that it saw in the target, by the file name of the test that shows each.
     pub reports: BTreeMap<String, BugReport>,

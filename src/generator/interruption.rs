@@ -10,6 +10,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::coverage::MeterError;
 use crate::klee::MachineFault;
+use crate::program::bitcode::BitcodeError;
 use crate::replay::ReplayError;
 use crate::sandbox::SandboxError;
 
@@ -35,6 +36,8 @@ pub enum Interruption {
     Spec(io::Error),
     #[error(transparent)]
     Meter(#[from] MeterError),
+    #[error(transparent)]
+    Bitcode(#[from] BitcodeError),
     #[error(transparent)]
     Replay(#[from] ReplayError),
     #[error("measuring the tests panicked; please report this as a bug in kleetune")]

@@ -5,10 +5,12 @@
 mod interface;
 mod interruption;
 mod klee;
+mod mutation;
 mod recording;
 mod spec;
 
 pub use interface::{Generated, Generator, GeneratorFolders, Surroundings};
 pub use interruption::{Interruption, StopRequests};
+pub use mutation::{Dictionary, MutationSeed, MutationSpec, Token};
 pub use recording::{Recording, RecordingError, RecordingSpec};
 pub use spec::GeneratorSpec;

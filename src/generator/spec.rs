@@ -2,15 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Generator, RecordingSpec};
+use super::{Generator, MutationSpec, RecordingSpec};
 use crate::klee::KleeSpec;
 
 /// A generator with what it is to do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[expect(clippy::large_enum_variant, reason = "a run has one")]
 pub enum GeneratorSpec {
     Klee(KleeSpec),
+    Mutation(MutationSpec),
     Recording(RecordingSpec),
 }
 
@@ -18,6 +18,7 @@ impl GeneratorSpec {
     pub fn generator(&self) -> &dyn Generator {
         match self {
             Self::Klee(klee) => klee,
+            Self::Mutation(mutation) => mutation,
             Self::Recording(recording) => recording,
         }
     }

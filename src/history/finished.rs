@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use crate::analytics::{Figures, Tally, figures};
 use crate::coverage::BranchTable;
 use crate::model::{
@@ -27,6 +29,11 @@ pub struct History {
     acc: Vec<Option<u32>>,
 }
 
+pub enum HistoryEntry<'a> {
+    Trial(&'a Arc<FinishedTrial>),
+    Other(&'a Contribution),
+}
+
 impl History {
     pub(super) fn new(generation: u32, branches: BranchTable) -> Self {
         Self {
@@ -44,22 +51,18 @@ impl History {
     pub(super) fn add(&mut self, run: FinishedRun) {
         match run {
             FinishedRun::Trial(trial) => self.add_trial(trial),
-            FinishedRun::Other {
-                kind,
-                branches,
-                finished_after,
-            } => {
-                let (origin, added) = (kind.origin(), &branches - &self.tally.covered);
-                self.tally.cover(origin, &added, Some(finished_after));
+            FinishedRun::Other(run) => {
+                let (origin, added) = (run.kind.origin(), &run.branches - &self.tally.covered);
+                self.tally.cover(origin, &added, Some(run.finished_after));
+                self.tally.seconds += run.seconds;
                 if let Some(latest) = self.acc.last_mut() {
                     *latest = self.tally.acc();
                 }
                 self.contributions.push(Contribution {
                     origin,
-                    branches,
+                    run,
                     added,
                     after_trials: self.trials.len(),
-                    finished_after,
                 });
             }
         }
@@ -85,6 +88,23 @@ impl History {
         &self,
     ) -> impl DoubleEndedIterator<Item = &Arc<FinishedTrial>> + ExactSizeIterator {
         self.finished.iter()
+    }
+
+    /// The runs of every kind, in the order they finished.
+    pub fn entries(&self) -> impl Iterator<Item = HistoryEntry<'_>> {
+        let others = self
+            .contributions
+            .iter()
+            .map(|it| (it.after_trials, HistoryEntry::Other(it)));
+        let trials = self.finished.iter().map(HistoryEntry::Trial).enumerate();
+        others
+            .merge_by(trials, |other, trial| other.0 <= trial.0)
+            .map(|(_, entry)| entry)
+    }
+
+    /// Acc as each trial finished, where it is known.
+    pub fn acc_by_trial(&self) -> &[Option<u32>] {
+        &self.acc
     }
 
     /// Acc at even steps through the trials, or nothing if an import leaves it unknown.

@@ -4,5 +4,5 @@ mod costs;
 mod finished;
 mod histories;
 
-pub use finished::History;
+pub use finished::{History, HistoryEntry};
 pub use histories::{Histories, TrialForks};

@@ -1,6 +1,7 @@
 //! The records that every other module shares. Nothing here does I/O.
 
 mod account;
+mod contribution;
 mod cost;
 mod dead_end;
 mod error_class;
@@ -21,22 +22,23 @@ mod window;
 mod world;
 
 pub use account::TrialAccount;
+pub use contribution::{Contribution, Contributions};
 pub use cost::{AssumptionCheck, Cost, CostPlace, CostProfile, LineCost};
 pub use dead_end::{DeadEnd, DeadEndCause};
 pub use error_class::ErrorClass;
 pub use example::{ExampleFacts, ExampleOutcome, MeasuredExample};
 pub use ids::{IterationNumber, TestId, TrialId};
 pub use modes::{Protection, ReplayMode, SandboxChoice};
-pub use origin::{AccByOrigin, BranchOrigin, Contribution, Contributions};
+pub use origin::{AccByOrigin, BranchOrigin};
 pub use outcome::{Outcome, OutcomeKind};
 pub use path_loss::PathLoss;
 pub use proposal::Proposal;
 pub use replayed_target::ReplayedTarget;
 pub use result::{
-    BugReport, EngineStats, ForkSite, KeptTest, Measurement, ReplayCounts, ReplaySample, RunEnd,
-    RunResult, RunningExecutable, SolverStats, TimeSplit,
+    BugReport, EngineStats, ForkSite, KeptTest, Measurement, MutationStats, ReplayCounts,
+    ReplaySample, RunEnd, RunResult, RunningExecutable, SolverStats, TimeSplit,
 };
-pub use run::{FinishedRun, RunKind};
+pub use run::{FinishedOther, FinishedRun, RunKind};
 pub use test_input::{InputFile, InputFileKind, SymbolicObject, TestInput, TestInputError};
 pub use trial::{FinishedTrial, SeedOrigin, TestRecord};
 pub use window::{InputPart, SymbolicWindow, WindowPlan, WindowedInput};

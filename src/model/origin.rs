@@ -1,16 +1,16 @@
 //! Who first covered a branch: KLEE, or a run of another kind.
 
 use std::fmt;
-use std::sync::Arc;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::coverage::BranchSet;
-
 /// What made a test. A branch has the origin of the first run to finish that covered it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema,
+)]
+#[serde(rename_all = "snake_case")]
 pub enum BranchOrigin {
     Klee,
     Examples,
@@ -19,6 +19,15 @@ pub enum BranchOrigin {
 
 impl BranchOrigin {
     pub const ALL: [Self; 3] = [Self::Klee, Self::Examples, Self::Mutation];
+
+    /// What one of its tests is called.
+    pub fn test_noun(self) -> &'static str {
+        match self {
+            Self::Klee => "test",
+            Self::Examples => "example",
+            Self::Mutation => "mutant",
+        }
+    }
 
     /// As JSON spells it.
     pub fn key(self) -> &'static str {
@@ -88,59 +97,5 @@ impl fmt::Display for AccByOrigin {
         let shown = origins.filter(|it| *it == BranchOrigin::Klee || self.of(*it) > 0);
         let parts = shown.map(|origin| format!("{origin} {}", self.of(origin)));
         write!(f, "{}", parts.format(", "))
-    }
-}
-
-/// A finished run that is no trial, at its place among the trials.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Contribution {
-    pub origin: BranchOrigin,
-    pub branches: BranchSet,
-    /// Those of them that no earlier run had covered.
-    pub added: BranchSet,
-    /// How many trials had finished before it.
-    pub after_trials: usize,
-    /// The campaign's clock.
-    pub finished_after: f64,
-}
-
-/// A campaign's contributions, in the order they finished.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Contributions(Vec<Arc<Contribution>>);
-
-impl Contributions {
-    pub fn push(&mut self, contribution: Contribution) {
-        self.0.push(Arc::new(contribution));
-    }
-
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &Contribution> + Clone {
-        self.0.iter().map(Arc::as_ref)
-    }
-
-    /// The branches that are not KLEE's.
-    pub fn added(&self) -> BranchSet {
-        BranchSet::union_of(self.iter().map(|it| &it.added))
-    }
-
-    /// Acc with all of them, given KLEE's part.
-    pub fn acc(&self, klee: u32) -> AccByOrigin {
-        self.acc_after_trials(usize::MAX, klee)
-    }
-
-    /// Acc just before the trial after the first `trials` finished, given KLEE's part.
-    pub fn acc_after_trials(&self, trials: usize, klee: u32) -> AccByOrigin {
-        let mut acc = AccByOrigin::of_klee(klee);
-        for run in self.iter().take_while(|it| it.after_trials <= trials) {
-            acc.add(run.origin, run.added.len());
-        }
-        acc
     }
 }

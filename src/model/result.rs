@@ -29,10 +29,24 @@ pub struct RunResult {
     /// The end of what KLEE printed.
     pub log_tail: String,
     pub stats: Option<EngineStats>,
+    #[serde(default)]
+    pub mutation: Option<MutationStats>,
     pub measurement: Measurement,
     /// Absent if KLEE ended before it could be looked at.
     #[serde(default)]
     pub klee: Option<RunningExecutable>,
+}
+
+/// A mutation run's own account.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MutationStats {
+    /// How often it ran the target.
+    pub executions: u64,
+    /// Why it had no fork server.
+    pub slowness: Option<String>,
+    /// Covered branches whose tests stop at the largest gaps that it left.
+    #[serde(default)]
+    pub at_gaps: BranchSet,
 }
 
 /// The file that a process was running.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BranchOrigin, FinishedTrial};
+use super::{BranchOrigin, FinishedTrial, IterationNumber, MutationStats};
 use crate::coverage::BranchSet;
 
 /// What filled a run with tests.
@@ -15,6 +15,8 @@ pub enum RunKind {
     Trial,
     /// The user's examples that were added together.
     Examples,
+    /// Random changes to the campaign's tests.
+    Mutation,
 }
 
 impl RunKind {
@@ -22,6 +24,7 @@ impl RunKind {
         match self {
             Self::Trial => BranchOrigin::Klee,
             Self::Examples => BranchOrigin::Examples,
+            Self::Mutation => BranchOrigin::Mutation,
         }
     }
 }
@@ -30,10 +33,18 @@ impl RunKind {
 #[derive(Clone, Debug, PartialEq)]
 pub enum FinishedRun {
     Trial(Arc<FinishedTrial>),
-    Other {
-        kind: RunKind,
-        branches: BranchSet,
-        /// The campaign's clock.
-        finished_after: f64,
-    },
+    Other(Arc<FinishedOther>),
+}
+
+/// A finished run that is no trial.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FinishedOther {
+    pub kind: RunKind,
+    pub iteration: IterationNumber,
+    pub branches: BranchSet,
+    /// The campaign's clock.
+    pub finished_after: f64,
+    /// The worker's time. Examples take none.
+    pub seconds: f64,
+    pub mutation: Option<MutationStats>,
 }

@@ -83,6 +83,10 @@ pub struct InputFile {
 }
 
 impl InputFile {
+    pub fn is_regular(&self) -> bool {
+        self.kind == InputFileKind::Regular
+    }
+
     /// A file as a shell would create it.
     pub fn regular(contents: impl Into<Vec<u8>>) -> Self {
         Self {

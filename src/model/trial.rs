@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::ids::TestId;
-use super::{IterationNumber, Outcome, SolverStats, TimeSplit, TrialId};
+use super::{BranchOrigin, IterationNumber, Outcome, SolverStats, TimeSplit, TrialId};
 use crate::coverage::BranchSet;
 use crate::space::{Configuration, Input, SEED_PART, Value, has_effect};
 
@@ -27,7 +27,7 @@ pub struct FinishedTrial {
     /// Acc up to this trial, as an import without branch sets stated it.
     pub stated_acc: Option<u32>,
     pub seed: Option<SeedOrigin>,
-    /// Those of its branches that its seed had from an example, by way of any number of trials.
+    /// Those of its branches that its seed had from an example or a mutant, by way of any number of trials.
     pub inherited: BranchSet,
     /// The campaign's clock when the trial finished: seconds of wall time, less pauses.
     pub finished_after: Option<f64>,
@@ -48,7 +48,7 @@ impl FinishedTrial {
         self.coverage == 0
     }
 
-    /// Its branches, less those that an example gave it for nothing.
+    /// Its branches, less those that an example or a mutant gave it for nothing.
     pub fn own_branches(&self) -> Option<Cow<'_, BranchSet>> {
         let all = self.branches.as_ref()?;
         Some(match self.inherited.is_empty() {
@@ -91,9 +91,16 @@ pub struct SeedOrigin {
 #[derive(Clone, Debug, PartialEq)]
 pub struct TestRecord {
     pub id: TestId,
-    /// Absent for an example.
+    /// Absent for an example or a mutant.
     pub trial: Option<TrialId>,
+    pub origin: BranchOrigin,
     pub branches: BranchSet,
     /// Whether it is the first test of the campaign to show its bug.
     pub found_bug: bool,
+}
+
+impl TestRecord {
+    pub fn is_example(&self) -> bool {
+        self.origin == BranchOrigin::Examples
+    }
 }

@@ -9,6 +9,7 @@ use crate::analytics::campaign_comparison::{
     AccCurve, CampaignComparison, Unit, compare_campaigns,
 };
 use crate::coverage::CoverageScope;
+use crate::model::BranchOrigin;
 use crate::store::StoredCampaign;
 
 #[derive(Clone, Debug, Deserialize, IntoParams)]
@@ -33,7 +34,7 @@ impl Queries {
         }
         let all = self.store().campaigns().await?;
         let (mut arms, mut targets, mut notices) = (Vec::new(), Vec::new(), Vec::new());
-        let mut unstarted = Vec::new();
+        let (mut unstarted, mut mutated) = (Vec::new(), Vec::new());
         let (mut scopes, mut head_starts) = (Vec::new(), Vec::new());
         for name in request.names.split(',').unique() {
             let mut runs = Vec::new();
@@ -42,7 +43,15 @@ impl Queries {
                 if progress.figures.trials == 0 {
                     unstarted.push(campaign.name);
                 } else {
-                    targets.push(self.history(&campaign).await?.branches.len());
+                    let history = self.history(&campaign).await?;
+                    targets.push(history.branches.len());
+                    if history
+                        .contributions
+                        .iter()
+                        .any(|it| it.origin == BranchOrigin::Mutation)
+                    {
+                        mutated.push(name);
+                    }
                     scopes.push((campaign.coverage_scope().clone(), campaign.name.clone()));
                     let copied = campaign.provenance.as_ref().map_or(0, |it| it.trials);
                     head_starts.push((copied, name));
@@ -87,6 +96,13 @@ impl Queries {
         });
         let mut comparison =
             compare_campaigns(&curves.collect::<Result<Vec<_>>>()?, unit, request.at);
+        for arm in &mut comparison.arms {
+            arm.had_mutation = mutated.contains(&arm.name.as_str());
+        }
+        if !mutated.is_empty() {
+            let names = mutated.iter().unique().join(", ");
+            notices.push(format!("these had mutation beside KLEE: {names}"));
+        }
         comparison.notices.extend(notices);
         let sizes = targets
             .into_iter()

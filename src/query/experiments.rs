@@ -8,7 +8,7 @@ use super::{Queries, QueryError, Result, Scope};
 use crate::analytics::difference::{AccDifference, AccInterval, FEWEST_REPEATS};
 use crate::analytics::progress::ProgressByTime;
 use crate::analytics::stats::Moments;
-use crate::model::AccByOrigin;
+use crate::model::{AccByOrigin, BranchOrigin};
 use crate::store::{
     ExperimentNumber, ExperimentPlan, ExperimentSide, State, StoredCampaign, StoredExperiment,
 };
@@ -64,6 +64,8 @@ pub struct ExperimentRun {
     pub campaign: String,
     pub acc: u32,
     pub acc_by_origin: AccByOrigin,
+    /// In its own time, or in the tests that it began with.
+    pub had_mutation: bool,
     /// Its own, without the copied ones.
     pub trials: u32,
     pub n_failed: u32,
@@ -188,6 +190,10 @@ impl Queries {
             campaign: run.name.clone(),
             acc: acc.total(),
             acc_by_origin: acc,
+            had_mutation: history
+                .contributions
+                .iter()
+                .any(|it| it.origin == BranchOrigin::Mutation),
             trials: own.clone().count() as u32,
             n_failed: own.filter(|trial| trial.failed()).count() as u32,
             bugs: self.store().bug_count(run.id).await?,
@@ -204,7 +210,11 @@ impl Queries {
         let iterations = self.store().iterations(run.id).await?;
         let mut later = iterations.iter().skip(run.copied_iterations() as usize + 1);
         let history = self.history(run).await?;
-        let mut added = history.contributions.iter().map(|it| it.finished_after);
+        let examples = history
+            .contributions
+            .iter()
+            .filter(|it| it.origin == BranchOrigin::Examples);
+        let mut added = examples.map(|it| it.run.finished_after);
         let is_changed = later.any(|iteration| iteration.started_after < time)
             || added.any(|moment| 0.0 < moment && moment < time);
         let name = run.name.clone();
@@ -305,14 +315,34 @@ fn conclude(
             )
         }
     };
-    let of_examples = lead(|run| run.acc_by_origin.examples);
-    let origins = (of_examples != 0.0).then(|| {
+    let others = [
+        (
+            "the examples themselves",
+            lead(|run| run.acc_by_origin.examples),
+        ),
+        ("mutation", lead(|run| run.acc_by_origin.mutation)),
+    ];
+    let others = others.iter().filter(|(_, lead)| *lead != 0.0);
+    let others = others
+        .map(|(origin, lead)| format!("{origin} for {lead:+.1}"))
+        .join(", ");
+    let origins = (!others.is_empty()).then(|| {
         format!(
-            "The examples themselves account for {of_examples:+.1}, and KLEE for {:+.1}.",
+            "KLEE accounts for {:+.1} of that, {others}.",
             lead(|run| run.acc_by_origin.klee)
         )
     });
-    (verdict, [judgement].into_iter().chain(origins).join(" "))
+    let sides = [("draft", draft), ("control", control)].into_iter();
+    let mutated = sides.filter(|(_, side)| side.runs.iter().any(|run| run.had_mutation));
+    let mutated = mutated.map(|(name, _)| format!("The {name} had mutation."));
+    (
+        verdict,
+        [judgement]
+            .into_iter()
+            .chain(origins)
+            .chain(mutated)
+            .join(" "),
+    )
 }
 
 fn mean(runs: &[ExperimentRun], figure: fn(&ExperimentRun) -> u32) -> f64 {

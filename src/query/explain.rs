@@ -6,6 +6,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::mutation::MutationStatus;
 use super::{Queries, Result, Scope};
 use crate::analytics::Snapshot;
 use crate::analytics::effects::{Effects, Objective, ObjectiveUnavailable, effects};
@@ -50,6 +51,10 @@ pub struct CampaignReport {
     #[serde(default)]
     #[schema(required)]
     pub inconclusive: Option<String>,
+    /// Why to turn mutation on. Null unless it is off and KLEE has stalled.
+    #[serde(default)]
+    #[schema(required)]
+    pub mutation_advice: Option<String>,
     pub progress: Progress,
 }
 
@@ -146,6 +151,10 @@ impl Queries {
         let accounts = self.accounts(&campaign, scope).await?;
         let key = format!("{objective} {}", key_of(&draft));
         let (name, counted) = (campaign.name.clone(), campaign.coverage_scope().summary());
+        let history = self.history(&campaign).await?;
+        let may_advise = campaign.setup.is_some() && space.mutation.is_off();
+        let mutation_advice =
+            MutationStatus::of(&history, draft.base.space.mutation, Vec::new(), may_advise).advice;
         // Cached parts could each have seen other trials, and a report's figures must add up.
         let analysis = move |snapshot: &Snapshot| {
             let failures = failures(snapshot);
@@ -158,6 +167,7 @@ impl Queries {
                 campaign: name,
                 iteration: scope.iteration,
                 scope: counted,
+                mutation_advice,
                 inconclusive: effects.inconclusive(),
                 suggestions: suggestions(snapshot, &accounts, &effects, &failures, drafted),
                 progress: progress(&Population::new(snapshot), None),

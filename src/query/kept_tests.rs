@@ -7,7 +7,7 @@ use super::{Queries, QueryError, Result};
 use crate::coverage::{BranchId, SourceLocation};
 use crate::history::History;
 use crate::interchange::TypedInput;
-use crate::model::{BugReport, TestId, TrialId};
+use crate::model::{BranchOrigin, BugReport, TestId, TrialId};
 use crate::replay::{TestFileError, input_of};
 use crate::store::{BugId, StoredCampaign, StoredExample, StoredTest};
 use crate::toolchain::shell_word;
@@ -15,9 +15,10 @@ use crate::toolchain::shell_word;
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct TestSummary {
     pub id: TestId,
-    /// Null for an example.
+    /// Null for an example or a mutant.
     #[schema(required)]
     pub trial: Option<TrialId>,
+    pub origin: BranchOrigin,
     /// Its file name in KLEE's output folder, or where an example came from.
     pub name: String,
     /// How many branches it covers.
@@ -31,6 +32,7 @@ impl From<&StoredTest> for TestSummary {
         Self {
             id: test.id,
             trial: test.trial,
+            origin: test.origin,
             name: test.name.clone(),
             coverage: test.branches.len(),
             bug: test.bug,
@@ -43,6 +45,7 @@ impl From<StoredExample> for TestSummary {
         Self {
             id: example.test,
             trial: None,
+            origin: BranchOrigin::Examples,
             name: example.name,
             coverage: example.branches.len(),
             bug: example.bug,
@@ -78,7 +81,9 @@ pub struct BugSummary {
     pub id: BugId,
     #[serde(flatten)]
     pub report: BugReport,
-    /// Null if an example showed it first.
+    /// What showed it first.
+    pub origin: BranchOrigin,
+    /// Null if that was no trial.
     #[schema(required)]
     pub first_trial: Option<TrialId>,
     /// The first test that reproduces it natively, or else the first that showed it.
@@ -106,6 +111,13 @@ impl Queries {
                     .map(TestSummary::from),
             );
         }
+        tests.extend(
+            self.store()
+                .mutants(campaign.id, None)
+                .await?
+                .iter()
+                .map(TestSummary::from),
+        );
         Ok(tests)
     }
 
@@ -186,6 +198,19 @@ impl Queries {
         if !history.tally.covered.contains(branch) {
             return Ok(None);
         }
+        let finder = history
+            .contributions
+            .iter()
+            .enumerate()
+            .find(|(_, it)| it.added.contains(branch));
+        if let Some((before, run)) = finder.filter(|(_, it)| it.origin == BranchOrigin::Mutation) {
+            let sequence = (run.after_trials + before + 1) as u32;
+            let mutants = self.store().mutants(campaign.id, Some(sequence)).await?;
+            return Ok(mutants
+                .iter()
+                .find(|test| test.branches.contains(branch))
+                .map(Into::into));
+        }
         let mut examples = self.store().examples(campaign.id).await?.into_iter();
         let example = examples.find(|example| example.branches.contains(branch));
         Ok(example.map(TestSummary::from))
@@ -201,6 +226,7 @@ impl Queries {
             bugs.push(BugSummary {
                 id: bug.id,
                 report: bug.report,
+                origin: bug.origin,
                 first_trial: bug.first_trial,
                 test: bug.test,
                 input: typed_input(&campaign, &test).ok(),

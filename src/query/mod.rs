@@ -21,6 +21,7 @@ mod group_reach;
 pub mod groups;
 mod kept_tests;
 mod map;
+mod mutation;
 mod population;
 mod queries;
 mod remedies;
@@ -48,3 +49,4 @@ pub use status::CampaignStatus;
 pub use trials::{TrialSummary, TrialView};
 
 use error::Result;
+pub use mutation::MutationStatus;

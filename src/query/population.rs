@@ -61,7 +61,7 @@ impl Queries {
             // The answer is kept as that for `snapshot`, which may have a run that just finished.
             let indexed = population.snapshot();
             if snapshot.trials.len() == indexed.trials.len()
-                && snapshot.contributions == indexed.contributions
+                && snapshot.contributions.acc(0) == indexed.contributions.acc(0)
             {
                 question(&Scoped::new(&population, scope))
             } else {

@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 
 use super::diagnosis::Diagnosis;
 use super::focus::FocusStatus;
+use super::mutation::MutationStatus;
 use super::{Queries, QueryError, Result};
 use crate::analytics::Figures;
 use crate::campaign::{Live, RunningTrial};
@@ -16,6 +17,7 @@ use crate::coverage::ScopeSummary;
 use crate::history::History;
 use crate::model::{IterationNumber, Protection};
 use crate::settings::{Budget, Opening, ScheduleChange, Settings, Span};
+use crate::space::{MutationShare, Space};
 use crate::store::{
     Iteration, Provenance, State, StateName, StoreError, StoredCampaign, StoredEdit,
 };
@@ -63,6 +65,9 @@ pub struct CampaignStatus {
     #[serde(default)]
     #[schema(required)]
     pub examples: u32,
+    #[serde(default)]
+    #[schema(required)]
+    pub mutation: MutationStatus,
     /// The edits that wait for the next iteration.
     pub draft_edits: u32,
     /// The places that the space or the draft has in focus.
@@ -118,7 +123,7 @@ pub struct CampaignPlan {
     pub trials_left: u64,
     /// An estimate of the seconds of running that are left, from the pace of the latest trials.
     pub seconds_left: f64,
-    /// The sum of the trials' times, less those that a clone has copied.
+    /// The sum of the runs' times, less those that a clone has copied.
     pub cpu_seconds: f64,
     pub priority: i32,
     /// The next few times in which it may run. Empty if it may run at any time, or has finished.
@@ -187,13 +192,30 @@ impl Queries {
             .as_ref()
             .map_or(campaign.elapsed, |live| live.clock.seconds());
         let mut focus = Vec::new();
-        for place in places_in_focus(iterations.last(), &edits) {
+        let drafted = drafted_space(iterations.last(), &edits).unwrap_or_default();
+        let mutation = MutationStatus::of(
+            &history,
+            iterations
+                .last()
+                .map(|it| it.space.mutation)
+                .unwrap_or_default(),
+            live.as_ref()
+                .map(|it| it.mutating.clone())
+                .unwrap_or_default(),
+            campaign
+                .setup
+                .as_ref()
+                .is_some_and(|it| it.fingerprint.protection != Protection::None)
+                && drafted.mutation.is_off(),
+        );
+        for place in drafted.focus {
             focus.push(self.focus_status(&campaign, &history, place).await?);
         }
         Ok(CampaignStatus {
             series: campaign.series.clone(),
             provenance: campaign.provenance.clone(),
             focus,
+            mutation,
             state,
             reason,
             diagnosis: self.diagnosis(campaign.id, &history).await?,
@@ -256,6 +278,13 @@ impl Queries {
         let quota = u64::from(budget.trials_per_iteration);
         let done = if current.cut_short {
             quota
+        } else if current.space.mutation.is_all() {
+            // The trials whose time mutation has used.
+            let runs = history
+                .contributions
+                .iter()
+                .filter(|it| it.run.iteration == current.number);
+            (runs.map(|it| it.run.seconds).sum::<f64>() / budget.trial_time.0.as_secs_f64()) as u64
         } else {
             history.of_iteration(current.number).len() as u64
         };
@@ -276,6 +305,15 @@ impl Queries {
         let pace = match latest.len() {
             0 => budget.trial_time.0.as_secs_f64(),
             count => latest.iter().sum::<f64>() / count as f64,
+        };
+        // With the mutation that comes with each trial.
+        let pace = match current.space.mutation {
+            MutationShare::Off => pace,
+            share if share.is_all() => budget.trial_time.0.as_secs_f64(),
+            MutationShare::Fixed(share) => pace / (1.0 - share.get()),
+            MutationShare::Auto => {
+                pace.max(history.tally.seconds / history.trials.len().max(1) as f64)
+            }
         };
         let left = |limit: Option<Span>, used: f64| {
             limit.map_or(f64::INFINITY, |it| (it.0.as_secs_f64() - used).max(0.0))
@@ -307,12 +345,10 @@ impl Queries {
     }
 }
 
-fn places_in_focus(current: Option<&Iteration>, edits: &[StoredEdit]) -> Vec<String> {
-    let drafted = current.and_then(|current| {
-        let draft = edits.iter().filter(|edit| edit.iteration > current.number);
-        current.space.refined(draft.map(|stored| &stored.edit)).ok()
-    });
-    drafted.map(|space| space.focus).unwrap_or_default()
+fn drafted_space(current: Option<&Iteration>, edits: &[StoredEdit]) -> Option<Space> {
+    let current = current?;
+    let draft = edits.iter().filter(|edit| edit.iteration > current.number);
+    current.space.refined(draft.map(|stored| &stored.edit)).ok()
 }
 
 /// The stored state, and what only a daemon knows of it.

@@ -1,6 +1,8 @@
 //! What became of a test: how its run ended, and what it covered.
 
 use std::fmt;
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
 
 use nix::sys::signal::Signal;
 use serde::{Deserialize, Serialize};
@@ -79,6 +81,13 @@ impl ReplayCounters {
 }
 
 impl ReplayEnding {
+    pub(super) fn by_status(status: ExitStatus) -> Self {
+        match status.signal() {
+            Some(signal) => Self::by_signal(signal),
+            None => Self::Exited(status.code().unwrap_or_default()),
+        }
+    }
+
     pub(super) fn by_signal(number: i32) -> Self {
         use Signal::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP, SIGXFSZ};
         match Signal::try_from(number) {

@@ -11,6 +11,9 @@ pub const FIXTURE_SOURCES: [(&str, &str); 4] = [
     ("temporary.c", include_str!("preload/temporary.c")),
 ];
 
+/// For probes, in the place of that.
+pub(super) const FORK_SERVER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/fork_server.so"));
+
 /// For the second run of a test that crashed. It records the stack.
 pub(super) const BACKTRACE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/backtrace.so"));
 

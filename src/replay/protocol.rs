@@ -6,10 +6,11 @@
 use std::io::{self, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Replay, ReplaySpec};
+use super::{Probe, Replay, ReplaySpec};
 
 /// What the caller wants to know besides the branches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,6 +21,8 @@ pub enum ReplayPurpose {
     Show,
     /// What gcov makes of the counters.
     CrossCheck,
+    /// Only roughly what it covers, and quickly.
+    Probe,
 }
 
 /// The first line that a replayer is sent.
@@ -36,6 +39,7 @@ pub struct ReplayJob {
 pub enum ReplayerMessage {
     Ready,
     Replayed(Box<Replay>),
+    Probed(Probe),
     Failed(String),
 }
 
@@ -45,18 +49,21 @@ pub fn write_line(mut socket: &UnixStream, value: &impl Serialize) -> io::Result
     socket.write_all(&line)
 }
 
-pub fn write_test(mut socket: &UnixStream, ktest: &[u8]) -> io::Result<()> {
-    socket.write_all(&[&ktest.len().to_ne_bytes(), ktest].concat())
+/// `limit` is the time that the target may use.
+pub fn write_test(mut socket: &UnixStream, ktest: &[u8], limit: Duration) -> io::Result<()> {
+    let header = [ktest.len() as u64, limit.as_micros() as u64].map(u64::to_ne_bytes);
+    socket.write_all(&[header.as_flattened(), ktest].concat())
 }
 
 /// `None` once the session has no more.
-pub fn read_test(socket: &mut impl Read) -> io::Result<Option<Vec<u8>>> {
-    let mut length = [0; size_of::<usize>()];
-    match socket.read_exact(&mut length) {
+pub fn read_test(socket: &mut impl Read) -> io::Result<Option<(Vec<u8>, Duration)>> {
+    let mut header = [[0; size_of::<u64>()]; 2];
+    match socket.read_exact(header.as_flattened_mut()) {
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => return Ok(None),
         read => read?,
     }
-    let mut ktest = vec![0; usize::from_ne_bytes(length)];
+    let [length, limit] = header.map(u64::from_ne_bytes);
+    let mut ktest = vec![0; length as usize];
     socket.read_exact(&mut ktest)?;
-    Ok(Some(ktest))
+    Ok(Some((ktest, Duration::from_micros(limit))))
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, PipeReader, Read};
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -32,7 +32,7 @@ const MOST_PROCESSES: usize = 512;
 pub(super) const KEPT_OUTPUT_BYTES: usize = 64 << 10;
 const LONGEST_LAST_LINE: usize = 300;
 /// Most replays are over before the first look at their time, memory, files and processes.
-const INSPECTION_INTERVAL: Duration = Duration::from_millis(50);
+pub(super) const INSPECTION_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Up to half of KLEE's tests have a terminal, so one that waits for its end must be seen sooner.
 const SHORTEST_DEVICE_WAIT: Duration = Duration::from_millis(1);
@@ -151,10 +151,7 @@ impl TargetRunner {
         let mut next_inspection = INSPECTION_INTERVAL;
         loop {
             if let Some(status) = processes::status_of(target)? {
-                return Ok(match status.signal() {
-                    Some(signal) => ReplayEnding::by_signal(signal),
-                    None => ReplayEnding::Exited(status.code().unwrap_or_default()),
-                });
+                return Ok(ReplayEnding::by_status(status));
             }
             if output.bytes > MOST_OUTPUT_BYTES {
                 return Ok(ReplayEnding::Stopped(ReplayCap::Output));
@@ -208,7 +205,7 @@ impl TargetRunner {
 
     /// Resource limits cannot do this: sanitizers reserve terabytes of addresses, and the limit on
     /// processes counts all of the user's.
-    fn exceeded_cap(&self, tree: &[ProcessEntry]) -> Option<ReplayCap> {
+    pub fn exceeded_cap(&self, tree: &[ProcessEntry]) -> Option<ReplayCap> {
         if tree.len() > MOST_PROCESSES {
             Some(ReplayCap::Processes)
         } else if processes::resident_bytes(tree) > MOST_MEMORY_BYTES {

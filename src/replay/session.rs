@@ -1,18 +1,18 @@
 //! The outside of a replayer: starting it in a sandbox, and starting another if a test spoils it.
 
-use std::env;
 use std::io::{self, BufRead, BufReader, ErrorKind};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{env, iter};
 
 use walkdir::DirEntry;
 
 use super::protocol::{ReplayJob, ReplayPurpose, ReplayerMessage, write_line, write_test};
 use super::test_file::read_whole_ktest;
 use super::time_used::GREATEST_SLOWDOWN;
-use super::{REPLAYER_VERB, Replay, ReplayEnding, ReplayError, ReplaySpec};
+use super::{Probe, REPLAYER_VERB, Replay, ReplayEnding, ReplayError, ReplaySpec};
 use crate::coverage::Meter;
 use crate::model::{ReplayMode, World};
 use crate::sandbox::{self, Launch, SandboxError, SandboxSpec, Sandboxed, Stopwatch};
@@ -74,34 +74,74 @@ impl<'a> ReplaySession<'a> {
 
     /// Replays the test in a `.ktest` file.
     pub fn replay(&mut self, test: &Path) -> Result<Replay, ReplayError> {
-        self.replay_before(test, None)
+        match read_whole_ktest(test) {
+            Ok(ktest) => self.replay_bytes(&ktest),
+            Err(error) => Ok(not_run(&error)),
+        }
     }
 
-    /// The same, given the test that comes next. The replayer then need not wait between the two.
-    pub fn replay_before(
+    /// Replays the tests in turn. The replayer has the next before it has finished one, so it never waits.
+    pub fn replay_all(
         &mut self,
-        test: &Path,
-        next: Option<&Path>,
-    ) -> Result<Replay, ReplayError> {
-        let ktest = match read_whole_ktest(test) {
-            Ok(ktest) => ktest,
-            Err(error) => return Ok(Replay::ended(ReplayEnding::NotRun(error.to_string()))),
-        };
-        // A first failure may be the doing of an earlier test, or of someone outside. In a fresh
-        // sandbox it can only be this test or the machine.
-        let replay = match self.attempt(&ktest, next) {
-            Ok(None) | Err(_) => self.attempt(&ktest, None)?,
-            Ok(replay) => replay,
-        };
-        Ok(replay.unwrap_or(Replay::ended(ReplayEnding::KilledItsParent)))
+        tests: &[PathBuf],
+    ) -> impl Iterator<Item = Result<Replay, ReplayError>> {
+        let mut files = tests.iter().map(|it| read_whole_ktest(it)).peekable();
+        iter::from_fn(move || {
+            let file = files.next()?;
+            let next = files.peek().and_then(|it| it.as_deref().ok());
+            Some(match file {
+                Ok(ktest) => self.replay_before(&ktest, next),
+                Err(error) => Ok(not_run(&error)),
+            })
+        })
+    }
+
+    /// Replays a test, given the contents of its file.
+    pub fn replay_bytes(&mut self, ktest: &[u8]) -> Result<Replay, ReplayError> {
+        self.replay_before(ktest, None)
+    }
+
+    /// Probes a test for at most `limit`, in a session for that purpose. `None` if it kills the replayer.
+    pub fn probe(&mut self, ktest: &[u8], limit: Duration) -> Result<Option<Probe>, ReplayError> {
+        Ok(match self.ask(ktest, None, limit.min(self.spec.timeout))? {
+            Some(ReplayerMessage::Probed(probe)) => Some(probe),
+            _ => None,
+        })
+    }
+
+    fn replay_before(&mut self, ktest: &[u8], next: Option<&[u8]>) -> Result<Replay, ReplayError> {
+        Ok(match self.ask(ktest, next, self.spec.timeout)? {
+            Some(ReplayerMessage::Replayed(replay)) => {
+                // A runaway may have filled the sandbox's /tmp.
+                self.replayer
+                    .take_if(|_| matches!(replay.ending, ReplayEnding::Stopped(_)));
+                *replay
+            }
+            _ => Replay::ended(ReplayEnding::KilledItsParent),
+        })
+    }
+
+    /// A first failure may be the doing of an earlier test, or of someone outside. In a fresh
+    /// sandbox it can only be this test or the machine.
+    fn ask(
+        &mut self,
+        ktest: &[u8],
+        next: Option<&[u8]>,
+        limit: Duration,
+    ) -> Result<Option<ReplayerMessage>, ReplayError> {
+        match self.attempt(ktest, next, limit) {
+            Ok(None) | Err(_) => self.attempt(ktest, None, limit),
+            answered => answered,
+        }
     }
 
     /// `None` if the replayer was killed, or hangs.
     fn attempt(
         &mut self,
         ktest: &[u8],
-        next: Option<&Path>,
-    ) -> Result<Option<Replay>, ReplayError> {
+        next: Option<&[u8]>,
+        limit: Duration,
+    ) -> Result<Option<ReplayerMessage>, ReplayError> {
         let is_ready = |it: &ReplayerProcess| it.ahead.as_deref().is_none_or(|sent| sent == ktest);
         let mut replayer = match self.replayer.take().filter(is_ready) {
             Some(replayer) => replayer,
@@ -109,22 +149,19 @@ impl<'a> ReplaySession<'a> {
         };
         let unsent = replayer.ahead.is_none().then_some(ktest);
         replayer.ahead = next
-            .and_then(|it| read_whole_ktest(it).ok())
-            .filter(|it| it.len() <= MOST_BYTES_AHEAD);
+            .filter(|it| it.len() <= MOST_BYTES_AHEAD)
+            .map(Vec::from);
         for test in unsent.into_iter().chain(replayer.ahead.as_deref()) {
             // If the replayer is gone or hangs, the answer says so.
-            let _ = write_test(replayer.socket.get_ref(), test);
+            let _ = write_test(replayer.socket.get_ref(), test, limit);
         }
         match replayer.next_message()? {
-            Some(ReplayerMessage::Replayed(replay)) => {
-                // A runaway may have filled the sandbox's /tmp.
-                if !matches!(replay.ending, ReplayEnding::Stopped(_)) {
-                    self.replayer = Some(replayer);
-                }
-                Ok(Some(*replay))
-            }
             Some(ReplayerMessage::Failed(reason)) => Err(ReplayError::ReplayerComplained(reason)),
             Some(ReplayerMessage::Ready) | None => Ok(None),
+            answer => {
+                self.replayer = Some(replayer);
+                Ok(answer)
+            }
         }
     }
 
@@ -203,6 +240,10 @@ impl Drop for ReplaySession<'_> {
         self.replayer = None;
         let _ = sandbox::remove_folder(&self.scratch);
     }
+}
+
+fn not_run(cause: &impl ToString) -> Replay {
+    Replay::ended(ReplayEnding::NotRun(cause.to_string()))
 }
 
 /// `path` with its own name kept, since a link's name is what the target knows it by.

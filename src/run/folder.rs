@@ -4,7 +4,8 @@
 //! spec.json     what to run
 //! node          on a cluster, the node whose job has taken the run
 //! seed.ktest    the test to start from, if any
-//! klee.log      the start and the end of what the generator printed
+//! seeds         the tests that mutation starts from
+//! klee.log       the start and the end of what the generator printed
 //! klee/         the only place where the generator may write
 //!   out/        its tests
 //!   work/       its working folder
@@ -51,6 +52,11 @@ impl RunFolder {
     /// Where the seed's bytes go, after [`Self::create`].
     pub fn seed_path(&self) -> PathBuf {
         self.0.join("seed.ktest")
+    }
+
+    /// The same for the seeds of mutation.
+    pub fn seeds_path(&self) -> PathBuf {
+        self.0.join("seeds")
     }
 
     /// The arguments that make the `kleetune` executable carry out this run.

@@ -48,8 +48,8 @@ pub fn measure_tests(
     let mut selection = TestSelection::default();
     let mut first_replay = None;
 
-    for (position, test) in tests.iter().enumerate() {
-        let replay = session.replay_before(test, tests.get(position + 1).map(PathBuf::as_path))?;
+    for (test, replay) in tests.iter().zip(session.replay_all(tests)) {
+        let replay = replay?;
         observe(test, &replay);
         replays.count(&replay);
         first_replay.get_or_insert_with(|| ReplaySample {

@@ -78,6 +78,7 @@ fn attempt(folder: &RunFolder) -> Result<RunResult, Interruption> {
         },
         log_tail: generated.log_tail,
         stats: generated.stats,
+        mutation: generated.mutation,
         klee: generated.klee,
         measurement,
     })

@@ -139,6 +139,9 @@ fn complete_space(imported: Space, file: &CampaignFile, notices: &mut Vec<String
             space.fixed.insert(name.clone(), value.clone());
         }
     }
+    if !file.space.space.mutation.is_off() {
+        space.mutation = file.space.space.mutation;
+    }
     // KLEE's output folders name the target's arguments, which the file gives again.
     let imported_args = space.fixed.get("arg").map_or(&[][..], Value::items);
     if imported_args

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Context;
 use itertools::Itertools;
 
-use crate::doctor::{CheckedCampaign, Probe};
+use crate::doctor::{CheckedCampaign, ProbeTrial};
 use crate::generator::Recording;
 use crate::klee::KleeArguments;
 use crate::sandbox::{self, remove_folder};
@@ -100,7 +100,7 @@ impl Demo {
         demo.build(Some(&Self::clang_for_klee()?))?;
         let checked = CheckedCampaign::load(&demo.write_campaign(false)?, scratch.path()).await?;
         let mut recording = Recording::new(&checked.toolchain.klee.build);
-        let probe = Probe {
+        let probe = ProbeTrial {
             exploring: None,
             patience: Duration::ZERO,
         };

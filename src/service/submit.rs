@@ -9,14 +9,14 @@ use utoipa::ToSchema;
 
 use super::{CampaignReply, Result, Service, ServiceError};
 use crate::campaign::Command;
-use crate::doctor::{CheckedCampaign, Probe, ProbeTrialError, admit};
+use crate::doctor::{CheckedCampaign, ProbeTrial, ProbeTrialError, admit};
 use crate::model::{IterationNumber, MeasuredExample};
 use crate::settings::{CampaignFile, repeat_name};
 use crate::store::{NewCampaign, Setup, State, StoreError, StoredCampaign};
 use crate::threads::unblock;
 use crate::tuner::read_tuner;
 
-const CLUSTER_PROBE: Probe = Probe {
+const CLUSTER_PROBE: ProbeTrial = ProbeTrial {
     exploring: Some(Duration::from_secs(1)),
     patience: Duration::from_mins(1),
 };

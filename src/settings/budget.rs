@@ -22,7 +22,7 @@ pub struct Budget {
     pub iterations: u32,
     /// Wall time, less pauses and reviews.
     pub total_time: Option<Span>,
-    /// The sum of the trials' times.
+    /// The sum of the times of all trials and mutation runs.
     pub cpu_time: Option<Span>,
     /// The campaign ends once Acc has not risen for this much of its wall time.
     pub plateau: Option<Span>,

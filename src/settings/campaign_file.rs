@@ -19,7 +19,7 @@ use super::{
 };
 use crate::coverage::CoverageScope;
 use crate::model::{ReplayMode, SandboxChoice, World, WorldFile};
-use crate::space::{TARGET_OPTION, Value};
+use crate::space::{MutationShare, TARGET_OPTION, Value};
 
 /// Papers use 10 to 30, so more is a slip that would fill the list of campaigns.
 const MOST_REPEATS: u32 = 100;
@@ -64,6 +64,7 @@ struct CampaignTables {
     engine: EngineTable,
     #[serde(default)]
     space: SpaceTable,
+    mutation: Option<MutationTable>,
     #[serde(default)]
     tuner: TunerTable,
     #[serde(default)]
@@ -124,6 +125,12 @@ struct SpaceTable {
     forbid: Forbid,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct MutationTable {
+    share: Option<MutationShare>,
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct NotifyTable {
@@ -172,6 +179,9 @@ impl CampaignFile {
         let declare = |table| DeclaredExamples::of(table, &source);
         let mut examples = Vec::from_iter(tables.examples.into_iter().map(declare));
         let mut space = tables.space.load(&source, default_space, &mut examples)?;
+        if let Some(MutationTable { share }) = tables.mutation {
+            space.space.mutation = share.unwrap_or(MutationShare::Auto);
+        }
         space.move_world_options(&mut settings.target.world, &source)?;
         Ok(Self {
             name: tables.name.into_inner(),

@@ -38,6 +38,7 @@ impl Space {
                     "off",
                 ),
             },
+            Edit::Mutation { .. } => self.mutation.to_string(),
             Edit::Fix { option, .. } => self.fixed_value(option),
             Edit::Forbid { combination } | Edit::Allow { combination } => {
                 let rule = self.normalise_combination(combination);

@@ -11,7 +11,7 @@ use super::{Parameter, Space};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 
 pub struct SpaceChange {
-    /// A parameter's or a fixed option's name, `forbidden` or `focus`.
+    /// A parameter's or a fixed option's name, `forbidden`, `focus` or `mutation`.
     pub subject: String,
     pub before: Option<String>,
     pub after: Option<String>,
@@ -45,6 +45,11 @@ impl Space {
                 after: side(newer),
             }
         }));
+        changes.push(SpaceChange {
+            subject: "mutation".to_owned(),
+            before: Some(self.mutation.to_string()),
+            after: Some(newer.mutation.to_string()),
+        });
         changes.retain(|change| change.before != change.after);
         changes
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
 
-use super::{Combination, Parameter, Remedy, Value};
+use super::{Combination, MutationShare, Parameter, Remedy, Value};
 
 /// One edit of the space. `action` is the verb that `kleetune refine` takes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -49,6 +49,8 @@ pub enum Edit {
     Unfocus { place: String },
     /// Add a parameter that turns a remedy on and off, or tune it again if it is excluded.
     Remedy { remedy: Remedy },
+    /// Give mutation this part of the workers' time.
+    Mutation { share: MutationShare },
 }
 
 /// Tells a null, which holds the parameter unset, from a missing field.
@@ -88,6 +90,7 @@ impl Edit {
             Self::Focus { place } => words("focus", &[place]),
             Self::Unfocus { place } => words("unfocus", &[place]),
             Self::Remedy { remedy } => remedy.words(),
+            Self::Mutation { share } => words("mutation", &[share]),
             Self::Forbid { combination } => words("forbid", &[])
                 .into_iter()
                 .chain(combination.words())
@@ -115,9 +118,11 @@ impl Edit {
                 combination.0.keys().map(String::as_str).collect()
             }
             Self::AddParameter { definition } => vec![&definition.name],
-            Self::Fix { .. } | Self::Focus { .. } | Self::Unfocus { .. } | Self::Remedy { .. } => {
-                Vec::new()
-            }
+            Self::Fix { .. }
+            | Self::Focus { .. }
+            | Self::Unfocus { .. }
+            | Self::Remedy { .. }
+            | Self::Mutation { .. } => Vec::new(),
         }
     }
 
@@ -143,6 +148,7 @@ impl Edit {
             Self::Fix { option, .. } => format!("fixed {option}"),
             Self::Focus { place } | Self::Unfocus { place } => format!("focus on {place}"),
             Self::Remedy { remedy } => format!("tuning {}", remedy.parameter_name()),
+            Self::Mutation { .. } => "share of mutation".to_owned(),
             Self::AddParameter { .. } => return None,
         })
     }

@@ -171,4 +171,6 @@ pub enum EditRefusal {
     InFocusAlready,
     #[error("it is not in focus")]
     NotInFocus,
+    #[error("mutation is set so already")]
+    SameShare,
 }

@@ -62,6 +62,9 @@ impl Space {
                 parameter: remedy.parameter_name(),
                 value: Some(false.into()),
             },
+            Edit::Mutation { .. } => Edit::Mutation {
+                share: self.mutation,
+            },
             Edit::Focus { place } => Edit::Unfocus { place },
             Edit::Unfocus { place } => Edit::Focus { place },
         }])

@@ -10,6 +10,7 @@ mod error;
 mod input;
 mod inverse;
 mod limits;
+mod mutation;
 mod parameter;
 mod paths;
 mod refine;
@@ -35,6 +36,7 @@ pub use input::{
     TARGET_OPTION, option_of, symbolic_length,
 };
 pub use limits::{SpaceLimit, SpaceTooLarge};
+pub use mutation::{MutationShare, NotAShare};
 pub use parameter::{Domain, Exclusion, Kind, Parameter, Repeat, Scale, ValueError};
 pub use paths::{ENV_FILE, RUN_IN_DIR, SEED_DIR, takes_path};
 pub use refine::EditError;

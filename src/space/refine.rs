@@ -90,6 +90,11 @@ impl Space {
                 Ok(())
             }
             Edit::Remedy { remedy } => self.add_remedy(remedy),
+            Edit::Mutation { share } if *share == self.mutation => Err(EditRefusal::SameShare),
+            Edit::Mutation { share } => {
+                self.mutation = *share;
+                Ok(())
+            }
             Edit::AddParameter { definition } => {
                 if self.parameter(&definition.name).is_some() {
                     return Err(EditRefusal::ParameterExists);

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Combination, Configuration, Input, Parameter, Remedy, Value};
+use super::{
+    Combination, Configuration, Domain, Input, MutationShare, Parameter, Remedy, TARGET_OPTION,
+    Value,
+};
 
 /// One immutable version of what a campaign may try.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -18,6 +21,9 @@ pub struct Space {
     /// The code that the user cares about most: each a `FILE`, a `FILE:LINE` or a function.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub focus: Vec<String>,
+    /// The part of the workers' time that goes to mutating tests.
+    #[serde(default, skip_serializing_if = "MutationShare::is_off")]
+    pub mutation: MutationShare,
 }
 
 /// Why a configuration lies outside a space.
@@ -99,6 +105,40 @@ impl Space {
         let parameters = self.parameters.iter();
         let values = parameters.map(|it| (&it.name, it.baseline().clone()));
         values.collect()
+    }
+
+    /// The concrete arguments that the baseline has, after the target's own.
+    pub fn fixed_arguments(&self, target_args: &[String]) -> Vec<String> {
+        let baseline = self.baseline();
+        let fixed = self
+            .fixed
+            .iter()
+            .map(|(name, value)| (name.as_str(), value));
+        let given = fixed
+            .chain(baseline.iter())
+            .filter(|(name, _)| matches!(Input::named(name), Some(Input::Arg | Input::ArgAfter)));
+        let words = given
+            .flat_map(|(_, value)| value.items())
+            .map(Value::to_string);
+        target_args.iter().cloned().chain(words).collect()
+    }
+
+    /// The target's own options that trials may have.
+    pub fn target_options(&self) -> Vec<String> {
+        let values = match self.parameter(TARGET_OPTION) {
+            Some(Parameter {
+                domain: Domain::Values { values },
+                excluded: None,
+                ..
+            }) => values,
+            Some(held) => held.baseline().items(),
+            None => self.fixed.get(TARGET_OPTION).map_or(&[][..], Value::items),
+        };
+        values
+            .iter()
+            .flat_map(Value::items)
+            .map(Value::to_string)
+            .collect()
     }
 
     /// The remedies that the configuration turns on, the earliest first.

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Combination, Condition, Definition, Edit, Input, Kind, Scale, SpaceError, Value};
+use super::{
+    Combination, Condition, Definition, Edit, Input, Kind, NotAShare, Scale, SpaceError, Value,
+};
 
 type Result<T> = std::result::Result<T, TypedEditError>;
 
@@ -19,6 +21,8 @@ pub enum TypedEditError {
     Repeat,
     #[error(transparent)]
     Definition(#[from] SpaceError),
+    #[error(transparent)]
+    Share(#[from] NotAShare),
 }
 
 /// An edit as `kleetune refine` takes it. Values are texts, written as KLEE takes them.
@@ -80,6 +84,12 @@ pub enum TypedEdit {
     },
     /// Lift a `focus`
     Unfocus { place: String },
+    /// Mutate tests beside KLEE, for a share of the workers' time
+    #[command(allow_negative_numbers = true)]
+    Mutation {
+        #[arg(value_name = "auto | off | SHARE")]
+        share: String,
+    },
 }
 
 #[derive(Clone, Debug, clap::Args, Serialize, Deserialize, ToSchema)]
@@ -177,6 +187,9 @@ impl TypedEdit {
             }],
             Self::Focus { place } => vec![Edit::Focus { place }],
             Self::Unfocus { place } => vec![Edit::Unfocus { place }],
+            Self::Mutation { share } => vec![Edit::Mutation {
+                share: share.parse()?,
+            }],
             Self::AddParameter(new) => vec![new.into_edit()?],
             Self::Fix { option, value } => {
                 let value = value_of(&option, value);

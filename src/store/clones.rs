@@ -19,7 +19,7 @@ pub struct Provenance {
     pub iterations: u32,
     /// The trials in them.
     pub trials: u32,
-    /// The sum of those trials' times, which is no part of the clone's.
+    /// The sum of the copied runs' times, which is no part of the clone's.
     pub cpu_seconds: f64,
 }
 

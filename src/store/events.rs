@@ -41,6 +41,10 @@ pub enum Event {
     },
     /// Examples were added or removed, and Acc may have changed with them.
     Examples,
+    /// A mutation run finished, and so many of its tests were kept.
+    Mutation {
+        tests: u32,
+    },
     State {
         state: StateName,
         reason: Option<String>,

@@ -4,6 +4,7 @@ use futures_util::TryStreamExt;
 use serde::{Deserialize, Serialize};
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
+use sqlx::types::Json;
 use utoipa::ToSchema;
 
 use super::columns::RowExt;
@@ -11,7 +12,9 @@ use super::runs::RunId;
 use super::{CampaignId, Result, Store, Writer};
 use crate::coverage::BranchSet;
 use crate::model::ktest::{KTest, KTestError};
-use crate::model::{BugReport, KeptTest, TestId, TestRecord, TrialId};
+use crate::model::{
+    BranchOrigin, BugReport, IterationNumber, KeptTest, RunKind, TestId, TestRecord, TrialId,
+};
 
 /// A bug's number in its campaign, from 1.
 #[derive(
@@ -22,8 +25,9 @@ pub struct BugId(pub u32);
 #[derive(Clone, Debug, PartialEq)]
 pub struct StoredTest {
     pub id: TestId,
-    /// Absent for an example.
+    /// Absent for an example or a mutant.
     pub trial: Option<TrialId>,
+    pub origin: BranchOrigin,
     /// Its file name in KLEE's output folder, or where an example came from.
     pub name: String,
     pub bug: Option<BugId>,
@@ -37,7 +41,9 @@ pub struct StoredBug {
     pub id: BugId,
     /// `reproduces` holds if it does for any of the bug's tests.
     pub report: BugReport,
-    /// Absent if an example showed it first.
+    /// What showed it first.
+    pub origin: BranchOrigin,
+    /// Absent if that was no trial.
     pub first_trial: Option<TrialId>,
     /// The first test that reproduces it natively, or else the first that showed it.
     pub test: TestId,
@@ -49,6 +55,10 @@ fn trial_in(row: &SqliteRow, column: &str) -> Result<Option<TrialId>> {
     Ok(row.try_get::<Option<u32>, _>(column)?.map(TrialId))
 }
 
+fn origin_in(row: &SqliteRow) -> Result<BranchOrigin> {
+    Ok(row.json::<RunKind>("run_kind")?.origin())
+}
+
 fn decoding(error: KTestError) -> sqlx::Error {
     sqlx::Error::Decode(error.into())
 }
@@ -57,6 +67,7 @@ fn test_from(row: &SqliteRow) -> Result<StoredTest> {
     Ok(StoredTest {
         id: TestId(row.try_get("id")?),
         trial: trial_in(row, "trial")?,
+        origin: origin_in(row)?,
         name: row.try_get("name")?,
         bug: row.try_get::<Option<u32>, _>("bug")?.map(BugId),
         branches: row.branch_set("branches")?.unwrap_or_default(),
@@ -67,8 +78,9 @@ fn test_from(row: &SqliteRow) -> Result<StoredTest> {
 impl Store {
     pub async fn test(&self, campaign: CampaignId, test: TestId) -> Result<Option<StoredTest>> {
         let query = sqlx::query(
-            "SELECT tests.*, trials.id AS trial FROM tests LEFT JOIN trials USING (campaign, run)
-             WHERE campaign = ? AND tests.id = ?",
+            "SELECT tests.*, trials.id AS trial, kind AS run_kind FROM tests LEFT JOIN trials USING (campaign, run)
+             CROSS JOIN runs ON runs.campaign = tests.campaign AND runs.id = tests.run
+             WHERE tests.campaign = ? AND tests.id = ?",
         )
         .bind(campaign.0)
         .bind(test.0);
@@ -84,14 +96,40 @@ impl Store {
     pub async fn tests_of(&self, campaign: CampaignId, trial: TrialId) -> Result<Vec<StoredTest>> {
         // For the order's sake, SQLite would otherwise walk all of the campaign's tests.
         let query = sqlx::query(
-            "SELECT tests.*, trials.id AS trial FROM trials CROSS JOIN tests INDEXED BY tests_by_run USING (campaign, run)
-             WHERE campaign = ? AND trials.id = ? ORDER BY tests.id",
+            "SELECT tests.*, trials.id AS trial, kind AS run_kind FROM trials
+             CROSS JOIN runs ON runs.campaign = trials.campaign AND runs.id = trials.run
+             CROSS JOIN tests INDEXED BY tests_by_run ON tests.campaign = trials.campaign AND tests.run = trials.run
+             WHERE trials.campaign = ? AND trials.id = ? ORDER BY tests.id",
         );
         let query = query.bind(campaign.0).bind(trial.0);
         let rows = query.fetch_all(&self.readers).await?;
         let mut tests = rows.iter().map(test_from).collect::<Result<Vec<_>>>()?;
         self.apply_patches(campaign, &mut tests).await?;
         Ok(tests)
+    }
+
+    /// Those of the mutation run that finished as the `sequence`th run, or else of all.
+    pub async fn mutants(
+        &self,
+        campaign: CampaignId,
+        sequence: Option<u32>,
+    ) -> Result<Vec<StoredTest>> {
+        let query = sqlx::query(
+            "SELECT tests.*, NULL AS trial, kind AS run_kind FROM runs
+             CROSS JOIN tests INDEXED BY tests_by_run ON tests.campaign = runs.campaign AND run = runs.id
+             WHERE runs.campaign = ? AND kind = ? AND sequence BETWEEN ? AND ? ORDER BY tests.id",
+);
+        let query = query
+            .bind(campaign.0)
+            .bind(Json(RunKind::Mutation))
+            .bind(sequence.unwrap_or(0))
+            .bind(sequence.unwrap_or(u32::MAX));
+        query
+            .fetch_all(&self.readers)
+            .await?
+            .iter()
+            .map(test_from)
+            .collect()
     }
 
     /// Makes whole those of one trial's tests that are stored as patches on its seed.
@@ -141,39 +179,42 @@ impl Store {
         campaign: CampaignId,
         visit: impl FnMut(TestRecord),
     ) -> Result<()> {
-        self.visit_tests(campaign, true, visit).await
+        self.visit_tests(campaign, None, visit).await
     }
 
-    /// The same, less the examples that were removed and still count.
+    /// The same for the examples that were not removed, and the other tests from this iteration on.
     pub async fn for_each_seed(
         &self,
         campaign: CampaignId,
+        since: IterationNumber,
         visit: impl FnMut(TestRecord),
     ) -> Result<()> {
-        self.visit_tests(campaign, false, visit).await
+        self.visit_tests(campaign, Some(since), visit).await
     }
 
     async fn visit_tests(
         &self,
         campaign: CampaignId,
-        with_removed: bool,
+        seeds_since: Option<IterationNumber>,
         mut visit: impl FnMut(TestRecord),
     ) -> Result<()> {
         let mut rows = sqlx::query(
-            "SELECT tests.id, trials.id AS trial, branches, first_test IS tests.id AS found_bug
+            "SELECT tests.id, trials.id AS trial, runs.kind AS run_kind, tests.branches, first_test IS tests.id AS found_bug
              FROM tests LEFT JOIN trials USING (campaign, run)
+             CROSS JOIN runs ON runs.campaign = tests.campaign AND runs.id = tests.run
              LEFT JOIN bugs ON bugs.campaign = tests.campaign AND bugs.id = bug
-             WHERE tests.campaign = ?1
-               AND (?2 OR tests.id NOT IN (SELECT test FROM examples WHERE campaign = ?1 AND removed))
+             LEFT JOIN examples ON examples.campaign = tests.campaign AND examples.test = tests.id
+             WHERE tests.campaign = ?1 AND (?2 IS NULL OR coalesce(NOT removed, iteration >= ?2))
              ORDER BY tests.id",
         )
         .bind(campaign.0)
-        .bind(with_removed)
+        .bind(seeds_since.map(|it| it.0))
         .fetch(&self.readers);
         while let Some(row) = rows.try_next().await? {
             visit(TestRecord {
                 id: TestId(row.try_get("id")?),
                 trial: trial_in(&row, "trial")?,
+                origin: origin_in(&row)?,
                 branches: row.branch_set("branches")?.unwrap_or_default(),
                 found_bug: row.try_get("found_bug")?,
             });
@@ -213,6 +254,8 @@ impl Store {
             "SELECT *, coalesce(reproducer, first_test) AS test, reproducer IS NOT NULL AS reproduces,
                     (SELECT trials.id FROM tests JOIN trials USING (campaign, run)
                      WHERE campaign = ?1 AND tests.id = first_test) AS first_trial,
+                    (SELECT runs.kind FROM tests JOIN runs ON runs.campaign = ?1 AND runs.id = run
+                     WHERE tests.campaign = ?1 AND tests.id = first_test) AS run_kind,
                     (SELECT count(DISTINCT run) FROM tests CROSS JOIN trials USING (campaign, run)
                      WHERE campaign = ?1 AND bug = bugs.id) AS trials
              FROM bugs WHERE campaign = ?1 ORDER BY id",
@@ -232,6 +275,7 @@ impl Store {
                         message: row.try_get("message")?,
                         reproduces: row.try_get("reproduces")?,
                     },
+                    origin: origin_in(row)?,
                     first_trial: trial_in(row, "first_trial")?,
                     test: TestId(row.try_get("test")?),
                     trials: row.try_get("trials")?,
@@ -279,9 +323,9 @@ impl Writer {
                  AND NOT EXISTS (SELECT 1 FROM tests WHERE campaign = ?1 AND bug = bugs.id)",
             "UPDATE bugs SET first_test = (SELECT min(id) FROM tests WHERE campaign = ?1 AND bug = bugs.id),
                  reproducer = (SELECT id FROM tests WHERE campaign = ?1 AND id = reproducer) WHERE campaign = ?1",
-            // Every example that has a bug crashed the binary.
-            "UPDATE bugs SET reproducer = (SELECT min(tests.id) FROM tests JOIN examples
-                 ON examples.campaign = ?1 AND test = tests.id WHERE tests.campaign = ?1 AND bug = bugs.id)
+            // Every example or mutant that has a bug crashed the binary.
+            "UPDATE bugs SET reproducer = (SELECT min(tests.id) FROM tests LEFT JOIN trials USING (campaign, run)
+                 WHERE tests.campaign = ?1 AND bug = bugs.id AND trials.id IS NULL)
              WHERE campaign = ?1 AND reproducer IS NULL",
         ] {
             let query = sqlx::query(step).bind(self.campaign.0);

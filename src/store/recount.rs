@@ -38,6 +38,12 @@ impl Writer {
                 }
             }
         }
+        // Its branches have other numbers now, and the next mutation run names the gaps again.
+        let gaps = "UPDATE runs SET mutation = json_remove(mutation, '$.at_gaps') WHERE campaign = ? AND mutation IS NOT NULL";
+        sqlx::query(gaps)
+            .bind(self.campaign.0)
+            .execute(&mut *self.transaction)
+            .await?;
         let maps = sqlx::query("DELETE FROM map_layouts WHERE campaign = ?").bind(self.campaign.0);
         maps.execute(&mut *self.transaction).await?;
         self.note_rewritten_runs().await?;

@@ -110,7 +110,7 @@ mod tests {
             .iter()
             .map(|run| match run {
                 FinishedRun::Trial(trial) => trial.id.0,
-                FinishedRun::Other { .. } => panic!("only trials were stored"),
+                FinishedRun::Other(_) => panic!("only trials were stored"),
             })
             .collect();
         assert_eq!(ids, [1, 2]);

@@ -10,11 +10,11 @@ use super::columns::RowExt;
 use super::trial_rows::finished_trial_from;
 use super::{CampaignId, Result, Store, Writer};
 use crate::coverage::BranchSet;
-use crate::model::{FinishedRun, IterationNumber, Outcome, RunKind};
+use crate::model::{FinishedOther, FinishedRun, IterationNumber, Outcome, RunKind};
 
 /// A run's number in its campaign, from 1.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct RunId(pub u32);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RunId(pub u32);
 
 /// What a run of any kind comes to.
 pub(super) struct RunSummary<'a> {
@@ -33,7 +33,7 @@ impl Store {
         known: usize,
     ) -> Result<Vec<FinishedRun>> {
         let mut rows = sqlx::query(
-            "SELECT kind, iteration, outcome, coverage, branches, finished_after, seconds, trials.*
+            "SELECT kind, iteration, outcome, coverage, branches, finished_after, seconds, mutation, trials.*
              FROM runs LEFT JOIN trials ON trials.campaign = runs.campaign AND run = runs.id
              WHERE runs.campaign = ? AND sequence > ? ORDER BY sequence",
         )
@@ -44,11 +44,16 @@ impl Store {
         while let Some(row) = rows.try_next().await? {
             runs.push(match row.json("kind")? {
                 RunKind::Trial => FinishedRun::Trial(Arc::new(finished_trial_from(&row)?)),
-                kind => FinishedRun::Other {
+                kind => FinishedRun::Other(Arc::new(FinishedOther {
                     kind,
+                    iteration: IterationNumber(row.try_get("iteration")?),
                     branches: row.branch_set("branches")?.unwrap_or_default(),
                     finished_after: row.try_get("finished_after")?,
-                },
+                    seconds: row
+                        .try_get::<Option<f64>, _>("seconds")?
+                        .unwrap_or_default(),
+                    mutation: row.optional_json("mutation")?,
+                })),
             });
         }
         Ok(runs)

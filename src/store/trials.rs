@@ -12,8 +12,8 @@ use super::columns::RowExt;
 use super::runs::{RunId, RunSummary};
 use super::{CampaignId, Event, Result, Store, Writer};
 use crate::model::{
-    EngineStats, FinishedTrial, ForkSite, IterationNumber, KeptTest, Proposal, Protection,
-    ReplayCounts, ReplaySample, RunKind, TestId, TestRecord, TimeSplit, TrialId,
+    BranchOrigin, EngineStats, FinishedTrial, ForkSite, IterationNumber, KeptTest, Proposal,
+    Protection, ReplayCounts, ReplaySample, RunKind, TestId, TestRecord, TimeSplit, TrialId,
 };
 
 /// A trial that was proposed and has not finished.
@@ -201,6 +201,7 @@ impl Writer {
             records.push(TestRecord {
                 id,
                 trial: Some(trial.id),
+                origin: BranchOrigin::Klee,
                 branches: test.branches,
                 found_bug,
             });

@@ -2,12 +2,17 @@
 
 use std::sync::OnceLock;
 
-use crate::coverage::greedy_cover;
+use itertools::Itertools;
+
+use crate::coverage::{BranchSet, greedy_cover};
 use crate::model::{TestId, TestRecord};
 use crate::space::SeedChoice;
 
 /// How many tests gather beside the last cover before the unused ones are dropped.
 const SLACK: usize = 2000;
+
+/// How many of the latest tests are mutated even if the cover does without them.
+const LATEST: usize = 200;
 
 /// Every example, and a bounded pool of other tests. What it holds depends only on the order in which they were added.
 #[derive(Debug, Default)]
@@ -17,20 +22,30 @@ pub struct Corpus {
     pruned_to: usize,
     /// Positions in `tests`, in the order the greedy cover picks them.
     cover: OnceLock<Vec<usize>>,
+    covered: BranchSet,
 }
 
 impl Corpus {
     pub fn add(&mut self, test: TestRecord) {
+        self.covered |= &test.branches;
         self.tests.push(test);
         self.cover.take();
         if self.tests.len() > self.pruned_to + SLACK {
             let core: std::collections::BTreeSet<TestId> =
                 self.core().map(|test| test.id).collect();
             self.tests
-                .retain(|test| test.trial.is_none() || core.contains(&test.id));
+                .retain(|test| test.is_example() || core.contains(&test.id));
             self.pruned_to = self.tests.len();
             self.cover.take();
         }
+    }
+
+    /// The cover, then the latest tests, then the examples.
+    pub fn worth_mutating(&self) -> Vec<TestId> {
+        let latest = self.tests.iter().rev().take(LATEST);
+        let examples = self.tests.iter().filter(|test| test.is_example());
+        let tests = self.cover().chain(latest).chain(examples);
+        tests.map(|test| test.id).unique().collect()
     }
 
     pub(super) fn tests(&self) -> &[TestRecord] {

@@ -10,12 +10,15 @@ use futures_util::future::BoxFuture;
 use rand_pcg::Pcg64;
 
 use super::Corpus;
-use crate::model::{FinishedTrial, Proposal, TrialId};
+use crate::model::{FinishedOther, FinishedTrial, Proposal, TrialId};
 use crate::space::Space;
 
 pub(super) trait Tuner: Send + Sync {
     /// Learns from a trial, which may be of an earlier iteration and lie outside the space.
     fn observe(&mut self, trial: &Arc<FinishedTrial>);
+
+    /// Learns from a run that was no trial.
+    fn observe_other(&mut self, _run: &FinishedOther) {}
 
     /// Chooses a trial, without waiting for those that still run.
     fn propose(&mut self, request: &ProposalRequest<'_>, rng: &mut Pcg64) -> Proposing;

@@ -12,7 +12,7 @@ use super::definition::TunerContext;
 use super::interface::{ProposalRequest, Proposing, Tuner, TunerError};
 use super::{Corpus, kind};
 use crate::coverage::BranchTable;
-use crate::model::{FinishedTrial, Proposal, TestId, TrialId};
+use crate::model::{FinishedOther, FinishedTrial, Proposal, TestId, TrialId};
 use crate::settings::TunerSettings;
 use crate::space::{Configuration, SEED_FILE, SEED_PART, SeedChoice, Space, Value};
 
@@ -54,6 +54,10 @@ impl Planner {
     pub fn observe(&mut self, trial: &Arc<FinishedTrial>) {
         self.windowed.extend(trial.had_window().then_some(trial.id));
         self.tuner.observe(trial);
+    }
+
+    pub fn observe_other(&mut self, run: &FinishedOther) {
+        self.tuner.observe_other(run);
     }
 
     /// The trial of the defaults.

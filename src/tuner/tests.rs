@@ -15,7 +15,8 @@ use serde_json::json;
 use super::*;
 use crate::coverage::{Branch, BranchId, BranchSet};
 use crate::model::{
-    FinishedTrial, IterationNumber, Outcome, Proposal, SeedOrigin, TestId, TestRecord, TrialId,
+    BranchOrigin, FinishedTrial, IterationNumber, Outcome, Proposal, SeedOrigin, TestId,
+    TestRecord, TrialId,
 };
 use crate::settings::{LoadedSpace, Preset, TunerChoice, TunerSettings};
 use crate::space::{Configuration, Edit, Space, Value};
@@ -122,6 +123,7 @@ impl Simulation {
             self.corpus.add(TestRecord {
                 id: TestId(id.0),
                 trial: Some(id),
+                origin: BranchOrigin::Klee,
                 branches,
                 found_bug: self.finds_bug == Some(id),
             });
@@ -312,6 +314,7 @@ fn a_large_corpus_keeps_every_branch_and_bug_in_bounded_room() {
         corpus.add(TestRecord {
             id: TestId(id),
             trial: Some(TrialId(id)),
+            origin: BranchOrigin::Klee,
             branches,
             found_bug: id == 77,
         });

@@ -9,6 +9,7 @@ mod groups;
 mod interchange;
 mod layout;
 mod limits;
+mod mutation;
 mod release;
 mod remedies;
 mod replay;

@@ -128,7 +128,12 @@ impl Population {
 
     fn origins_of(&self, covered: &FixedBitSet) -> AccByOrigin {
         let mut acc = AccByOrigin::default();
-        for run in self.snapshot.contributions.iter() {
+        for run in self
+            .snapshot
+            .contributions
+            .iter()
+            .filter(|it| !it.added.is_empty())
+        {
             let added = self.incidence.columns.row(&run.added);
             acc.add(run.origin, covered.intersection_count(&added) as u32);
         }

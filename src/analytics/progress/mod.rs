@@ -214,8 +214,18 @@ impl ProgressByTime {
         let of_trials = of_trials
             .filter(|&(k, rise)| k == 0 || k + 1 == acc.len() || rise > 0)
             .map(|(k, rise)| (ends[order[k]], BranchOrigin::Klee, rise));
-        let of_others = others.iter().filter(|run| !run.added.is_empty());
-        let of_others = of_others.map(|run| (run.finished_after, run.origin, run.added.len()));
+        // As with trials, the last to use a worker shows how far the curve goes.
+        let last = others
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.run.seconds > 0.0)
+            .last()
+            .map(|(k, _)| k);
+        let of_others = others
+            .iter()
+            .enumerate()
+            .filter(|(k, it)| Some(*k) == last || !it.added.is_empty());
+        let of_others = of_others.map(|(_, it)| (it.run.finished_after, it.origin, it.added.len()));
         let mut reached = AccByOrigin::default();
         let (seconds, curve) = of_others
             .merge_by(of_trials, |a, b| a.0 <= b.0)

@@ -18,7 +18,7 @@ pub struct Tally {
     /// The branches that any run is known to have covered.
     pub covered: BranchSet,
     origins: AccByOrigin,
-    /// The sum of the trials' times.
+    /// The sum of the runs' times.
     pub seconds: f64,
     /// The campaign's clock when Acc last rose.
     pub last_rise: f64,

@@ -132,10 +132,16 @@ fn an_example_counts_from_its_place_among_the_trials_and_its_heirs_get_no_credit
     let mut snapshot = snapshot(trials);
     snapshot.contributions.push(crate::model::Contribution {
         origin: BranchOrigin::Examples,
-        branches: set(2..10),
+        run: Arc::new(crate::model::FinishedOther {
+            kind: crate::model::RunKind::Examples,
+            iteration: IterationNumber(1),
+            branches: set(2..10),
+            finished_after: 2.0,
+            seconds: 0.0,
+            mutation: None,
+        }),
         added: set(4..10),
         after_trials: 1,
-        finished_after: 2.0,
     });
 
     let progress = progress(&snapshot);

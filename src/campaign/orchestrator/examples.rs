@@ -2,6 +2,7 @@
 
 use super::Orchestrator;
 use crate::campaign::error::Result;
+use crate::campaign::runner::Runner;
 use crate::model::{MeasuredExample, TestId};
 
 impl Orchestrator {
@@ -18,8 +19,15 @@ impl Orchestrator {
     }
 
     pub(super) async fn remove_examples(&mut self, tests: &[TestId]) -> Result {
+        let is_mutating = match &self.runner {
+            Some(runner) => !runner.running_mutations().is_empty(),
+            None => {
+                !self.iteration.space.mutation.is_off()
+                    && Runner::has_left_over(&self.host, &self.campaign).await?
+            }
+        };
         let mut writer = self.host.store.write(self.campaign.id).await?;
-        writer.remove_examples(tests).await?;
+        writer.remove_examples(tests, is_mutating).await?;
         writer.commit().await?;
         self.tell_runner_of_examples().await
     }

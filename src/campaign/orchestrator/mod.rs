@@ -151,12 +151,22 @@ impl Orchestrator {
                 .len() as u32;
             let budget = self.budget()?;
             let is_ending = self.iteration.cut_short || self.limit_reached().await?.is_some();
-            let has_work = !is_ending && finished + running < budget.trials_per_iteration;
+            let runner = self.runner.as_ref();
+            let trials = finished + runner.map_or(0, Runner::running_trial_count);
+            let only_mutates = self.iteration.space.mutation.is_all();
+            let quota = if only_mutates {
+                1
+            } else {
+                budget.trials_per_iteration
+            };
+            let may_mutate = runner.map_or(only_mutates, |it| it.has_time_to_mutate(&budget));
+            let has_work = !is_ending && (trials < quota || may_mutate);
             let is_at_end = !has_work && running == 0;
             if let Some(runner) = &mut self.runner {
                 if is_ending {
                     runner.withdraw_queued();
                 }
+                runner.has_trials_left = trials < quota;
                 runner.review_failures(is_at_end).await?;
             }
             if is_at_end && !self.awaits_check().await? {

@@ -20,6 +20,11 @@ impl Orchestrator {
             hold: self.hold.clone(),
             unstored_pause: self.unstored_pause.clone(),
             running,
+            mutating: self
+                .runner
+                .as_ref()
+                .map(Runner::running_mutations)
+                .unwrap_or_default(),
         });
     }
 

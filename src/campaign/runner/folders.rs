@@ -12,7 +12,7 @@ use crate::coverage::Meter;
 use crate::executor::JobWorkspace;
 use crate::model::{RunEnd, RunResult, TrialId};
 use crate::run::RunFolder;
-use crate::store::PlannedTrial;
+use crate::store::{PlannedMutation, PlannedTrial};
 
 pub struct CampaignFolders(PathBuf);
 
@@ -44,14 +44,26 @@ impl CampaignFolders {
         RunFolder::new(self.trials().join(name))
     }
 
+    pub fn of_mutation(&self, planned: &PlannedMutation) -> RunFolder {
+        let PlannedMutation {
+            run,
+            iteration,
+            attempt,
+        } = planned;
+        RunFolder::new(
+            self.trials()
+                .join(format!("mutation-{}-{iteration}-{attempt}", run.0)),
+        )
+    }
+
     pub fn for_repeat(&self, trial: TrialId) -> RunFolder {
         let name = format!("repeat-{trial}-{}", Timestamp::now().as_microsecond());
         RunFolder::new(self.trials().join(name))
     }
 
     /// With nobody there to see who killed a KLEE, its trial had better run again.
-    pub fn result_of(&self, trial: &PlannedTrial) -> Option<Box<RunResult>> {
-        match self.of(trial).read_end() {
+    pub fn result_in(folder: &RunFolder) -> Option<Box<RunResult>> {
+        match folder.read_end() {
             Ok(Some(RunEnd::Finished(result))) if !result.outcome.is_a_kill() => Some(result),
             _ => None,
         }

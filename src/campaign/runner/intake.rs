@@ -7,7 +7,7 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::offer::{Intake, Offer};
-use super::{Result, Runner};
+use super::{Result, RunSubject, Runner};
 use crate::campaign::error::Obstacle;
 use crate::campaign::workers::Worker;
 use crate::campaign::{CampaignError, Claim, Toolchain, Workers};
@@ -45,11 +45,11 @@ impl Runner {
     }
 
     pub fn has_worker(&self) -> bool {
-        self.running.values().any(|trial| !trial.is_queued())
-            || matches!(self.intake, Intake::Tuner(..))
+        self.are_queued().any(|is_queued| !is_queued) || matches!(self.intake, Intake::Tuner(..))
     }
 
     /// Readies an interrupted trial if there is one, else the baseline or what the tuner proposes.
+    /// A repeat or a mutation run is launched at once.
     pub async fn accept(
         &mut self,
         offer: Offer,
@@ -103,6 +103,12 @@ impl Runner {
                     worker,
                     new_trial(true, self.planner.baseline(id, &self.corpus, trial_time)),
                 )
+            }
+            (Offer::Worker(worker), None) if !self.has_trials_left || self.is_mutations_turn() => {
+                return self
+                    .launch_mutation(settings, worker, time_left)
+                    .await
+                    .map(|()| None);
             }
             (Offer::Worker(worker), None) => {
                 let unfinished: Vec<_> = self
@@ -209,8 +215,9 @@ impl Runner {
         let mut writer = self.store.write(self.campaign).await?;
         writer.start_trial(&trial).await?;
         writer.commit().await?;
-        let running = self.executor.run(self.folders.of(&trial), limits);
-        self.watch(&trial, running, worker);
+        let folder = self.folders.of(&trial);
+        let running = self.executor.run(folder.clone(), limits);
+        self.watch(RunSubject::Trial(trial.id), folder, running, worker);
         self.unfinished.insert(trial.id, trial);
         Ok(())
     }

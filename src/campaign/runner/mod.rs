@@ -6,10 +6,12 @@
 mod alarm;
 mod folders;
 mod intake;
+mod mutation;
 mod offer;
 mod repeats;
 mod results;
 mod seeds;
+mod sharing;
 mod suspicion;
 mod under_way;
 
@@ -21,32 +23,34 @@ use std::sync::Arc;
 pub use folders::CampaignFolders;
 use offer::Intake;
 pub(super) use offer::Offer;
+use sharing::TimeSharing;
 use tokio::sync::watch;
 use tokio::task::{JoinError, JoinSet};
 
 use super::error::{Obstacle, Result};
-use super::live::RunningTrial;
+use super::live::{RunningMutation, RunningTrial};
+use super::subject::RunSubject;
 
 use super::fingerprint::{self, Discontinuity};
 use super::workers::Worker;
 use super::{Host, Toolchain, ToolchainError};
 use crate::coverage::Meter;
 use crate::executor::{AttemptEnd, ClusterJobs, Executor, Halt, executor};
-use crate::history::{Histories, History};
+use crate::history::{Histories, History, HistoryEntry};
 use crate::model::{BugReport, FinishedTrial, TrialId};
 use crate::run::RunFolder;
 use crate::settings::Settings;
 use crate::store::{
-    CampaignId, Fingerprint, Iteration, PlannedTrial, Setup, Store, StoredCampaign,
+    CampaignId, Fingerprint, Iteration, PlannedMutation, PlannedTrial, RunId, Setup, Store,
+    StoredCampaign,
 };
 use crate::threads::unblock;
 use crate::toolchain::OptionMismatch;
 use crate::tuner::{Corpus, Planner};
 
-/// How one attempt at a trial ended.
+/// How one attempt at a run ended.
 pub(super) struct Attempt {
-    /// For a repeat, a trial that has finished.
-    trial: TrialId,
+    subject: RunSubject,
     folder: RunFolder,
     ending: AttemptEnd,
     /// Absent for one that an earlier daemon ran.
@@ -85,12 +89,18 @@ pub(super) struct Runner {
     unfinished: BTreeMap<TrialId, PlannedTrial>,
     /// Those of the unfinished trials that have a worker.
     running: BTreeMap<TrialId, Arc<RunningTrial>>,
+    unfinished_mutations: BTreeMap<RunId, PlannedMutation>,
+    /// Those of them that have a worker.
+    mutating: BTreeMap<RunId, RunningMutation>,
+    sharing: TimeSharing,
+    /// Whether the budget allows another trial. If not, a free worker can only go to mutation.
+    pub has_trials_left: bool,
     intake: Intake,
     /// Kept until the campaign has queued for its next, or a lesser priority would get it meanwhile.
     freed: Option<Worker>,
     attempts: JoinSet<Attempt>,
     /// Since a trial last finished.
-    failed_attempts: HashMap<TrialId, u32>,
+    failed_attempts: HashMap<RunSubject, u32>,
     check: Option<suspicion::FailureCheck>,
     /// How many trials had finished when a check last found the machine sound.
     cleared: usize,
@@ -114,20 +124,26 @@ impl Runner {
 
         let tuner = &setup.settings.tuner;
 
-        let is_remembered = |trial: &&Arc<FinishedTrial>| {
-            !tuner.fresh_iterations || trial.iteration == iteration.number
-        };
+        let since = Self::first_remembered(tuner, iteration.number);
         let mut planner =
             Planner::new(tuner, Arc::clone(&iteration.space), toolchain.meter.table())
                 .map_err(Obstacle::Tuner)?;
         // In the order they finished, as the tuner saw them then.
-        history
-            .in_finishing_order()
-            .filter(is_remembered)
-            .for_each(|trial| planner.observe(trial));
-
-        let corpus =
-            Self::load_corpus(&store, campaign.id, &history, tuner, iteration.number).await?;
+        for entry in history.entries() {
+            match entry {
+                HistoryEntry::Trial(trial) if trial.iteration >= since => planner.observe(trial),
+                HistoryEntry::Other(other) if other.run.iteration >= since => {
+                    planner.observe_other(&other.run);
+                }
+                _ => {}
+            }
+        }
+        let corpus = Self::load_corpus(&store, campaign.id, since).await?;
+        let mutations = store.unfinished_mutations(campaign.id).await?;
+        let sharing = match iteration.space.mutation.is_off() {
+            true => TimeSharing::default(),
+            false => TimeSharing::of(&history, iteration.number),
+        };
 
         let unfinished = store.unfinished_trials(campaign.id).await?;
         let workspace = host.workspace(campaign);
@@ -164,6 +180,10 @@ impl Runner {
                 .map(|trial| (trial.id, trial))
                 .collect(),
             running: BTreeMap::new(),
+            unfinished_mutations: mutations.into_iter().map(|it| (it.run, it)).collect(),
+            mutating: BTreeMap::new(),
+            sharing,
+            has_trials_left: true,
             intake: Intake::Closed,
             attempts: JoinSet::new(),
             failed_attempts: HashMap::new(),
@@ -214,7 +234,10 @@ impl Runner {
     fn release(&mut self, ended: std::result::Result<Attempt, JoinError>) -> Attempt {
         let mut attempt =
             ended.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()));
-        self.running.remove(&attempt.trial);
+        match attempt.subject {
+            RunSubject::Trial(trial) => drop(self.running.remove(&trial)),
+            RunSubject::Mutation(run) => drop(self.mutating.remove(&run)),
+        }
         self.freed = attempt.worker.take();
         attempt
     }

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use super::suspicion::{FailureCheck, Suspects};
-use super::{Attempt, Runner};
+use super::{RunSubject, Runner};
 use crate::campaign::error::{Obstacle, Result};
 use crate::campaign::workers::Worker;
 use crate::campaign::{Host, Toolchain};
@@ -120,14 +120,7 @@ impl Runner {
         let running = self
             .executor
             .run(folder.clone(), Toolchain::job_limits(&spec));
-        self.attempts.spawn(async move {
-            Attempt {
-                trial: model.id,
-                folder,
-                ending: running.await,
-                worker: Some(worker),
-            }
-        });
+        self.watch(RunSubject::Trial(model.id), folder, running, worker);
         if let Some(check) = &mut self.check {
             check.running_after = Some(self.history.trials.len());
         }

@@ -5,12 +5,12 @@ use std::time::Instant;
 
 use jiff::Timestamp;
 
-use super::{Attempt, Result, Runner, alarm, seeds};
+use super::{Attempt, Result, RunSubject, Runner, alarm, seeds};
 use crate::campaign::error::Obstacle;
 use crate::campaign::fingerprint;
 use crate::executor::AttemptEnd;
-use crate::model::TrialId;
-use crate::model::{EngineStats, FinishedRun, FinishedTrial, RunResult, SeedOrigin};
+
+use crate::model::{BranchOrigin, EngineStats, FinishedRun, FinishedTrial, RunResult, SeedOrigin};
 use crate::store::{Event, PlannedTrial, TrialDetails};
 use crate::threads::unblock;
 
@@ -23,28 +23,25 @@ impl Runner {
     /// An error means that the campaign should pause. `elapsed` is the campaign's clock.
     pub async fn collect(&mut self, attempt: Attempt, elapsed: f64) -> Result {
         let Attempt {
-            trial,
+            subject,
             folder,
             ending,
             ..
         } = attempt;
-        let is_repeat = !self.unfinished.contains_key(&trial);
+        let is_repeat =
+            matches!(subject, RunSubject::Trial(it) if !self.unfinished.contains_key(&it));
         let repeat_began = self
             .check
             .as_mut()
             .filter(|_| is_repeat)
             .and_then(|check| check.running_after.take());
-        let verdict = match (
-            self.check_measured_alike(&ending),
-            self.unfinished.get(&trial).cloned(),
-            ending,
-        ) {
+        let verdict = match (self.check_measured_alike(&ending), subject, ending) {
             (_, _, AttemptEnd::Detached) => return Ok(()),
             (Err(changed), ..) => Err(changed),
             (Ok(()), _, AttemptEnd::Blocked(reason)) => Err(Obstacle::JobBlocked { reason }.into()),
             (Ok(()), _, AttemptEnd::Cancelled) => Ok(()),
             (Ok(()), _, AttemptEnd::Displaced(reason)) => {
-                self.note_interruption(trial, &reason, MOST_AMONG_OTHER_JOBS)
+                self.note_interruption(subject, &reason, MOST_AMONG_OTHER_JOBS)
             }
             (Ok(()), _, AttemptEnd::Failed(reason)) => {
                 let most = if self.other_jobs_run() {
@@ -52,31 +49,34 @@ impl Runner {
                 } else {
                     MOST_INTERRUPTIONS
                 };
-                self.note_interruption(trial, &reason, most)
+                self.note_interruption(subject, &reason, most)
             }
-            (Ok(()), None, AttemptEnd::Finished(result)) => {
-                self.judge_repeat(trial, &result, repeat_began).await
-            }
-            (Ok(()), Some(_), AttemptEnd::Finished(result))
-                if self.is_broken && result.measurement.coverage.is_empty() =>
-            {
+            // If storing fails the folder stays, and the next runner finds the result in it.
+            (Ok(()), RunSubject::Mutation(run), AttemptEnd::Finished(result)) => {
+                self.store_mutation(self.unfinished_mutations[&run], *result, elapsed)
+                    .await?;
                 Ok(())
             }
-            (Ok(()), Some(planned), AttemptEnd::Finished(result)) => {
-                // If this fails the folder stays, and the next runner finds the result in it.
-                self.store_result(&planned, *result, elapsed).await?;
-                match alarm::first_trials_failed(
-                    &self.history.trials,
-                    self.finished_in_iteration(),
-                    trial,
-                ) {
-                    Some(alarm) => self.raise(alarm).await,
-                    None => Ok(()),
+            (Ok(()), RunSubject::Trial(trial), AttemptEnd::Finished(result)) => {
+                match self.unfinished.get(&trial).cloned() {
+                    None => self.judge_repeat(trial, &result, repeat_began).await,
+                    Some(_) if self.is_broken && result.measurement.coverage.is_empty() => Ok(()),
+                    Some(planned) => {
+                        self.store_result(&planned, *result, elapsed).await?;
+                        match alarm::first_trials_failed(
+                            &self.history.trials,
+                            self.finished_in_iteration(),
+                            trial,
+                        ) {
+                            Some(alarm) => self.raise(alarm).await,
+                            None => Ok(()),
+                        }
+                    }
                 }
             }
         };
         if let Err(error) = unblock(move || folder.remove()).await {
-            tracing::warn!(trial = trial.0, "cannot remove the trial's folder: {error}");
+            tracing::warn!("cannot remove the folder of {subject}: {error}");
         }
         verdict
     }
@@ -98,19 +98,16 @@ impl Runner {
             .is_some_and(|jobs| jobs.borrow().values().any(|job| job.node.is_some()))
     }
 
-    /// Any trial that finishes starts the count again.
-    fn note_interruption(&mut self, trial: TrialId, reason: &str, most: u32) -> Result {
-        tracing::warn!(
-            trial = trial.0,
-            "the trial was interrupted and will run again: {reason}"
-        );
-        let failures = self.failed_attempts.entry(trial).or_default();
+    /// Any trial that finishes starts a trial's count again.
+    fn note_interruption(&mut self, run: RunSubject, reason: &str, most: u32) -> Result {
+        tracing::warn!("{run} was interrupted and will run again: {reason}");
+        let failures = self.failed_attempts.entry(run).or_default();
         *failures += 1;
         if *failures < most {
             return Ok(());
         }
         Err(Obstacle::Interrupted {
-            trial,
+            run,
             times: *failures,
             reason: reason.to_owned(),
         }
@@ -130,6 +127,7 @@ impl Runner {
             log_tail,
             stats,
             mut measurement,
+            mutation: _,
             klee: _,
         } = result;
         let seed = match planned.proposal.seed {
@@ -222,7 +220,10 @@ impl Runner {
             .filter(|(_, test)| test.found_bug);
         self.new_bugs.extend(firsts.filter_map(|(bug, _)| bug));
         self.unfinished.remove(&trial.id);
-        self.failed_attempts.clear();
+        self.failed_attempts
+            .retain(|run, _| matches!(run, RunSubject::Mutation(_)));
+        let added = tally.covered.len() - self.history.tally.covered.len();
+        self.sharing.add(BranchOrigin::Klee, times.total(), added);
         // The tuner gets the history's copy of the trial, so that there is only one.
         let run = FinishedRun::Trial(Arc::clone(&trial));
         self.histories

@@ -3,35 +3,35 @@
 use super::offer::Intake;
 use super::{Result, Runner};
 use crate::coverage::BranchSet;
-use crate::history::History;
-use crate::model::KeptTest;
 use crate::model::ktest::KTest;
-use crate::model::{IterationNumber, TestRecord};
+use crate::model::{IterationNumber, KeptTest};
 use crate::settings::TunerSettings;
 use crate::store::{CampaignId, Store, StoredTest};
 use crate::tuner::Corpus;
 
 impl Runner {
-    /// The examples, and the tests of the trials that the tuner remembers.
+    /// The first iteration whose runs the tuner learns from.
+    pub(super) fn first_remembered(
+        tuner: &TunerSettings,
+        current: IterationNumber,
+    ) -> IterationNumber {
+        if tuner.fresh_iterations {
+            current
+        } else {
+            IterationNumber(0)
+        }
+    }
+
+    /// The examples, and the tests from this iteration on.
     pub(super) async fn load_corpus(
         store: &Store,
         campaign: CampaignId,
-        history: &History,
-        tuner: &TunerSettings,
-        iteration: IterationNumber,
+        since: IterationNumber,
     ) -> Result<Corpus> {
-        let remembered = match tuner.fresh_iterations {
-            true => history.of_iteration(iteration),
-            false => &history.trials,
-        };
-        let first = remembered.first().map(|trial| trial.id);
         let mut corpus = Corpus::default();
-        let add = |test: TestRecord| {
-            if test.trial.is_none() || first.is_some() && test.trial >= first {
-                corpus.add(test);
-            }
-        };
-        store.for_each_seed(campaign, add).await?;
+        store
+            .for_each_seed(campaign, since, |test| corpus.add(test))
+            .await?;
         Ok(corpus)
     }
 
@@ -41,14 +41,15 @@ impl Runner {
         if matches!(self.intake, Intake::Tuner(..)) {
             self.intake = Intake::Closed;
         }
-        let (campaign, iteration) = (self.campaign, self.iteration.number);
-        self.histories.refresh(campaign, &mut self.history).await?;
-        self.corpus =
-            Self::load_corpus(&self.store, campaign, &self.history, tuner, iteration).await?;
+        let since = Self::first_remembered(tuner, self.iteration.number);
+        self.histories
+            .refresh(self.campaign, &mut self.history)
+            .await?;
+        self.corpus = Self::load_corpus(&self.store, self.campaign, since).await?;
         Ok(())
     }
 
-    /// Those of a trial's branches that its seed had from an example.
+    /// Those of a trial's branches that its seed had from an example or a mutant.
     pub(super) fn inherited(&self, covered: &BranchSet, seed: &StoredTest) -> BranchSet {
         let shared = covered & &seed.branches;
         match seed.trial.and_then(|parent| self.history.trial(parent)) {

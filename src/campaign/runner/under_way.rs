@@ -3,16 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use itertools::Itertools;
 use jiff::Timestamp;
 
 use super::folders::CampaignFolders;
-use super::{Attempt, Result, Runner};
+use super::{Attempt, Result, RunSubject, Runner};
 use crate::campaign::Host;
 use crate::campaign::error::Obstacle;
-use crate::campaign::live::RunningTrial;
+use crate::campaign::live::{RunningMutation, RunningTrial};
 use crate::campaign::workers::Worker;
 use crate::executor::{AttemptEnd, ClusterJob, RunningAttempt};
+use crate::run::RunFolder;
 use crate::store::{PlannedTrial, StoredCampaign};
 
 impl Runner {
@@ -21,26 +21,40 @@ impl Runner {
         let workspace = host.workspace(campaign);
         let folders = CampaignFolders::new(&workspace);
         let unfinished = host.store.unfinished_trials(campaign.id).await?;
-        let mut trials = unfinished.iter();
-        Ok(trials.any(|trial| workspace.may_have_jobs() || folders.result_of(trial).is_some()))
+        let mutations = host.store.unfinished_mutations(campaign.id).await?;
+        let of_trials = unfinished.iter().map(|it| folders.of(it));
+        let mut all = of_trials.chain(mutations.iter().map(|it| folders.of_mutation(it)));
+        Ok(all.any(|it| workspace.may_have_jobs() || CampaignFolders::result_in(&it).is_some()))
     }
 
     /// Adopts the attempts that are still under way, and returns those that have finished.
     pub(super) fn recover(&mut self, trial_time: Duration) -> Result<Vec<Attempt>> {
-        let unfinished = self.unfinished.values().cloned().collect_vec();
-        let folders = unfinished
-            .iter()
-            .map(|it| self.folders.of(it))
-            .collect_vec();
+        let trials = self.unfinished.keys().copied().map(RunSubject::Trial);
+        let mutations = self
+            .unfinished_mutations
+            .keys()
+            .copied()
+            .map(RunSubject::Mutation);
+        let unfinished = trials
+            .chain(mutations)
+            .filter_map(|it| Some((it, self.folder_of(it)?)));
+        let (subjects, folders): (Vec<_>, Vec<_>) = unfinished.unzip();
         let mut adopted = self.executor.adopt(&folders).map_err(Obstacle::JobsLost)?;
         let (mut kept, mut finished) = (Vec::new(), Vec::new());
-        for (trial, folder) in unfinished.iter().zip(folders) {
+        for (subject, folder) in subjects.into_iter().zip(folders) {
             if let Some(running) = adopted.remove(&folder) {
-                self.list(trial, trial_time);
-                self.watch(trial, running, Worker::ELSEWHERE);
-            } else if let Some(result) = self.folders.result_of(trial) {
+                match subject {
+                    RunSubject::Trial(trial) => {
+                        self.list(&self.unfinished[&trial].clone(), trial_time);
+                    }
+                    RunSubject::Mutation(run) => {
+                        self.list_mutation(run, self.sharing.next_length());
+                    }
+                }
+                self.watch(subject, folder.clone(), running, Worker::ELSEWHERE);
+            } else if let Some(result) = CampaignFolders::result_in(&folder) {
                 finished.push(Attempt {
-                    trial: trial.id,
+                    subject,
                     folder: folder.clone(),
                     ending: AttemptEnd::Finished(result),
                     worker: None,
@@ -69,11 +83,26 @@ impl Runner {
         self.running.insert(trial.id, Arc::new(running));
     }
 
-    pub(super) fn watch(&mut self, trial: &PlannedTrial, running: RunningAttempt, worker: Worker) {
-        let (trial, folder) = (trial.id, self.folders.of(trial));
+    /// That of the latest attempt, while the run is unfinished.
+    fn folder_of(&self, subject: RunSubject) -> Option<RunFolder> {
+        Some(match subject {
+            RunSubject::Trial(trial) => self.folders.of(self.unfinished.get(&trial)?),
+            RunSubject::Mutation(run) => self
+                .folders
+                .of_mutation(self.unfinished_mutations.get(&run)?),
+        })
+    }
+
+    pub(super) fn watch(
+        &mut self,
+        subject: RunSubject,
+        folder: RunFolder,
+        running: RunningAttempt,
+        worker: Worker,
+    ) {
         self.attempts.spawn(async move {
             Attempt {
-                trial,
+                subject,
                 folder,
                 ending: running.await,
                 worker: Some(worker),
@@ -95,17 +124,43 @@ impl Runner {
                 running.job = Some(job.clone());
             }
         }
+        for (run, running) in &mut self.mutating {
+            let folder = self
+                .unfinished_mutations
+                .get(run)
+                .map(|it| self.folders.of_mutation(it));
+            if let Some(job) = folder.and_then(|folder| jobs.get(&folder)) {
+                running.started_at = job.started_at.unwrap_or(running.started_at);
+                running.job = Some(job.clone());
+            }
+        }
+    }
+
+    /// For each run under way, whether it waits in a cluster's queue.
+    pub(super) fn are_queued(&self) -> impl Iterator<Item = bool> {
+        let of_trials = self.running.values().map(|it| &it.job);
+        let jobs = of_trials.chain(self.mutating.values().map(|it| &it.job));
+        jobs.map(|job| job.as_ref().is_some_and(ClusterJob::is_queued))
     }
 
     /// Gives up the trials that a cluster has not started, since no more are wanted.
     pub fn withdraw_queued(&self) {
-        if self.running.values().any(|trial| trial.is_queued()) {
+        if self.are_queued().any(|is_queued| is_queued) {
             self.executor.withdraw_queued();
         }
     }
 
+    /// Of runs of any kind.
     pub fn running_count(&self) -> u32 {
+        (self.running.len() + self.mutating.len()) as u32
+    }
+
+    pub fn running_trial_count(&self) -> u32 {
         self.running.len() as u32
+    }
+
+    pub fn running_mutations(&self) -> Vec<RunningMutation> {
+        self.mutating.values().cloned().collect()
     }
 
     pub fn running_trials(&self) -> Vec<Arc<RunningTrial>> {

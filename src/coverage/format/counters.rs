@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::flow::{Flow, FlowBuffers};
+use super::flow::{Flow, FlowBuffers, counter};
 use super::notes::FunctionIdentity;
 use super::words::{FUNCTION_TAG, WordReader};
 use super::{Compiler, FormatError, Header, ListedBranch, Notes};
@@ -70,16 +70,46 @@ impl<B: Copy> Solver<B> {
     pub fn add_taken(&self, bytes: &[u8], taken: &mut Vec<B>) -> Result<(), FormatError> {
         let mut workspace = FlowBuffers::default();
         self.for_each_function(bytes, |position, counters| {
-            let FunctionPlan { flow, branches, .. } = &self.functions[position];
-            if counters.iter().any(|&byte| byte != 0) {
-                let counts = flow.solve(counters, self.compiler, &mut workspace)?;
-                let positive = branches
-                    .iter()
-                    .filter(|(slot, _)| counts[*slot as usize] > 0);
-                taken.extend(positive.map(|&(_, branch)| branch));
+            if counters.iter().all(|&byte| byte == 0) {
+                return Ok(());
             }
-            Ok(())
+            self.count_taken(position, counters, &mut workspace, |branch, _| {
+                taken.push(branch);
+            })
         })
+    }
+
+    /// Shows the branches of one function that have a count above zero, with that count.
+    pub fn count_taken(
+        &self,
+        position: usize,
+        counters: &[u8],
+        workspace: &mut FlowBuffers,
+        mut visit: impl FnMut(B, u64),
+    ) -> Result<(), FormatError> {
+        let FunctionPlan { flow, branches, .. } = &self.functions[position];
+        let counts = flow.solve(counters, self.compiler, workspace)?;
+        for &(slot, branch) in branches {
+            if let Ok(count @ 1..) = u64::try_from(counts[slot as usize]) {
+                visit(branch, count);
+            }
+        }
+        Ok(())
+    }
+
+    /// For each function with counters: its position, the first counter's value, and how many it has.
+    pub fn first_counters(&self, bytes: &[u8]) -> Result<Vec<(usize, u64, usize)>, FormatError> {
+        let mut firsts = Vec::new();
+        self.for_each_function(bytes, |position, counters| {
+            let counters = counters.as_chunks().0;
+            firsts.extend(
+                counters
+                    .first()
+                    .map(|it| (position, counter(*it), counters.len())),
+            );
+            Ok(())
+        })?;
+        Ok(firsts)
     }
 
     /// The positions of the functions that have counters here, in order. The others were

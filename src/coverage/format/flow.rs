@@ -102,7 +102,7 @@ impl Flow {
 }
 
 /// A counter is two words, the low one first.
-fn counter([a, b, c, d, e, f, g, h]: [u8; 8]) -> u64 {
+pub fn counter([a, b, c, d, e, f, g, h]: [u8; 8]) -> u64 {
     u64::from(u32::from_ne_bytes([a, b, c, d])) | u64::from(u32::from_ne_bytes([e, f, g, h])) << 32
 }
 

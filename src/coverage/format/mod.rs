@@ -11,6 +11,7 @@ mod words;
 
 pub use counters::Solver;
 pub use error::FormatError;
+pub use flow::FlowBuffers;
 pub use listing::ListedBranch;
 pub use notes::{Compiler, ENTRY_BLOCK, EXIT_BLOCK, Notes};
 pub use words::Header;

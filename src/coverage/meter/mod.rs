@@ -8,6 +8,7 @@ mod error;
 mod flows;
 mod folder;
 mod functions;
+mod memory;
 mod paths;
 mod saved;
 mod sources;
@@ -30,6 +31,7 @@ pub use error::{CounterError, MeterError};
 pub use flows::{FlowBlock, FlowExit, FunctionFlow, SourceLine};
 use folder::{AfterReading, CounterFolder};
 pub use functions::InstrumentedFunction;
+pub use memory::{CounterLayout, CounterReader, HiddenCounters};
 use sources::SourcePlaces;
 use survey::{ReportedObject, SurveyedObject};
 

@@ -94,6 +94,7 @@ fn read_output(
         windowed.complete_tests(output_dir)?;
     }
     Ok(Generated {
+        mutation: None,
         outcome: match outcome {
             // A few bytes have few paths, which says nothing of the target.
             Outcome::ExploredEverything if windowed.is_some() => Outcome::Finished,

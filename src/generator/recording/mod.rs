@@ -43,6 +43,7 @@ impl Generator for RecordingSpec {
             },
         };
         Ok(Generated {
+            mutation: None,
             klee: None,
             outcome,
             command: Recording::command_line(&self.arguments),

@@ -30,7 +30,10 @@ pub(super) fn branch_sets(archive: &Archive) -> Result<Vec<&BranchSet>, Unavaila
     if archive.contributions.is_empty() {
         require_trials(archive)?;
     }
-    let others = archive.contributions.iter().map(|run| Some(&run.branches));
+    let others = archive
+        .contributions
+        .iter()
+        .map(|it| Some(&it.run.branches));
     let sets = archive.trials.iter().map(|trial| trial.branches.as_ref());
     let sets = sets.chain(others);
     let sets = sets.collect::<Option<_>>().ok_or(Unavailable::BranchSets)?;

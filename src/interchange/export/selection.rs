@@ -52,7 +52,9 @@ impl TestSuite {
         let mut acc = 0;
         for (SuiteMember { test, gain }, path) in self.0.iter().zip(paths) {
             acc += gain;
-            let trial = test.trial.map_or("example".to_owned(), |it| it.to_string());
+            let trial = test
+                .trial
+                .map_or(test.origin.test_noun().to_owned(), |it| it.to_string());
             let (coverage, bug) = (test.branches.len(), test.found_bug);
             index += &format!("{path},{trial},{coverage},{gain},{acc},{bug}\n");
         }

@@ -235,6 +235,7 @@ fn the_suite_has_the_cover_and_the_bugs_and_no_other_test() {
         .map(|(id, (branches, found_bug))| TestRecord {
             id: TestId(id),
             trial: Some(TrialId(10 * id)),
+            origin: crate::model::BranchOrigin::Klee,
             branches: branches.iter().copied().map(BranchId).collect(),
             found_bug,
         });

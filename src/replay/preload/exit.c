@@ -21,6 +21,9 @@ typedef void function(void);
 extern int __register_atfork(function *, function *, function *, void *) __attribute__((weak));
 extern int __cxa_at_quick_exit(function *, void *) __attribute__((weak));
 
+/* The fork server's, which takes the counters from memory. */
+extern int report_counters(void) __attribute__((weak, visibility("hidden")));
+
 /* The process whose counters these are. A child of vfork shares its parent's, and by writing them
  * would mark them as written for the parent too. */
 static pid_t owner;
@@ -80,6 +83,8 @@ static void write_counters(void) {
   if (getpid() != owner || is_handling_a_fault())
     return;
   owner = 0;
+  if (report_counters && report_counters())
+    return;
   int executable = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
   off_t size = lseek(executable, 0, SEEK_END);
   const char *file = mmap(NULL, size, PROT_READ, MAP_PRIVATE, executable, 0);

@@ -36,13 +36,17 @@ use yields::Yields;
 use super::definition::{TunerContext, TunerDefinition};
 use super::interface::{ProposalRequest, Proposing, Tuner, at_once};
 use crate::coverage::BranchTable;
-use crate::model::{FinishedTrial, Proposal, TestId, TestRecord, TrialId};
+use crate::model::{
+    BranchOrigin, FinishedOther, FinishedTrial, Proposal, TestId, TestRecord, TrialId,
+};
 use crate::settings::{DefaultSpace, Preset, SettingsError, TunerEntries};
 use crate::space::{Configuration, Input, SEED_FILE, SeedChoice, Space, Value};
 
 /// How many tests are candidates for a seed, and how many of them one trial may have written.
 const RANKED_TESTS: usize = 10;
 const RANKED_TESTS_OF_A_TRIAL: usize = 2;
+/// The other ranks are left to tests whose trials can pass their values on.
+const RANKED_MUTANTS: usize = 7;
 /// The seeds `bug` and `random` are each as likely as the test of this rank.
 const RANK_OF_A_WORD: usize = 2;
 /// The share of unseeded trials that start from an earlier trial, and not from the defaults.
@@ -60,6 +64,7 @@ const RECENT_TRIALS: usize = 15;
 const ASSUMED_OVERHEAD: f64 = 4.0;
 /// How often stagnation doubles the time that a trial should explore.
 const DOUBLINGS: RangeInclusive<f64> = 0.0..=3.0;
+
 /// How long a trial with larger inputs may explore. It ends sooner if it runs out of paths or stalls.
 const GROWN_LENGTH: Duration = Duration::from_secs(16);
 /// A slow start may stretch KLEE's time to this many trial times.
@@ -131,7 +136,7 @@ impl Frontier {
         }
     }
 
-    /// The configuration that wrote a test. An example has the defaults.
+    /// The configuration that wrote a test. An example or a mutant has the defaults.
     fn parent_of(&self, test: &TestRecord) -> Option<&Configuration> {
         match test.trial {
             Some(trial) => Some(&self.trials.get(&trial)?.configuration),
@@ -192,12 +197,14 @@ impl Frontier {
             .filter_map(|(test, _)| Some((test, self.parent_of(test)?)))
             .filter(|(_, parent)| fits_inputs(request.space, parent))
             .filter(|(test, _)| {
-                let Some(trial) = test.trial else {
-                    return true;
+                let most = match test.origin {
+                    BranchOrigin::Klee => RANKED_TESTS_OF_A_TRIAL,
+                    BranchOrigin::Mutation => RANKED_MUTANTS,
+                    BranchOrigin::Examples => RANKED_TESTS,
                 };
-                let taken = taken.entry(trial).or_insert(0);
+                let taken = taken.entry((test.origin, test.trial)).or_insert(0);
                 *taken += 1;
-                *taken <= RANKED_TESTS_OF_A_TRIAL
+                *taken <= most
             })
             .take(RANKED_TESTS)
             .collect()
@@ -369,6 +376,17 @@ impl Tuner for Frontier {
             self.recent.pop_front();
         }
         self.recent.push_back(Arc::clone(trial));
+    }
+
+    /// No trial is rewarded for finding again what mutation has.
+    fn observe_other(&mut self, run: &FinishedOther) {
+        if let Some(stats) = &run.mutation {
+            self.rarity.gain(&run.branches, &run.branches);
+            // Once it is off, nothing would say that a gap has closed.
+            if !self.space.mutation.is_off() {
+                self.rarity.at_gaps.clone_from(&stats.at_gaps);
+            }
+        }
     }
 
     fn propose(&mut self, request: &ProposalRequest<'_>, rng: &mut Pcg64) -> Proposing {

@@ -12,6 +12,8 @@ const IN_FOCUS: f64 = 50.0;
 const NEAR_FOCUS: f64 = 10.0;
 /// The worth of reaching a branch for the second time, where the first is 1.
 const SECOND_VISIT: f64 = 0.05;
+/// The worth of a branch at which mutation is stuck, however often it was covered.
+const AT_GAP: f64 = 4.0;
 /// Tests are judged by this many of the rarest branches. The others add next to nothing.
 const RAREST: usize = 1024;
 
@@ -19,6 +21,8 @@ pub struct Rarity {
     /// By branch: how many trials covered it.
     hits: Vec<u32>,
     weights: Vec<f64>,
+    /// The branches whose tests stop at the gaps that mutation has not passed.
+    pub at_gaps: BranchSet,
 }
 
 impl Rarity {
@@ -40,6 +44,7 @@ impl Rarity {
         Self {
             hits: vec![0; branches.len()],
             weights,
+            at_gaps: BranchSet::new(),
         }
     }
 
@@ -72,11 +77,12 @@ impl Rarity {
         &self,
         tests: &'a [TestRecord],
     ) -> impl Iterator<Item = (&'a TestRecord, f64)> {
-        let examples = tests.iter().filter(|test| test.trial.is_none());
+        let examples = tests.iter().filter(|test| test.is_example());
         let of_examples = BranchSet::union_of(examples.map(|test| &test.branches));
         let worths = (0..).map(BranchId).zip(&self.hits).map(|(id, hits)| {
             match hits + u32::from(of_examples.contains(id)) {
                 0 => 0.0,
+                _ if self.at_gaps.contains(id) => AT_GAP * self.weights[id.0 as usize],
                 hits => self.weights[id.0 as usize] / f64::from(hits).powi(2),
             }
         });
@@ -89,7 +95,7 @@ impl Rarity {
         tests.iter().filter_map(move |test| {
             let rare = &test.branches & &rarest;
             let promise: f64 = rare.iter().map(|id| worths[id.0 as usize]).sum();
-            let promise = promise + f64::from(test.trial.is_none());
+            let promise = promise + f64::from(test.is_example());
             (promise > 0.0).then_some((test, promise))
         })
     }

@@ -13,6 +13,7 @@ fn with_example(kind: &str) -> Simulation {
     simulation.corpus.add(TestRecord {
         id: EXAMPLE,
         trial: None,
+        origin: BranchOrigin::Examples,
         branches: (900..1000).map(BranchId).collect(),
         found_bug: false,
     });

@@ -352,3 +352,22 @@ fn doctor_runs_its_trial_as_one_job_in_the_shared_folder() {
     assert_eq!(all_jobs(), before + 1);
     assert_eq!(fs::read_dir(project.path("a b%j")).unwrap().count(), 0);
 }
+
+#[test]
+#[ignore = "needs tests/slurm-cluster.sh"]
+fn a_mutation_run_is_a_job_that_the_next_daemon_adopts() {
+    let _cluster = Cluster::take();
+    let project = Project::with_campaign(&(on_slurm(2, "") + "[mutation]\nshare = 0.5\n"));
+    project.text("submit c.toml");
+    let daemon = project.start("serve");
+    project.wait_until("a mutation job", |status| {
+        status["mutation"]["running"][0]["job"]["node"].is_string()
+    });
+
+    drop(daemon);
+    let daemon = project.start("serve");
+
+    let status = project.wait_for_state("finished");
+    assert!(status["mutation"]["runs"].as_u64() >= Some(1), "{status}");
+    assert!(!daemon.log().contains("interrupted"), "{}", daemon.log());
+}

@@ -1363,6 +1363,11 @@ export interface components {
             files: string[];
             line: number[];
         };
+        /**
+         * @description What made a test. A branch has the origin of the first run to finish that covered it.
+         * @enum {string}
+         */
+        BranchOrigin: "klee" | "examples" | "mutation";
         /** @description A branch, and a kept test that takes it. */
         BranchTest: {
             branch: components["schemas"]["BranchId"];
@@ -1467,6 +1472,8 @@ export interface components {
             first_trial: components["schemas"]["TrialId"] | null;
             id: components["schemas"]["BugId"];
             input: components["schemas"]["TypedInput"] | null;
+            /** @description What showed it first. */
+            origin: components["schemas"]["BranchOrigin"];
             /** @description The first test that reproduces it natively, or else the first that showed it. */
             test: components["schemas"]["TestId"];
             /**
@@ -1498,7 +1505,7 @@ export interface components {
             budget: components["schemas"]["Budget"];
             /**
              * Format: double
-             * @description The sum of the trials' times, less those that a clone has copied.
+             * @description The sum of the runs' times, less those that a clone has copied.
              */
             cpu_seconds: number;
             klee: string;
@@ -1543,6 +1550,8 @@ export interface components {
             /** @description Why no suggestion rests on the effects, which leaves the gaps to work on. Null if the model is usable. */
             inconclusive: string | null;
             iteration: components["schemas"]["IterationNumber"] | null;
+            /** @description Why to turn mutation on. Null unless it is off and KLEE has stalled. */
+            mutation_advice: string | null;
             progress: components["schemas"]["Progress"];
             scope: components["schemas"]["ScopeSummary"] | null;
             suggestions: components["schemas"]["Suggestion"][];
@@ -1579,6 +1588,7 @@ export interface components {
             has_branch_sets: boolean;
             /** @description From the first to the current one. */
             iterations: components["schemas"]["IterationStatus"][];
+            mutation: components["schemas"]["MutationStatus"];
             name: string;
             /** @description What kleetune changed when it read the campaign's files. */
             notices: string[];
@@ -1729,6 +1739,8 @@ export interface components {
             acc_by_origin: components["schemas"]["AccByOrigin"][];
             campaigns: string[];
             curve: components["schemas"]["AccSpread"][];
+            /** @description Whether any of them ran mutation, with or without a gain. */
+            had_mutation: boolean;
             name: string;
             /** @description The median of each origin, in words. Null if every branch is KLEE's. */
             origins: string | null;
@@ -2013,6 +2025,10 @@ export interface components {
             /** @enum {string} */
             action: "remedy";
             remedy: components["schemas"]["Remedy"];
+        } | {
+            /** @enum {string} */
+            action: "mutation";
+            share: components["schemas"]["MutationShare"];
         };
         /** @description Edits that are made together for one reason, and undone together. */
         EditBatch: {
@@ -2101,6 +2117,11 @@ export interface components {
         } | {
             /** @enum {string} */
             kind: "examples";
+        } | {
+            /** @enum {string} */
+            kind: "mutation";
+            /** Format: int32 */
+            tests: number;
         } | {
             /** @enum {string} */
             kind: "state";
@@ -2334,6 +2355,8 @@ export interface components {
              */
             bugs: number;
             campaign: string;
+            /** @description In its own time, or in the tests that it began with. */
+            had_mutation: boolean;
             /** Format: int32 */
             n_failed: number;
             /**
@@ -2980,6 +3003,33 @@ export interface components {
          * @enum {string}
          */
         ModelVerdict: "usable" | "too_weak" | "too_few_trials" | "no_variation";
+        /** @description `"off"`, `"auto"`, or a share above 0 and up to 1. */
+        MutationShare: string | number;
+        MutationStatus: {
+            /** @description Why to turn it on. Null unless it is off and KLEE has stalled. */
+            advice: string | null;
+            /**
+             * Format: int64
+             * @description How often they ran the target.
+             */
+            executions: number;
+            /** @description On a cluster, the queued runs too. */
+            running: components["schemas"]["RunningMutation"][];
+            /**
+             * Format: int32
+             * @description Those that have finished.
+             */
+            runs: number;
+            /**
+             * Format: double
+             * @description The sum of their times.
+             */
+            seconds: number;
+            /** @description In the current iteration. */
+            share: components["schemas"]["MutationShare"];
+            /** @description Why the latest run had no fork server, and so was several times slower. */
+            slowness: string | null;
+        };
         NextRequest: {
             /**
              * @description Discard the running trials, and do not wait for them.
@@ -3056,7 +3106,10 @@ export interface components {
          * @enum {string}
          */
         OutcomeKind: "finished" | "explored_everything" | "lost_paths" | "option_rejected" | "crashed" | "out_of_memory" | "killed_at_deadline" | "no_tests" | "error" | "unknown";
-        /** @description What more trials like those so far would find. */
+        /**
+         * @description What more trials like those so far would find. Where trials had seeds, it goes by the trend: a find
+         *     is soon covered again by the trials that start from it, so hardly any branch is left to one trial.
+         */
         Outlook: {
             /** @description Its 95% interval. */
             chance_interval: number[];
@@ -3249,7 +3302,7 @@ export interface components {
         Provenance: {
             /**
              * Format: double
-             * @description The sum of those trials' times, which is no part of the clone's.
+             * @description The sum of the copied runs' times, which is no part of the clone's.
              */
             cpu_seconds: number;
             /**
@@ -3469,6 +3522,17 @@ export interface components {
          * @enum {string}
          */
         Right: "watch" | "steer";
+        /** @description A mutation run that is under way, or waits in a cluster's queue. */
+        RunningMutation: {
+            job: components["schemas"]["Job"] | null;
+            /**
+             * Format: double
+             * @description How long it searches.
+             */
+            seconds: number;
+            /** Format: date-time */
+            started_at: string;
+        };
         /** @description A trial that is running now, or waits in a cluster's queue. */
         RunningTrial: {
             baseline: boolean;
@@ -3577,13 +3641,15 @@ export interface components {
             focus?: string[];
             /** @description Combinations of values that no trial may use. */
             forbidden: components["schemas"]["Combination"][];
+            /** @description The part of the workers' time that goes to mutating tests. */
+            mutation?: components["schemas"]["MutationShare"];
             parameters: components["schemas"]["Parameter"][];
         };
         /** @description One line of a diff. A missing side means that the thing is new, or gone. */
         SpaceChange: {
             after?: string | null;
             before?: string | null;
-            /** @description A parameter's or a fixed option's name, `forbidden` or `focus`. */
+            /** @description A parameter's or a fixed option's name, `forbidden`, `focus` or `mutation`. */
             subject: string;
         };
         /** @description An edit that stands. */
@@ -3729,6 +3795,11 @@ export interface components {
             kind: "failed";
             outcome: components["schemas"]["Outcome"];
         } | {
+            /** @description The innermost. */
+            function: string | null;
+            /** @enum {string} */
+            kind: "crashed";
+        } | {
             cause: components["schemas"]["PathLoss"];
             /** @enum {string} */
             kind: "ran_out_of_paths";
@@ -3800,6 +3871,7 @@ export interface components {
             id: components["schemas"]["TestId"];
             /** @description Its file name in KLEE's output folder, or where an example came from. */
             name: string;
+            origin: components["schemas"]["BranchOrigin"];
             trial: components["schemas"]["TrialId"] | null;
         };
         /** @description A kept test with its input. */
@@ -4016,6 +4088,10 @@ export interface components {
             /** @enum {string} */
             action: "unfocus";
             place: string;
+        } | {
+            /** @enum {string} */
+            action: "mutation";
+            share: string;
         };
         TypedFile: {
             /** @description As the quoted format of `printf`. Of a larger file, the first 64 KiB. */

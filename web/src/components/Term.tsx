@@ -13,7 +13,7 @@ const glossary = {
   baseline: "The trial that opens each iteration, with every parameter at its default.",
   iteration: "A run of trials over one version of the parameter space. Edits take effect in the next one.",
   outlook:
-    "The chance that the next trial covers a new branch, estimated as the share of trials that have a branch to themselves. When it is low, refine the space or stop.",
+    "The chance that the next trial covers a new branch, estimated as the share of trials that have a branch to themselves or, with seeds, of the later trials that found one. When it is low, refine the space or stop.",
   A12: "The chance that a run of the first campaign beats a run of the second, with a tie as half. At 0.5 they are alike.",
   U: "Mann-Whitney's U, with its two-sided p beside it. Three runs a side can give no p below 0.1.",
   draft: "The edits that wait for the next iteration. Until it starts, each can be undone.",

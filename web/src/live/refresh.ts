@@ -18,6 +18,7 @@ const topicsOf: Record<CampaignEvent["kind"], Topic[]> = {
   started: ["status"],
   jobs: ["status"],
   trial: ["status", "trials", "analysis"],
+  mutation: ["status", "trials", "analysis"],
   retracted: ["status", "trials", "analysis"],
   examples: ["status", "trials", "analysis"],
   state: ["status"],

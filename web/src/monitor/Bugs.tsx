@@ -65,7 +65,15 @@ function BugTable({ bugs }: { bugs: Schemas["BugSummary"][] }) {
             </td>
             <td className="number">{formatCount(bug.trials)}</td>
             <td className="number">
-              {bug.first_trial === null ? "Example" : <TrialLink id={bug.first_trial} />}
+              {bug.first_trial === null ? (
+                bug.origin === "mutation" ? (
+                  "Mutant"
+                ) : (
+                  "Example"
+                )
+              ) : (
+                <TrialLink id={bug.first_trial} />
+              )}
             </td>
             <td>
               <div className="row">

@@ -3,7 +3,7 @@ import type { Campaign, Schemas } from "../api/types";
 import { Hint } from "../components/Hint";
 import { Meter } from "../components/Meter";
 import { Empty, Panel } from "../components/Panel";
-import { formatCount, formatDuration, formatValue } from "../format/format";
+import { formatCount, formatDuration, formatValue, plural } from "../format/format";
 import { useNow } from "../live/useNow";
 import { useSteady } from "../live/useSteady";
 import { nextInWords } from "../steer/standing";
@@ -13,17 +13,19 @@ type Trial = Schemas["RunningTrial"];
 /** A cluster may run a thousand at once. */
 const mostShown = 64;
 
-const isQueued = ({ job }: Trial) => job !== null && job.node === null;
+const isQueued = ({ job }: Pick<Trial, "job">) => job !== null && job.node === null;
 
 /** The trials that run now and, on a cluster, those that wait in its queue. */
 export function Running({ campaign, workers }: { campaign: Campaign; workers: number | null }) {
   const trials = useSteady(campaign.running, "running");
   const [queued, running] = [trials.filter(isQueued), trials.filter((trial) => !isQueued(trial))];
+  const mutations = campaign.mutation.running;
+  const count = running.length + mutations.filter((run) => !isQueued(run)).length;
   const note = queued.length > 0 ? `, ${formatCount(queued.length)} queued` : ` of ${workers} at once`;
   const reasons = groups(queued, ({ job }) => job?.reason ?? (job?.id ? "Submitted" : "To be submitted"));
   return (
-    <Panel title="Running" note={workers ? `${formatCount(running.length)}${note}` : undefined} flush>
-      {trials.length === 0 ? (
+    <Panel title="Running" note={workers ? `${formatCount(count)}${note}` : undefined} flush>
+      {trials.length + mutations.length === 0 ? (
         <Empty title={campaign.state === "running" ? "Waiting for a free worker" : "Nothing is running"}>
           {nextInWords(campaign)}
         </Empty>
@@ -32,6 +34,9 @@ export function Running({ campaign, workers }: { campaign: Campaign; workers: nu
           {reasons.map(([reason, waiting]) => (
             <Queued key={reason} reason={reason} trials={waiting} />
           ))}
+          {mutations.length > 0 && (
+            <li className="wide small">{plural(mutations.length, "mutation run", "mutation runs")}</li>
+          )}
           {running.slice(0, mostShown).map((trial) => (
             <RunningTrial key={trial.id} trial={trial} />
           ))}

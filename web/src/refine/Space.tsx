@@ -9,6 +9,7 @@ import { ParameterActions, useEdit, ValueActions } from "../edit/EditActions";
 import { formatCount, formatValue } from "../format/format";
 import { useViewState } from "../location/useLocation";
 import { Focus } from "./Focus";
+import { Mutation } from "./Mutation";
 import { NewEditMenu, OpenDialog, type SpaceDialog } from "./SpaceDialogs";
 import { combinationInWords } from "./words";
 
@@ -74,6 +75,13 @@ function Listing({ campaign, space, filter, open }: ListingProps) {
     return <Empty title="No parameter matches" />;
   return (
     <ul className="entries">
+      {!filter && (
+        <Mutation
+          campaign={campaign}
+          share={space.mutation ?? "off"}
+          chooseShare={() => open({ kind: "mutation" })}
+        />
+      )}
       {!filter && <Focus campaign={campaign} />}
       {parameters.map((parameter) => (
         <Entry key={parameter.name} parameter={parameter} open={open} />

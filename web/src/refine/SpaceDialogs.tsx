@@ -10,6 +10,7 @@ import { EditDialog } from "../edit/EditDialog";
 import { AddParameterDialog } from "./AddParameterDialog";
 import { FixDialog, FixedOptionDialog } from "./FixDialog";
 import { ForbidDialog } from "./ForbidDialog";
+import { MutationDialog } from "./Mutation";
 import { ParameterDialog } from "./ParameterDialog";
 
 const newEdits = {
@@ -19,7 +20,8 @@ const newEdits = {
   focus: "Focus on code…",
 };
 
-export type SpaceDialog = { kind: keyof typeof newEdits } | { kind: "parameter" | "fixed"; name: string };
+export type SpaceDialog =
+  { kind: keyof typeof newEdits | "mutation" } | { kind: "parameter" | "fixed"; name: string };
 
 export function NewEditMenu({ open }: { open: (dialog: SpaceDialog) => void }) {
   return (
@@ -55,6 +57,8 @@ export function OpenDialog({ dialog, space, onClose }: Props) {
       return <FixDialog space={space} onClose={onClose} />;
     case "focus":
       return <FocusDialog onClose={onClose} />;
+    case "mutation":
+      return <MutationDialog share={space.mutation ?? "off"} onClose={onClose} />;
     case "fixed":
       return <FixedOptionDialog option={dialog.name} space={space} onClose={onClose} />;
     case "parameter": {

@@ -26,7 +26,7 @@ export function BudgetFields({ bind }: { bind: Bind<BudgetEntry> }) {
       <Field {...entry("trials_per_iteration")} {...count} required />
       <Field {...entry("trial_time")} help="Such as 90s or 2m" required />
       <Field {...entry("total_time")} {...limit} help="Such as 12h or 4d, less pauses" />
-      <Field {...entry("cpu_time")} {...limit} help="The sum of the trials' times" />
+      <Field {...entry("cpu_time")} {...limit} help="The sum of the times of all trials and mutation runs" />
       <Field {...entry("plateau")} {...limit} help="End when Acc is flat for this long" />
       <Field {...entry("workers")} {...count} placeholder="As many as fit" />
       <Field {...entry("memory")} required />

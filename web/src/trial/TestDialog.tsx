@@ -38,12 +38,13 @@ export function TestDialog({ id, onClose }: { id: number; onClose: () => void })
   );
 }
 
-function Input({ test: { trial, coverage, bug, script } }: { test: Schemas["TestView"] }) {
+function Input({ test: { trial, origin, coverage, bug, script } }: { test: Schemas["TestView"] }) {
   return (
     <>
       <div className="row">
         <span className="muted grow">
-          {trial === null ? "An example" : `From trial ${trial}`} · {plural(coverage, "branch", "branches")}
+          {trial === null ? (origin === "mutation" ? "A mutant" : "An example") : `From trial ${trial}`} ·{" "}
+          {plural(coverage, "branch", "branches")}
         </span>
         {bug !== null && <span className="badge danger">Bug {bug}</span>}
         <CopyButton label="Copy the test's commands" text={script} />

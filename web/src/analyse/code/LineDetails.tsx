@@ -4,7 +4,7 @@ import { X } from "lucide-react";
 import { api, body } from "../../api/client";
 import type { Schemas } from "../../api/types";
 import { IconButton } from "../../components/Hint";
-import { formatPercent, plural } from "../../format/format";
+import { formatPercent, originNames, plural } from "../../format/format";
 import { changeView } from "../../location/useLocation";
 import { TestButton } from "../../trial/TestButton";
 import { TrialLink } from "../../trial/TrialLink";
@@ -54,7 +54,7 @@ export function LineDetails({ code, hits }: { code: Schemas["CodeFile"]; hits: S
               {test && (
                 <span className="row line-test">
                   <TestButton id={test.id} /> of{" "}
-                  {test.trial === null ? "the examples" : <TrialLink id={test.trial} />}
+                  {test.trial === null ? originNames[test.origin] : <TrialLink id={test.trial} />}
                 </span>
               )}
             </li>
