@@ -113,7 +113,10 @@ pub fn progress(population: &Population, iteration: Option<IterationNumber>) -> 
     let is_known = not_klees.is_empty() || part.known_rows().is_some();
     let acc = part.acc_curve().filter(|_| is_known);
     let novelty = part.known_rows().map(|rows| Novelty::of(rows.iter()));
-    let outlook = novelty.as_ref().and_then(Outlook::estimate);
+    let had_seeds = trials.iter().any(|trial| trial.seed.is_some());
+    let outlook = novelty
+        .as_ref()
+        .and_then(|it| Outlook::estimate(it, had_seeds));
     let (new_branches, unique_branches) = match novelty {
         Some(novelty) => (Some(novelty.new_branches), Some(novelty.unique_branches)),
         // An import without branch sets may still state how its Acc grew.

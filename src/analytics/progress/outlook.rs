@@ -9,7 +9,8 @@ use crate::analytics::stats::Proportion;
 const FEWEST_TRIALS: usize = 10;
 const RECENT_TRIALS: usize = 100;
 
-/// What more trials like those so far would find.
+/// What more trials like those so far would find. Where trials had seeds, it goes by the trend: a find
+/// is soon covered again by the trials that start from it, so hardly any branch is left to one trial.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Outlook {
     /// The chance that the next trial covers a new branch: the share of trials that have a branch
@@ -28,14 +29,22 @@ pub struct Outlook {
 }
 
 impl Outlook {
-    pub(super) fn estimate(novelty: &Novelty) -> Option<Self> {
-        let (new, unique) = (&novelty.new_branches, &novelty.unique_branches);
+    pub(super) fn estimate(novelty: &Novelty, had_seeds: bool) -> Option<Self> {
+        let new = &novelty.new_branches;
         if new.len() < FEWEST_TRIALS {
             return None;
         }
-        let positive = |counts: &[u32]| counts.iter().filter(|count| **count > 0).count() as u32;
-        let owners = Proportion::new(positive(unique), unique.len() as u32);
-        let recent = &new[new.len().saturating_sub(RECENT_TRIALS)..];
+        let independent = Self::of_independent_trials(novelty);
+        Some(match had_seeds {
+            true => independent.following_trend(new),
+            false => independent,
+        })
+    }
+
+    fn of_independent_trials(novelty: &Novelty) -> Self {
+        let (new, unique) = (&novelty.new_branches, &novelty.unique_branches);
+        let owners = share_above_zero(unique);
+        let recent = share_above_zero(&new[new.len().saturating_sub(RECENT_TRIALS)..]);
 
         let trials = new.len() as f64;
         let once = f64::from(unique.iter().sum::<u32>());
@@ -43,13 +52,33 @@ impl Outlook {
         let unseen = (trials - 1.0) / trials * once * (once - 1.0).max(0.0)
             / (2.0 * f64::from(novelty.seen_twice + 1));
         let stays_unseen = 1.0 - once / (trials * unseen + once).max(1.0);
-        Some(Self {
+        Self {
             chance_of_new_branch: owners.rate(),
             chance_interval: owners.wilson_interval(),
             expected_from_doubling: unseen * (1.0 - stays_unseen.powf(trials)),
             unseen_branches: unseen,
-            recent_trials: recent.len() as u32,
-            recent_finders: positive(recent),
-        })
+            recent_trials: recent.total,
+            recent_finders: recent.hits,
+        }
     }
+
+    /// The next doubling of the trials is taken to find as much as the last one did.
+    fn following_trend(self, new: &[u32]) -> Self {
+        let later_half = &new[new.len() / 2..];
+        let expected = f64::from(later_half.iter().sum::<u32>());
+        let finders =
+            share_above_zero(&later_half[later_half.len().saturating_sub(RECENT_TRIALS)..]);
+        Self {
+            chance_of_new_branch: finders.rate(),
+            chance_interval: finders.wilson_interval(),
+            expected_from_doubling: expected,
+            unseen_branches: self.unseen_branches.max(expected),
+            ..self
+        }
+    }
+}
+
+fn share_above_zero(counts: &[u32]) -> Proportion {
+    let above = counts.iter().filter(|count| **count > 0).count();
+    Proportion::new(above as u32, counts.len() as u32)
 }

@@ -113,6 +113,23 @@ fn the_outlook_foretells_what_as_many_trials_again_find() {
 }
 
 #[test]
+fn trials_that_go_on_from_each_others_finds_promise_more() {
+    // Each has all of its seed, and every fourth adds five branches. So none is one trial's alone.
+    let mut all = trials((0..39).map(|trial| set(0..5 * (1 + trial / 4))));
+    all[1].seed = Some(crate::model::SeedOrigin {
+        test: crate::model::TestId(1),
+        added: 0,
+    });
+
+    let outlook = progress(&snapshot(all)).outlook.unwrap();
+
+    assert_eq!(
+        (outlook.chance_of_new_branch, outlook.expected_from_doubling),
+        (0.25, 25.0)
+    );
+}
+
+#[test]
 fn trials_that_all_cover_the_same_promise_nothing() {
     let outlook = progress(&snapshot(trials(vec![set(0..5); 20]))).outlook;
     let outlook = outlook.unwrap();

@@ -135,6 +135,17 @@ fn blank_estimates(report: &mut Value) {
     }
 }
 
+/// The first release took trials with seeds for independent ones, and so expected no further branch.
+/// Three of the last 13 trials had found six.
+fn correct_outlook(report: &mut Value) {
+    if let Some(Value::Object(outlook)) = report.pointer_mut("/progress/outlook") {
+        outlook["chance_of_new_branch"] = (3.0 / 13.0).into();
+        outlook["chance_interval"] = [0.081_795_3, 0.502_563_8].into();
+        outlook["expected_from_doubling"] = 6.into();
+        outlook["unseen_branches"] = 6.into();
+    }
+}
+
 #[test]
 fn the_first_releases_data_gives_the_answers_that_it_gave_then() {
     let restored = Restored::new();
@@ -148,6 +159,7 @@ fn the_first_releases_data_gives_the_answers_that_it_gave_then() {
         let mut then = serde_json::from_str(answer).unwrap();
         let mut now = restored.project.json(question);
         if question.starts_with("report") {
+            correct_outlook(&mut then);
             blank_estimates(&mut then);
             blank_estimates(&mut now);
         }
