@@ -148,6 +148,8 @@ impl<'a> Examination<'a> {
         let is_usual = 2 * matching.hits >= matching.total;
         let does_harm = match symptom {
             Symptom::Failed { .. } => true,
+            // A value that crashes KLEE now and then may be worth it.
+            Symptom::Crashed { .. } => is_usual,
             // Giving paths up may be how a trial gets further than others.
             Symptom::RanOutOfPaths { .. } => is_usual && a12 <= 1.0 / 3.0,
             // Sound trials show these too, so chance must not explain their lag.

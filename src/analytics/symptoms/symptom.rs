@@ -20,6 +20,12 @@ const SOLVER_BOUND: f64 = 0.9;
 pub enum Symptom {
     /// It covered nothing, and ended so.
     Failed { outcome: Outcome },
+    /// KLEE crashed, though it may have written tests first.
+    Crashed {
+        /// The innermost.
+        #[schema(required)]
+        function: Option<String>,
+    },
     /// It ended early, having lost paths to this.
     RanOutOfPaths { cause: PathLoss },
     /// Starting took most of its time.
@@ -72,6 +78,11 @@ impl Symptom {
                 outcome: outcome.clone(),
             }),
             _ => {}
+        }
+        if let Outcome::Crashed { frames, .. } = &trial.outcome {
+            symptoms.push(Self::Crashed {
+                function: frames.first().cloned(),
+            });
         }
         if let Some(TrialAccount {
             times,
@@ -150,11 +161,13 @@ impl Symptom {
         let slows_solver = is(&caches, false)
             || (option == "max-solver-time" && suspect.end != Some(RangeEnd::Low));
         let slows_halt = slows_solver || is(&["readable-posix-inputs"], true);
+        // KLEE's crashes come from switches, alone or in pairs.
+        let is_switch = !suspect.column.parameter.kind.is_numeric();
         match self {
+            Self::Crashed { .. } => is_switch,
             Self::Failed { outcome } => match outcome {
                 Outcome::KilledAtDeadline => slows_start || slows_halt || is(&["watchdog"], true),
-                // KLEE's crashes come from switches, alone or in pairs.
-                Outcome::Crashed { .. } => !suspect.column.parameter.kind.is_numeric(),
+                Outcome::Crashed { .. } => is_switch,
                 _ => self.names(option),
             },
             Self::RanOutOfPaths { .. } | Self::Timeouts | Self::Concretized => {
@@ -173,6 +186,10 @@ impl fmt::Display for Symptom {
         match self {
             Self::Failed { outcome } => write!(f, "covered nothing ({outcome})"),
             Self::RanOutOfPaths { cause } => write!(f, "ended early after losing paths to {cause}"),
+            Self::Crashed {
+                function: Some(name),
+            } => write!(f, "crashed KLEE in {name}"),
+            Self::Crashed { function: None } => f.write_str("crashed KLEE"),
             Self::Timeouts => f.write_str("lost paths to solver time-outs"),
             Self::Concretized => f.write_str("had symbolic values made concrete"),
             Self::SlowStart => f.write_str("spent most of their time starting"),

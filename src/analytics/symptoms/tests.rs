@@ -188,6 +188,27 @@ fn fail_as_on_gcal(trial: &mut FinishedTrial, rng: &mut Pcg64) {
 }
 
 #[test]
+fn a_pair_that_crashes_klee_is_forbidden_even_if_its_trials_wrote_tests_first() {
+    let mut snapshot = simulate(wide_space(), 200, 1, |draw| 280 + draw.noise(40));
+    for trial in snapshot.trials.iter_mut().map(Arc::make_mut) {
+        let has = |name, value: Value| *trial.configuration.get(name) == value;
+        if has("search", "cpicnt".into()) && has("no-call-paths", true.into()) {
+            let (signal, frames) = (11, vec!["getWeight".to_owned()]);
+            trial.outcome = Outcome::Crashed { signal, frames };
+        }
+        trial.branches = Some(fixtures::set(0..trial.coverage.min(280)));
+    }
+
+    let advice = autopilot(&snapshot, &[], &snapshot.space, &[]);
+
+    let mut edits = advice.iter().flat_map(|it| &it.edits);
+    assert!(
+        edits.any(|it| it.to_string() == "forbid no-call-paths=true search=cpicnt"),
+        "{advice:?}"
+    );
+}
+
+#[test]
 fn with_a_hundred_trials_an_iteration_the_autopilot_ends_four_fifths_of_gcals_failures() {
     let mut n_failed = [0; 3];
     for seed in 0..2 {
