@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""kleetune's tuners beside the real SymTuner, on equal wall time and one core each.
+"""kleetune beside the real SymTuner and AFL++, on equal wall time and one core each.
 
 Each finished run leaves a small table under --results, and the same command goes on with the runs that have none.
 docs/benchmarks.md has the method. It needs bubblewrap, taskset, and a Python with NumPy for SymTuner.
@@ -26,7 +26,13 @@ PROGRAMS = {
     "bc": "bc-1.07.1/obj-{}/bc/bc",
     "diff": "diffutils-3.8/obj-{}/src/diff",
     "m4": "m4-1.4.19/obj-{}/src/m4",
+    "jq": "jq-1.6/obj-{}/jq",
+    "jhead": "jhead-3.06.0.1/obj-{}/jhead",
 }
+BESIDE_SYMTUNER = ["gcal", "grep", "sed", "bc", "diff", "m4"]
+BESIDE_AFL = ["gcal", "grep", "sed", "bc", "m4", "jhead"]
+AFL = "afl"
+MUTATING = [AFL, "together", "alone"]
 PEER = "peer"
 KEPT_COLUMNS = ["search", "Finished After", "Coverage", "Accumulated Coverage"]
 ON_PEERS_SPACE = '[space]\nfile = "../../spaces.json"\n'
@@ -34,6 +40,10 @@ ON_PEERS_SPACE = '[space]\nfile = "../../spaces.json"\n'
 ARMS = {
     "frontier": "",
     "same-space": ON_PEERS_SPACE,
+    "together": '[mutation]\nshare = "auto"\n',
+    # The baseline trial cannot be left out, but with this it follows a single path.
+    "alone": "[mutation]\nshare = 1\n[space.fixed]\nmax-forks = 0\n",
+    AFL: "",
     "examples": f'[[examples]]\neach = "{Path(__file__).resolve().parents[1]}/configs/campaigns/bc-examples"\n',
     "symtuner": f'trial_time = "10s"\n{ON_PEERS_SPACE}[tuner]\nkind = "symtuner"\ngrowing_time = true\n',
 }
@@ -44,19 +54,20 @@ LOOKS = {
     "examples": ("frontier with examples", "#cc79a7"),
     "symtuner": ("kleetune's symtuner", "#009e73"),
 }
-# This arm is not timed: it ends after its iterations.
-AUTOPILOT = """trial_time = "3s"
+# These arms are not timed: they end after their iterations.
+SYMETRA = """trial_time = "2s"
 grace_time = "6s"
-trials_per_iteration = 100
+trials_per_iteration = 70
 iterations = 3
 [space]
 preset = "symetra"
 [review]
-mode = "autopilot"
+mode = "{}"
 [tuner]
 kind = "symtuner"
 fresh_iterations = true
 """
+REVIEWS = {"autopilot": "autopilot", "control": "continue"}
 
 
 @dataclass(frozen=True)
@@ -65,6 +76,10 @@ class Run:
     arm: str
     minutes: int | None
     repeat: int
+
+    @property
+    def has_curve(self) -> bool:
+        return self.minutes is not None and self.arm not in MUTATING
 
     @property
     def series(self) -> str:
@@ -79,10 +94,12 @@ def plan(repeats: int) -> list[Run]:
     """Whole rounds first, so that a benchmark that is cut short has every arm equally often."""
     runs = []
     for repeat in range(1, repeats + 1):
-        runs += [Run(program, arm, 10, repeat) for program in PROGRAMS for arm in (PEER, "frontier")]
-        runs += [Run(program, "same-space", 10, repeat) for program in PROGRAMS]
-        runs += [Run("bc", "examples", 10, repeat), Run("sed", "symtuner", 10, repeat)]
-    return [Run("sed", "autopilot", None, 1), *runs, Run("gcal", PEER, 60, 1), Run("gcal", "frontier", 60, 1)]
+        runs += [Run(program, arm, 10, repeat) for program in BESIDE_SYMTUNER for arm in (PEER, "frontier")]
+        runs += [Run(program, "same-space", 10, repeat) for program in BESIDE_SYMTUNER]
+        runs += [Run(program, arm, 10, repeat) for program in BESIDE_AFL for arm in (AFL, "together")]
+        runs += [Run(program, "alone", 10, repeat) for program in BESIDE_AFL]
+        runs += [Run("bc", "examples", 10, repeat), Run("sed", "symtuner", 10, repeat), Run("jq", "frontier", 10, repeat)]
+    return [*(Run("gcal", arm, None, 1) for arm in REVIEWS), *runs, Run("gcal", PEER, 60, 1), Run("gcal", "frontier", 60, 1), Run("gcal", "together", 60, 1)]
 
 
 def pinned(cores: list[int]) -> list[object]:
@@ -102,6 +119,7 @@ class Bench:
     targets: Path
     results: Path
     out: Path
+    afl: list[str]
 
     def ask(self, data: Path, *words: object) -> Any:
         command = [self.kleetune, "--json", "--data-dir", data, *words]
@@ -149,15 +167,30 @@ class Bench:
         shutil.rmtree(folder / f"out/iteration-{len(counts)}", ignore_errors=True)
         self.ask(folder / "data", "import", run.name, "--klee-out", folder / "out", "--binary", binary)
 
-    def run_ours(self, run: Run, folder: Path, cores: list[int]) -> None:
+    def write_campaign(self, run: Run, folder: Path, cores: list[int]) -> None:
         bitcode, binary = self.builds(run.program)
         timed = f'total_time = "{run.minutes}m"\niterations = 1\ntrials_per_iteration = 1000000\n'
-        tables = timed + ARMS[run.arm] if run.minutes else AUTOPILOT
+        tables = timed + ARMS[run.arm] if run.minutes else SYMETRA.format(REVIEWS[run.arm])
         tables += f"{'' if '[tuner]' in tables else '[tuner]'}\nseed = {run.repeat}\n"
         (folder / "campaign.toml").write_text(
             f'name = "{run.name}"\ntarget = {{ bitcode = "{bitcode}", binary = "{binary}" }}\n'
             f'engine.klee = "{self.klee}"\n[budget]\nworkers = {len(cores)}\n{tables}'
         )
+
+    def run_afl(self, run: Run, folder: Path, cores: list[int]) -> None:
+        assert run.minutes, "AFL++ needs a time"
+        self.write_campaign(run, folder, cores)
+        command = [*pinned(cores), *self.afl, folder / "campaign.toml", folder, 60 * run.minutes]
+        figures = json.loads(subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE).stdout)
+        figures["acc"] = self.measure(run, folder / "tests")
+        self.result(run).write_text(json.dumps(figures) + "\n")
+
+    def measure(self, run: Run, tests: Path) -> int:
+        folders = {test.parent for test in tests.rglob("*.ktest")}
+        return self.ask(tests.with_name("data"), "measure", self.builds(run.program)[1], *folders)["covered"]
+
+    def run_ours(self, run: Run, folder: Path, cores: list[int]) -> None:
+        self.write_campaign(run, folder, cores)
         command = [*pinned(cores), self.kleetune, "--data-dir", folder / "data", "run", folder / "campaign.toml"]
         with (folder / "log").open("w") as log:
             # `run` would wait for ever through a pause.
@@ -171,7 +204,17 @@ class Bench:
         if run.minutes:
             shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True, exist_ok=True)
+        if run.arm == AFL:
+            return self.run_afl(run, folder, cores)
         (self.run_peer if run.arm == PEER else self.run_ours)(run, folder, cores)
+        if run.arm in MUTATING:
+            self.ask(folder / "data", "export", run.name, "--format", "tests", "--out", folder / "tests")
+            status = self.ask(folder / "data", "status", run.name)
+            figures = {key: status["mutation"][key] for key in ("seconds", "executions")} | status["acc_by_origin"]
+            in_time = self.ask(folder / "data", "compare", run.name, "--at", f"{run.minutes}m")["arms"][0]["median"]
+            figures["acc"] = min(self.measure(run, folder / "tests"), int(in_time))
+            self.result(run).write_text(json.dumps(figures) + "\n")
+            return
         self.ask(folder / "data", "export", run.name, "--format", "csv", "--out", folder / "trials.csv")
         with (folder / "trials.csv").open(encoding="utf-8-sig") as source, (folder / "kept.csv").open("w") as kept:
             writer = csv.DictWriter(kept, KEPT_COLUMNS, extrasaction="ignore", lineterminator="\n")
@@ -196,10 +239,10 @@ class Bench:
         return {"trials": len(times), **parts, **self.ask(data, "status", run.name)["acc_by_origin"]}
 
     def result(self, run: Run) -> Path:
-        return self.results / f"{run.name}.{'csv' if run.minutes else 'json'}"
+        return self.results / f"{run.name}.{'csv' if run.has_curve else 'json'}"
 
     def report(self, runs: list[Run], data: Path) -> None:
-        timed = [run for run in runs if run.minutes and self.result(run).exists()]
+        timed = [run for run in runs if run.has_curve and self.result(run).exists()]
         for run in timed:
             self.ask(data, "import", run.name, "--trials", self.result(run))
             self.ask(data, "repeats", run.name, "--of", run.series)
@@ -217,16 +260,27 @@ class Bench:
             print(f"| {run.program} | {run.minutes} | {LOOKS[run.arm][0]} | {count} | {cells} | {pair['ratio']:.2f} | {pair['a12']:.2f} |")
         for arm, values in ratios.items():
             print(f"{arm}: geometric mean {statistics.geometric_mean(values):.2f} over {len(values)} programs")
+        self.report_mutation([run for run in runs if run.arm in MUTATING and run.minutes == 10 and self.result(run).exists()])
         for run in runs:
             if (figures := self.result(run).with_suffix(".json")).exists():
                 print(run.name, figures.read_text(), end="")
+
+    def report_mutation(self, runs: list[Run]) -> None:
+        acc: dict[tuple[str, str], list[int]] = {}
+        for run in runs:
+            acc.setdefault((run.program, run.arm), []).append(json.loads(self.result(run).read_text())["acc"])
+        median = {key: statistics.median(values) for key, values in acc.items()}
+        for other in (AFL, "alone"):
+            both = [it for it in BESIDE_AFL if (it, "together") in median and (it, other) in median]
+            if ratios := {it: round(median[it, "together"] / median[it, other], 2) for it in both}:
+                print(f"together against {other}: {ratios}, geometric mean {statistics.geometric_mean(ratios.values()):.2f}")
 
     def plot(self, runs: list[Run], data: Path, file: Path) -> None:
         import matplotlib.pyplot as plt
 
         panels: dict[tuple[str, int], dict[str, str]] = {}
         for run in runs:
-            if run.minutes and self.result(run).exists():
+            if run.minutes and run.has_curve and self.result(run).exists():
                 panels.setdefault((run.program, run.minutes), {})[run.series] = run.arm
         figure, [axes] = plt.subplots(1, len(panels), figsize=(3.2 * len(panels), 3.4), layout="constrained", squeeze=False)
         lines = {}
@@ -251,12 +305,13 @@ def main() -> None:
     parser.add_argument("--targets", type=Path, required=True, help="the folder that get-targets.sh filled")
     parser.add_argument("--out", type=Path, required=True, help="a folder for the runs' own files")
     parser.add_argument("--results", type=Path, default=Path(__file__).with_name("results"))
-    parser.add_argument("--cores", type=int, nargs="+", default=[0], help="idle cores, each of which takes one timed run at a time")
+    parser.add_argument("--cores", type=int, nargs="+", default=[0], help="idle cores, each of which takes one run at a time")
+    parser.add_argument("--afl", default="cargo bench -q --bench afl --", help="the command that runs benches/afl")
     parser.add_argument("--plot", type=Path, help="draw the curves into this image, with Matplotlib")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--only", nargs="*", default=[""], metavar="TEXT", help="run what has one of these in its name; none only reports")
     args = parser.parse_args()
-    bench = Bench(*(path.resolve() for path in (args.kleetune, args.klee, args.symtuner, args.targets, args.results, args.out)))
+    bench = Bench(*(path.resolve() for path in (args.kleetune, args.klee, args.symtuner, args.targets, args.results, args.out)), args.afl.split())
     bench.out.mkdir(parents=True, exist_ok=True)
     bench.results.mkdir(parents=True, exist_ok=True)
     bench.write_peers_space()
@@ -273,11 +328,8 @@ def main() -> None:
 
     runs = plan(args.repeats)
     waiting = [run for run in runs if not bench.result(run).exists() and any(text in run.name for text in args.only)]
-    for run in waiting:
-        if not run.minutes:
-            bench.run(run, args.cores)
     with ThreadPoolExecutor(len(args.cores)) as pool:
-        list(pool.map(on_idle_core, (run for run in waiting if run.minutes)))
+        list(pool.map(on_idle_core, waiting))
     with tempfile.TemporaryDirectory() as data:
         bench.report(runs, Path(data))
         if args.plot:

@@ -3,8 +3,9 @@
 #
 #   get-targets.sh FOLDER [PROGRAM...]
 #
-# Without a PROGRAM it gets gcal, grep and sed. The others are bc, diffutils and m4.
-# It needs no root: only apt, KLEE, its clang, kleetune, and ed for bc. DEBIAN_MIRROR and KLEETUNE overrule the defaults.
+# Without a PROGRAM it gets gcal, grep and sed. The others are bc, diffutils, jhead, jq and m4.
+# It needs no root: only apt, KLEE, its clang, kleetune, ed for bc, and automake and libtool for jq.
+# DEBIAN_MIRROR and KLEETUNE overrule the defaults.
 set -euo pipefail
 
 examples=$(dirname "$(realpath "$0")")
@@ -31,14 +32,17 @@ for program in "$@"; do
         sed) version=4.9 ;;
         bc) version=1.07.1 ;;
         diffutils) version=3.8 ;;
+        jhead) version=3.06.0.1 ;;
+        jq) version=1.6 options=(--without-oniguruma --disable-maintainer-mode --disable-docs) ;;
         m4) version=1.4.19 ;;
-        *) echo "$program is not one of gcal, grep, sed, bc, diffutils and m4" >&2 && exit 2 ;;
+        *) echo "$program is not one of gcal, grep, sed, bc, diffutils, jhead, jq and m4" >&2 && exit 2 ;;
     esac
     (
         cd "$downloads"
         "${apt[@]}" source --download-only "$program"
         rm -rf "$program-$version"
-        tar -xf "${program}_$version".orig.tar.?z
+        mkdir "$program-$version"
+        tar -xf "${program}_$version".orig.tar.?z -C "$program-$version" --strip-components 1
         if [ "$program" = gcal ]; then
             # Its copy of gnulib is older than glibc 2.28.
             tar -xOf gcal_*.debian.tar.xz debian/patches/glibc2.28.patch | patch -sp1 -d "gcal-$version"
