@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::mutation::MutationStatus;
+use super::mutation;
 use super::{Queries, Result, Scope};
 use crate::analytics::Snapshot;
 use crate::analytics::effects::{Effects, Objective, ObjectiveUnavailable, effects};
@@ -152,9 +152,8 @@ impl Queries {
         let key = format!("{objective} {}", key_of(&draft));
         let (name, counted) = (campaign.name.clone(), campaign.coverage_scope().summary());
         let history = self.history(&campaign).await?;
-        let may_advise = campaign.setup.is_some() && space.mutation.is_off();
-        let mutation_advice =
-            MutationStatus::of(&history, draft.base.space.mutation, Vec::new(), may_advise).advice;
+        let shares = [draft.base.space.mutation, space.mutation];
+        let mutation_advice = mutation::advice(&campaign, &history, shares);
         // Cached parts could each have seen other trials, and a report's figures must add up.
         let analysis = move |snapshot: &Snapshot| {
             let failures = failures(snapshot);

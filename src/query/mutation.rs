@@ -5,7 +5,9 @@ use utoipa::ToSchema;
 
 use crate::campaign::RunningMutation;
 use crate::history::History;
+use crate::model::Protection;
 use crate::space::MutationShare;
+use crate::store::StoredCampaign;
 
 /// KLEE has stalled if the last third of at least so many trials raised Acc by less than this share.
 const FEWEST_TRIALS: usize = 18;
@@ -32,14 +34,12 @@ pub struct MutationStatus {
 }
 
 impl MutationStatus {
-    /// `may_advise` is false for a campaign that cannot run, has no sandbox, or whose draft turns mutation on.
     pub(super) fn of(
         history: &History,
         share: MutationShare,
         running: Vec<RunningMutation>,
-        may_advise: bool,
+        advice: Option<String>,
     ) -> Self {
-        let advice = stall(history.acc_by_trial()).filter(|_| may_advise && share.is_off());
         let mut status = Self {
             share,
             running,
@@ -56,6 +56,17 @@ impl MutationStatus {
         }
         status
     }
+}
+
+/// Why to turn mutation on, given its share now and in the draft. A campaign without a sandbox gets no such advice.
+pub(super) fn advice(
+    campaign: &StoredCampaign,
+    history: &History,
+    shares: [MutationShare; 2],
+) -> Option<String> {
+    let is_sandboxed = campaign.setup.as_ref()?.fingerprint.protection != Protection::None;
+    stall(history.acc_by_trial())
+        .filter(|_| is_sandboxed && shares.iter().all(MutationShare::is_off))
 }
 
 fn stall(acc: &[Option<u32>]) -> Option<String> {

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use super::diagnosis::Diagnosis;
 use super::focus::FocusStatus;
-use super::mutation::MutationStatus;
+use super::mutation::{self, MutationStatus};
 use super::{Queries, QueryError, Result};
 use crate::analytics::Figures;
 use crate::campaign::{Live, RunningTrial};
@@ -193,21 +193,13 @@ impl Queries {
             .map_or(campaign.elapsed, |live| live.clock.seconds());
         let mut focus = Vec::new();
         let drafted = drafted_space(iterations.last(), &edits).unwrap_or_default();
-        let mutation = MutationStatus::of(
-            &history,
-            iterations
-                .last()
-                .map(|it| it.space.mutation)
-                .unwrap_or_default(),
-            live.as_ref()
-                .map(|it| it.mutating.clone())
-                .unwrap_or_default(),
-            campaign
-                .setup
-                .as_ref()
-                .is_some_and(|it| it.fingerprint.protection != Protection::None)
-                && drafted.mutation.is_off(),
-        );
+        let share = iterations
+            .last()
+            .map(|it| it.space.mutation)
+            .unwrap_or_default();
+        let mutating = live.as_ref().map(|it| it.mutating.clone());
+        let advice = mutation::advice(&campaign, &history, [share, drafted.mutation]);
+        let mutation = MutationStatus::of(&history, share, mutating.unwrap_or_default(), advice);
         for place in drafted.focus {
             focus.push(self.focus_status(&campaign, &history, place).await?);
         }
