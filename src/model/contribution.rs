@@ -42,6 +42,10 @@ impl Contributions {
         self.0.iter().map(|(run, _)| run.as_ref())
     }
 
+    pub fn has_mutation(&self) -> bool {
+        self.iter().any(|it| it.origin == BranchOrigin::Mutation)
+    }
+
     /// The branches that are not KLEE's.
     pub fn added(&self) -> BranchSet {
         BranchSet::union_of(self.iter().map(|it| &it.added))

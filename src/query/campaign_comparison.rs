@@ -9,7 +9,6 @@ use crate::analytics::campaign_comparison::{
     AccCurve, CampaignComparison, Unit, compare_campaigns,
 };
 use crate::coverage::CoverageScope;
-use crate::model::BranchOrigin;
 use crate::store::StoredCampaign;
 
 #[derive(Clone, Debug, Deserialize, IntoParams)]
@@ -45,11 +44,7 @@ impl Queries {
                 } else {
                     let history = self.history(&campaign).await?;
                     targets.push(history.branches.len());
-                    if history
-                        .contributions
-                        .iter()
-                        .any(|it| it.origin == BranchOrigin::Mutation)
-                    {
+                    if history.contributions.has_mutation() {
                         mutated.push(name);
                     }
                     scopes.push((campaign.coverage_scope().clone(), campaign.name.clone()));

@@ -190,10 +190,7 @@ impl Queries {
             campaign: run.name.clone(),
             acc: acc.total(),
             acc_by_origin: acc,
-            had_mutation: history
-                .contributions
-                .iter()
-                .any(|it| it.origin == BranchOrigin::Mutation),
+            had_mutation: history.contributions.has_mutation(),
             trials: own.clone().count() as u32,
             n_failed: own.filter(|trial| trial.failed()).count() as u32,
             bugs: self.store().bug_count(run.id).await?,

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use itertools::Itertools;
 
-use crate::coverage::{BranchSet, greedy_cover};
+use crate::coverage::greedy_cover;
 use crate::model::{TestId, TestRecord};
 use crate::space::SeedChoice;
 
@@ -22,12 +22,10 @@ pub struct Corpus {
     pruned_to: usize,
     /// Positions in `tests`, in the order the greedy cover picks them.
     cover: OnceLock<Vec<usize>>,
-    covered: BranchSet,
 }
 
 impl Corpus {
     pub fn add(&mut self, test: TestRecord) {
-        self.covered |= &test.branches;
         self.tests.push(test);
         self.cover.take();
         if self.tests.len() > self.pruned_to + SLACK {
