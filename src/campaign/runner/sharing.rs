@@ -8,7 +8,10 @@ use crate::model::{BranchOrigin, IterationNumber};
 use crate::space::MutationShare;
 
 /// Each side keeps some time under `auto`, since one find of either may open much for the other.
-const AUTO_SHARES: (f64, f64) = (0.2, 0.9);
+const AUTO_SHARES: (f64, f64) = (0.2, 0.95);
+/// A side's rate is taken as if it had also found one branch in this many seconds. With much less,
+/// a side that has had little time would look good for that alone.
+const ASSUMED_SECONDS: f64 = 20.0;
 /// The past fades over this many of the workers' seconds, or this share of all so far if that is more.
 const SHORTEST_MEMORY: f64 = 60.0;
 const MEMORY_SHARE: f64 = 0.125;
@@ -34,8 +37,9 @@ struct SideRecord {
 }
 
 impl SideRecord {
-    fn rate(&self) -> f64 {
-        (self.gain + 1.0) / (self.seconds + 1.0)
+    /// The square of its rate, since the slower side mostly finds what the quicker soon would.
+    fn claim(&self) -> f64 {
+        ((self.gain + 1.0) / (self.seconds + ASSUMED_SECONDS)).powi(2)
     }
 }
 
@@ -91,7 +95,7 @@ impl TimeSharing {
                 (share.get(), klee.total_seconds, mutation.total_seconds)
             }
             MutationShare::Auto => {
-                let share = mutation.rate() / (mutation.rate() + klee.rate());
+                let share = mutation.claim() / (mutation.claim() + klee.claim());
                 (
                     share.clamp(AUTO_SHARES.0, AUTO_SHARES.1),
                     klee.seconds,
@@ -149,8 +153,10 @@ mod tests {
             ("off", 0.0, 9.0, 0.0),
             ("0.3", 0.0, 9.0, 0.3),
             ("1", 9.0, 0.0, 1.0),
-            ("auto", 1.0, 3.0, 0.75),
-            ("auto", 0.0, 9.0, 0.9),
+            ("auto", 1.0, 2.0, 0.8),
+            ("auto", 0.0, 0.0, 0.5),
+            ("auto", 0.0, 0.1, 0.95),
+            ("auto", 0.0, 9.0, 0.95),
             ("auto", 9.0, 0.0, 0.2),
         ] {
             let used = share_used(share, klee, mutation);
