@@ -5,7 +5,7 @@ use std::error::Error;
 use std::path::PathBuf;
 
 const SOURCES: &str = "src/replay/preload";
-const LIBRARIES: [(&str, &[&str]); 5] = [
+const LIBRARIES: [(&str, &[&str]); 6] = [
     ("fixtures.so", &["clock.c", "exit.c", "temporary.c"]),
     // Constructors run in this order, and the fork server's must be the last.
     (
@@ -15,6 +15,7 @@ const LIBRARIES: [(&str, &[&str]); 5] = [
     ("klee_clock.so", &["klee_clock.c"]),
     ("klee_prepared.so", &["klee_clock.c", "klee_listing.c"]),
     ("backtrace.so", &["backtrace.c"]),
+    ("routes.so", &["routes.c"]),
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -33,6 +34,8 @@ fn main() -> Result<(), Box<dyn Error>> {
                 "-fno-stack-protector",
             ])
             .args(sources.iter().map(|file| format!("{SOURCES}/{file}")))
+            // Some processors need its code to flush their cache of instructions.
+            .args((name == "routes.so").then_some("-lgcc"))
             .arg("-o")
             .arg(out.join(name))
             .status()?;

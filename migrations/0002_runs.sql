@@ -189,3 +189,30 @@ CREATE TABLE experiment_runs (
 
 -- What only a mutation run has.
 ALTER TABLE runs ADD COLUMN mutation TEXT /* JSON MutationStats */;
+
+-- A request to reach some lines. Its runs are those of the kind `reach`.
+CREATE TABLE searches (
+    campaign INTEGER NOT NULL REFERENCES campaigns ON DELETE CASCADE,
+    number   INTEGER NOT NULL,
+    request  TEXT NOT NULL,                   -- JSON ReachOrder
+    progress TEXT NOT NULL,                   -- JSON SearchProgress
+    goals    TEXT NOT NULL,                   -- JSON list of ReachGoal
+    PRIMARY KEY (campaign, number)
+) STRICT;
+
+CREATE TABLE search_goals (
+    campaign INTEGER NOT NULL,
+    search   INTEGER NOT NULL,
+    goal     INTEGER NOT NULL,                -- its position in that list
+    standing TEXT NOT NULL,                   -- JSON GoalStanding
+    PRIMARY KEY (campaign, search, goal),
+    FOREIGN KEY (campaign, search) REFERENCES searches ON DELETE CASCADE
+) STRICT;
+
+CREATE TABLE search_files (
+    campaign INTEGER NOT NULL,
+    search   INTEGER NOT NULL,
+    sarif    TEXT NOT NULL,
+    PRIMARY KEY (campaign, search),
+    FOREIGN KEY (campaign, search) REFERENCES searches ON DELETE CASCADE
+) STRICT;

@@ -25,6 +25,7 @@ pub mod model;
 #[doc(hidden)]
 pub mod program;
 mod query;
+mod reach;
 #[doc(hidden)]
 pub mod replay;
 #[doc(hidden)]

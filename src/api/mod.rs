@@ -22,6 +22,7 @@ mod map;
 mod operation;
 mod progress;
 mod refine;
+mod searches;
 mod trials;
 
 use std::sync::Arc;
@@ -41,7 +42,7 @@ use crate::service::Service;
 
 pub const ROOT: &str = "/api/v1";
 
-/// Enough for a group of 200,000 trials by their ids. Only examples need more.
+/// Enough for a group of 200,000 trials by their ids. Only examples and SARIF files need more.
 const LARGEST_BODY_BYTES: usize = 2 << 20;
 
 /// Every route needs the token, as `Authorization: Bearer` or as the query parameter `token`.
@@ -69,6 +70,7 @@ fn routes() -> Routes {
         .merge(map::routes())
         .merge(progress::routes())
         .merge(refine::routes())
+        .merge(searches::routes())
         .merge(trials::routes());
     Routes::with_openapi(Document::openapi()).nest(ROOT, versioned)
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::CampaignError;
+use crate::model::reach::SearchNumber;
 use crate::model::{MeasuredExample, TestId};
 use crate::settings::{Budget, Memory, ScheduleChange, Span};
 use crate::space::Edit;
@@ -36,6 +37,9 @@ pub enum Command {
     ChangeSchedule(ScheduleChange),
     AddExamples(Vec<MeasuredExample>),
     RemoveExamples(Vec<TestId>),
+    /// Go on with the searches for lines that have not ended, and with nothing else.
+    Search,
+    StopSearch(SearchNumber),
     /// Take a source file, named as in the branch table, out of the scope.
     ExcludeFile(String),
     /// Add all of the batches to the draft, or none.

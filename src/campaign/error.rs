@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::ToolchainError;
 use super::fingerprint::Discontinuity;
 use super::subject::RunSubject;
-use crate::coverage::NoBranchError;
+use crate::coverage::{LineTableError, NoBranchError};
 use crate::model::{ErrorClass, Outcome, TrialId};
 use crate::settings::ScheduleError;
 use crate::space::{Edit, EditError, EditRefusal};
@@ -51,6 +51,8 @@ pub enum CampaignError {
     Schedule(#[from] ScheduleError),
     #[error(transparent)]
     Toolchain(#[from] ToolchainError),
+    #[error(transparent)]
+    Lines(#[from] LineTableError),
     #[error(transparent)]
     Discontinuity(#[from] Discontinuity),
     #[error(transparent)]
@@ -132,11 +134,19 @@ pub enum Obstacle {
         symptom: String,
         retracted: usize,
     },
+    #[error("{times} of its runs in a row were interrupted: {reason}")]
+    ReachInterrupted { times: u32, reason: String },
+    #[error(transparent)]
+    NoReachModule(#[from] UnmadeModule),
     #[error("{reason}")]
     JobBlocked { reason: String },
     #[error("cannot find its jobs again: {0}")]
     JobsLost(io::Error),
 }
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("cannot prune the bitcode: {0}")]
+pub struct UnmadeModule(pub String);
 
 impl CampaignError {
     pub fn class(&self) -> ErrorClass {
@@ -145,6 +155,7 @@ impl CampaignError {
             | Self::SettingsChanged { .. }
             | Self::Schedule(_)
             | Self::Toolchain(_)
+            | Self::Lines(_)
             | Self::Discontinuity(_) => ErrorClass::Invalid,
             Self::DraftChanged
             | Self::Finished(_)

@@ -100,7 +100,7 @@ pub(super) fn reached(
         Some(BudgetLimit::TotalTime)
     } else if passed(budget.cpu_time, cpu_seconds).is_some() {
         Some(BudgetLimit::CpuTime)
-    } else if cpu_seconds > 0.0 {
+    } else if cpu_seconds > 0.0 && tally.figures().trials > 0 {
         let since_rise = elapsed - tally.last_rise.max(campaign.imported_seconds);
         passed(budget.plateau, since_rise).map(BudgetLimit::Plateau)
     } else {

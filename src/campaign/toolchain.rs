@@ -153,12 +153,14 @@ impl Toolchain {
 
     /// Has a run of KLEE keep its prepared module in `folder`, if this KLEE can write one.
     pub(super) fn share_modules(&self, spec: &mut RunSpec, folder: PathBuf) {
-        if let GeneratorSpec::Klee(trial) = &mut spec.generator
-            && module::can_be_prepared_by(&self.klee.options)
-        {
-            let klee = self.klee.identity();
-            trial.shared_modules = Some(SharedModules { folder, klee });
+        if let GeneratorSpec::Klee(trial) = &mut spec.generator {
+            trial.shared_modules = self.shared_modules(folder);
         }
+    }
+
+    pub(super) fn shared_modules(&self, folder: PathBuf) -> Option<SharedModules> {
+        let klee = self.klee.identity();
+        module::can_be_prepared_by(&self.klee.options).then_some(SharedModules { folder, klee })
     }
 
     /// What an executor has to allow a run.

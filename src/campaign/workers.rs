@@ -34,6 +34,16 @@ pub struct Claim {
     pub memory_bytes: u64,
 }
 
+impl Claim {
+    pub(super) fn of(campaign: CampaignId, settings: &Settings) -> Self {
+        Self {
+            campaign: Some(campaign),
+            priority: settings.schedule.priority,
+            memory_bytes: settings.budget.memory.0,
+        }
+    }
+}
+
 /// The right to run one trial, until it is dropped.
 #[derive(Debug)]
 pub struct Worker(Option<(Claim, mpsc::UnboundedSender<WorkerMessage>)>);

@@ -48,6 +48,9 @@ fn describe(
         None if *origin == BranchOrigin::Mutation => {
             format!("first in a mutant, and in {trials} trials")
         }
+        None if *origin == BranchOrigin::Klee => {
+            format!("first in a search for lines, and in {trials} trials")
+        }
         None => format!("first in an example, and in {trials} trials"),
     };
     let typed = input.iter().flat_map(|input| input.script.lines());

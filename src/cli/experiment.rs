@@ -7,15 +7,16 @@ use axum::http::Method;
 use futures_util::StreamExt;
 use itertools::Itertools;
 
-use super::client::{Client, DaemonConnection, campaign_path};
+use super::client::{Client, campaign_path};
 use super::context::Context;
-use super::daemon::{self, Daemon, DaemonArgs, StopSignals};
+use super::daemon::DaemonArgs;
+use super::hosting::{Hosting, with_daemon};
 use super::output::{self, rough_time, table};
-use super::{Result, failed, run, waiting};
+use super::{Result, failed};
 use crate::api::Failure;
 use crate::model::TestId;
 use crate::query::{ExperimentReport, ExperimentVerdict, SideReport};
-use crate::service::{CampaignReply, DataDir, ExperimentRequest, Right};
+use crate::service::{CampaignReply, ExperimentRequest};
 use crate::settings::Span;
 use crate::store::{Event, ExperimentNumber};
 
@@ -139,50 +140,26 @@ pub async fn run(ExperimentArgs { name, step }: ExperimentArgs, context: &Contex
     }
 }
 
-/// Follows an experiment to its end. Like `run`, it is the daemon if there is none.
+/// Follows an experiment to its end.
 async fn see_through(
     experiment: impl AsyncFnOnce(&Client) -> Result<ExperimentReport>,
     args: &DaemonArgs,
     context: &Context,
 ) -> Result {
-    let mut signals = StopSignals::catch()?;
-    let data_dir = &context.data_dir;
-    let (own, address, pid) =
-        match waiting::for_data_dir(data_dir, DataDir::try_lock_for_daemon).await? {
-            Ok(lock) => {
-                let own = Daemon::start(args, data_dir, lock, tracing::Level::WARN).await?;
-                let address = own.address;
-                (Some(own), address, None)
-            }
-            Err(other) => (None, other.address, other.pid),
-        };
-    let to_the_end = async {
-        let client = Client::Daemon(DaemonConnection::new(data_dir, address, pid)?);
-        let report = experiment(&client).await?;
-        if own.is_some() {
-            resume_runs(&client, &report).await?;
+    let to_the_end = async |hosting: &Hosting| {
+        let report = experiment(&hosting.client).await?;
+        if hosting.is_own {
+            resume_runs(&hosting.client, &report).await?;
         }
-        let dashboard = daemon::dashboard_address(data_dir, address, Right::Steer)?;
-        output::note(format_args!("Dashboard: {dashboard}"));
+        hosting.note_dashboard();
         context
             .output
-            .show(&until_ended(&client, report).await?, describe)?;
-        match own {
-            Some(_) => run::wait_for_guests(&client).await,
-            None => Ok(()),
-        }
+            .show(&until_ended(&hosting.client, report).await?, describe)
     };
-    let ended = tokio::select! {
-        ended = to_the_end => ended,
-        () = signals.received() => {
-            output::note("no longer waiting; `kleetune experiment NAME wait` goes on");
-            Ok(())
-        }
-    };
-    if let Some(own) = own {
-        own.stop().await;
+    if with_daemon(args, context, to_the_end).await?.is_none() {
+        output::note("no longer waiting; `kleetune experiment NAME wait` goes on");
     }
-    ended
+    Ok(())
 }
 
 /// A daemon that is started for one command runs only the campaigns that it is told to.

@@ -6,8 +6,9 @@ use clap::Subcommand;
 
 use super::client::{Client, campaign_path};
 use super::context::Context;
+use super::daemon::DaemonArgs;
 use super::output::{self, Printer};
-use super::{Result, gap_text};
+use super::{Result, failed, gap_text, reach};
 use crate::api::Failure;
 use crate::query::{Gap, GapActionKind, GapList};
 use crate::service::{GapActionReply, GapActionRequest};
@@ -50,6 +51,13 @@ enum GapsVerb {
     Option(ListedGap),
     /// Apply the remedy that fits the costly code at a gap
     Model(ListedGap),
+    /// Seek a test that gets past a gap, as `kleetune reach` does
+    Reach {
+        #[command(flatten)]
+        gap: ListedGap,
+        #[command(flatten)]
+        daemon: DaemonArgs,
+    },
     /// Take a gap's file out of the scope, and out of every figure so far, for good
     Exclude {
         #[command(flatten)]
@@ -71,7 +79,7 @@ struct ListedGap {
 
 pub async fn run(GapsArgs { name, top, action }: GapsArgs, context: &Context) -> Result {
     let (client, printer) = (context.client().await?, context.output);
-    let (ListedGap { id, numbering }, kind) = match action {
+    let (gap, kind) = match action {
         None => {
             let list = largest(&client, &name, top.or((!printer.json).then_some(LISTED))).await?;
             output::notes(list.notice.as_slice());
@@ -88,6 +96,15 @@ pub async fn run(GapsArgs { name, top, action }: GapsArgs, context: &Context) ->
         Some(GapsVerb::Enlarge(gap)) => (gap, GapActionKind::Enlarge),
         Some(GapsVerb::Option(gap)) => (gap, GapActionKind::Option),
         Some(GapsVerb::Model(gap)) => (gap, GapActionKind::Model),
+        Some(GapsVerb::Reach { gap, daemon }) => {
+            let start = async |client: &Client| {
+                let reply = act(client, &name, &gap, GapActionKind::Reach).await?;
+                reply
+                    .search
+                    .ok_or_else(|| failed("the daemon has started no search"))
+            };
+            return reach::see_through(&name, start, None, &daemon, context).await;
+        }
         Some(GapsVerb::Exclude { mut gap, yes }) => {
             if !yes && io::stdin().is_terminal() {
                 let shown = one(&client, &name, gap.id).await?;
@@ -98,11 +115,20 @@ pub async fn run(GapsArgs { name, top, action }: GapsArgs, context: &Context) ->
             (gap, GapActionKind::Exclude)
         }
     };
-    let path = campaign_path(&name, &format!("/gaps/{id}/actions"))?;
-    let reply: GapActionReply = client
-        .post(&path, &GapActionRequest { kind, numbering })
-        .await?;
+    let reply = act(&client, &name, &gap, kind).await?;
     printer.show(&reply, |reply| reply.messages.join("\n"))
+}
+
+async fn act(
+    client: &Client,
+    name: &str,
+    &ListedGap { id, numbering }: &ListedGap,
+    kind: GapActionKind,
+) -> Result<GapActionReply> {
+    let path = campaign_path(name, &format!("/gaps/{id}/actions"))?;
+    client
+        .post(&path, &GapActionRequest { kind, numbering })
+        .await
 }
 
 /// Asks nothing about a gap that has no such action, which the daemon then refuses.

@@ -118,7 +118,10 @@ pub fn run(args: &MeasureArgs, data_dir: Option<PathBuf>, json: bool) -> Result<
             continue;
         };
         let reports = klee::reports::error_reports(&Path::new(".").join(folder), meter.sources());
-        let observe = |test: &Path, replay: &_| report.add_replay(test, replay);
+        let observe = |test: &Path, replay: &_| {
+            report.add_replay(test, replay);
+            false
+        };
         let measurement = measure_tests(&spec, &sandbox, tests, scratch.path(), reports, observe)?;
         report.add_measurement(folder, measurement);
     }

@@ -23,6 +23,7 @@ mod gap_text;
 mod gaps;
 mod groups;
 mod helper;
+mod hosting;
 mod import;
 mod init;
 
@@ -36,6 +37,7 @@ mod manual;
 mod measure;
 mod output;
 mod prepare;
+mod reach;
 mod refine;
 mod remedy;
 mod repeats;
@@ -119,6 +121,8 @@ enum CampaignVerb {
     Report(report::ReportArgs),
     /// List where coverage is stuck, why, and what to do about it
     Gaps(gaps::GapsArgs),
+    /// Find out whether lines or an analyser's warnings can be reached
+    Reach(reach::ReachArgs),
     /// Show where KLEE's time goes, by function and line, and the remedies that fit
     Costs(costs::CostsArgs),
     /// Group trials, map them, and compare two groups down to the source line
@@ -178,6 +182,7 @@ impl CampaignVerb {
             Self::Trials(args) => trials::run(args, context).await,
             Self::Report(args) => report::run(args, context).await,
             Self::Gaps(args) => gaps::run(args, context).await,
+            Self::Reach(args) => reach::run(args, context).await,
             Self::Costs(args) => costs::run(args, context).await,
             Self::Groups(args) => groups::run(args, context).await,
             Self::Compare(args) => compare::run(args, context).await,

@@ -4,6 +4,7 @@ mod branch;
 mod cover;
 mod format;
 mod gcov;
+mod line_table;
 mod location;
 mod meter;
 mod scope;
@@ -14,7 +15,8 @@ mod tree;
 pub use branch::{Branch, BranchId};
 pub use cover::{Pick, greedy_cover};
 pub use format::{ENTRY_BLOCK, EXIT_BLOCK};
-pub use location::SourceLocation;
+pub use line_table::{LineTable, LineTableError};
+pub use location::{SourceLocation, SourceMismatch, closest_source, source_named};
 pub use meter::{
     CounterError, CounterLayout, CounterReader, FlowBlock, FlowExit, FunctionFlow, HiddenCounters,
     InstrumentedFunction, Meter, MeterError, SourceLine,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Interruption, StopRequests};
+use crate::model::reach::ReachFinding;
 use crate::model::{BugReport, EngineStats, MutationStats, Outcome, RunningExecutable, TimeSplit};
 use crate::replay::ReplaySpec;
 use crate::sandbox::SandboxSpec;
@@ -79,7 +80,25 @@ pub struct Generated {
     pub log_tail: String,
     pub stats: Option<EngineStats>,
     pub mutation: Option<MutationStats>,
+    pub reach: Option<ReachFinding>,
     pub klee: Option<RunningExecutable>,
     /// The faults that it saw in the target, by the file name of the test that shows each.
     pub reports: BTreeMap<String, BugReport>,
+}
+
+impl Generated {
+    /// Of a generator that has run no KLEE.
+    pub(super) fn plain(outcome: Outcome, times: TimeSplit) -> Self {
+        Self {
+            outcome,
+            command: Vec::new(),
+            times,
+            log_tail: String::new(),
+            stats: None,
+            mutation: None,
+            reach: None,
+            klee: None,
+            reports: BTreeMap::new(),
+        }
+    }
 }

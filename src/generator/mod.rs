@@ -6,11 +6,13 @@ mod interface;
 mod interruption;
 mod klee;
 mod mutation;
+mod reach;
 mod recording;
 mod spec;
 
 pub use interface::{Generated, Generator, GeneratorFolders, Surroundings};
 pub use interruption::{Interruption, StopRequests};
 pub use mutation::{Dictionary, MutationSeed, MutationSpec, Token};
+pub use reach::{ReachExploring, ReachSpec, ReachWork};
 pub use recording::{Recording, RecordingError, RecordingSpec};
 pub use spec::GeneratorSpec;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Generator, MutationSpec, RecordingSpec};
+use super::{Generator, MutationSpec, ReachSpec, RecordingSpec};
 use crate::klee::KleeSpec;
 
 /// A generator with what it is to do.
@@ -11,6 +11,7 @@ use crate::klee::KleeSpec;
 pub enum GeneratorSpec {
     Klee(KleeSpec),
     Mutation(MutationSpec),
+    Reach(ReachSpec),
     Recording(RecordingSpec),
 }
 
@@ -19,6 +20,7 @@ impl GeneratorSpec {
         match self {
             Self::Klee(klee) => klee,
             Self::Mutation(mutation) => mutation,
+            Self::Reach(reach) => reach,
             Self::Recording(recording) => recording,
         }
     }

@@ -50,15 +50,15 @@ impl Archive {
 
     /// Acc after each trial: the union of the sets as long as every trial has one, and else as stated.
     pub(super) fn accumulated(&self) -> Vec<Option<AccByOrigin>> {
-        let not_klees = self.contributions.added();
+        let of_others = self.contributions.added();
         let mut union = Some(BranchSet::new());
         let acc_after = |(count, trial): (usize, &FinishedTrial)| {
             match (&mut union, &trial.branches) {
                 (Some(union), Some(branches)) => *union |= branches,
                 _ => union = None,
             }
-            let stated = trial.stated_acc.filter(|_| not_klees.is_empty());
-            let klee = union.as_ref().map(|it| it.count_beyond(&not_klees));
+            let stated = trial.stated_acc.filter(|_| of_others.is_empty());
+            let klee = union.as_ref().map(|it| it.count_beyond(&of_others));
             Some(self.contributions.acc_after_trials(count, klee.or(stated)?))
         };
         (1..).zip(&self.trials).map(acc_after).collect()

@@ -58,7 +58,7 @@ pub fn outcome_without_halt(output_dir: &Path) -> Outcome {
     }
 }
 
-fn reported_losses(output_dir: &Path) -> BTreeSet<PathLoss> {
+pub(super) fn reported_losses(output_dir: &Path) -> BTreeSet<PathLoss> {
     let messages = ["warnings.txt", "messages.txt"]
         .into_iter()
         .flat_map(|name| output::lines(&output_dir.join(name)))

@@ -12,6 +12,7 @@ mod losses;
 pub(crate) mod module;
 mod options;
 pub(crate) mod output;
+pub(crate) mod reach;
 pub(crate) mod reports;
 mod solver;
 mod sources;

@@ -18,7 +18,7 @@ use super::{KleeArguments, KleeOptions, output};
 const LINKED_FILE: &str = "link-llvm-lib";
 
 /// What these do would be done again to a prepared module.
-const PREPARING_ONLY: [&str; 11] = [
+pub(super) const PREPARING_ONLY: [&str; 11] = [
     "libc",
     "libcxx",
     "posix-runtime",

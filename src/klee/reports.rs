@@ -96,6 +96,15 @@ pub(super) fn discard_refusals(output_dir: &Path) -> io::Result<Option<String>> 
     Ok(reason)
 }
 
+/// The messages of the paths that ended in a wrong call of one of KLEE's own functions. An assumption
+/// that cannot hold is none.
+pub(super) fn misuses(output_dir: &Path) -> impl Iterator<Item = String> {
+    let messages = reports(output_dir).filter(|report| report.kind == "user");
+    messages
+        .map(|report| report.message().to_owned())
+        .filter(|it| !it.contains("klee_assume"))
+}
+
 fn reports(output_dir: &Path) -> impl Iterator<Item = ErrorReport> {
     output::file_names(output_dir).filter_map(|name| {
         let (test, kind) = name.strip_suffix(".err")?.split_once('.')?;

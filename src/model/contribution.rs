@@ -46,24 +46,23 @@ impl Contributions {
         self.iter().any(|it| it.origin == BranchOrigin::Mutation)
     }
 
-    /// The branches that are not KLEE's.
+    /// The branches that no trial covered first.
     pub fn added(&self) -> BranchSet {
         BranchSet::union_of(self.iter().map(|it| &it.added))
     }
 
-    /// Acc with all of them, given KLEE's part.
-    pub fn acc(&self, klee: u32) -> AccByOrigin {
-        self.acc_after_trials(usize::MAX, klee)
+    /// Acc with all of them, given the trials' part.
+    pub fn acc(&self, of_trials: u32) -> AccByOrigin {
+        self.acc_after_trials(usize::MAX, of_trials)
     }
 
-    /// Acc just before the trial after the first `trials` finished, given KLEE's part.
-    pub fn acc_after_trials(&self, trials: usize, klee: u32) -> AccByOrigin {
+    /// Acc just before the trial after the first `trials` finished, given the trials' part.
+    pub fn acc_after_trials(&self, trials: usize, of_trials: u32) -> AccByOrigin {
         let before = &self.0[..self
             .0
             .partition_point(|(run, _)| run.after_trials <= trials)];
-        AccByOrigin {
-            klee,
-            ..before.last().map(|(_, sum)| *sum).unwrap_or_default()
-        }
+        let mut acc = before.last().map(|(_, sum)| *sum).unwrap_or_default();
+        acc.add(BranchOrigin::Klee, of_trials);
+        acc
     }
 }

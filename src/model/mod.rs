@@ -13,6 +13,7 @@ mod origin;
 mod outcome;
 mod path_loss;
 mod proposal;
+pub mod reach;
 mod replayed_target;
 mod result;
 mod run;

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::reach::ReachFinding;
 use super::{CostProfile, DeadEnd, Outcome};
 use crate::coverage::BranchSet;
 
@@ -31,6 +32,8 @@ pub struct RunResult {
     pub stats: Option<EngineStats>,
     #[serde(default)]
     pub mutation: Option<MutationStats>,
+    #[serde(default)]
+    pub reach: Option<ReachFinding>,
     pub measurement: Measurement,
     /// Absent if KLEE ended before it could be looked at.
     #[serde(default)]

@@ -17,12 +17,14 @@ pub enum RunKind {
     Examples,
     /// Random changes to the campaign's tests.
     Mutation,
+    /// A part of a search for lines.
+    Reach,
 }
 
 impl RunKind {
     pub fn origin(self) -> BranchOrigin {
         match self {
-            Self::Trial => BranchOrigin::Klee,
+            Self::Trial | Self::Reach => BranchOrigin::Klee,
             Self::Examples => BranchOrigin::Examples,
             Self::Mutation => BranchOrigin::Mutation,
         }

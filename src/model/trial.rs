@@ -91,7 +91,7 @@ pub struct SeedOrigin {
 #[derive(Clone, Debug, PartialEq)]
 pub struct TestRecord {
     pub id: TestId,
-    /// Absent for an example or a mutant.
+    /// Absent if another kind of run made it.
     pub trial: Option<TrialId>,
     pub origin: BranchOrigin,
     pub branches: BranchSet,

@@ -1,5 +1,6 @@
-//! The target's code: its bitcode, its flow and call graphs, where tests stop in them, and remedies.
+//! The target's code: its bitcode, its flow and call graphs, where tests stop in them, and changed copies of it.
 
+mod approach;
 mod arrival;
 mod assembly;
 pub mod bitcode;
@@ -7,11 +8,13 @@ mod blocks;
 mod gaps;
 mod graph;
 mod join;
+pub mod reach;
 pub mod remedies;
 mod requirement;
 mod sharing;
 mod text;
 
+pub use approach::{Approach, ReversedGraph};
 pub use gaps::{FlowGap, GapEntrance, GapMap};
 pub use graph::ProgramGraph;
 pub use requirement::Requirement;

@@ -11,6 +11,7 @@ use crate::analytics::groups::{ClusterError, RuleError};
 use crate::campaign::CampaignError;
 use crate::coverage::{BranchId, MeterError, SourceLocation};
 use crate::interchange::export::Unavailable;
+use crate::model::reach::SearchNumber;
 use crate::model::{ErrorClass, IterationNumber, TestId, TrialId};
 use crate::replay::TestFileError;
 use crate::store::{ExperimentNumber, StoreError};
@@ -36,6 +37,13 @@ pub enum QueryError {
         campaign: String,
         number: ExperimentNumber,
     },
+    #[error("{campaign} has no search {number}")]
+    NoSearch {
+        campaign: String,
+        number: SearchNumber,
+    },
+    #[error("search {0} was given no SARIF file")]
+    NoSarif(SearchNumber),
     #[error("{campaign} has no finished trial {id}")]
     NoTrial { campaign: String, id: TrialId },
     #[error("{campaign} has no test {id}")]
@@ -122,6 +130,8 @@ impl QueryError {
             Self::NoCampaign { .. }
             | Self::NoIteration { .. }
             | Self::NoExperiment { .. }
+            | Self::NoSearch { .. }
+            | Self::NoSarif(_)
             | Self::NoTrial { .. }
             | Self::NoTest { .. }
             | Self::NoGap { .. }

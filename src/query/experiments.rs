@@ -207,11 +207,11 @@ impl Queries {
         let iterations = self.store().iterations(run.id).await?;
         let mut later = iterations.iter().skip(run.copied_iterations() as usize + 1);
         let history = self.history(run).await?;
-        let examples = history
+        let by_hand = history
             .contributions
             .iter()
-            .filter(|it| it.origin == BranchOrigin::Examples);
-        let mut added = examples.map(|it| it.run.finished_after);
+            .filter(|it| it.origin != BranchOrigin::Mutation);
+        let mut added = by_hand.map(|it| it.run.finished_after);
         let is_changed = later.any(|iteration| iteration.started_after < time)
             || added.any(|moment| 0.0 < moment && moment < time);
         let name = run.name.clone();

@@ -15,7 +15,7 @@ use crate::toolchain::shell_word;
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct TestSummary {
     pub id: TestId,
-    /// Null for an example or a mutant.
+    /// Null for an example, a mutant or the test of a search.
     #[schema(required)]
     pub trial: Option<TrialId>,
     pub origin: BranchOrigin,
@@ -113,7 +113,7 @@ impl Queries {
         }
         tests.extend(
             self.store()
-                .mutants(campaign.id, None)
+                .tests_beside_trials(campaign.id, None)
                 .await?
                 .iter()
                 .map(TestSummary::from),
@@ -203,10 +203,13 @@ impl Queries {
             .iter()
             .enumerate()
             .find(|(_, it)| it.added.contains(branch));
-        if let Some((before, run)) = finder.filter(|(_, it)| it.origin == BranchOrigin::Mutation) {
+        if let Some((before, run)) = finder.filter(|(_, it)| it.origin != BranchOrigin::Examples) {
             let sequence = (run.after_trials + before + 1) as u32;
-            let mutants = self.store().mutants(campaign.id, Some(sequence)).await?;
-            return Ok(mutants
+            let tests = self
+                .store()
+                .tests_beside_trials(campaign.id, Some(sequence))
+                .await?;
+            return Ok(tests
                 .iter()
                 .find(|test| test.branches.contains(branch))
                 .map(Into::into));

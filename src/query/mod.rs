@@ -26,6 +26,7 @@ mod population;
 mod queries;
 mod remedies;
 mod replay;
+mod searches;
 mod status;
 mod trials;
 
@@ -45,6 +46,7 @@ pub use gaps::{ExcerptLine, Gap, GapActionKind, GapList, GapResult};
 pub use kept_tests::{BranchTest, BugSummary, TestSummary, TestView};
 pub use queries::Queries;
 pub use remedies::{RemedyOverview, RemedyRecord};
+pub use searches::{ReachAnswer, SearchReport, SearchSummary};
 pub use status::CampaignStatus;
 pub use trials::{TrialSummary, TrialView};
 

@@ -275,7 +275,7 @@ impl Queries {
             let runs = history
                 .contributions
                 .iter()
-                .filter(|it| it.run.iteration == current.number);
+                .filter(|it| it.run.iteration == current.number && it.run.mutation.is_some());
             (runs.map(|it| it.run.seconds).sum::<f64>() / budget.trial_time.0.as_secs_f64()) as u64
         } else {
             history.of_iteration(current.number).len() as u64

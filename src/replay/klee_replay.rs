@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use super::run::TargetRun;
 use super::{ReplayCap, ReplayEnding};
 use crate::model::{InputFile, InputFileKind, TestInput, World};
-use crate::sandbox::{furnish, remove_folder, target_environment};
+use crate::sandbox::{PreloadLibrary, furnish, remove_folder, target_environment};
 
 /// The hidden verb that runs [`run_launcher`].
 pub const LAUNCHER_VERB: &str = "replay-launcher";
@@ -37,6 +37,11 @@ pub(super) struct TargetCommand {
 }
 
 impl TargetCommand {
+    pub fn preload(&mut self, library: &PreloadLibrary) {
+        let preloaded = self.environment.entry("LD_PRELOAD".into()).or_default();
+        *preloaded = format!("{} {preloaded}", library.path());
+    }
+
     pub fn command(&self, arguments: &[OsString]) -> Command {
         let name = argument_zero(&self.world, &self.binary);
         let mut command = Command::new(&self.binary);

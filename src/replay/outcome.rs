@@ -18,6 +18,8 @@ pub struct Replay {
     pub output: Vec<u8>,
     /// The last line of that, shortened and safe to print. Every replay has it.
     pub last_line: String,
+    /// How many lines of each route it passed. Only a session that follows routes has any.
+    pub steps: Vec<usize>,
     /// For a crash, the frames within the binary, innermost first, as offsets into it.
     pub(super) stack: Vec<u64>,
     /// The same counters as gcov reads them. Only `cross_check` asks for it.
@@ -31,6 +33,7 @@ impl Replay {
             counters: ReplayCounters::Missing,
             output: Vec::new(),
             last_line: String::new(),
+            steps: Vec::new(),
             stack: Vec::new(),
             by_gcov: None,
         }

@@ -17,6 +17,9 @@ pub(super) const FORK_SERVER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/
 /// For the second run of a test that crashed. It records the stack.
 pub(super) const BACKTRACE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/backtrace.so"));
 
+/// For a replay that follows routes.
+pub(super) const ROUTES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/routes.so"));
+
 /// For KLEE. It gives the target there the date of the replays.
 pub const KLEE_CLOCK: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/klee_clock.so"));
 

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Probe, Replay, ReplaySpec};
+use super::{NativeRoute, Probe, Replay, ReplaySpec};
 
 /// What the caller wants to know besides the branches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +21,8 @@ pub enum ReplayPurpose {
     Show,
     /// What gcov makes of the counters.
     CrossCheck,
+    /// How far it comes along some routes.
+    Follow,
     /// Only roughly what it covers, and quickly.
     Probe,
 }
@@ -31,6 +33,8 @@ pub struct ReplayJob {
     /// It names a klee-replay only if that is to run the tests.
     pub spec: ReplaySpec,
     pub purpose: ReplayPurpose,
+    /// To be followed in each replay.
+    pub routes: Vec<NativeRoute>,
     pub scratch: PathBuf,
 }
 

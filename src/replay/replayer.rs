@@ -14,6 +14,7 @@ use super::klee_replay::{self, TargetCommand};
 use super::preload::BACKTRACE;
 use super::prober::Prober;
 use super::protocol::{ReplayJob, ReplayPurpose, ReplayerMessage, read_test, write_line};
+use super::routes::RouteWatch;
 use super::run::TargetRun;
 use super::stage::{Stage, blame_test};
 use super::test_file::{TestFileError, input_of};
@@ -40,6 +41,9 @@ fn serve(socket: &UnixStream) -> io::Result<()> {
     let replayer = Replayer {
         stage: &stage,
         backtrace: PreloadLibrary::holding(BACKTRACE)?,
+        routes: (!job.routes.is_empty())
+            .then(|| RouteWatch::new(&job.routes, &stage.private))
+            .transpose()?,
     };
     let prober = (job.purpose == ReplayPurpose::Probe).then(|| Prober::new(&stage));
     let mut prober = prober.transpose()?;
@@ -60,16 +64,24 @@ fn serve(socket: &UnixStream) -> io::Result<()> {
 struct Replayer<'a> {
     stage: &'a Stage<'a>,
     backtrace: PreloadLibrary,
+    routes: Option<RouteWatch>,
 }
 
 impl Replayer<'_> {
     fn replay(&self, ktest: &[u8], limit: Duration) -> io::Result<Replay> {
         let input = input_of(ktest);
-        let run = self.run(ktest, &input, self.stage.target.clone(), limit)?;
+        let mut target = self.stage.target.clone();
+        self.routes.iter().for_each(|it| it.attach_to(&mut target));
+        let run = self.run(ktest, &input, target, limit)?;
 
         let last_line = run.last_line();
         let mut replay = Replay {
             last_line,
+            steps: self
+                .routes
+                .as_ref()
+                .map(RouteWatch::take_steps)
+                .unwrap_or_default(),
             ..Replay::ended(run.ending)
         };
         if self.stage.job.purpose == ReplayPurpose::CrossCheck {
@@ -159,8 +171,7 @@ impl Replayer<'_> {
         target
             .environment
             .insert("KLEETUNE_BACKTRACE".into(), path.display().to_string());
-        let preloaded = target.environment.entry("LD_PRELOAD".into()).or_default();
-        *preloaded = format!("{} {preloaded}", self.backtrace.path());
+        target.preload(&self.backtrace);
 
         self.run(ktest, input, target, limit)?;
         // If it did not crash this time, its counters must not pass for the next test's.

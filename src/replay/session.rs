@@ -12,7 +12,7 @@ use walkdir::DirEntry;
 use super::protocol::{ReplayJob, ReplayPurpose, ReplayerMessage, write_line, write_test};
 use super::test_file::read_whole_ktest;
 use super::time_used::GREATEST_SLOWDOWN;
-use super::{Probe, REPLAYER_VERB, Replay, ReplayEnding, ReplayError, ReplaySpec};
+use super::{NativeRoute, Probe, REPLAYER_VERB, Replay, ReplayEnding, ReplayError, ReplaySpec};
 use crate::coverage::Meter;
 use crate::model::{ReplayMode, World};
 use crate::sandbox::{self, Launch, SandboxError, SandboxSpec, Sandboxed, Stopwatch};
@@ -38,6 +38,7 @@ pub struct ReplaySession<'a> {
     spec: &'a ReplaySpec,
     sandbox: &'a SandboxSpec,
     purpose: ReplayPurpose,
+    routes: Vec<NativeRoute>,
     meter: Meter,
     scratch: PathBuf,
     replayer: Option<ReplayerProcess>,
@@ -62,10 +63,24 @@ impl<'a> ReplaySession<'a> {
             spec,
             sandbox,
             purpose,
+            routes: Vec::new(),
             meter,
             scratch: own.map_err(ReplayError::at(scratch))?,
             replayer: None,
         })
+    }
+
+    /// A session whose replays tell how far they come along each route. Its breakpoints may disturb
+    /// a target, so it decides nothing else.
+    pub fn following(
+        spec: &'a ReplaySpec,
+        sandbox: &'a SandboxSpec,
+        routes: Vec<NativeRoute>,
+        scratch: &Path,
+    ) -> Result<Self, ReplayError> {
+        let mut session = Self::new(spec, sandbox, ReplayPurpose::Follow, scratch)?;
+        session.routes = routes;
+        Ok(session)
     }
 
     pub fn meter(&self) -> &Meter {
@@ -230,6 +245,7 @@ impl<'a> ReplaySession<'a> {
         Ok(ReplayJob {
             spec,
             purpose: self.purpose,
+            routes: self.routes.clone(),
             scratch: self.scratch.clone(),
         })
     }

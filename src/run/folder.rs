@@ -4,7 +4,7 @@
 //! spec.json     what to run
 //! node          on a cluster, the node whose job has taken the run
 //! seed.ktest    the test to start from, if any
-//! seeds         the tests that mutation starts from
+//! seeds         the tests that mutation starts from, or that a search looks in
 //! klee.log       the start and the end of what the generator printed
 //! klee/         the only place where the generator may write
 //!   out/        its tests
@@ -54,7 +54,7 @@ impl RunFolder {
         self.0.join("seed.ktest")
     }
 
-    /// The same for the seeds of mutation.
+    /// The same for a run that has many.
     pub fn seeds_path(&self) -> PathBuf {
         self.0.join("seeds")
     }

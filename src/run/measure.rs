@@ -19,7 +19,8 @@ pub const ASSUMPTION: &str = "assume_abort_if_not";
 const BATCH: usize = 2048;
 
 /// Replays every test in `klee_output`, in one sandbox. `scratch` is a folder to work under, and
-/// `klee_reports` are KLEE's own findings by the test's file name.
+/// `klee_reports` are KLEE's own findings by the test's file name. The tests named in `wanted` are
+/// kept whatever they cover.
 ///
 /// An error means that the machine failed. Whatever a test does is counted in the result.
 pub fn measure(
@@ -28,19 +29,22 @@ pub fn measure(
     klee_output: &Path,
     scratch: &Path,
     klee_reports: BTreeMap<String, BugReport>,
+    wanted: &[String],
 ) -> Result<Measurement, ReplayError> {
     let tests = tests_in(klee_output).map_err(ReplayError::at(klee_output))?;
-    measure_tests(spec, sandbox, &tests, scratch, klee_reports, |_, _| {})
+    measure_tests(spec, sandbox, &tests, scratch, klee_reports, |test, _| {
+        wanted.contains(&name_of(test))
+    })
 }
 
-/// [`measure`] for a list of tests, showing each replay to `observe` as it ends.
+/// [`measure`] for a list of tests, showing each replay to `is_wanted` as it ends.
 pub fn measure_tests(
     spec: &ReplaySpec,
     sandbox: &SandboxSpec,
     tests: &[PathBuf],
     scratch: &Path,
     mut klee_reports: BTreeMap<String, BugReport>,
-    mut observe: impl FnMut(&Path, &Replay),
+    mut is_wanted: impl FnMut(&Path, &Replay) -> bool,
 ) -> Result<Measurement, ReplayError> {
     let mut session = ReplaySession::new(spec, sandbox, ReplayPurpose::Measure, scratch)?;
     let mut crashes = CrashLocator::new(&spec.binary, session.meter().sources());
@@ -50,7 +54,7 @@ pub fn measure_tests(
 
     for (test, replay) in tests.iter().zip(session.replay_all(tests)) {
         let replay = replay?;
-        observe(test, &replay);
+        let is_wanted = is_wanted(test, &replay);
         replays.count(&replay);
         first_replay.get_or_insert_with(|| ReplaySample {
             ending: replay.ending.to_string(),
@@ -71,6 +75,7 @@ pub fn measure_tests(
                 test,
                 branches,
                 bug,
+                is_wanted,
             });
         }
     }
@@ -110,6 +115,7 @@ struct CandidateTest<'a> {
     test: &'a Path,
     branches: BranchSet,
     bug: Option<BugReport>,
+    is_wanted: bool,
 }
 
 impl CandidateTest<'_> {
@@ -152,7 +158,11 @@ fn cover_then_bugs(candidates: Vec<CandidateTest>) -> Vec<CandidateTest> {
         .iter()
         .filter_map(|pick| rest[pick.index].take())
         .collect();
-    kept.extend(rest.into_iter().flatten().filter(|it| it.bug.is_some()));
+    kept.extend(
+        rest.into_iter()
+            .flatten()
+            .filter(|it| it.bug.is_some() || it.is_wanted),
+    );
     kept
 }
 
@@ -177,6 +187,7 @@ mod tests {
                 test: Path::new(""),
                 branches: BranchSet::from_iter([BranchId(number / 1024)]),
                 bug: (number == 7).then(|| bug.clone()),
+                is_wanted: false,
             });
             assert!(selection.candidates.len() < BATCH + 7);
         }

@@ -10,6 +10,7 @@ use super::confirm::confirm;
 use super::measure::measure;
 use crate::coverage::Meter;
 use crate::generator::{Interruption, StopRequests, Surroundings};
+use crate::model::reach::ReachFinding;
 use crate::model::{RunEnd, RunResult, TimeSplit};
 use crate::sandbox::{Stopwatch, remove_folder};
 
@@ -59,6 +60,11 @@ fn attempt(folder: &RunFolder) -> Result<RunResult, Interruption> {
         true => (BTreeMap::new(), generated.reports),
         false => (generated.reports, BTreeMap::new()),
     };
+    let wanted = generated
+        .reach
+        .as_ref()
+        .map(ReachFinding::witnesses)
+        .unwrap_or_default();
     let mut measurement = unless_stopped(&stop, move || {
         Ok(measure(
             &spec.replay,
@@ -66,6 +72,7 @@ fn attempt(folder: &RunFolder) -> Result<RunResult, Interruption> {
             &tests,
             &scratch,
             believed,
+            &wanted,
         )?)
     })?;
     confirm(&mut measurement, &doubted);
@@ -79,6 +86,7 @@ fn attempt(folder: &RunFolder) -> Result<RunResult, Interruption> {
         log_tail: generated.log_tail,
         stats: generated.stats,
         mutation: generated.mutation,
+        reach: generated.reach,
         klee: generated.klee,
         measurement,
     })

@@ -11,6 +11,7 @@ use crate::interchange::examples::ExampleError;
 use crate::model::{ErrorClass, ProgramNameError, TestId};
 use crate::query::QueryError;
 use crate::query::groups::GroupError;
+use crate::reach::{GoalError, SarifError};
 use crate::replay::ReplaySpecError;
 use crate::settings::{NameError, SettingsError};
 use crate::space::TypedEditError;
@@ -56,6 +57,8 @@ pub enum ServiceError {
     #[error(transparent)]
     Experiment(#[from] ExperimentRefusal),
     #[error(transparent)]
+    Search(#[from] SearchRefusal),
+    #[error(transparent)]
     Typed(#[from] TypedEditError),
     #[error("someone changed {0} in the meantime; repeat this")]
     ChangedMeanwhile(String),
@@ -86,6 +89,23 @@ pub enum ExperimentRefusal {
         "{0} has imported trials without branch sets, so its Acc is unknown; start the runs fresh"
     )]
     UnknownAcc(String),
+}
+
+/// Why a search for lines does not begin.
+#[derive(Debug, thiserror::Error)]
+pub enum SearchRefusal {
+    #[error("name at least one line, or a SARIF file")]
+    Nothing,
+    #[error("{0:?} is not a line; write it like src/grep.c:120")]
+    NotALine(String),
+    #[error("a search takes up to {most} lines and warnings, and this one has {count}")]
+    TooMany { count: usize, most: usize },
+    #[error("the depth must be from {} to {}", .0.start(), .0.end())]
+    Depth(RangeInclusive<u32>),
+    #[error("cannot read the SARIF file: {0}")]
+    Sarif(#[from] SarifError),
+    #[error(transparent)]
+    Goal(#[from] GoalError),
 }
 
 /// What is wrong with a path in a request.
@@ -120,6 +140,7 @@ impl ServiceError {
             | Self::SourceFolder { .. }
             | Self::Folder { .. }
             | Self::CampaignText(_)
+            | Self::Search(_)
             | Self::Typed(_)
             | Self::BackupFile { .. } => ErrorClass::Invalid,
             Self::NoExample { .. } => ErrorClass::NotFound,

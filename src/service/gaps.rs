@@ -4,10 +4,11 @@ use itertools::Either;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{ExamplesReply, RefineRequest, Result, Service, ServiceError};
+use super::{ExamplesReply, RefineRequest, Result, SearchRequest, Service, ServiceError};
 use crate::campaign::Command;
 use crate::coverage::BranchId;
 use crate::interchange::examples::ExampleUpload;
+use crate::model::reach::SearchNumber;
 use crate::query::GapActionKind;
 use crate::store::{StoredCampaign, StoredGapAction};
 
@@ -23,6 +24,9 @@ pub struct GapActionRequest {
 pub struct GapActionReply {
     /// What was done, and what the sender should know.
     pub messages: Vec<String>,
+    /// The search that the action `reach` has started.
+    #[schema(required)]
+    pub search: Option<SearchNumber>,
 }
 
 impl Service {
@@ -41,10 +45,25 @@ impl Service {
             .queries
             .gap_action(&campaign, id, numbering, kind)
             .await?;
+        let mut search = None;
         let messages = match action.kind {
             GapActionKind::Example => return Err(ServiceError::ExampleNeeded(action.command)),
             // The gap goes with its file, so there is nothing to follow up.
             GapActionKind::Exclude => self.send(name, Command::ExcludeFile(gap.file)).await?,
+            GapActionKind::Reach => {
+                let lines = gap
+                    .destination
+                    .iter()
+                    .map(|it| format!("{}:{}", it.file, it.line));
+                let request = SearchRequest {
+                    lines: lines.collect(),
+                    ..SearchRequest::default()
+                };
+                let number = self.start_search(name, request).await?.summary.number;
+                self.record_gap_action(&campaign, &record).await?;
+                search = Some(number);
+                vec![format!("search {number} has begun")]
+            }
             GapActionKind::Focus
             | GapActionKind::Enlarge
             | GapActionKind::Option
@@ -64,7 +83,7 @@ impl Service {
                 messages
             }
         };
-        Ok(GapActionReply { messages })
+        Ok(GapActionReply { messages, search })
     }
 
     /// Adds examples as a gap's action, and says what they gained there.

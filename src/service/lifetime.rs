@@ -72,13 +72,17 @@ impl Service {
         }
     }
 
-    /// Carries on with every campaign that was running or in review when the last daemon ended.
+    /// Carries on with every campaign that was running or in review when the last daemon ended, and
+    /// with every search for lines.
     pub async fn host_all(&self) -> Result<()> {
         for campaign in self.store().campaigns().await? {
             if campaign.state.is_active()
                 && let Err(error) = self.tasks.send(campaign.id, Command::Host).await
             {
                 tracing::warn!(campaign = campaign.name, "paused, since {error}");
+            }
+            if self.store().unfinished_search(campaign.id).await?.is_some() {
+                self.tasks.send(campaign.id, Command::Search).await?;
             }
         }
         Ok(())

@@ -17,6 +17,7 @@ mod import;
 mod lifetime;
 mod map;
 mod refine;
+mod searches;
 mod series;
 mod submit;
 
@@ -37,6 +38,7 @@ pub use groups::{ClusterRequest, GroupRequest, MergeRequest, RenameRequest};
 pub use import::{ImportOrigin, ImportRequest, KleeOutputs};
 pub use lifetime::Service;
 pub use refine::{BatchesRequest, ReasonRequest, RefineRequest, UndoRequest};
+pub use searches::SearchRequest;
 pub use series::SeriesChange;
 pub use submit::SubmitRequest;
 

@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 use super::columns::RowExt;
 use super::{CampaignId, Result, State, StateName, Store, Writer};
 use crate::analytics::Figures;
+use crate::model::reach::SearchNumber;
 use crate::model::{IterationNumber, OutcomeKind, TrialId};
 
 /// Rises across all campaigns of a data directory.
@@ -44,6 +45,10 @@ pub enum Event {
     /// A mutation run finished, and so many of its tests were kept.
     Mutation {
         tests: u32,
+    },
+    /// A search for lines began, finished a run, or ended.
+    Reach {
+        search: SearchNumber,
     },
     State {
         state: StateName,

@@ -132,10 +132,10 @@ impl Writer {
         Ok(found.is_some())
     }
 
-    /// Takes examples out of the seeds. One that no trial or mutation can have started from goes
+    /// Takes examples out of the seeds. One that no other run can have started from goes
     /// altogether, with its bytes and its branches. The others stay counted, or the runs that had their branches
     /// from them would seem to have found those.
-    pub async fn remove_examples(&mut self, tests: &[TestId], is_mutating: bool) -> Result<()> {
+    pub async fn remove_examples(&mut self, tests: &[TestId], are_in_use: bool) -> Result<()> {
         sqlx::query(
             "UPDATE examples SET removed = 1 WHERE campaign = ? AND test IN (SELECT value FROM json_each(?))",
         )
@@ -149,11 +149,15 @@ impl Writer {
                  AND id IN (SELECT value FROM json_each(?2))
                  AND id NOT IN (SELECT seed_test FROM trials WHERE campaign = ?1 AND seed_test IS NOT NULL)
                  AND NOT ?4 AND (SELECT sequence FROM runs WHERE campaign = ?1 AND runs.id = run) >
-                     (SELECT coalesce(max(sequence), 0) FROM runs WHERE campaign = ?1 AND kind = ?3)
+                     (SELECT coalesce(max(sequence), 0) FROM runs WHERE campaign = ?1 AND kind IN (?3, ?5))
              RETURNING run",
         )
         .bind(self.campaign.0)
-        .bind(Json(tests)).bind(Json(RunKind::Mutation)).bind(is_mutating).fetch_all(&mut *self.transaction)
+        .bind(Json(tests))
+        .bind(Json(RunKind::Mutation))
+        .bind(are_in_use)
+        .bind(Json(RunKind::Reach))
+        .fetch_all(&mut *self.transaction)
         .await?;
         runs.sort_unstable();
         runs.dedup();

@@ -25,7 +25,7 @@ pub struct BugId(pub u32);
 #[derive(Clone, Debug, PartialEq)]
 pub struct StoredTest {
     pub id: TestId,
-    /// Absent for an example or a mutant.
+    /// Absent if another kind of run made it.
     pub trial: Option<TrialId>,
     pub origin: BranchOrigin,
     /// Its file name in KLEE's output folder, or where an example came from.
@@ -108,8 +108,8 @@ impl Store {
         Ok(tests)
     }
 
-    /// Those of the mutation run that finished as the `sequence`th run, or else of all.
-    pub async fn mutants(
+    /// Those of the mutation or reach run that finished as the `sequence`th run, or else of all such.
+    pub async fn tests_beside_trials(
         &self,
         campaign: CampaignId,
         sequence: Option<u32>,
@@ -117,11 +117,12 @@ impl Store {
         let query = sqlx::query(
             "SELECT tests.*, NULL AS trial, kind AS run_kind FROM runs
              CROSS JOIN tests INDEXED BY tests_by_run ON tests.campaign = runs.campaign AND run = runs.id
-             WHERE runs.campaign = ? AND kind = ? AND sequence BETWEEN ? AND ? ORDER BY tests.id",
+             WHERE runs.campaign = ? AND kind IN (?, ?) AND sequence BETWEEN ? AND ? ORDER BY tests.id",
 );
         let query = query
             .bind(campaign.0)
             .bind(Json(RunKind::Mutation))
+            .bind(Json(RunKind::Reach))
             .bind(sequence.unwrap_or(0))
             .bind(sequence.unwrap_or(u32::MAX));
         query
@@ -323,7 +324,7 @@ impl Writer {
                  AND NOT EXISTS (SELECT 1 FROM tests WHERE campaign = ?1 AND bug = bugs.id)",
             "UPDATE bugs SET first_test = (SELECT min(id) FROM tests WHERE campaign = ?1 AND bug = bugs.id),
                  reproducer = (SELECT id FROM tests WHERE campaign = ?1 AND id = reproducer) WHERE campaign = ?1",
-            // Every example or mutant that has a bug crashed the binary.
+            // Every test of another run than a trial that has a bug crashed the binary.
             "UPDATE bugs SET reproducer = (SELECT min(tests.id) FROM tests LEFT JOIN trials USING (campaign, run)
                  WHERE tests.campaign = ?1 AND bug = bugs.id AND trials.id IS NULL)
              WHERE campaign = ?1 AND reproducer IS NULL",

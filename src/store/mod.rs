@@ -23,6 +23,7 @@ mod mutations;
 mod recount;
 mod retraction;
 mod runs;
+mod searches;
 mod state;
 mod trial_rows;
 mod trials;

@@ -2,11 +2,8 @@
 
 use sqlx::types::Json;
 
-use super::runs::RunSummary;
 use super::{CampaignId, Event, Result, RunId, Store, Writer};
-use crate::model::{
-    BranchOrigin, FinishedOther, IterationNumber, KeptTest, Outcome, RunKind, TestRecord,
-};
+use crate::model::{FinishedOther, IterationNumber, KeptTest, RunKind, TestRecord};
 
 /// A mutation run that was started and has not finished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,31 +60,7 @@ impl Writer {
         finished: &FinishedOther,
         tests: &[KeptTest],
     ) -> Result<Vec<TestRecord>> {
-        let summary = RunSummary {
-            outcome: &Outcome::Finished,
-            coverage: finished.branches.len(),
-            branches: Some(&finished.branches),
-            finished_after: Some(finished.finished_after),
-            seconds: Some(finished.seconds),
-        };
-        self.finish_run(run, summary).await?;
-        sqlx::query("UPDATE runs SET mutation = ? WHERE campaign = ? AND id = ?")
-            .bind(finished.mutation.as_ref().map(Json))
-            .bind(self.campaign.0)
-            .bind(run.0)
-            .execute(&mut *self.transaction)
-            .await?;
-        let mut records = Vec::with_capacity(tests.len());
-        for test in tests {
-            let (id, found_bug) = self.add_test(run, test).await?;
-            records.push(TestRecord {
-                id,
-                trial: None,
-                origin: BranchOrigin::Mutation,
-                branches: test.branches.clone(),
-                found_bug,
-            });
-        }
+        let records = self.finish_other(run, finished, tests).await?;
         self.announce(&Event::Mutation {
             tests: tests.len() as u32,
         })

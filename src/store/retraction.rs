@@ -56,6 +56,7 @@ impl Writer {
             query.execute(&mut *self.transaction).await?;
         }
         self.tidy_bugs().await?;
+        self.forget_lost_arrivals().await?;
         self.note_rewritten_runs().await?;
         let trials = trials.to_vec();
         self.announce(&Event::Retracted { trials }).await

@@ -10,7 +10,9 @@ use super::columns::RowExt;
 use super::trial_rows::finished_trial_from;
 use super::{CampaignId, Result, Store, Writer};
 use crate::coverage::BranchSet;
-use crate::model::{FinishedOther, FinishedRun, IterationNumber, Outcome, RunKind};
+use crate::model::{
+    FinishedOther, FinishedRun, IterationNumber, KeptTest, Outcome, RunKind, TestRecord,
+};
 
 /// A run's number in its campaign, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -107,6 +109,41 @@ impl Writer {
         .fetch_one(&mut *self.transaction)
         .await?;
         Ok(())
+    }
+
+    /// The same for a run that is no trial, with its tests.
+    pub(super) async fn finish_other(
+        &mut self,
+        run: RunId,
+        finished: &FinishedOther,
+        tests: &[KeptTest],
+    ) -> Result<Vec<TestRecord>> {
+        let summary = RunSummary {
+            outcome: &Outcome::Finished,
+            coverage: finished.branches.len(),
+            branches: Some(&finished.branches),
+            finished_after: Some(finished.finished_after),
+            seconds: Some(finished.seconds),
+        };
+        self.finish_run(run, summary).await?;
+        sqlx::query("UPDATE runs SET mutation = ? WHERE campaign = ? AND id = ?")
+            .bind(finished.mutation.as_ref().map(Json))
+            .bind(self.campaign.0)
+            .bind(run.0)
+            .execute(&mut *self.transaction)
+            .await?;
+        let mut records = Vec::with_capacity(tests.len());
+        for test in tests {
+            let (id, found_bug) = self.add_test(run, test).await?;
+            records.push(TestRecord {
+                id,
+                trial: None,
+                origin: finished.kind.origin(),
+                branches: test.branches.clone(),
+                found_bug,
+            });
+        }
+        Ok(records)
     }
 
     /// Has every copy of the finished runs start again.

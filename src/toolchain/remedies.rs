@@ -1,4 +1,4 @@
-//! Making a copy of the target's bitcode with remedies, by the LLVM tools that match KLEE.
+//! Making a changed copy of the target's bitcode, by the LLVM tools that match KLEE.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -23,7 +23,7 @@ const MOST_LINES_OF_A_MESSAGE: usize = 12;
 #[derive(Debug, thiserror::Error)]
 pub enum RemedyError {
     #[error(
-        "remedies need clang and llvm-link of LLVM {0}, which KLEE uses; install them (clang-{0} \
+        "changing the bitcode needs clang and llvm-link of LLVM {0}, which KLEE uses; install them (clang-{0} \
          and llvm-{0} on Debian and Ubuntu), or put them on the PATH of kleetune's daemon"
     )]
     NoTools(u32),
@@ -88,8 +88,17 @@ impl BitcodeEditor {
                 cause: Box::new(cause),
             })?;
         }
+        self.link(module.into_modules())
+    }
+
+    /// The bitcode of a module's text, linked with some C code.
+    pub fn with_support(&self, module: String, code: String) -> Result<Vec<u8>> {
+        self.link(vec![module, self.compile(&SupportCode::alone(code))?])
+    }
+
+    fn link(&self, modules: Vec<String>) -> Result<Vec<u8>> {
         let mut link = Command::new(&self.linker);
-        for (number, text) in module.into_modules().into_iter().enumerate() {
+        for (number, text) in modules.into_iter().enumerate() {
             let name = format!("{number}.ll");
             fs::write(self.scratch.path().join(&name), text)?;
             link.arg(name);
@@ -97,7 +106,7 @@ impl BitcodeEditor {
         self.output_of("llvm-link", &mut link)
     }
 
-    fn text_of(&self, bitcode: &Path) -> Result<String> {
+    pub fn text_of(&self, bitcode: &Path) -> Result<String> {
         let mut link = Command::new(&self.linker);
         let text = self.output_of("llvm-link", link.arg("-S").arg(bitcode))?;
         Ok(String::from_utf8_lossy(&text).into_owned())

@@ -116,7 +116,10 @@ fn most_telling_first(
         tested_options.push(index);
     }
     let mut covered = Vec::new();
-    let observe = |_: &_, replay: &Replay| covered.push(replay.counters.clone().into_branches());
+    let observe = |_: &_, replay: &Replay| {
+        covered.push(replay.counters.clone().into_branches());
+        false
+    };
     let brief = ReplaySpec {
         timeout: replay.timeout.min(OPTION_TIME),
         ..replay.clone()

@@ -46,12 +46,12 @@ impl Corpus {
         tests.map(|test| test.id).unique().collect()
     }
 
-    pub(super) fn tests(&self) -> &[TestRecord] {
+    pub fn tests(&self) -> &[TestRecord] {
         &self.tests
     }
 
     /// The tests that matter: the greedy cover, then the first test of each bug.
-    pub(super) fn core(&self) -> impl Iterator<Item = &TestRecord> {
+    pub fn core(&self) -> impl Iterator<Item = &TestRecord> {
         self.cover().chain(self.bugs())
     }
 

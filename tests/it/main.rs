@@ -10,6 +10,7 @@ mod interchange;
 mod layout;
 mod limits;
 mod mutation;
+mod reach;
 mod release;
 mod remedies;
 mod replay;

@@ -137,7 +137,7 @@ impl Population {
             let added = self.incidence.columns.row(&run.added);
             acc.add(run.origin, covered.intersection_count(&added) as u32);
         }
-        acc.klee = covered.count_ones(..) as u32 - acc.total();
+        acc.klee += covered.count_ones(..) as u32 - acc.total();
         acc
     }
 

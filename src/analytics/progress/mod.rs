@@ -101,16 +101,16 @@ pub fn progress(population: &Population, iteration: Option<IterationNumber>) -> 
         rows: &own_rows,
     };
     let own = iteration.map_or(campaign, |number| campaign.slice(campaign.span_of(number)));
-    // Beside other runs, KLEE has the branches that it covered before they did.
-    let not_klees = others.added();
-    let first_rows = (!not_klees.is_empty()).then(|| rows_without(population, |_| &not_klees));
+    // Beside other runs, the trials have the branches that they covered first.
+    let of_others = others.added();
+    let first_rows = (!of_others.is_empty()).then(|| rows_without(population, |_| &of_others));
     let part = TrialSpan {
         rows: first_rows.as_deref().unwrap_or(own.rows),
         ..own
     };
     let trials = part.trials;
 
-    let is_known = not_klees.is_empty() || part.known_rows().is_some();
+    let is_known = of_others.is_empty() || part.known_rows().is_some();
     let acc = part.acc_curve().filter(|_| is_known);
     let novelty = part.known_rows().map(|rows| Novelty::of(rows.iter()));
     let had_seeds = trials.iter().any(|trial| trial.seed.is_some());

@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use super::Orchestrator;
 use crate::campaign::error::Result;
 use crate::campaign::{BudgetChange, CampaignError, Command, fingerprint};
+use crate::model::reach::SearchEnd;
 use crate::sandbox::remove_folder;
 use crate::settings::{Budget, ScheduleChange};
 use crate::store::{FinishCause, Setup, State};
@@ -29,6 +30,8 @@ impl Orchestrator {
             Command::AddExamples(examples) => self.add_examples(&examples).await?,
             Command::RemoveExamples(tests) => self.remove_examples(&tests).await?,
             Command::ExcludeFile(file) => return self.exclude_file(&file).await,
+            Command::Search => self.may_have_search = true,
+            Command::StopSearch(number) => self.end_search(number, SearchEnd::Stopped).await?,
             Command::Host => self.take_over().await?,
             Command::Resubmit {
                 setup,
@@ -64,12 +67,13 @@ impl Orchestrator {
         if self.campaign.state.is_active() {
             return Err(CampaignError::NotEnded(self.campaign.name.clone()));
         }
+        self.discard_reach_runs().await?;
         let folder = self.host.workspace(&self.campaign).folder;
         unblock(move || remove_folder(&folder).map_err(CampaignError::disk(&folder))).await?;
         let mut writer = self.host.store.write(self.campaign.id).await?;
         writer.delete_campaign().await?;
         writer.commit().await?;
-        self.hosted = false;
+        (self.hosted, self.may_have_search) = (false, false);
         self.host.shutdown.cancel();
         Ok(())
     }
@@ -132,6 +136,7 @@ impl Orchestrator {
                 ..with_budget(&new, was.budget)
             } == old;
             if !only_budget {
+                self.discard_reach_runs().await?;
                 self.halt_trials().await;
             }
             self.store_setup(new).await?;

@@ -26,8 +26,16 @@ impl Orchestrator {
                     && Runner::has_left_over(&self.host, &self.campaign).await?
             }
         };
+        let is_searching = self
+            .host
+            .store
+            .unfinished_search(self.campaign.id)
+            .await?
+            .is_some();
         let mut writer = self.host.store.write(self.campaign.id).await?;
-        writer.remove_examples(tests, is_mutating).await?;
+        writer
+            .remove_examples(tests, is_mutating || is_searching)
+            .await?;
         writer.commit().await?;
         self.tell_runner_of_examples().await
     }

@@ -4,6 +4,7 @@ mod commands;
 mod examples;
 mod holds;
 mod iterations;
+mod reaching;
 mod refining;
 mod reports;
 mod scope;
@@ -17,6 +18,7 @@ use super::command::CommandMessage;
 use super::error::Result;
 use super::live::{CampaignClock, Live};
 use super::notify::Notifier;
+use super::reacher::Reacher;
 use super::runner::{Attempt, Offer, Runner, RunnerStep};
 use super::{CampaignError, Claim, Hold, Host};
 use crate::executor::{Halt, executor};
@@ -39,6 +41,10 @@ pub(super) struct Orchestrator {
     notifier: Notifier,
     /// Present only while the campaign is running, and never across iterations.
     runner: Option<Runner>,
+    /// Present while a search for lines runs.
+    reacher: Option<Reacher>,
+    /// Whether it has been told to go on with its searches, and has not yet found that none is left.
+    may_have_search: bool,
     live: watch::Sender<Live>,
 }
 
@@ -57,6 +63,8 @@ impl Orchestrator {
             unstored_pause: None,
             notifier: Notifier::default(),
             runner: None,
+            reacher: None,
+            may_have_search: false,
             live,
         };
         orchestrator.publish();
@@ -80,9 +88,11 @@ impl Orchestrator {
                     RunnerStep::Moved => self.announce_jobs().await,
                     RunnerStep::Offered(offer) => self.accept(offer).await,
                 },
+                step = when(self.reacher.as_mut().map(Reacher::next_step)) => self.take_reach_step(step).await,
                 () = when(review_time_left.map(tokio::time::sleep)) => self.end_review().await,
                 () = when(next_look.map(tokio::time::sleep)) => Ok(()),
             };
+            self.advance_searches().await;
             let done = match done {
                 Ok(()) => self.advance().await,
                 failed => failed,
@@ -92,6 +102,7 @@ impl Orchestrator {
             }
             self.publish();
         }
+        self.halt_search(Halt::Detach).await;
         self.halt_runner(Halt::Detach).await;
         if self.hosted
             && let Err(error) = self.store_clock(None).await
@@ -115,7 +126,7 @@ impl Orchestrator {
     /// Begins to run the campaign, if this process is a daemon. What stops it is the caller's error.
     async fn take_over(&mut self) -> Result {
         self.hosted = self.host.workers.is_some();
-
+        self.may_have_search = true;
         let advanced = self.advance().await;
         if let Err(error) = &advanced {
             self.pause_over(error).await;
@@ -185,6 +196,7 @@ impl Orchestrator {
 
     /// The runner goes first, since its tuner has learned from the trials.
     async fn retry(&mut self, trials: &[TrialId]) -> Result {
+        self.halt_search(Halt::Cancel).await;
         self.halt_trials().await;
         let mut writer = self.host.store.write(self.campaign.id).await?;
         writer.retract_trials(trials).await?;
@@ -208,11 +220,7 @@ impl Orchestrator {
         if let (Some(runner), Some(workers), Some(Setup { settings, .. })) =
             (&mut self.runner, &self.host.workers, &self.campaign.setup)
         {
-            let claim = Claim {
-                campaign: Some(self.campaign.id),
-                priority: settings.schedule.priority,
-                memory_bytes: settings.budget.memory.0,
-            };
+            let claim = Claim::of(self.campaign.id, settings);
             if has_work {
                 runner.check_space()?;
             }
@@ -221,7 +229,9 @@ impl Orchestrator {
             } else {
                 has_work
             };
-            let has_room = is_wanted && runner.running_count() < workers.allowed(settings);
+            let reaching = self.reacher.as_ref().map_or(0, Reacher::worker_count);
+            let has_room =
+                is_wanted && runner.running_count() + reaching < workers.allowed(settings);
             runner.seek_trial(has_room.then_some((workers, claim)));
             // Waiting behind other campaigns or in a cluster's queue takes nothing from the budget.
             self.clock.run_if(runner.has_worker());

@@ -26,7 +26,8 @@ impl Orchestrator {
                 .collect()
         };
 
-        // Trials under way, and results that wait in their folders, number the branches the old way.
+        // Runs under way, and results that wait in their folders, number the branches the old way.
+        self.discard_reach_runs().await?;
         self.halt_trials().await;
         let folders = CampaignFolders::new(&self.host.workspace(&self.campaign));
         let saved = meter.clone();

@@ -1,6 +1,5 @@
 //! Starting mutation runs, and storing what they come to.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,13 +7,14 @@ use itertools::Itertools;
 use jiff::Timestamp;
 
 use super::{Result, RunSubject, Runner};
+use crate::campaign::gains::{known_crashes, new_tests};
 use crate::campaign::live::RunningMutation;
 use crate::campaign::workers::Worker;
 use crate::campaign::{CampaignError, Toolchain};
 use crate::coverage::BranchSet;
 use crate::executor::ClusterJob;
 use crate::generator::{GeneratorSpec, MutationSeed, MutationSpec};
-use crate::model::{BranchOrigin, FinishedOther, FinishedRun, KeptTest, RunKind, RunResult};
+use crate::model::{BranchOrigin, FinishedOther, FinishedRun, RunKind, RunResult};
 use crate::settings::{Budget, Settings};
 use crate::store::{PlannedMutation, RunId};
 use crate::threads::unblock;
@@ -51,7 +51,7 @@ impl Runner {
     ) -> Result {
         self.check_untouched()?;
         let seeds = self.mutation_seeds().await?;
-        let known_bugs = self.known_crashes().await?;
+        let known_bugs = known_crashes(&self.store, self.campaign).await?;
         let mut interrupted = self.unfinished_mutations.values();
         let interrupted = interrupted.find(|it| !self.mutating.contains_key(&it.run));
         let mut writer = self.store.write(self.campaign).await?;
@@ -104,20 +104,6 @@ impl Runner {
         Ok(())
     }
 
-    /// A bug that only KLEE has seen is left out, since a test that shows it natively is worth having.
-    async fn known_crashes(&self) -> Result<HashSet<(String, u32)>> {
-        let reports = self
-            .store
-            .bugs(self.campaign)
-            .await?
-            .into_iter()
-            .map(|it| it.report);
-        Ok(reports
-            .filter(|it| it.reproduces)
-            .map(|it| (it.file, it.line))
-            .collect())
-    }
-
     /// Oldest first.
     async fn mutation_seeds(&self) -> Result<Vec<MutationSeed>> {
         let (mut seeds, mut bytes) = (Vec::new(), 0);
@@ -156,7 +142,8 @@ impl Runner {
         let tests = new_tests(
             result.measurement.kept,
             self.history.tally.covered.clone(),
-            &self.known_crashes().await?,
+            &known_crashes(&self.store, self.campaign).await?,
+            |_| false,
         );
         let finished = Arc::new(FinishedOther {
             kind: RunKind::Mutation,
@@ -191,23 +178,4 @@ impl Runner {
             .await?;
         Ok(())
     }
-}
-
-/// A replay may not bear a probe out, and a run beside this one may have found the same. Since each
-/// test that is left adds a branch or a bug, mutation cannot store more tests than there are of those.
-fn new_tests(
-    mut tests: Vec<KeptTest>,
-    mut covered: BranchSet,
-    bugs: &HashSet<(String, u32)>,
-) -> Vec<KeptTest> {
-    tests.retain(|test| {
-        let is_new_bug = test
-            .bug
-            .as_ref()
-            .is_some_and(|it| !bugs.contains(&(it.file.clone(), it.line)));
-        let is_new = is_new_bug || test.branches.count_beyond(&covered) > 0;
-        covered |= &test.branches;
-        is_new
-    });
-    tests
 }

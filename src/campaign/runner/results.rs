@@ -5,9 +5,10 @@ use std::time::Instant;
 
 use jiff::Timestamp;
 
-use super::{Attempt, Result, RunSubject, Runner, alarm, seeds};
+use super::{Attempt, Result, RunSubject, Runner, alarm};
 use crate::campaign::error::Obstacle;
 use crate::campaign::fingerprint;
+use crate::campaign::gains::make_whole;
 use crate::executor::AttemptEnd;
 
 use crate::model::{BranchOrigin, EngineStats, FinishedRun, FinishedTrial, RunResult, SeedOrigin};
@@ -128,6 +129,7 @@ impl Runner {
             stats,
             mut measurement,
             mutation: _,
+            reach: _,
             klee: _,
         } = result;
         let seed = match planned.proposal.seed {
@@ -141,7 +143,8 @@ impl Runner {
             .as_ref()
             .filter(|_| parent.is_some_and(|it| it.failed()))
         {
-            seeds::make_whole(&mut measurement.kept, seed);
+            // A seed that a failed trial wrote may yet be retracted.
+            make_whole(&mut measurement.kept, seed);
         }
         let trial = Arc::new(FinishedTrial {
             id: planned.id,

@@ -3,8 +3,7 @@
 use super::offer::Intake;
 use super::{Result, Runner};
 use crate::coverage::BranchSet;
-use crate::model::ktest::KTest;
-use crate::model::{IterationNumber, KeptTest};
+use crate::model::{IterationNumber, TestRecord};
 use crate::settings::TunerSettings;
 use crate::store::{CampaignId, Store, StoredTest};
 use crate::tuner::Corpus;
@@ -49,23 +48,21 @@ impl Runner {
         Ok(())
     }
 
-    /// Those of a trial's branches that its seed had from an example or a mutant.
+    /// Catches up with a reach run that has just been stored.
+    pub async fn follow_reach(&mut self, tests: Vec<TestRecord>) -> Result {
+        tests.into_iter().for_each(|test| self.corpus.add(test));
+        Ok(self
+            .histories
+            .refresh(self.campaign, &mut self.history)
+            .await?)
+    }
+
+    /// Those of a trial's branches that its seed had from another kind of run.
     pub(super) fn inherited(&self, covered: &BranchSet, seed: &StoredTest) -> BranchSet {
         let shared = covered & &seed.branches;
         match seed.trial.and_then(|parent| self.history.trial(parent)) {
             Some(parent) => &shared & &parent.inherited,
             None => shared,
-        }
-    }
-}
-
-/// Applies the patches among a trial's tests. A seed that a failed trial wrote may yet be retracted.
-pub(super) fn make_whole(tests: &mut [KeptTest], seed: &StoredTest) {
-    let seed = KTest::parse(&seed.ktest).unwrap_or_default();
-    for test in tests {
-        let patch = KTest::parse(&test.ktest).ok().filter(KTest::is_patch);
-        if let Some(whole) = patch.and_then(|patch| patch.applied_to(&seed).ok()) {
-            test.ktest = whole.to_bytes();
         }
     }
 }

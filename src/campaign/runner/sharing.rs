@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::coverage::BranchSet;
 use crate::history::{History, HistoryEntry};
-use crate::model::{BranchOrigin, IterationNumber};
+use crate::model::{BranchOrigin, IterationNumber, RunKind};
 use crate::space::MutationShare;
 
 /// Each side keeps some time under `auto`, since one find of either may open much for the other.
@@ -60,7 +60,9 @@ impl TimeSharing {
             };
             let before = covered.len();
             branches.into_iter().for_each(|it| covered |= it);
-            if its_iteration == iteration {
+            let is_search =
+                matches!(entry, HistoryEntry::Other(it) if it.run.kind == RunKind::Reach);
+            if its_iteration == iteration && !is_search {
                 sharing.add(origin, seconds, covered.len() - before);
             }
         }

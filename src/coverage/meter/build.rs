@@ -13,8 +13,9 @@ use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
 use super::MeterError;
-use super::paths::{moved_along, normalise};
+use super::paths::moved_along;
 use crate::coverage::format::{Compiler, Header, Notes};
+use crate::coverage::location::normalise;
 
 pub struct InstrumentedBuild {
     /// Where each object would write its counters, exactly as the binary spells it.

@@ -2,22 +2,11 @@
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-/// Removes `.`, and `..` with the folder before it.
-pub fn normalise(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for component in path.components() {
-        match (component, normal.components().next_back()) {
-            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
-            (Component::ParentDir, Some(Component::Normal(_))) => drop(normal.pop()),
-            _ => normal.push(component),
-        }
-    }
-    normal
-}
+use crate::coverage::location::normalise;
 
 /// Where `path` is now, if it has moved along with a folder that went from `old` to `new`.
 pub fn moved_along(path: &Path, old: &Path, new: &Path) -> PathBuf {

@@ -153,6 +153,7 @@ mod tests {
     fn finished(outcome: Outcome) -> Option<RunEnd> {
         Some(RunEnd::Finished(Box::new(RunResult {
             mutation: None,
+            reach: None,
             outcome,
             command: Vec::new(),
             times: Default::default(),

@@ -95,6 +95,7 @@ fn read_output(
     }
     Ok(Generated {
         mutation: None,
+        reach: None,
         outcome: match outcome {
             // A few bytes have few paths, which says nothing of the target.
             Outcome::ExploredEverything if windowed.is_some() => Outcome::Finished,

@@ -15,7 +15,6 @@ mod spec;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::time::Duration;
 
@@ -63,17 +62,12 @@ impl Generator for MutationSpec {
 }
 
 fn finished(time: Duration, stats: MutationStats) -> Generated {
+    let times = TimeSplit {
+        exploring: time.as_secs_f64(),
+        ..TimeSplit::default()
+    };
     Generated {
-        outcome: Outcome::Finished,
-        command: Vec::new(),
-        times: TimeSplit {
-            exploring: time.as_secs_f64(),
-            ..TimeSplit::default()
-        },
-        log_tail: String::new(),
-        stats: None,
         mutation: Some(stats),
-        klee: None,
-        reports: BTreeMap::new(),
+        ..Generated::plain(Outcome::Finished, times)
     }
 }

@@ -44,6 +44,7 @@ impl Generator for RecordingSpec {
         };
         Ok(Generated {
             mutation: None,
+            reach: None,
             klee: None,
             outcome,
             command: Recording::command_line(&self.arguments),

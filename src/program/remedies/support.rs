@@ -11,7 +11,7 @@ pub struct SupportCode {
 }
 
 impl SupportCode {
-    pub(super) fn alone(text: String) -> Self {
+    pub fn alone(text: String) -> Self {
         Self {
             text,
             header_folders: Vec::new(),

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
+
 use super::syntax::{attachment, enclosed, operands};
 
 /// A module's metadata, by names such as `!12`.
@@ -13,16 +15,53 @@ impl<'a> DebugInfo<'a> {
         Self(nodes.filter_map(|line| line.split_once(" = ")).collect())
     }
 
-    fn field(&self, node: &str, name: &str) -> Option<&'a str> {
+    pub fn field(&self, node: &str, name: &str) -> Option<&'a str> {
         field_of(self.0.get(node)?, name)
+    }
+
+    /// As in `DIBasicType`.
+    pub fn kind(&self, node: &str) -> &'a str {
+        let text = self
+            .0
+            .get(node)
+            .and_then(|it| it.split_once('!')?.1.split_once('('));
+        text.map_or("", |(kind, _)| kind)
+    }
+
+    pub fn nodes_of_kind(&self, kind: &str) -> impl Iterator<Item = &'a str> {
+        self.0
+            .keys()
+            .copied()
+            .filter(move |node| self.kind(node) == kind)
+            .sorted()
+    }
+
+    /// Those of a list such as `!{!1, null}`.
+    pub fn items(&self, node: &str) -> Vec<&'a str> {
+        let list = self
+            .0
+            .get(node)
+            .and_then(|it| enclosed(it.split_once('!')?.1));
+        list.map(|(items, _)| operands(items)).unwrap_or_default()
+    }
+
+    /// Of a location or a function: the compiler's working folder, the file from there, and the line.
+    pub fn source_of(&self, node: &str) -> Option<(&'a str, &'a str, u32)> {
+        let file = self
+            .field(node, "file")
+            .or_else(|| self.field(self.field(node, "scope")?, "file"))?;
+        let line = self.field(node, "line")?.parse().ok()?;
+        Some((
+            self.field(file, "directory")?,
+            self.field(file, "filename")?,
+            line,
+        ))
     }
 
     /// The file, as the compiler was given it, and the line.
     pub fn place_of(&self, instruction: &str) -> Option<(&'a str, u32)> {
-        let location = attachment(instruction)?;
-        let file = self.field(self.field(location, "scope")?, "file")?;
-        let line = self.field(location, "line")?.parse().ok()?;
-        Some((self.field(file, "filename")?, line))
+        let (_, file, line) = self.source_of(attachment(instruction)?)?;
+        Some((file, line))
     }
 
     /// The name of the variable with this node.

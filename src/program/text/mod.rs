@@ -13,9 +13,10 @@ use std::ops::Range;
 
 pub(super) use debug_info::DebugInfo;
 pub(super) use signature::{TextSignature, ValueType};
-pub(super) use syntax::{Call, attachment, enclosed, operands, symbols};
+pub(super) use syntax::{Call, attachment, enclosed, leading_type, operands, symbols};
 
 /// A module that is being changed.
+#[derive(Clone)]
 pub(super) struct ModuleText {
     lines: Vec<String>,
     functions: Vec<TextFunction>,
@@ -86,6 +87,17 @@ impl ModuleText {
     /// The line that defines or declares a global variable.
     pub fn global(&self, name: &str) -> Option<&str> {
         Some(self.line(*self.globals.get(name)?))
+    }
+
+    /// Each with the line that defines or declares it.
+    pub fn globals(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.globals
+            .iter()
+            .map(|(name, line)| (name.as_str(), self.line(*line)))
+    }
+
+    pub fn header_of(&self, function: &TextFunction) -> &str {
+        self.line(function.header)
     }
 
     /// The functions and variables that other modules can use, or else those that it needs of them.

@@ -116,6 +116,11 @@ impl TextSignature {
         self.result() == other.result() && self.parameter_types().eq(other.parameter_types())
     }
 
+    /// A call of the function, whose result is not used.
+    pub fn call(&self, name: &str, arguments: &[String]) -> String {
+        format!("call {} @{name}({})", self.result, arguments.join(", "))
+    }
+
     /// What follows `declare` or `define` for a function like this one.
     pub fn header(&self, name: &str) -> String {
         format!("{} @{name}({})", self.result, self.parameters.join(", "))

@@ -39,6 +39,17 @@ pub fn enclosed(text: &str) -> Option<(&str, &str)> {
     is_opened.then(|| (&text[1..end], &text[end + 1..]))
 }
 
+/// The type that a text such as `i32 (i8*)* noundef %0` or `[2 x i8] c"a\00"` begins with.
+pub fn leading_type(text: &str) -> &str {
+    // A space within a type is followed by a function's parameters.
+    let ends = |&(at, byte, depth): &(usize, u8, usize)| {
+        depth == 0 && (byte == b',' || byte == b' ' && !text[at + 1..].starts_with('('))
+    };
+    outside_quotes(text)
+        .find(ends)
+        .map_or(text, |(at, ..)| &text[..at])
+}
+
 /// The global symbols that a line names, each with its position after the `@`.
 pub fn symbols(line: &str) -> impl Iterator<Item = (usize, &str)> {
     let is_part = |letter: char| letter.is_ascii_alphanumeric() || "_.$-".contains(letter);

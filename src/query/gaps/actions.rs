@@ -79,6 +79,15 @@ impl ActionOffers<'_> {
             self.focusing(gap),
         );
 
+        let elsewhere = gap.destination.as_ref().filter(|it| it.place != gap.place);
+        let reach = elsewhere.map(|it| {
+            action(
+                GapActionKind::Reach,
+                format!("Reach {}", it.place),
+                Vec::new(),
+            )
+        });
+
         let is_beyond_inputs = gap.cause.as_ref().is_some_and(|it| {
             use GapCauseKind::{DeadCode, EnvironmentNotSet, ErrorPath};
             matches!(it.kind, DeadCode | EnvironmentNotSet | ErrorPath)
@@ -91,9 +100,9 @@ impl ActionOffers<'_> {
             action(GapActionKind::Exclude, label, Vec::new())
         });
         let actions = match is_beyond_inputs {
-            true if share.is_mostly_the_gap() => vec![exclude, Some(example)],
-            true => vec![Some(example), exclude],
-            false => vec![remedy, lever, Some(example), focus, exclude],
+            true if share.is_mostly_the_gap() => vec![exclude, Some(example), reach],
+            true => vec![Some(example), reach, exclude],
+            false => vec![remedy, lever, Some(example), reach, focus, exclude],
         };
         actions.into_iter().flatten().collect()
     }

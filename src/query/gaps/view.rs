@@ -116,6 +116,7 @@ pub enum GapActionKind {
     Enlarge,
     Option,
     Model,
+    Reach,
     Exclude,
 }
 

@@ -243,6 +243,7 @@ impl ImportedTarget {
             folder,
             self.scratch.path(),
             reports,
+            &[],
         )
         .map_err(failed)
     }
