@@ -188,7 +188,12 @@ fn a_warning_is_followed_along_its_flow_and_else_from_its_first_function() {
     let answers = project.list(&format!("reach c --sarif clang.sarif --time 2m {LISTEN}"));
     // Clang's flows begin in `main`, so there is no other function to try.
     assert_eq!(verdicts(&answers), ["reached", "unknown"]);
-    assert!(answers[1]["explanation"].as_str().unwrap().contains("`getenv`"));
+    assert!(
+        answers[1]["explanation"]
+            .as_str()
+            .unwrap()
+            .contains("`getenv`")
+    );
 }
 
 #[test]

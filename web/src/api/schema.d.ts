@@ -890,6 +890,95 @@ export interface paths {
         patch: operations["change_schedule"];
         trace?: never;
     };
+    "/api/v1/campaigns/{name}/searches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The campaign's searches for lines, oldest first. */
+        get: operations["list_searches"];
+        put?: never;
+        /**
+         * Begins to seek lines or an analyser's warnings, and does not wait. The event `reach` tells of its
+         *     progress. It takes up to 2,000 of them, and a SARIF file of up to 32 MiB.
+         */
+        post: operations["start_search"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/searches/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A search's verdicts so far. */
+        get: operations["get_search"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/searches/{number}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Goes on with a search that an earlier daemon left unfinished. `kleetune serve` does that by itself. */
+        post: operations["resume_search"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/searches/{number}/sarif": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The search's SARIF file, with each result's verdict and test in its property `kleetune`. */
+        get: operations["get_search_sarif"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/campaigns/{name}/searches/{number}/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ends a search, with the verdicts that it has. */
+        post: operations["stop_search"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/campaigns/{name}/selection": {
         parameters: {
             query?: never;
@@ -1254,6 +1343,15 @@ export interface components {
             mean: number;
             /** Format: double */
             standard_error: number;
+        };
+        /** @description A result in a SARIF file. */
+        AnalyserWarning: {
+            message: string;
+            /** @description And among that run's `results`. */
+            result: number;
+            rule: string | null;
+            /** @description Its place among the file's `runs`, from 0. */
+            run: number;
         };
         AppliedEdit: components["schemas"]["StoredEdit"] & {
             after: string;
@@ -2124,6 +2222,10 @@ export interface components {
             tests: number;
         } | {
             /** @enum {string} */
+            kind: "reach";
+            search: components["schemas"]["SearchNumber"];
+        } | {
+            /** @enum {string} */
             kind: "state";
             reason?: string | null;
             state: components["schemas"]["CampaignState"];
@@ -2597,10 +2699,11 @@ export interface components {
             label: string;
         };
         /** @enum {string} */
-        GapActionKind: "example" | "focus" | "enlarge" | "option" | "model" | "exclude";
+        GapActionKind: "example" | "focus" | "enlarge" | "option" | "model" | "reach" | "exclude";
         GapActionReply: {
             /** @description What was done, and what the sender should know. */
             messages: string[];
+            search: components["schemas"]["SearchNumber"] | null;
         };
         GapActionRequest: {
             kind: components["schemas"]["GapActionKind"];
@@ -2850,6 +2953,19 @@ export interface components {
             /** @description The folder with the target's source code. */
             source?: string | null;
         };
+        /** @description The most symbolic input. A kind that the campaign's space does not have is 0. */
+        InputBounds: {
+            /** Format: int32 */
+            argument_bytes: number;
+            /** Format: int32 */
+            arguments: number;
+            /** Format: int32 */
+            file_bytes: number;
+            /** Format: int32 */
+            files: number;
+            /** Format: int32 */
+            stdin_bytes: number;
+        };
         /**
          * Format: int32
          * @description An iteration's number in its campaign, from 1.
@@ -3029,6 +3145,23 @@ export interface components {
             share: components["schemas"]["MutationShare"];
             /** @description Why the latest run had no fork server, and so was several times slower. */
             slowness: string | null;
+        };
+        /** @description As in `list->next->size` and `12`. */
+        NamedValue: {
+            name: string;
+            value: string;
+        };
+        /** @description Where the nearest test turns away. */
+        NearestApproach: {
+            /**
+             * Format: int32
+             * @description The fewest decisions from there to the next line that it misses.
+             */
+            decisions: number;
+            file: string;
+            /** Format: int32 */
+            line: number;
+            test: components["schemas"]["TestId"];
         };
         NextRequest: {
             /**
@@ -3230,6 +3363,24 @@ export interface components {
          * @enum {string}
          */
         PathLoss: "max_forks" | "max_depth" | "max_static_pct" | "max_memory" | "max_stack_frames" | "only_replay_seeds" | "solver_timeouts" | "failed_external_calls" | "concretized_values" | "unsupported_code" | "unfit_seed" | "forking_disabled";
+        /** @description What a function's pointers may point to. */
+        PointerBounds: {
+            /**
+             * Format: int32
+             * @description How many pointers may be followed, one after another.
+             */
+            depth: number;
+            /**
+             * Format: int32
+             * @description The length of a string or an array.
+             */
+            items: number;
+            /**
+             * Format: int32
+             * @description How many may point to an object that is already there.
+             */
+            shared: number;
+        };
         /** @description The past trials that a refinement rules out, and what only they reached. */
         Price: {
             branches: components["schemas"]["OwnedBranches"] | null;
@@ -3318,6 +3469,42 @@ export interface components {
              */
             trials: number;
         };
+        ReachAnswer: {
+            bounds: components["schemas"]["ReachBounds"] | null;
+            /** @description Lines for bash that make that test's files and run it. */
+            command: string | null;
+            crash: components["schemas"]["BugReport"] | null;
+            /** @description What the verdict rests on, or how near the search came and what stopped it. */
+            explanation: string;
+            file: string;
+            /** @description The function that a `feasible` or `infeasible` verdict starts at. Null for `main`. */
+            function: string | null;
+            /** Format: int32 */
+            line: number;
+            nearest: components["schemas"]["NearestApproach"] | null;
+            /** @description How many of them a test has passed. */
+            passed: number;
+            /** @description `FILE:LINE`, without the folders that all sources share. */
+            place: string;
+            /** @description Whether that is `reached`. */
+            reached: boolean;
+            /** @description The lines of the code flow that a test must pass, in order. The last is this one. */
+            route: string[];
+            test: components["schemas"]["TestId"] | null;
+            /** @description Those that take a `feasible` path. */
+            values: components["schemas"]["NamedValue"][];
+            verdict: components["schemas"]["ReachVerdict"];
+            warning: components["schemas"]["AnalyserWarning"] | null;
+        };
+        ReachBounds: (components["schemas"]["InputBounds"] & {
+            /** @enum {string} */
+            kind: "inputs";
+        }) | (components["schemas"]["PointerBounds"] & {
+            /** @enum {string} */
+            kind: "pointers";
+        });
+        /** @enum {string} */
+        ReachVerdict: "reached" | "feasible" | "infeasible" | "unknown";
         ReasonRequest: {
             edit: components["schemas"]["EditId"];
             /** @description Without it, the edit has none. */
@@ -3577,6 +3764,77 @@ export interface components {
             include: string[];
             /** @description The same in words. */
             text: string;
+        };
+        SearchEnd: {
+            /** @enum {string} */
+            kind: "done";
+        } | {
+            /** @enum {string} */
+            kind: "time_over";
+        } | {
+            /** @enum {string} */
+            kind: "stopped";
+        } | {
+            /** @enum {string} */
+            kind: "failed";
+            reason: string;
+        };
+        /**
+         * Format: int32
+         * @description A search's number in its campaign, from 1.
+         */
+        SearchNumber: number;
+        SearchReport: components["schemas"]["SearchSummary"] & {
+            /** @description The lines in the order they were given, and then the warnings. */
+            answers: components["schemas"]["ReachAnswer"][];
+        };
+        SearchRequest: {
+            /**
+             * Format: int32
+             * @description How many pointers from a function's variables are followed at least. 3 unless given.
+             * @default null
+             */
+            depth: number | null;
+            /**
+             * @description The function to start at, under-constrained, in place of `main`.
+             * @default null
+             */
+            from: string | null;
+            /**
+             * @description Each as `FILE:LINE`.
+             * @default []
+             */
+            lines: string[];
+            /**
+             * @description The text of a SARIF file.
+             * @default null
+             */
+            sarif: string | null;
+            /** @default null */
+            time: components["schemas"]["Seconds"] | null;
+        };
+        SearchSummary: {
+            /** Format: double */
+            elapsed: number;
+            end: components["schemas"]["SearchEnd"] | null;
+            feasible: number;
+            /** @description The function that it was told to start at. */
+            from: string | null;
+            /** @description Whether it was given warnings, and can write them back. */
+            has_sarif: boolean;
+            infeasible: number;
+            number: components["schemas"]["SearchNumber"];
+            reached: number;
+            /** Format: int32 */
+            runs: number;
+            /** Format: date-time */
+            started_at: string;
+            /**
+             * Format: double
+             * @description The seconds that it may take, and those that it has taken.
+             */
+            time: number;
+            unknown: number;
         };
         /**
          * Format: double
@@ -5628,6 +5886,140 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CampaignReply"];
+                };
+            };
+        };
+    };
+    list_searches: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SearchSummary"][];
+                };
+            };
+        };
+    };
+    start_search: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SearchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SearchReport"];
+                };
+            };
+        };
+    };
+    get_search: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SearchReport"];
+                };
+            };
+        };
+    };
+    resume_search: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SearchReport"];
+                };
+            };
+        };
+    };
+    get_search_sarif: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": Record<string, never>;
+                };
+            };
+        };
+    };
+    stop_search: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SearchReport"];
                 };
             };
         };

@@ -69,6 +69,7 @@ export const sameValue = (a: Value | undefined, b: Value | undefined) =>
   JSON.stringify(a ?? null) === JSON.stringify(b ?? null);
 
 export const originNames = { klee: "KLEE", examples: "examples", mutation: "mutation" } as const;
+export const testsWithoutTrial = { klee: "Search", examples: "Example", mutation: "Mutant" } as const;
 export type Origin = keyof typeof originNames;
 
 /** KLEE, and the others that have a branch. None if every branch is KLEE's. */

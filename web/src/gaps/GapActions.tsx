@@ -6,14 +6,18 @@ import { asSentence } from "../api/errors";
 import type { Schemas } from "../api/types";
 import { FormDialog } from "../components/FormDialog";
 import { AddExampleDialog } from "../examples/AddExampleDialog";
+import { showSearch } from "../reach/commands";
 
 type Gap = Schemas["Gap"];
 type GapAction = Schemas["GapAction"];
 
+const opensDialog = ({ kind }: GapAction) => kind === "example" || kind === "exclude";
+
 async function take(name: string, { id, numbering }: Gap, { kind, label }: GapAction) {
   const request = { params: { path: { name, id } }, body: { kind, numbering } };
-  const { messages } = await body(api.POST("/api/v1/campaigns/{name}/gaps/{id}/actions", request));
+  const { messages, search } = await body(api.POST("/api/v1/campaigns/{name}/gaps/{id}/actions", request));
   await showChange(name, "status", "draft", "analysis");
+  if (search !== null) return showSearch(name, search);
   return { title: label, details: messages.map(asSentence) };
 }
 
@@ -27,12 +31,12 @@ export function GapActions({ campaign, gap }: { campaign: string; gap: Gap }) {
         <Control
           key={action.kind}
           className={position === 0 ? "button small primary" : "button small"}
-          {...(action.edits.length > 0
+          {...(!opensDialog(action)
             ? { action: () => take(campaign, gap, action) }
             : { onClick: () => open({ gap, action }) })}
         >
           {action.label}
-          {action.edits.length === 0 && "…"}
+          {opensDialog(action) && "…"}
         </Control>
       ))}
       {opened?.action.kind === "example" && (

@@ -19,6 +19,7 @@ const topicsOf: Record<CampaignEvent["kind"], Topic[]> = {
   jobs: ["status"],
   trial: ["status", "trials", "analysis"],
   mutation: ["status", "trials", "analysis"],
+  reach: ["status", "trials", "analysis"],
   retracted: ["status", "trials", "analysis"],
   examples: ["status", "trials", "analysis"],
   state: ["status"],

@@ -1,7 +1,7 @@
 // The address's fragment: `#/`, `#/new`, `#/compare` or `#/campaigns/NAME/PAGE?view-state`. No server sees it, so it needs no
 // rewriting under a proxy.
 
-export const campaignPages = ["monitor", "analyse", "gaps", "costs", "refine"] as const;
+export const campaignPages = ["monitor", "analyse", "gaps", "reach", "costs", "refine"] as const;
 export type CampaignPage = (typeof campaignPages)[number];
 
 export type Route = { page: "campaigns" | "compare" | "new" } | { page: CampaignPage; campaign: string };

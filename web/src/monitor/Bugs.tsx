@@ -4,7 +4,7 @@ import type { Campaign, Schemas } from "../api/types";
 import { useLiveQuery } from "../api/useLiveQuery";
 import { CopyButton } from "../components/CopyButton";
 import { Empty, Loaded, Panel } from "../components/Panel";
-import { formatCount } from "../format/format";
+import { formatCount, testsWithoutTrial } from "../format/format";
 import { TestButton } from "../trial/TestButton";
 import { TrialLink } from "../trial/TrialLink";
 
@@ -65,15 +65,7 @@ function BugTable({ bugs }: { bugs: Schemas["BugSummary"][] }) {
             </td>
             <td className="number">{formatCount(bug.trials)}</td>
             <td className="number">
-              {bug.first_trial === null ? (
-                bug.origin === "mutation" ? (
-                  "Mutant"
-                ) : (
-                  "Example"
-                )
-              ) : (
-                <TrialLink id={bug.first_trial} />
-              )}
+              {bug.first_trial === null ? testsWithoutTrial[bug.origin] : <TrialLink id={bug.first_trial} />}
             </td>
             <td>
               <div className="row">

@@ -15,6 +15,7 @@ import { useLiveUpdates } from "../live/connection";
 import type { CampaignPage } from "../location/route";
 import { useRoute } from "../location/useLocation";
 import { MonitorPage } from "../monitor/MonitorPage";
+import { ReachPage } from "../reach/ReachPage";
 import { RefinePage } from "../refine/RefinePage";
 import { TrialDrawer } from "../trial/TrialDrawer";
 import { CampaignGone } from "./CampaignGone";
@@ -65,6 +66,7 @@ function ListedPage({ page, name }: { page: CampaignPage; name: string }) {
           {page === "monitor" && <MonitorPage campaign={campaign} />}
           {page === "analyse" && <AnalysePage />}
           {page === "gaps" && <GapsPage campaign={campaign.name} />}
+          {page === "reach" && <ReachPage campaign={campaign.name} />}
           {page === "costs" && <CostsPage campaign={campaign} />}
           {page === "refine" && <RefinePage campaign={campaign} />}
           <TrialDrawer />

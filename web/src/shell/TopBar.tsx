@@ -21,6 +21,7 @@ const pageNames = {
   monitor: "Monitor",
   analyse: "Analyse",
   gaps: "Gaps",
+  reach: "Reach",
   costs: "Costs",
   refine: "Refine",
 };

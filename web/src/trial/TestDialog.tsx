@@ -8,7 +8,7 @@ import { useLiveQuery } from "../api/useLiveQuery";
 import { CopyButton } from "../components/CopyButton";
 import { Modal } from "../components/Modal";
 import { Loaded } from "../components/Panel";
-import { plural } from "../format/format";
+import { plural, testsWithoutTrial } from "../format/format";
 import { useCampaignName } from "../location/useLocation";
 
 /** A test's input as one would type it, and its `.ktest` file. */
@@ -43,7 +43,7 @@ function Input({ test: { trial, origin, coverage, bug, script } }: { test: Schem
     <>
       <div className="row">
         <span className="muted grow">
-          {trial === null ? (origin === "mutation" ? "A mutant" : "An example") : `From trial ${trial}`} ·{" "}
+          {trial === null ? testsWithoutTrial[origin] : `From trial ${trial}`} ·{" "}
           {plural(coverage, "branch", "branches")}
         </span>
         {bug !== null && <span className="badge danger">Bug {bug}</span>}
