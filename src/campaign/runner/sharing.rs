@@ -155,7 +155,8 @@ mod tests {
             ("off", 0.0, 9.0, 0.0),
             ("0.3", 0.0, 9.0, 0.3),
             ("1", 9.0, 0.0, 1.0),
-            ("auto", 1.0, 2.0, 0.8),
+            // The assumed seconds make the rates 0.91 and 1.96, whose squares are as 18 to 82.
+            ("auto", 1.0, 2.0, 0.82),
             ("auto", 0.0, 0.0, 0.5),
             ("auto", 0.0, 0.1, 0.95),
             ("auto", 0.0, 9.0, 0.95),
