@@ -29,7 +29,7 @@ fn main() -> anyhow::Result<()> {
             seed: 1,
             fresh_iterations: false,
         };
-        let mut planner = Planner::new(&settings, Arc::clone(&space), &snapshot.branches)?;
+        let mut planner = Planner::new(&settings, Arc::clone(&space), &snapshot.branches, None)?;
         let (mut corpus, mut times) = (Corpus::default(), Vec::new());
         for (position, trial) in snapshot.trials.iter().enumerate() {
             let mut configuration = space.sample(&mut seeded(trial.id));
@@ -74,6 +74,7 @@ fn tests_of(trial: &FinishedTrial) -> impl Iterator<Item = TestRecord> {
                 .filter(|branch| branch.0 / 32 % TESTS_OF_A_TRIAL != part)
                 .collect(),
             origin: kleetune::model::BranchOrigin::Klee,
+            bug: None,
             found_bug: false,
         }
     })

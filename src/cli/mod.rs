@@ -3,6 +3,7 @@
 mod backup;
 mod budget;
 mod bugs;
+mod check_tuner;
 mod client;
 mod clone;
 mod compare;
@@ -96,6 +97,8 @@ enum Verb {
     Campaign(CampaignVerb),
     /// Measure the branch coverage of existing KLEE tests
     Measure(measure::MeasureArgs),
+    /// Check a tuner of your own on made-up trials, without KLEE
+    CheckTuner(check_tuner::CheckTunerArgs),
     /// Print a completion script for your shell
     Completions(completions::CompletionsArgs),
     #[command(flatten)]
@@ -221,6 +224,7 @@ pub fn main() -> ExitCode {
     let done = match verb {
         Verb::Prepare(args) => prepare::run(&args, Printer { json }),
         Verb::Init(args) => init::run(args, Printer { json }),
+        Verb::CheckTuner(args) => check_tuner::run(args, Printer { json }),
         Verb::Completions(args) => completions::run(&args, &Cli::command()),
         Verb::Campaign(verb) => run_on_data_dir(verb, data_dir, Printer { json }),
         Verb::Measure(args) => {

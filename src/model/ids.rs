@@ -1,4 +1,4 @@
-//! The numbers that name a campaign's trials, iterations and tests.
+//! The numbers that name a campaign's trials, iterations, tests and bugs.
 
 use derive_more::Display;
 use serde::{Deserialize, Serialize};
@@ -61,3 +61,7 @@ impl TestId {
         format!("test{:06}.ktest", self.0)
     }
 }
+
+/// A bug's number in its campaign, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, Hash, Display)]
+pub struct BugId(pub u32);

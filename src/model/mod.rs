@@ -28,7 +28,7 @@ pub use cost::{AssumptionCheck, Cost, CostPlace, CostProfile, LineCost};
 pub use dead_end::{DeadEnd, DeadEndCause};
 pub use error_class::ErrorClass;
 pub use example::{ExampleFacts, ExampleOutcome, MeasuredExample};
-pub use ids::{IterationNumber, TestId, TrialId};
+pub use ids::{BugId, IterationNumber, TestId, TrialId};
 pub use modes::{Protection, ReplayMode, SandboxChoice};
 pub use origin::{AccByOrigin, BranchOrigin};
 pub use outcome::{Outcome, OutcomeKind};

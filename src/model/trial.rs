@@ -6,8 +6,8 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::ids::TestId;
-use super::{BranchOrigin, IterationNumber, Outcome, SolverStats, TimeSplit, TrialId};
+use super::ids::{BugId, TestId};
+use super::{BranchOrigin, IterationNumber, Outcome, Proposal, SolverStats, TimeSplit, TrialId};
 use crate::coverage::BranchSet;
 use crate::space::{Configuration, Input, SEED_PART, Value, has_effect};
 
@@ -43,6 +43,35 @@ pub struct FinishedTrial {
 }
 
 impl FinishedTrial {
+    /// A trial of one second that no KLEE has run, for checking a tuner.
+    pub fn made_up(id: TrialId, proposal: Proposal, branches: BranchSet) -> Self {
+        Self {
+            id,
+            iteration: IterationNumber(1),
+            baseline: false,
+            configuration: proposal.configuration,
+            outcome: Outcome::Finished,
+            coverage: branches.len(),
+            branches: Some(branches),
+            stated_acc: None,
+            seed: proposal.seed.map(|test| SeedOrigin { test, added: 0 }),
+            inherited: BranchSet::new(),
+            finished_after: Some(id.0.into()),
+            seconds: Some(1.0),
+            exploring: proposal.exploring.map(|time| time.as_secs_f64()),
+            time: proposal.time.map(|time| time.as_secs_f64()),
+            times: Some(TimeSplit {
+                exploring: 1.0,
+                ..TimeSplit::default()
+            }),
+            solver: Some(SolverStats {
+                share: 0.5,
+                queries: Some(100),
+                states: 10,
+            }),
+        }
+    }
+
     /// Whether it counts in `N_failed`.
     pub fn failed(&self) -> bool {
         self.coverage == 0
@@ -95,6 +124,7 @@ pub struct TestRecord {
     pub trial: Option<TrialId>,
     pub origin: BranchOrigin,
     pub branches: BranchSet,
+    pub bug: Option<BugId>,
     /// Whether it is the first test of the campaign to show its bug.
     pub found_bug: bool,
 }

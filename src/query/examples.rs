@@ -7,8 +7,7 @@ use utoipa::ToSchema;
 
 use super::{Queries, Result};
 use crate::coverage::BranchSet;
-use crate::model::{BranchOrigin, ExampleFacts, TestId};
-use crate::store::BugId;
+use crate::model::{BranchOrigin, BugId, ExampleFacts, TestId};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ExampleSummary {

@@ -7,9 +7,9 @@ use super::{Queries, QueryError, Result};
 use crate::coverage::{BranchId, SourceLocation};
 use crate::history::History;
 use crate::interchange::TypedInput;
-use crate::model::{BranchOrigin, BugReport, TestId, TrialId};
+use crate::model::{BranchOrigin, BugId, BugReport, TestId, TrialId};
 use crate::replay::{TestFileError, input_of};
-use crate::store::{BugId, StoredCampaign, StoredExample, StoredTest};
+use crate::store::{StoredCampaign, StoredExample, StoredTest};
 use crate::toolchain::shell_word;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

@@ -11,7 +11,7 @@ use crate::model::World;
 use crate::space::{Definition, OWNED_OPTIONS, Space, SpaceError, Value};
 
 /// A space that ships with kleetune.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Preset {
     Frontier,

@@ -9,10 +9,11 @@ use sqlx::types::Json;
 
 use super::columns::RowExt;
 use super::runs::{RunId, RunSummary};
-use super::{BugId, CampaignId, Event, Result, Store, Writer};
+use super::{CampaignId, Event, Result, Store, Writer};
 use crate::coverage::BranchSet;
 use crate::model::{
-    BugReport, ExampleFacts, IterationNumber, MeasuredExample, Outcome, RunKind, TestId,
+    BugId, BugReport, ExampleFacts, IterationNumber, MeasuredExample, Outcome, RunKind, TestId,
+    TestRecord,
 };
 
 /// An example whose branches count, without its bytes.
@@ -96,7 +97,8 @@ impl Writer {
                 Some(run) => run,
                 None => *run.insert(self.add_run(RunKind::Examples, iteration).await?),
             };
-            let (id, found_bug) = self.add_test(run, test).await?;
+            let TestRecord { id, found_bug, .. } =
+                self.add_test(run, (RunKind::Examples, None), test).await?;
             sqlx::query(
                 "INSERT INTO examples (campaign, test, hash, added_at, facts) VALUES (?, ?, ?, ?, ?)",
             )

@@ -1,11 +1,9 @@
 //! The tests that runs keep, and the bugs that they show.
 
 use futures_util::TryStreamExt;
-use serde::{Deserialize, Serialize};
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
-use utoipa::ToSchema;
 
 use super::columns::RowExt;
 use super::runs::RunId;
@@ -13,14 +11,8 @@ use super::{CampaignId, Result, Store, Writer};
 use crate::coverage::BranchSet;
 use crate::model::ktest::{KTest, KTestError};
 use crate::model::{
-    BranchOrigin, BugReport, IterationNumber, KeptTest, RunKind, TestId, TestRecord, TrialId,
+    BranchOrigin, BugId, BugReport, IterationNumber, KeptTest, RunKind, TestId, TestRecord, TrialId,
 };
-
-/// A bug's number in its campaign, from 1.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, derive_more::Display,
-)]
-pub struct BugId(pub u32);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct StoredTest {
@@ -200,7 +192,7 @@ impl Store {
         mut visit: impl FnMut(TestRecord),
     ) -> Result<()> {
         let mut rows = sqlx::query(
-            "SELECT tests.id, trials.id AS trial, runs.kind AS run_kind, tests.branches, first_test IS tests.id AS found_bug
+            "SELECT tests.id, trials.id AS trial, runs.kind AS run_kind, tests.branches, bug, first_test IS tests.id AS found_bug
              FROM tests LEFT JOIN trials USING (campaign, run)
              CROSS JOIN runs ON runs.campaign = tests.campaign AND runs.id = tests.run
              LEFT JOIN bugs ON bugs.campaign = tests.campaign AND bugs.id = bug
@@ -217,6 +209,7 @@ impl Store {
                 trial: trial_in(&row, "trial")?,
                 origin: origin_in(&row)?,
                 branches: row.branch_set("branches")?.unwrap_or_default(),
+                bug: row.try_get::<Option<u32>, _>("bug")?.map(BugId),
                 found_bug: row.try_get("found_bug")?,
             });
         }
@@ -287,8 +280,13 @@ impl Store {
 }
 
 impl Writer {
-    /// Returns the test's id, and whether it is the first to show its bug.
-    pub(super) async fn add_test(&mut self, run: RunId, test: &KeptTest) -> Result<(TestId, bool)> {
+    /// `trial` is the run's, if that is one.
+    pub(super) async fn add_test(
+        &mut self,
+        run: RunId,
+        (kind, trial): (RunKind, Option<TrialId>),
+        test: &KeptTest,
+    ) -> Result<TestRecord> {
         // The number of an example that is gone is not given out again.
         let id = sqlx::query_scalar(
             "INSERT INTO tests (campaign, id, run, name, branches, ktest)
@@ -304,8 +302,16 @@ impl Writer {
         .fetch_one(&mut *self.transaction)
         .await
         .map(TestId)?;
+        let record = TestRecord {
+            id,
+            trial,
+            origin: kind.origin(),
+            branches: test.branches.clone(),
+            bug: None,
+            found_bug: false,
+        };
         let Some(report) = &test.bug else {
-            return Ok((id, false));
+            return Ok(record);
         };
         let (bug, first_test) = self.note_bug(report, id).await?;
         sqlx::query("UPDATE tests SET bug = ? WHERE campaign = ? AND id = ?")
@@ -314,7 +320,11 @@ impl Writer {
             .bind(id.0)
             .execute(&mut *self.transaction)
             .await?;
-        Ok((id, first_test == id))
+        Ok(TestRecord {
+            bug: Some(bug),
+            found_bug: first_test == id,
+            ..record
+        })
     }
 
     /// After tests were deleted, forgets the bugs that only those showed.

@@ -42,7 +42,7 @@ pub use experiments::{ExperimentNumber, ExperimentPlan, ExperimentSide, StoredEx
 pub use gap_actions::StoredGapAction;
 pub use groups::{SavedGroup, SavedGroupId};
 pub use iterations::Iteration;
-pub use kept_tests::{BugId, StoredTest};
+pub use kept_tests::StoredTest;
 pub use mutations::PlannedMutation;
 pub use runs::RunId;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};

@@ -134,14 +134,7 @@ impl Writer {
             .await?;
         let mut records = Vec::with_capacity(tests.len());
         for test in tests {
-            let (id, found_bug) = self.add_test(run, test).await?;
-            records.push(TestRecord {
-                id,
-                trial: None,
-                origin: finished.kind.origin(),
-                branches: test.branches.clone(),
-                found_bug,
-            });
+            records.push(self.add_test(run, (finished.kind, None), test).await?);
         }
         Ok(records)
     }

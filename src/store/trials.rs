@@ -12,8 +12,8 @@ use super::columns::RowExt;
 use super::runs::{RunId, RunSummary};
 use super::{CampaignId, Event, Result, Store, Writer};
 use crate::model::{
-    BranchOrigin, EngineStats, FinishedTrial, ForkSite, IterationNumber, KeptTest, Proposal,
-    Protection, ReplayCounts, ReplaySample, RunKind, TestId, TestRecord, TimeSplit, TrialId,
+    EngineStats, FinishedTrial, ForkSite, IterationNumber, KeptTest, Proposal, Protection,
+    ReplayCounts, ReplaySample, RunKind, TestId, TestRecord, TimeSplit, TrialId,
 };
 
 /// A trial that was proposed and has not finished.
@@ -197,14 +197,10 @@ impl Writer {
         }
         let mut records = Vec::with_capacity(tests.len());
         for test in tests {
-            let (id, found_bug) = self.add_test(run, &test).await?;
-            records.push(TestRecord {
-                id,
-                trial: Some(trial.id),
-                origin: BranchOrigin::Klee,
-                branches: test.branches,
-                found_bug,
-            });
+            records.push(
+                self.add_test(run, (RunKind::Trial, Some(trial.id)), &test)
+                    .await?,
+            );
         }
         Ok(records)
     }

@@ -50,7 +50,7 @@ impl Corpus {
         &self.tests
     }
 
-    /// The tests that matter: the greedy cover, then the first test of each bug.
+    /// The tests that matter: the greedy cover, then the latest test of each bug.
     pub fn core(&self) -> impl Iterator<Item = &TestRecord> {
         self.cover().chain(self.bugs())
     }
@@ -74,6 +74,10 @@ impl Corpus {
     }
 
     fn bugs(&self) -> impl Iterator<Item = &TestRecord> {
-        self.tests.iter().filter(|test| test.found_bug)
+        self.tests
+            .iter()
+            .rev()
+            .filter(|test| test.bug.is_some())
+            .unique_by(|test| test.bug)
     }
 }

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::interface::Tuner;
 use crate::coverage::BranchTable;
-use crate::settings::{DefaultSpace, Preset, SettingsError, TunerChoice, TunerEntries};
+use crate::settings::{DefaultSpace, Preset, SettingsError, Target, TunerChoice, TunerEntries};
 use crate::space::Space;
 
 /// One kind of tuner. The type that implements this holds the tuner's options, and is stored with
@@ -80,7 +80,9 @@ pub(super) enum TunerEntryError {
 /// What a tuner is built from.
 pub(super) struct TunerContext<'a> {
     pub space: &'a Arc<Space>,
-    pub branches: &'a BranchTable,
+    pub branches: &'a Arc<BranchTable>,
+    /// Absent where no program is behind the branches, as in a benchmark.
+    pub target: Option<&'a Target>,
     /// The campaign's random seed.
     pub seed: u64,
 }

@@ -29,7 +29,7 @@ pub(super) trait Tuner: Send + Sync {
     }
 
     /// Lets go of whatever it holds outside this process.
-    fn close(self: Box<Self>) -> BoxFuture<'static, ()> {
+    fn close(self: Box<Self>, _corpus: &Corpus) -> BoxFuture<'static, ()> {
         Box::pin(ready(()))
     }
 }

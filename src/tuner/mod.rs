@@ -19,6 +19,7 @@ mod tests;
 
 pub use corpus::Corpus;
 use definition::Registration;
+pub use external::{TunerCheck, TunerProgram, check_tuner};
 pub use interface::{Proposing, TunerError};
 pub use kind::{TunerKind, can_continue, read_tuner};
 pub use planner::Planner;
@@ -28,5 +29,5 @@ const TUNERS: &[Registration] = &[
     Registration::of::<frontier::FrontierOptions>(),
     Registration::of::<random::RandomSearch>(),
     Registration::of::<symtuner::SymtunerOptions>(),
-    Registration::of::<external::TunerProgram>(),
+    Registration::of::<TunerProgram>(),
 ];

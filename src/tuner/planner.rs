@@ -13,7 +13,7 @@ use super::interface::{ProposalRequest, Proposing, Tuner, TunerError};
 use super::{Corpus, kind};
 use crate::coverage::BranchTable;
 use crate::model::{FinishedOther, FinishedTrial, Proposal, TestId, TrialId};
-use crate::settings::TunerSettings;
+use crate::settings::{Target, TunerSettings};
 use crate::space::{Configuration, SEED_FILE, SEED_PART, SeedChoice, Space, Value};
 
 /// The source of one iteration's trials.
@@ -34,12 +34,14 @@ impl Planner {
     pub fn new(
         settings: &TunerSettings,
         space: Arc<Space>,
-        branches: &BranchTable,
+        branches: &Arc<BranchTable>,
+        target: Option<&Target>,
     ) -> Result<Self, TunerError> {
         let seed = settings.seed;
         let context = TunerContext {
             space: &space,
             branches,
+            target,
             seed,
         };
         let tuner = kind::build(&settings.choice, &context)?;
@@ -90,8 +92,8 @@ impl Planner {
         )
     }
 
-    pub async fn close(self) {
-        self.tuner.close().await;
+    pub async fn close(self, corpus: &Corpus) {
+        self.tuner.close(corpus).await;
     }
 
     /// Each trial has streams of its own, so a resumed campaign draws what it would have drawn.

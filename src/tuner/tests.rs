@@ -15,7 +15,7 @@ use serde_json::json;
 use super::*;
 use crate::coverage::{Branch, BranchId, BranchSet};
 use crate::model::{
-    BranchOrigin, FinishedTrial, IterationNumber, Outcome, Proposal, SeedOrigin, TestId,
+    BranchOrigin, BugId, FinishedTrial, IterationNumber, Outcome, Proposal, SeedOrigin, TestId,
     TestRecord, TrialId,
 };
 use crate::settings::{LoadedSpace, Preset, TunerChoice, TunerSettings};
@@ -38,7 +38,8 @@ fn planner(settings: &TunerSettings, space: &Space) -> Planner {
     Planner::new(
         settings,
         Arc::new(space.clone()),
-        &(0..1000).map(branch).collect(),
+        &Arc::new((0..1000).map(branch).collect()),
+        None,
     )
     .unwrap()
 }
@@ -125,6 +126,7 @@ impl Simulation {
                 trial: Some(id),
                 origin: BranchOrigin::Klee,
                 branches,
+                bug: (self.finds_bug == Some(id)).then_some(BugId(1)),
                 found_bug: self.finds_bug == Some(id),
             });
             planner.observe(&trial);
@@ -316,6 +318,7 @@ fn a_large_corpus_keeps_every_branch_and_bug_in_bounded_room() {
             trial: Some(TrialId(id)),
             origin: BranchOrigin::Klee,
             branches,
+            bug: [77, 99].contains(&id).then_some(BugId(1)),
             found_bug: id == 77,
         });
     }
@@ -323,6 +326,6 @@ fn a_large_corpus_keeps_every_branch_and_bug_in_bounded_room() {
         BranchSet::union_of(corpus.core().map(|test| &test.branches)).len(),
         50
     );
-    assert_eq!(corpus.seeds(crate::space::SeedChoice::Bug), [TestId(77)]);
+    assert_eq!(corpus.seeds(crate::space::SeedChoice::Bug), [TestId(99)]);
     assert!(corpus.seeds(crate::space::SeedChoice::Random).len() < 2100);
 }

@@ -125,9 +125,13 @@ impl Runner {
         let tuner = &setup.settings.tuner;
 
         let since = Self::first_remembered(tuner, iteration.number);
-        let mut planner =
-            Planner::new(tuner, Arc::clone(&iteration.space), toolchain.meter.table())
-                .map_err(Obstacle::Tuner)?;
+        let mut planner = Planner::new(
+            tuner,
+            Arc::clone(&iteration.space),
+            &history.branches,
+            Some(&setup.settings.target),
+        )
+        .map_err(Obstacle::Tuner)?;
         // In the order they finished, as the tuner saw them then.
         for entry in history.entries() {
             match entry {
@@ -252,7 +256,7 @@ impl Runner {
                 tracing::debug!("while cancelling trials: {error}");
             }
         }
-        self.planner.close().await;
+        self.planner.close(&self.corpus).await;
         self.new_bugs
     }
 

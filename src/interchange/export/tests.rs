@@ -237,6 +237,7 @@ fn the_suite_has_the_cover_and_the_bugs_and_no_other_test() {
             trial: Some(TrialId(10 * id)),
             origin: crate::model::BranchOrigin::Klee,
             branches: branches.iter().copied().map(BranchId).collect(),
+            bug: None,
             found_bug,
         });
     let tests: Vec<TestRecord> = tests.collect();

@@ -51,6 +51,13 @@ pub struct TunerProcess {
     patience: Span,
 }
 
+pub struct TunerExit {
+    /// Whether it exited before it had to be killed.
+    pub is_voluntary: bool,
+    /// The end of it.
+    pub stderr: String,
+}
+
 struct ProcessGroupGuard(Child);
 
 impl Drop for ProcessGroupGuard {
@@ -119,8 +126,8 @@ impl TunerProcess {
         }
     }
 
-    /// Ends its input, and gives it a moment to save its work. Returns the end of its standard error.
-    pub async fn end(self) -> String {
+    /// Ends its input, and gives it a moment to save its work.
+    pub async fn end(self) -> TunerExit {
         let Self {
             group,
             stdin,
@@ -128,10 +135,15 @@ impl TunerProcess {
             ..
         } = self;
         drop(stdin);
-        let _ = timeout(EXIT_GRACE, stderr.wait_for(|_| false)).await;
+        let is_voluntary = timeout(EXIT_GRACE, stderr.wait_for(|_| false))
+            .await
+            .is_ok();
         drop(group);
         let bytes: Vec<u8> = stderr.borrow().iter().copied().collect();
-        String::from_utf8_lossy(&bytes).trim().to_owned()
+        TunerExit {
+            is_voluntary,
+            stderr: String::from_utf8_lossy(&bytes).trim().to_owned(),
+        }
     }
 }
 

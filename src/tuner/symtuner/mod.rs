@@ -2,9 +2,11 @@
 //!
 //! Each parameter is drawn on its own. Exploring favours the values tried least. Exploiting
 //! favours the values that most often gave a core test: one in the greedy cover of all tests, or
-//! the first to show a bug. Seeds are scored like values, by the test and not by its rank.
+//! the latest to show a bug. Seeds are scored like values, by the test and not by its rank.
 
 mod counts;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -15,6 +17,7 @@ use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64;
 use serde::{Deserialize, Serialize};
 
+use super::Corpus;
 use super::definition::{TunerContext, TunerDefinition, misplaced_entry};
 use super::interface::{ProposalRequest, Proposing, Tuner, at_once};
 use crate::model::{FinishedTrial, Proposal, TestId, TrialId};
@@ -76,10 +79,9 @@ impl Symtuner {
     }
 
     /// Counts a trial once for each of its core tests.
-    fn core_counts(&self, request: &ProposalRequest<'_>) -> UseCounts {
+    fn core_counts(&self, corpus: &Corpus) -> UseCounts {
         let mut core = self.used.emptied();
-        for trial in request
-            .corpus
+        for trial in corpus
             .core()
             .filter_map(|test| self.trials.get(&test.trial?))
         {
@@ -106,7 +108,7 @@ impl Tuner for Symtuner {
         let exploit = proposed >= EXPLORING_TRIALS && rng.random_bool(EXPLOITING_SHARE);
         let weights = DrawWeights {
             used,
-            core: exploit.then(|| self.core_counts(request)),
+            core: exploit.then(|| self.core_counts(request.corpus)),
         };
 
         let mut proposal = Proposal::from(Configuration::default());
@@ -138,10 +140,13 @@ struct DrawWeights {
 
 impl DrawWeights {
     fn of(&self, choice: CountedChoice) -> f64 {
-        match self.used.count(choice) {
-            0 => UNTRIED_WEIGHT,
-            uses => {
-                f64::from(self.core.as_ref().map_or(1, |core| core.count(choice))) / f64::from(uses)
+        let is_repeats = matches!(choice, CountedChoice::Repeats { .. });
+        match (self.used.count(choice), &self.core) {
+            (0, Some(_)) if is_repeats => 0.0,
+            (0, _) => UNTRIED_WEIGHT,
+            (uses, core) => {
+                let gains = core.as_ref().map_or(1, |core| core.count(choice));
+                in_hundredths(f64::from(gains) / f64::from(uses))
             }
         }
     }
@@ -208,4 +213,10 @@ impl DrawWeights {
         self.draw(&options, |(_, seed)| CountedChoice::Seed(*seed), rng)
             .unwrap_or_default()
     }
+}
+
+/// As Python's `round(weight, 2)`, which goes by the exact value: 0.025 is a little more, and 0.125 a tie.
+/// What seldom pays thus gets no weight at all.
+fn in_hundredths(weight: f64) -> f64 {
+    format!("{weight:.2}").parse().unwrap_or(weight)
 }

@@ -52,7 +52,7 @@ fn a_mistake_under_tuner_is_reported_with_its_line() {
             "seed = 2\nsed = 3",
             7,
             "unknown field `sed`, expected one of `kind`, `seed`, `fresh_iterations`, \
-             `growing_time`, `command`, `timeout`",
+             `growing_time`, `command`, `timeout`, `baseline_exploring`",
         ),
         (
             "kind = 'random'\ngrowing_time = true",
@@ -103,6 +103,6 @@ fn only_an_external_tuners_options_may_change_within_a_campaign() {
 #[test]
 fn a_campaign_of_a_tuner_that_this_build_lacks_names_the_tuner() {
     let settings = Simulation::new(TunerChoice::named("annealing"), 1).settings;
-    let error = Planner::new(&settings, Arc::default(), &Default::default()).err();
+    let error = Planner::new(&settings, Arc::default(), &Default::default(), None).err();
     assert!(error.unwrap().to_string().contains("no tuner annealing"));
 }

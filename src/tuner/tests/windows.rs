@@ -15,6 +15,7 @@ fn with_example(kind: &str) -> Simulation {
         trial: None,
         origin: BranchOrigin::Examples,
         branches: (900..1000).map(BranchId).collect(),
+        bug: None,
         found_bug: false,
     });
     simulation

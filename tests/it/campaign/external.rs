@@ -49,19 +49,42 @@ fn a_tuner_hears_each_space_and_every_result_and_its_proposals_run() {
     project.text("next c");
     assert!(run.wait().success());
 
-    let heard = heard(&project);
+    let mut heard = heard(&project);
+    let branches = heard[0]
+        .as_object_mut()
+        .unwrap()
+        .remove("branches")
+        .unwrap();
+    assert_eq!(
+        json!(branches.as_array().unwrap().len()),
+        project.json("status c")["total_branches"]
+    );
     assert_eq!(
         outline(&heard),
         "space tell1 ask2 tell2 space tell1 tell2 tell3 ask4 tell4"
     );
     assert_eq!(
         heard[0],
-        json!({"type": "space", "protocol": 1, "seed": 5, "held": {}, "forbidden": [], "focus": [], "parameters": [
+        json!({"type": "space", "protocol": 1, "seed": 5, "held": {}, "forbidden": [], "focus": [],
+            "fixed": {"libc": "uclibc", "posix-runtime": true}, "target_options": [], "parameters": [
             {"name": "search", "type": "categorical", "values": ["dfs", "bfs"], "repeat": null, "default": null, "description": ""},
             {"name": "sym-arg", "type": "integer", "min": 2, "max": 8, "log": false, "optional": false, "removed": [],
              "repeat": [1, 2], "default": [4], "description": "Long."},
         ]})
     );
+    let (told, stored) = (&heard[1], project.json("trials c 1"));
+    assert_eq!(
+        (&told["times"], &told["solver"]),
+        (&stored["times"], &stored["solver"])
+    );
+    let mut tests = project.list("tests c");
+    tests.retain(|test| test["trial"] == 1);
+    assert_eq!(
+        column(told["tests"].as_array().unwrap(), "id"),
+        column(&tests, "id")
+    );
+    let gaps = project.list("gaps c");
+    assert_eq!(heard[8]["gaps"][0]["behind"], gaps[0]["behind"]);
     assert_eq!(heard[4]["held"], json!({"sym-arg": [3]}));
     let trial = project.json("trials c 4");
     assert_eq!(
@@ -195,8 +218,68 @@ fn a_thinking_tuner_holds_up_neither_results_nor_ctrl_c() {
     });
 }
 
+#[test]
+fn the_check_passes_a_sound_tuner_and_names_the_stage_at_which_another_fails() {
+    let project = Project::new();
+    let check =
+        |behaviour: &str| format!("check-tuner --timeout 1m -- sh {FAULTY_TUNER:?} {behaviour}");
+    assert_eq!(
+        column(&project.list(&check("well")), "fault"),
+        [const { Value::Null }; 7]
+    );
+    project.says(&check("crash"), 1, "Traceback: out of ideas");
+    project.says(&check("noise"), 1, "which is no answer");
+    for (behaviour, stage) in [
+        ("no-failures", "trials that fail"),
+        ("no-resume", "a resume"),
+    ] {
+        let printed = project.command(&check(behaviour)).output().unwrap().stdout;
+        assert!(
+            String::from_utf8(printed)
+                .unwrap()
+                .contains(&format!("problem {stage}"))
+        );
+    }
+}
+
 mod needs_optuna {
     use super::*;
+
+    #[test]
+    #[ignore = "needs python3"]
+    fn a_tuner_chooses_seeds_and_lengths_and_every_example_passes_the_check() {
+        let script = |name| format!("{}/configs/tuners/{name}.py", env!("CARGO_MANIFEST_DIR"));
+        let tuner = format!(
+            "[tuner]\nkind = 'external'\ncommand = ['python3', {:?}]",
+            script("rare_seeds")
+        );
+        let tables = format!(
+            "{}[space]\npreset = 'frontier'\n{tuner}",
+            one_worker(&budget(4, 1))
+        );
+        let project = Project::with_campaign(&tables);
+        project.text("submit c.toml");
+        // Nothing that KLEE's stand-in writes has this example's branches.
+        project.text("examples c add -- --sum --max --other -mx -n0 -n7x");
+        project.run();
+        let trials = [2, 3, 4].map(|id| project.json(&format!("trials c {id}")));
+        let seeds = trials.each_ref().map(|it| it["seed"]["test"].as_u64());
+        assert!(
+            seeds.contains(&Some(1)) && !seeds.contains(&None),
+            "{seeds:?}"
+        );
+        // Only a trial that explores briefly looks at its clock so often.
+        let hurried = json!("--timer-interval=100ms");
+        let is_brief = |trial: &Value| trial["details"]["command"].as_array().unwrap().contains(&hurried);
+        assert!(trials.iter().all(is_brief) && !is_brief(&project.json("trials c 1")));
+
+        for name in ["rare_seeds", "hill_climb", "optuna_tpe"] {
+            project.text(&format!(
+                "check-tuner --timeout 1m -- python3 {:?}",
+                script(name)
+            ));
+        }
+    }
 
     fn runs_both_presets_through_edits(script: &str) {
         let script = format!("{}/configs/tuners/{script}", env!("CARGO_MANIFEST_DIR"));

@@ -3,6 +3,10 @@
 # what it hears to heard.jsonl.
 while read -r message; do
     printf '%s\n' "$message" >> heard.jsonl
+    case $1$message in
+    no-failures*'"coverage":0'*) exit 1 ;;
+    no-resume*'"type":"space"'*) mkdir started 2> /dev/null || exit 1 ;;
+    esac
     case $message in *'"type":"ask"'*) ;; *) continue ;; esac
     id=${message#*'"id":'}
     id=${id%%,*}
