@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""A tuner for the `frontier` preset: short trials that go on from the tests with the rarest branches."""
+"""A tuner for the `frontier` preset: short trials that go on from the tests with the rarest branches.
+
+Set `baseline_exploring = "2s"` under [tuner], or the baseline takes a whole trial's time before it.
+"""
 
 import json
 import random

@@ -160,7 +160,7 @@ impl TextFlow {
                 match segment.end {
                     SegmentEnd::Call(callee) => pending.push(callee),
                     SegmentEnd::UnknownCall => {
-                        pending.extend(escaping.take().into_iter().flatten())
+                        pending.extend(escaping.take().into_iter().flatten());
                     }
                     _ => {}
                 }

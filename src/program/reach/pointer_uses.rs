@@ -47,7 +47,7 @@ pub(super) fn report(module: &mut ModuleText, body: Range<usize>) {
                 }
             }
             ("ptrtoint", [cast, ..]) if cast.ends_with(" to i64") => {
-                _ = numbers.insert(result.to_owned(), line + 1)
+                _ = numbers.insert(result.to_owned(), line + 1);
             }
             ("sub", [first, second, ..]) => {
                 let first = first.rsplit(' ').next().unwrap_or_default();

@@ -139,17 +139,13 @@ impl<'a> ShapeTable<'a> {
     /// Without typedefs and qualifiers. Each source file has its own copy of a structure, and all
     /// those become one. None for `void`.
     fn bare(&self, mut node: &'a str) -> Option<&'a str> {
-        loop {
-            match self.tag(node) {
-                "typedef" | "const_type" | "volatile_type" | "restrict_type"
-                | "enumeration_type" => {
-                    node = self
-                        .debug_info
-                        .field(node, "baseType")
-                        .filter(|it| *it != "null")?;
-                }
-                _ => break,
-            }
+        while let "typedef" | "const_type" | "volatile_type" | "restrict_type"
+        | "enumeration_type" = self.tag(node)
+        {
+            node = self
+                .debug_info
+                .field(node, "baseType")
+                .filter(|it| *it != "null")?;
         }
         let name = self.debug_info.field(node, "name");
         let is_same = |other: &&str| {

@@ -11,7 +11,7 @@ use nix::unistd::Pid;
 use serde_json::{Value, json};
 
 use super::{column, held_by};
-use crate::support::{Gate, Project, succeed, wait_for};
+use crate::support::{Gate, Project, sample_crash_line, succeed, wait_for};
 
 /// The cluster, for one test at a time.
 struct Cluster {
@@ -370,4 +370,23 @@ fn a_mutation_run_is_a_job_that_the_next_daemon_adopts() {
     let status = project.wait_for_state("finished");
     assert!(status["mutation"]["runs"].as_u64() >= Some(1), "{status}");
     assert!(!daemon.log().contains("interrupted"), "{}", daemon.log());
+}
+
+#[test]
+#[ignore = "needs tests/slurm-cluster.sh"]
+fn a_search_replays_its_tests_in_a_job() {
+    let cluster = Cluster::take();
+    let project = Project::with_campaign(&on_slurm(1, ""));
+    project.text("submit c.toml");
+    project.text("examples c add -- -!");
+    let jobs = || cluster.run("squeue --noheader --array --all --states=all --format=%i");
+    let before = jobs();
+
+    let answers = project.list(&format!(
+        "reach c sample.c:{} --listen 127.0.0.1:0",
+        sample_crash_line()
+    ));
+
+    assert_eq!(column(&answers, "verdict"), ["reached"]);
+    assert!(jobs().iter().any(|job| !before.contains(job)));
 }
