@@ -9,6 +9,7 @@ use crate::model::reach::{
 /// A proof's larger bounds are given up after so many runs with too little time.
 const TIMEOUTS_BEYOND_A_PROOF: u32 = 4;
 const MOST_HINDRANCES: usize = 6;
+const SEEDS_REMEMBERED: usize = 256;
 
 /// `arrivals` are a goal, the steps passed and the test. `kept` is how many tests the campaign gained.
 /// Returns the goals whose standings have changed.
@@ -46,7 +47,7 @@ pub fn learn(
             match (exploration.witness, bounds) {
                 (Some(witness), ReachBounds::Pointers(_)) => standing.values = Some(witness.values),
                 (Some(witness), _) if witness.needs_failed_allocation => {
-                    note(standing, [ReachHindrance::FailedAllocation])
+                    note(standing, [ReachHindrance::FailedAllocation]);
                 }
                 (Some(_), _) => note(standing, [ReachHindrance::Unconfirmed]),
                 (None, _) => {}
@@ -56,8 +57,11 @@ pub fn learn(
             goal,
             part,
             distance,
-            ..
+            seed,
         } => {
+            let seeds = &mut search.progress.latest_seeds;
+            seeds.push_back(seed);
+            seeds.drain(..seeds.len().saturating_sub(SEEDS_REMEMBERED));
             let standing = &mut search.standings[goal];
             standing.windows += 1;
             standing.window_seconds += seconds;

@@ -6,6 +6,7 @@ mod goals;
 mod learning;
 mod planner;
 mod sarif;
+mod seeds;
 #[cfg(test)]
 mod tests;
 mod verdict;

@@ -5,6 +5,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
+use super::seeds::BranchWear;
 use crate::coverage::{BranchId, BranchSet, BranchTable};
 use crate::klee::reach::WindowManner;
 use crate::model::reach::{NearestApproach, PartYield, ReachSearch};
@@ -79,12 +80,11 @@ impl Wayfinder<'_> {
             .ok();
         let takes_it =
             |test: &&TestRecord| branch.is_none_or(|(_, branch)| test.branches.contains(*branch));
-        let drawn = self
-            .tests
-            .iter()
-            .filter(takes_it)
-            .collect_vec()
-            .choose(&mut rng)?
+        let wear = BranchWear::of(self.tests, &search.progress.latest_seeds);
+        let takers = self.tests.iter().filter(takes_it).collect_vec();
+        let drawn = takers
+            .choose_weighted(&mut rng, |test| wear.promise(test))
+            .ok()?
             .id;
         // Along a code flow, only the test that has come furthest is known to pass the earlier lines.
         let furthest = search.standings[goal].test.filter(|_| rng.random_bool(0.5));

@@ -1,9 +1,12 @@
 //! One request to reach some lines, with all that has come of it.
 
+use std::collections::VecDeque;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{GoalStanding, ReachAttempt, ReachGoal, ReachOrder};
+use crate::model::TestId;
 use crate::space::SeedPart;
 
 /// A search's number in its campaign, from 1.
@@ -33,6 +36,8 @@ pub struct SearchProgress {
     /// Whether it has replayed the campaign's own tests.
     pub has_looked: bool,
     pub parts: Vec<PartYield>,
+    /// Of its latest windows, oldest first.
+    pub latest_seeds: VecDeque<TestId>,
     pub end: Option<SearchEnd>,
 }
 
