@@ -270,7 +270,12 @@ mod needs_optuna {
         );
         // Only a trial that explores briefly looks at its clock so often.
         let hurried = json!("--timer-interval=100ms");
-        let is_brief = |trial: &Value| trial["details"]["command"].as_array().unwrap().contains(&hurried);
+        let is_brief = |trial: &Value| {
+            trial["details"]["command"]
+                .as_array()
+                .unwrap()
+                .contains(&hurried)
+        };
         assert!(trials.iter().all(is_brief) && !is_brief(&project.json("trials c 1")));
 
         for name in ["rare_seeds", "hill_climb", "optuna_tpe"] {
