@@ -31,16 +31,7 @@ impl Reacher {
         }
         self.clock.run_if(true);
         // A trial or an example has added tests, which may have the answer.
-        if self
-            .host
-            .histories
-            .of(self.campaign)
-            .await?
-            .tally
-            .covered
-            .len()
-            != self.known_acc
-        {
+        if self.covered().await?.len() != self.known_acc {
             self.load_corpus().await?;
             self.search.progress.has_looked = false;
         }
@@ -57,14 +48,7 @@ impl Reacher {
         let tests = self.tests_for(&attempt.aim).await?;
         let work = match order {
             Some(order) => {
-                let covered = self
-                    .host
-                    .histories
-                    .of(self.campaign)
-                    .await?
-                    .tally
-                    .covered
-                    .clone();
+                let covered = self.covered().await?;
                 self.kit.exploring(&self.search, order, &folder, covered)?
             }
             None => ReachWork::Look {

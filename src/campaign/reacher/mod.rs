@@ -20,6 +20,7 @@ use super::live::CampaignClock;
 use super::runner::CampaignFolders;
 use super::workers::Worker;
 use super::{Claim, Host, ReachTarget, Workers};
+use crate::coverage::BranchSet;
 use crate::executor::{AttemptEnd, ClusterJobs, Executor, Halt, JobWorkspace, executor};
 use crate::model::IterationNumber;
 use crate::model::reach::{ReachHindrance, ReachSearch, SearchEnd, SearchNumber};
@@ -116,15 +117,14 @@ impl Reacher {
         Ok(reacher)
     }
 
+    /// By the whole campaign.
+    async fn covered(&self) -> Result<BranchSet> {
+        let history = self.host.histories.of(self.campaign).await?;
+        Ok(history.tally.covered.clone())
+    }
+
     async fn load_corpus(&mut self) -> Result {
-        self.known_acc = self
-            .host
-            .histories
-            .of(self.campaign)
-            .await?
-            .tally
-            .covered
-            .len();
+        self.known_acc = self.covered().await?.len();
         let mut corpus = Corpus::default();
         let tests = self
             .host

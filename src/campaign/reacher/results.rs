@@ -79,14 +79,7 @@ impl Reacher {
                 None => tests.clear(),
             }
         }
-        let covered = self
-            .host
-            .histories
-            .of(campaign)
-            .await?
-            .tally
-            .covered
-            .clone();
+        let covered = self.covered().await?;
         let witnesses = finding.witnesses();
         let is_witness = |name: &str| witnesses.iter().any(|it| it == name);
         let tests = new_tests(
