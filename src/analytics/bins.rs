@@ -62,7 +62,7 @@ impl<'a> ObservedValues<'a> {
         Self {
             parameter,
             values: values.collect(),
-            applying: positions(&snapshot.trials, |trial| applies(&parameter.name, trial)),
+            applying: positions(&snapshot.trials, |trial| applies(parameter, trial)),
         }
     }
 

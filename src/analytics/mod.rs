@@ -9,6 +9,7 @@ pub mod costs;
 pub mod difference;
 mod distance;
 pub mod effects;
+pub mod engines;
 pub mod failures;
 #[cfg(test)]
 mod fixtures;

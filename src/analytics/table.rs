@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Snapshot;
+use super::circumstances::is_inactive;
 use super::groups::{Members, Population};
 use crate::model::{IterationNumber, OutcomeKind, TrialId};
 use crate::space::{Kind, Value};
@@ -52,6 +53,9 @@ pub struct ValueColumn {
     pub values: Vec<Value>,
     /// For each trial, its value's position in `values`.
     pub codes: Vec<u32>,
+    /// The trials that fail its conditions. They have no value, whatever their codes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inactive: Vec<TrialId>,
 }
 
 impl TrialTable {
@@ -90,6 +94,11 @@ impl ValueTable {
                 kind: parameter.kind,
                 values: values.into_iter().cloned().collect(),
                 codes,
+                inactive: trials
+                    .iter()
+                    .filter(|it| is_inactive(parameter, it))
+                    .map(|it| it.id)
+                    .collect(),
             }
         });
         Self {

@@ -7,6 +7,7 @@ use utoipa_axum::routes;
 use super::extract::{Path, Query};
 use super::handler::{Permitted, Reply, Routes, reply};
 use crate::analytics::effects::Effects;
+use crate::analytics::engines::EngineShare;
 use crate::analytics::failures::Failures;
 use crate::analytics::suggestions::{DraftPreview, Suggestion};
 use crate::query::{CampaignReport, Scope, Scoring, SuggestionSet};
@@ -15,6 +16,7 @@ pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(get_effects))
         .routes(routes!(get_failures))
+        .routes(routes!(list_engines))
         .routes(routes!(list_suggestions))
         .routes(routes!(get_suggestion_set))
         .routes(routes!(preview_draft))
@@ -40,6 +42,16 @@ async fn get_failures(
     Query(scope): Query<Scope>,
 ) -> Reply<Arc<Failures>> {
     reply(queries.failures(&name, scope).await)
+}
+
+/// What each engine covered, and the branches that it alone did. Empty for a campaign with one.
+#[utoipa::path(get, path = "/campaigns/{name}/engines", params(Scope), responses((status = OK, body = Vec<EngineShare>)))]
+async fn list_engines(
+    Permitted(queries): Permitted,
+    Path(name): Path<String>,
+    Query(scope): Query<Scope>,
+) -> Reply<Arc<Vec<EngineShare>>> {
+    reply(queries.engine_shares(&name, scope).await)
 }
 
 /// Refinements that the draft does not make yet. Post one's `edits` to `draft/edits` to stage it.

@@ -93,6 +93,8 @@ pub enum DraftError {
     Focus(#[from] NoBranchError),
     #[error(transparent)]
     Remedy(RemedyError),
+    #[error("the engine {engine} does not work: {cause}")]
+    BrokenEngine { engine: String, cause: String },
     #[error("{}", .0.message)]
     UnknownToKlee(OptionMismatch),
 }
@@ -134,6 +136,8 @@ pub enum Obstacle {
         symptom: String,
         retracted: usize,
     },
+    #[error("its latest trials covered nothing, and neither does one that should ({symptom})")]
+    EngineFails { symptom: String },
     #[error("{times} of its runs in a row were interrupted: {reason}")]
     ReachInterrupted { times: u32, reason: String },
     #[error(transparent)]

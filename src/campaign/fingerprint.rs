@@ -9,9 +9,9 @@ use walkdir::DirEntry;
 
 use crate::model::{Protection, RunningExecutable, World};
 use crate::sandbox::{entries_of, find_program};
-use crate::settings::Settings;
-use crate::store::Fingerprint;
-use crate::toolchain::{Klee, file_hash};
+use crate::settings::{Settings, Target};
+use crate::store::{Fingerprint, KleeFingerprint};
+use crate::toolchain::{Engines, Klee, WorkingEngine, file_hash};
 
 /// By their places in the working folder.
 type FileHashes = BTreeMap<String, String>;
@@ -44,25 +44,37 @@ pub struct UnreadableFile {
     cause: io::Error,
 }
 
-/// Reads the target and KLEE.
+/// Reads the target and each KLEE.
 pub(super) fn take(
     settings: &Settings,
-    klee: &Klee,
+    engines: &Engines,
     protection: Protection,
 ) -> Result<Fingerprint, UnreadableFile> {
-    let files = file_hashes(&settings.target.world)?;
-    // An executable may be unreadable.
-    let wrapped = wrapped_programs(klee).filter_map(|path| file_hash(&path).ok());
-    Ok(Fingerprint {
+    let mut fingerprint = Fingerprint {
         bitcode_hash: hash(&settings.target.bitcode)?,
         binary_hash: hash(&settings.target.binary)?,
-        klee: klee.identity(),
         protection,
-        files: Some(files),
-        wrapped_hashes: Some(wrapped.collect()),
-        running_klees: Vec::new(),
-        refused_klee: None,
-    })
+        files: Some(file_hashes(&settings.target.world)?),
+        sole: KleeFingerprint::default(),
+        builds: BTreeMap::new(),
+        engines_out: BTreeMap::new(),
+    };
+    for WorkingEngine {
+        name,
+        klee,
+        bitcode,
+    } in engines.working()
+    {
+        // An executable may be unreadable.
+        let wrapped = wrapped_programs(klee).filter_map(|path| file_hash(&path).ok());
+        *fingerprint.engine_mut(name.as_deref()) = KleeFingerprint {
+            klee: klee.identity(),
+            own_bitcode_hash: name.as_ref().map(|_| hash(bitcode)).transpose()?,
+            wrapped_hashes: Some(wrapped.collect()),
+            ..KleeFingerprint::default()
+        };
+    }
+    Ok(fingerprint)
 }
 
 fn file_hashes(world: &World) -> Result<FileHashes, UnreadableFile> {
@@ -114,36 +126,71 @@ pub(super) fn check_target(
     changed.map_or(Ok(()), |name| Err(Discontinuity::OtherFile(name)))
 }
 
-/// The same for KLEE. If it passes, `new` learns what trials have seen of that KLEE.
-pub(super) fn check_klee(old: &Fingerprint, new: &mut Fingerprint) -> Result<(), Discontinuity> {
-    let changed = |old: &str, new: String| {
+/// The same for each KLEE, of which `new` takes over all that `old` knows. Returns the builds that have changed.
+pub(super) fn check_klees(
+    old: &Fingerprint,
+    new: &mut Fingerprint,
+) -> Result<Vec<(String, Discontinuity)>, Discontinuity> {
+    if old.builds.is_empty() != new.builds.is_empty() {
+        return Err(Discontinuity::NewKlee {
+            old: old.klees(),
+            new: new.klees(),
+        });
+    }
+    check_klee(&old.sole, &mut new.sole)?;
+    let mut changed = Vec::new();
+    for (name, old) in &old.builds {
+        let new = new
+            .builds
+            .entry(name.clone())
+            .or_insert_with(|| old.clone());
+        if let Err(change) = check_klee(old, new) {
+            changed.push((name.clone(), change));
+            new.clone_from(old);
+        }
+    }
+    new.engines_out.clone_from(&old.engines_out);
+    Ok(changed)
+}
+
+fn check_klee(old: &KleeFingerprint, new: &mut KleeFingerprint) -> Result<(), Discontinuity> {
+    let changed = |new: &str| {
         Err(Discontinuity::NewKlee {
-            old: old.to_owned(),
-            new,
+            old: old.klee.clone(),
+            new: new.to_owned(),
         })
     };
     if old.klee != new.klee {
-        return changed(&old.klee, new.klee.clone());
+        return changed(&new.klee);
     }
     if old.wrapped_hashes.is_some() && old.wrapped_hashes != new.wrapped_hashes {
-        return changed(&old.klee, "another build of that version".to_owned());
+        return changed("another build of that version");
+    }
+    if old.own_bitcode_hash != new.own_bitcode_hash {
+        return changed("the same on other bitcode");
     }
     new.running_klees.clone_from(&old.running_klees);
     new.refused_klee.clone_from(&old.refused_klee);
     Ok(())
 }
 
-/// Lets the KLEE that was last refused run beside the others, as on a cluster whose nodes have builds
-/// of their own. If none was, the next trial's KLEE becomes the campaign's.
-pub(super) fn accept_klee(old: &Fingerprint, new: &mut Fingerprint) {
-    if let Some(refused) = &old.refused_klee {
-        new.running_klees = [&old.running_klees[..], std::slice::from_ref(refused)].concat();
+/// Lets each KLEE that was last refused run beside the others, as on a cluster whose nodes have builds
+/// of their own. Where none was, the next trial's KLEE becomes the campaign's.
+pub(super) fn accept_klees(old: &Fingerprint, new: &mut Fingerprint) {
+    let builds = new
+        .builds
+        .iter_mut()
+        .filter_map(|(name, new)| Some((old.builds.get(name)?, new)));
+    for (old, new) in builds.chain([(&old.sole, &mut new.sole)]) {
+        if let Some(refused) = &old.refused_klee {
+            new.running_klees = [&old.running_klees[..], std::slice::from_ref(refused)].concat();
+        }
     }
 }
 
 /// Checks the executable that a trial found running as KLEE. The first is taken on trust.
 pub(super) fn check_running_klee(
-    fingerprint: &mut Fingerprint,
+    fingerprint: &mut KleeFingerprint,
     seen: &RunningExecutable,
 ) -> Result<(), Discontinuity> {
     let known = &mut fingerprint.running_klees;
@@ -165,14 +212,22 @@ pub(super) fn check_running_klee(
 pub(super) struct WriteTimes(BTreeMap<PathBuf, Option<SystemTime>>);
 
 impl WriteTimes {
-    pub fn of(settings: &Settings, klee: &Klee) -> Self {
-        let target = &settings.target;
+    pub fn of_target(target: &Target) -> Self {
         let files = target.world.files.iter().flat_map(entries_of).flatten();
-        let paths = [target.bitcode.clone(), target.binary.clone()]
-            .into_iter()
-            .chain(klee.command().map(|command| PathBuf::from(&command[0])))
-            .chain(wrapped_programs(klee))
-            .chain(files.map(DirEntry::into_path));
+        let builds = [target.bitcode.clone(), target.binary.clone()];
+        Self::of(files.map(DirEntry::into_path).chain(builds))
+    }
+
+    pub fn of_engine(WorkingEngine { klee, bitcode, .. }: &WorkingEngine) -> Self {
+        let program = klee.command().map(|command| PathBuf::from(&command[0]));
+        Self::of(
+            wrapped_programs(klee)
+                .chain(program)
+                .chain([bitcode.clone()]),
+        )
+    }
+
+    fn of(paths: impl Iterator<Item = PathBuf>) -> Self {
         Self(paths.map(|path| (path.clone(), modified(&path))).collect())
     }
 

@@ -15,7 +15,7 @@ use crate::generator::GeneratorSpec;
 use crate::program::remedies::remedied_file_name;
 use crate::run::RunSpec;
 use crate::space::Remedy;
-use crate::toolchain::{BitcodeEditor, Klee, RemedyError};
+use crate::toolchain::{BitcodeEditor, RemedyError, WorkingEngine};
 
 /// Enough for every combination of five remedies.
 const COPIES_KEPT: usize = 32;
@@ -43,7 +43,7 @@ impl RemediedCopies {
         &self,
         spec: &mut RunSpec,
         remedies: &[&Remedy],
-        klee: &Klee,
+        engine: &WorkingEngine,
         in_use: &[String],
     ) -> Result<(), RemedyError> {
         if remedies.is_empty() {
@@ -52,9 +52,12 @@ impl RemediedCopies {
         let GeneratorSpec::Klee(spec) = &mut spec.generator else {
             return Err(RemedyError::Recorded);
         };
-        let path = self.0.join(remedied_file_name(remedies));
+        let path = self
+            .0
+            .join(remedied_file_name(remedies, engine.name.as_deref()));
         if !path.exists() {
-            let bitcode = BitcodeEditor::for_klee(klee)?.remedied(&spec.bitcode, remedies)?;
+            let bitcode =
+                BitcodeEditor::for_klee(&engine.klee)?.remedied(&spec.bitcode, remedies)?;
             fs::create_dir_all(&self.0)?;
             self.make_room(in_use)?;
             let mut draft = NamedTempFile::new_in(&self.0)?;

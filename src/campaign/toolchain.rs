@@ -1,7 +1,10 @@
 //! The tools and files that trials run on, checked together.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+use itertools::Itertools;
 
 use super::fingerprint::{self, UnreadableFile, WriteTimes};
 use crate::coverage::{Meter, MeterError, ScopeError};
@@ -10,29 +13,28 @@ use crate::generator::{GeneratorSpec, RecordingSpec};
 use crate::klee::{KleeArguments, KleeSpec, SharedModules, module};
 use crate::model::ktest::KTest;
 use crate::model::{Proposal, ReplayMode};
-use crate::program::bitcode::BitcodeError;
 use crate::replay::ReplaySpec;
 use crate::run::RunSpec;
 use crate::sandbox::{self, SandboxError, SandboxSpec, WorldFilesError};
 use crate::settings::{Places, Playback, Settings, SettingsError};
-use crate::space::Space;
+use crate::space::{Configuration, Space};
 use crate::store::Fingerprint;
-use crate::toolchain::{Klee, KleeProbeError, KleeSource};
+use crate::toolchain::{EngineError, Engines, KleeSource, WorkingEngine};
 
-/// A KLEE, a target and a sandbox that work and fit each other.
+/// At least one KLEE, a target and a sandbox that work and fit each other.
 pub struct Toolchain {
-    pub klee: Klee,
+    pub engines: Engines,
     pub meter: Meter,
     pub fingerprint: Fingerprint,
-    pub(super) write_times: WriteTimes,
+    target_written: WriteTimes,
+    /// By the engine's name.
+    engines_written: HashMap<Option<String>, WriteTimes>,
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum ToolchainError {
     #[error(transparent)]
-    Klee(#[from] KleeProbeError),
-    #[error(transparent)]
-    Bitcode(#[from] BitcodeError),
+    Engine(#[from] EngineError),
     #[error(transparent)]
     Binary(#[from] MeterError),
     #[error(transparent)]
@@ -53,8 +55,8 @@ impl ToolchainError {
     /// The error at the line of the campaign file that names the thing at fault.
     pub fn in_file(self, places: &Places) -> SettingsError {
         let place = match &self {
-            Self::Klee(_) => &places.klee,
-            Self::Bitcode(_) => &places.bitcode,
+            Self::Engine(EngineError::Bitcode(_)) => &places.bitcode,
+            Self::Engine(_) => &places.klee,
             Self::Binary(_) => &places.binary,
             Self::Scope(error) => error
                 .pattern()
@@ -72,25 +74,47 @@ impl Toolchain {
     /// Blocks while it runs KLEE and reads the build.
     pub fn check(settings: &Settings) -> Result<Self, ToolchainError> {
         let Settings { target, engine, .. } = settings;
-        let klee = Klee::of(engine)?;
+        let engines = Engines::of(settings)?;
         sandbox::check_files(&target.world)?;
-        let write_times = WriteTimes::of(settings, &klee);
-        klee.check_bitcode(&target.bitcode)?;
+        let target_written = WriteTimes::of_target(target);
+        let engines_written = engines
+            .working()
+            .iter()
+            .map(|it| (it.name.clone(), WriteTimes::of_engine(it)))
+            .collect();
         let meter = Meter::for_binary(&target.binary, engine.gcov.as_deref())?;
         let meter = meter.within(&settings.coverage)?;
         if engine.replay == ReplayMode::KleeReplay
             && engine.klee_replay.is_none()
-            && klee.replay_command().is_none()
+            && engines.first().klee.replay_command().is_none()
         {
             return Err(ToolchainError::NoKleeReplay);
         }
-        let fingerprint = fingerprint::take(settings, &klee, sandbox::choose(engine.sandbox)?)?;
+        let fingerprint = fingerprint::take(settings, &engines, sandbox::choose(engine.sandbox)?)?;
         Ok(Self {
-            klee,
+            engines,
             meter,
             fingerprint,
-            write_times,
+            target_written,
+            engines_written,
         })
+    }
+
+    /// A file of the target that has been written or removed since the check.
+    pub(super) fn touched_target_file(&self) -> Option<&Path> {
+        self.target_written.touched_file()
+    }
+
+    /// The same for an engine.
+    pub(super) fn touched_file_of(&self, engine: &WorkingEngine) -> Option<&Path> {
+        self.engines_written.get(&engine.name)?.touched_file()
+    }
+
+    /// The engine of a trial that is about to run. The planner gives no trial one that is out.
+    pub fn engine_for(&self, configuration: &Configuration) -> &WorkingEngine {
+        self.engines
+            .running(configuration)
+            .unwrap_or(self.engines.first())
     }
 
     /// The spec of a trial. `seed` is its seed, and where that one's file will be.
@@ -107,11 +131,12 @@ impl Toolchain {
         let (test, seed) = seed.unzip();
         let arguments = KleeArguments::seeded(space, &proposal.configuration, &target.args, test);
         let time = proposal.time.unwrap_or(budget.trial_time.0);
-        let generator = match &self.klee.source {
+        let WorkingEngine { klee, bitcode, .. } = self.engine_for(&proposal.configuration);
+        let generator = match &klee.source {
             KleeSource::Installed { command, .. } => GeneratorSpec::Klee(KleeSpec {
                 command: command.clone(),
-                version: self.klee.build.version.clone(),
-                bitcode: target.bitcode.clone(),
+                version: klee.build.version.clone(),
+                bitcode: bitcode.clone(),
                 is_altered: false,
                 arguments,
                 seed,
@@ -143,7 +168,7 @@ impl Toolchain {
     ) -> RunSpec {
         RunSpec {
             generator,
-            replay: Self::replay_spec(settings, Some(&self.klee), meter),
+            replay: Self::replay_spec(settings, Some(&self.engines), meter),
             sandbox: SandboxSpec {
                 protection: self.fingerprint.protection,
                 hidden: vec![hidden.to_owned()],
@@ -151,16 +176,16 @@ impl Toolchain {
         }
     }
 
-    /// Has a run of KLEE keep its prepared module in `folder`, if this KLEE can write one.
-    pub(super) fn share_modules(&self, spec: &mut RunSpec, folder: PathBuf) {
-        if let GeneratorSpec::Klee(trial) = &mut spec.generator {
-            trial.shared_modules = self.shared_modules(folder);
-        }
-    }
-
-    pub(super) fn shared_modules(&self, folder: PathBuf) -> Option<SharedModules> {
-        let klee = self.klee.identity();
-        module::can_be_prepared_by(&self.klee.options).then_some(SharedModules { folder, klee })
+    /// Where the engine keeps its prepared modules in `folder`, if it can write them.
+    pub(super) fn shared_modules(engine: &WorkingEngine, folder: PathBuf) -> Option<SharedModules> {
+        // Forks behind wrappers may all say the same of themselves.
+        let klee = engine
+            .name
+            .iter()
+            .cloned()
+            .chain([engine.klee.identity()])
+            .join(": ");
+        module::can_be_prepared_by(&engine.klee.options).then_some(SharedModules { folder, klee })
     }
 
     /// What an executor has to allow a run.
@@ -173,7 +198,7 @@ impl Toolchain {
     }
 
     /// How the campaign's tests are replayed, which needs no KLEE. `meter` is the saved [`Meter`].
-    pub fn replay_spec(settings: &Settings, klee: Option<&Klee>, meter: &Path) -> ReplaySpec {
+    pub fn replay_spec(settings: &Settings, engines: Option<&Engines>, meter: &Path) -> ReplaySpec {
         let Settings { target, engine, .. } = settings;
         ReplaySpec {
             binary: target.binary.clone(),
@@ -182,7 +207,7 @@ impl Toolchain {
             klee_replay: engine
                 .klee_replay
                 .clone()
-                .or_else(|| klee?.replay_command()),
+                .or_else(|| engines?.first().klee.replay_command()),
             timeout: engine.replay_timeout.0,
             world: target.world.clone(),
         }

@@ -66,6 +66,10 @@ pub fn diagnosis_line(status: &CampaignStatus) -> Option<String> {
     ))
 }
 
+pub fn engine_out_line(engine: &str, reason: &str) -> String {
+    format!("the engine {engine} is out, and the others go on: {reason}")
+}
+
 struct View {
     bar: Option<ProgressBar>,
     output: Printer,
@@ -118,6 +122,7 @@ impl View {
                 "trials {} no longer count, and will run again",
                 itertools::join(trials, ", ")
             )),
+            Event::EngineOut { engine, reason } => self.line(&engine_out_line(engine, reason)),
             Event::Examples => self.line(&format!(
                 "examples: {}; {}",
                 status.examples,

@@ -15,6 +15,7 @@ mod dashboard;
 mod delete;
 mod demo;
 mod doctor;
+mod engine_text;
 mod error;
 mod examples;
 mod experiment;

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::client::campaign_path;
 use super::context::{Context, default_data_dir};
 use super::output::{acc_with_origins, or_dash, table, word_for};
-use super::{Result, gaps};
+use super::{Result, engine_text, gaps};
 use crate::analytics::effects::{Effects, ModelVerdict, Objective, ParameterEffect, ValueEffect};
 use crate::analytics::failures::{FailureRate, Failures};
 use crate::analytics::progress::Progress;
@@ -87,21 +87,22 @@ fn describe(report: &CampaignReport, refine: &RefineCommand) -> String {
     if report.effects.trials == 0 {
         return format!("{title}: no trial has finished yet.");
     }
-    [
-        format!("{title}: {}", describe_progress(&report.progress)),
-        describe_effects(&report.effects),
-        describe_failures(&report.failures),
-        describe_suggestions(&report.suggestions, refine),
-    ]
-    .into_iter()
-    .chain(report.inconclusive.clone())
-    .chain(report.mutation_advice.iter().map(|advice| {
-        let edit = Edit::Mutation {
-            share: MutationShare::Auto,
-        };
-        format!("{advice}\n  {}", refine.staging(&[edit]))
-    }))
-    .join("\n\n")
+    [format!("{title}: {}", describe_progress(&report.progress))]
+        .into_iter()
+        .chain(engine_text::describe(&report.engines))
+        .chain([
+            describe_effects(&report.effects),
+            describe_failures(&report.failures),
+            describe_suggestions(&report.suggestions, refine),
+        ])
+        .chain(report.inconclusive.clone())
+        .chain(report.mutation_advice.iter().map(|advice| {
+            let edit = Edit::Mutation {
+                share: MutationShare::Auto,
+            };
+            format!("{advice}\n  {}", refine.staging(&[edit]))
+        }))
+        .join("\n\n")
 }
 
 fn describe_progress(progress: &Progress) -> String {

@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 use super::Result;
 use super::client::campaign_path;
 use super::context::Context;
-use super::follow::{diagnosis_line, follow};
+use super::follow::{diagnosis_line, engine_out_line, follow};
 use super::output::{acc_with_origins, or_dash, rough_time, table};
 use crate::analytics::Figures;
 use crate::query::{CampaignStatus, FocusReach, MutationStatus};
@@ -177,6 +177,11 @@ pub fn describe(status: &CampaignStatus) -> String {
     }));
     lines.extend(mutation_line(&status.mutation));
     if let Some(plan) = &status.plan {
+        lines.extend(
+            plan.engines_out
+                .iter()
+                .map(|(engine, reason)| engine_out_line(engine, reason)),
+        );
         lines.extend(
             plan.playback
                 .then(|| format!("played back from {}", plan.klee)),

@@ -1,15 +1,19 @@
 //! A campaign file whose tools and target work.
 
+use std::error::Error;
 use std::path::{Path, PathBuf};
 
 use crate::campaign::Toolchain;
 use crate::replay::harness_library_folder;
 use crate::sandbox::{SandboxSpec, check_files_apart, find_program};
 use crate::settings::{CampaignFile, Settings, SettingsError};
+use crate::space::Configuration;
 use crate::store::Setup;
 use crate::threads::unblock;
-use crate::toolchain::{add_target_options, drop_unread_inputs};
-use crate::tuner::read_tuner;
+use crate::toolchain::{
+    Engines, WorkingEngine, add_target_options, drop_unread_inputs, with_full_path,
+};
+use crate::tuner::{TunerKind, read_tuner};
 
 /// A campaign file whose tools and target work, with its space fitted to that KLEE.
 pub struct CheckedCampaign {
@@ -30,7 +34,16 @@ impl CheckedCampaign {
             complete_world(&mut file, &data_dir)?;
             let toolchain =
                 Toolchain::check(&file.settings).map_err(|error| error.in_file(&file.places))?;
-            toolchain.klee.fit(&mut file.space)?;
+            leave_out_broken(&mut file, &toolchain.engines)?;
+            toolchain.engines.fit(&mut file.space)?;
+            let unsound = |cause: Box<dyn Error + Send + Sync>| file.places.file.error(cause);
+            file.space
+                .space
+                .validate()
+                .map_err(|it| unsound(it.into()))?;
+            TunerKind::of(&file.settings.tuner)
+                .check_space(&file.space.space)
+                .map_err(|it| unsound(it.into()))?;
             drop_unread_inputs(&mut file.space, &file.settings.target.bitcode);
             file.space.notices.extend(toolchain.meter.notice());
             for declared in &mut file.examples {
@@ -55,12 +68,37 @@ impl CheckedCampaign {
                     .map_err(|cause| file.places.file.error(cause))?;
             }
             // A later daemon may have another PATH.
-            if let Some(command) = toolchain.klee.command() {
-                file.settings.engine.klee = command.to_vec();
+            let (engine, first) = (&mut file.settings.engine, toolchain.engines.first());
+            if let Some(command) = first.klee.command().filter(|_| first.name.is_none()) {
+                engine.klee = command.to_vec();
             }
+            engine.builds = engine.builds.iter().map(with_full_path).collect();
             Ok(Self { file, toolchain })
         })
         .await
+    }
+
+    /// Those that its trials may have.
+    pub(super) fn engines(&self) -> Vec<WorkingEngine> {
+        self.toolchain
+            .engines
+            .used_by(&self.file.space.space)
+            .into_iter()
+            .cloned()
+            .collect()
+    }
+
+    pub(super) fn baseline_on(&self, engine: &WorkingEngine) -> Configuration {
+        let space = &self.file.space.space;
+        let name = engine.name.as_ref().filter(|_| !space.engines().is_empty());
+        name.map_or_else(|| space.baseline(), |name| space.baseline_on(name))
+    }
+
+    /// Goes on without an engine that has proved unfit. Returns whether any is left to do so.
+    pub(super) fn take_out(&mut self, engine: &str, cause: impl ToString) -> bool {
+        let engines = &mut self.toolchain.engines;
+        engines.take_out(engine, cause, &self.file.space.space)
+            && leave_out_broken(&mut self.file, engines).is_ok()
     }
 
     pub fn setup(&self) -> Setup {
@@ -75,11 +113,29 @@ impl CheckedCampaign {
     }
 }
 
+/// Nothing is known of their options, so `refine add` has to bring them back, which fits the space to them.
+fn leave_out_broken(file: &mut CampaignFile, engines: &Engines) -> Result<(), SettingsError> {
+    let (loaded, campaign) = (&mut file.space, &file.name);
+    for (name, cause) in engines.out_of(&loaded.space) {
+        loaded.notices.push(format!(
+            "the engine {name} is left out: {cause}. Once it works, `kleetune refine {campaign} add engine {name}` brings it back"
+        ));
+    }
+    loaded.space = engines
+        .narrow(&loaded.space)
+        .map_err(|cause| file.places.klee.error(cause))?;
+    Ok(())
+}
+
 fn complete_world(file: &mut CampaignFile, data_dir: &Path) -> Result<(), SettingsError> {
     let Settings { target, engine, .. } = &mut file.settings;
     check_files_apart(&target.world, data_dir).map_err(|error| file.places.file.error(error))?;
     // The last word is KLEE itself, under a wrapper too.
-    let tools = engine.klee.last().into_iter();
+    let tools = engine
+        .build(None)
+        .map_or(&engine.klee, |it| &it.klee)
+        .last()
+        .into_iter();
     let tools = tools.chain(engine.klee_replay.iter().flat_map(|words| words.last()));
     let mut tools = tools.filter_map(find_program);
     let library = tools.find_map(|tool| harness_library_folder(&target.binary, &tool));

@@ -3,6 +3,8 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::toolchain::WorkingEngine;
+
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct DoctorFinding {
     pub subject: &'static str,
@@ -17,6 +19,16 @@ pub enum Severity {
     Ok,
     Note,
     Problem,
+}
+
+impl DoctorFinding {
+    /// Says which build it is about, if the campaign file names them.
+    pub(super) fn of(mut self, engine: &WorkingEngine) -> Self {
+        if let Some(name) = &engine.name {
+            self.message = format!("{name}: {}", self.message);
+        }
+        self
+    }
 }
 
 impl Severity {

@@ -32,15 +32,28 @@ pub async fn examine(
     };
     let checked = CheckedCampaign::load(file, hidden).await?;
     let CheckedCampaign { file, toolchain } = &checked;
-    if let Some(unfit) = admission::unfit_files(&checked).await {
-        return Ok(vec![Severity::Problem.on("target", unfit)]);
+    let engines = checked.engines();
+    if let [only] = &engines[..]
+        && let Some(unfit) = admission::unfit_files(&checked, only).await
+    {
+        return Ok(vec![Severity::Problem.on("target", unfit).of(only)]);
     }
     let (branches, parameters) = (
         toolchain.meter.table().len(),
         file.space.space.parameters.len(),
     );
-    let mut findings = vec![
-        Severity::Ok.on("KLEE", &toolchain.fingerprint.klee),
+    let working = toolchain
+        .engines
+        .working()
+        .iter()
+        .map(|it| Severity::Ok.on("KLEE", it.klee.identity()).of(it));
+    let broken = toolchain
+        .engines
+        .broken()
+        .iter()
+        .map(|(name, cause)| Severity::Problem.on("KLEE", format!("{name}: {cause}")));
+    let mut findings: Vec<_> = working.chain(broken).collect();
+    findings.extend([
         Severity::Ok.on(
             "target",
             format!(
@@ -49,7 +62,7 @@ pub async fn examine(
             ),
         ),
         Severity::Ok.on("space", format!("{parameters} parameters")),
-    ];
+    ]);
     let scope = file.settings.coverage.summary();
     findings.extend(scope.map(|scope| Severity::Ok.on("scope", scope.text)));
     findings.extend(
@@ -73,7 +86,13 @@ pub async fn examine(
     }
     findings.extend(describe_schedule(&file.settings.schedule));
     findings.extend(tools::describe_protection(toolchain.fingerprint.protection));
-    findings.extend(trial::examine(&checked, hidden).await);
+    for engine in &engines {
+        let own = match admission::unfit_files(&checked, engine).await {
+            Some(unfit) => vec![Severity::Problem.on("target", unfit)],
+            None => trial::examine(&checked, engine, hidden).await,
+        };
+        findings.extend(own.into_iter().map(|it| it.of(engine)));
+    }
     Ok(findings)
 }
 

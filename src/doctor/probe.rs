@@ -129,7 +129,12 @@ impl ProbeTrial {
         let mut spec =
             toolchain.trial_spec(&file.settings, space, &proposal, None, &meter, data_dir);
         let remedies = space.remedies_of(&proposal.configuration);
-        RemediedCopies::within(scratch.path()).apply(&mut spec, &remedies, &toolchain.klee, &[])?;
+        RemediedCopies::within(scratch.path()).apply(
+            &mut spec,
+            &remedies,
+            toolchain.engine_for(&proposal.configuration),
+            &[],
+        )?;
         let folder = RunFolder::new(scratch.path().join("trial"));
         folder.create(&spec)?;
         Ok((scratch, folder, spec))

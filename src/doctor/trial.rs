@@ -14,6 +14,7 @@ use crate::replay::cross_check;
 use crate::run::RunSpec;
 use crate::settings::Span;
 use crate::threads::unblock;
+use crate::toolchain::WorkingEngine;
 
 const PROBE: ProbeTrial = ProbeTrial {
     exploring: Some(Duration::from_secs(10)),
@@ -23,9 +24,16 @@ const PROBE: ProbeTrial = ProbeTrial {
 /// gcov takes a fifth of a second for each.
 const CROSS_CHECKED_TESTS: usize = 20;
 
-pub(super) async fn examine(checked: &CheckedCampaign, data_dir: &Path) -> Vec<DoctorFinding> {
+pub(super) async fn examine(
+    checked: &CheckedCampaign,
+    engine: &WorkingEngine,
+    data_dir: &Path,
+) -> Vec<DoctorFinding> {
     let settings = &checked.file.settings;
-    let probed = match PROBE.run_defaults(checked, data_dir).await {
+    let probed = match PROBE
+        .run(checked.baseline_on(engine), checked, data_dir)
+        .await
+    {
         Ok(probed) => probed,
         Err(error) if settings.executor.slurm().is_some() => {
             return vec![Severity::Problem.on("cluster", error)];
@@ -55,7 +63,7 @@ pub(super) async fn examine(checked: &CheckedCampaign, data_dir: &Path) -> Vec<D
         &klee::output::external_functions(&output_dir),
         result.stats.as_ref().map_or(&[], |stats| &stats.dead_ends),
         &result.outcome,
-        &settings.target.bitcode,
+        &engine.bitcode,
     ));
     let lead_in = klee::stats::share_before_first_fork(&output_dir);
     findings.extend(describe_pace(&result, lead_in, settings.budget.trial_time));

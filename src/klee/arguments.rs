@@ -1,5 +1,7 @@
 //! A configuration as words of KLEE's command line.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -7,7 +9,7 @@ use super::window;
 use crate::model::WindowPlan;
 use crate::model::ktest::KTest;
 use crate::space::{
-    Configuration, Input, Kind, SEED_FILE, Space, Value, option_of, symbolic_length,
+    Configuration, ENGINE, Input, Kind, SEED_FILE, Space, Value, option_of, symbolic_length,
 };
 
 /// A configuration as KLEE reads it, less the options that the trial process sets itself.
@@ -20,6 +22,9 @@ pub struct KleeArguments {
     /// With one, `program` only names the file that has the input.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub window: Option<WindowPlan>,
+    /// The options that name a file of values, each with the text of that file.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub vectors: BTreeMap<String, String>,
 }
 
 impl KleeArguments {
@@ -47,9 +52,17 @@ impl KleeArguments {
             .map(|(name, value)| (name.as_str(), value));
         let mut options = Vec::new();
         let mut inputs = Vec::new();
+        let mut vectors = BTreeMap::<_, String>::new();
         for (name, value) in fixed.chain(configuration.iter()) {
             let parameter = space.parameter(name);
-            if parameter.is_some_and(|parameter| parameter.remedy.is_some()) {
+            if name == ENGINE || parameter.is_some_and(|parameter| parameter.remedy.is_some()) {
+                continue;
+            }
+            if let Some(vector) = parameter.and_then(|it| it.element_of.clone()) {
+                vectors
+                    .entry(vector)
+                    .or_default()
+                    .extend([value.to_string(), "\n".to_owned()]);
                 continue;
             }
             let kind = parameter.map(|parameter| parameter.kind);
@@ -77,6 +90,7 @@ impl KleeArguments {
                 options,
                 program: vec![window::INPUT_PATH.to_owned()],
                 window: Some(plan),
+                vectors,
             };
         }
         let file_size = inputs
@@ -125,7 +139,19 @@ impl KleeArguments {
             options,
             program,
             window: None,
+            vectors,
         }
+    }
+
+    /// Each vector's option, the path of its file from KLEE's working folder, and its text.
+    pub fn vector_files(&self) -> impl Iterator<Item = (&str, String, &str)> {
+        self.vectors.iter().map(|(option, text)| {
+            (
+                option.as_str(),
+                format!("../vector-{option}"),
+                text.as_str(),
+            )
+        })
     }
 
     /// The value of one of KLEE's options, which is `true` for a flag without one.

@@ -83,8 +83,8 @@ impl KleeArguments {
             .chain(WRITING_THE_MODULE);
         Self {
             options: options.map(str::to_owned).collect(),
-            program: Vec::new(),
             window: self.window.clone(),
+            ..Self::default()
         }
     }
 

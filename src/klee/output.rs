@@ -48,7 +48,7 @@ pub(super) fn arguments(output_dir: &Path) -> KleeArguments {
             .take_while(|word| word.starts_with('-'))
             .collect(),
         program: words.collect(),
-        window: None,
+        ..KleeArguments::default()
     }
 }
 

@@ -66,6 +66,11 @@ impl KleeSpec {
         // KLEE refuses an option that is given twice.
         let options = self.arguments.options.iter();
         words.extend(options.filter(|word| !is_owned(word)).cloned());
+        words.extend(
+            self.arguments
+                .vector_files()
+                .map(|(option, path, _)| format!("--{option}={path}")),
+        );
         words.push(program.display().to_string());
         words.extend_from_slice(&self.arguments.program);
         words
@@ -94,6 +99,11 @@ impl KleeSpec {
     /// Whether its runtime makes an object of its own before `main`, as KLEE 2's does.
     pub(crate) fn marks_tests(&self) -> bool {
         self.version.starts_with("2.")
+    }
+
+    /// The same, if its version is known.
+    pub(crate) fn is_marked(&self) -> Option<bool> {
+        (!self.version.is_empty()).then(|| self.marks_tests())
     }
 
     /// How long after the launch a `--watchdog` kills KLEE, having twice asked it to halt.
@@ -150,7 +160,7 @@ mod tests {
             arguments: KleeArguments {
                 options: words("-output-istats=false --search=dfs --max-time=1h"),
                 program: words("--max-time=2 --sym-files 1 8"),
-                window: None,
+                ..KleeArguments::default()
             },
             seed: Some("/seed.ktest".into()),
             time: Duration::from_millis(1500),

@@ -1,6 +1,7 @@
 //! A finished trial as tuners, analytics and exports see it.
 
 use std::borrow::Cow;
+use std::time::Duration;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -9,7 +10,7 @@ use utoipa::ToSchema;
 use super::ids::{BugId, TestId};
 use super::{BranchOrigin, IterationNumber, Outcome, Proposal, SolverStats, TimeSplit, TrialId};
 use crate::coverage::BranchSet;
-use crate::space::{Configuration, Input, SEED_PART, Value, has_effect};
+use crate::space::{Configuration, Input, Parameter, SEED_PART, Value, has_effect};
 
 /// The part of a stored trial that is worth holding in memory.
 #[derive(Clone, Debug, PartialEq)]
@@ -72,6 +73,16 @@ impl FinishedTrial {
         }
     }
 
+    /// What it was asked to run.
+    pub fn proposal(&self) -> Proposal {
+        Proposal {
+            configuration: self.configuration.clone(),
+            seed: self.seed.map(|it| it.test),
+            time: self.time.map(Duration::from_secs_f64),
+            exploring: self.exploring.map(Duration::from_secs_f64),
+        }
+    }
+
     /// Whether it counts in `N_failed`.
     pub fn failed(&self) -> bool {
         self.coverage == 0
@@ -99,8 +110,8 @@ impl FinishedTrial {
     }
 
     /// Whether the parameter had any effect on it. If not, its lack of a value was no choice.
-    pub fn had_use_for(&self, parameter: &str) -> bool {
-        has_effect(parameter, self.had_window())
+    pub fn had_use_for(&self, parameter: &Parameter) -> bool {
+        has_effect(&parameter.name, self.had_window()) && parameter.when.holds(&self.configuration)
     }
 
     pub fn own_coverage(&self) -> u32 {

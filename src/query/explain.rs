@@ -1,5 +1,6 @@
 //! Effects, failures, suggested refinements, and the report that gathers them.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -10,6 +11,7 @@ use super::mutation;
 use super::{Queries, Result, Scope};
 use crate::analytics::Snapshot;
 use crate::analytics::effects::{Effects, Objective, ObjectiveUnavailable, effects};
+use crate::analytics::engines::{EngineShare, engine_shares};
 use crate::analytics::failures::{Failures, failures};
 use crate::analytics::groups::Population;
 use crate::analytics::progress::{Progress, progress};
@@ -18,9 +20,9 @@ use crate::analytics::suggestions::{
 };
 use crate::analytics::symptoms::TRIALS_WITH_ACCOUNTS;
 use crate::campaign::Draft;
-use crate::coverage::ScopeSummary;
-use crate::model::{IterationNumber, TrialAccount};
-use crate::space::Space;
+use crate::coverage::{BranchSet, ScopeSummary};
+use crate::model::{IterationNumber, TestId, TrialAccount};
+use crate::space::{ENGINE, Space};
 use crate::store::StoredCampaign;
 
 /// What to score trials by.
@@ -56,6 +58,10 @@ pub struct CampaignReport {
     #[schema(required)]
     pub mutation_advice: Option<String>,
     pub progress: Progress,
+    /// Empty unless the campaign has several.
+    #[serde(default)]
+    #[schema(required)]
+    pub engines: Vec<EngineShare>,
 }
 
 /// All suggestions, and what they come to together.
@@ -154,6 +160,7 @@ impl Queries {
         let history = self.history(&campaign).await?;
         let shares = [draft.base.space.mutation, space.mutation];
         let mutation_advice = mutation::advice(&campaign, &history, shares);
+        let seeds = self.seeds_across_engines(&campaign).await?;
         // Cached parts could each have seen other trials, and a report's figures must add up.
         let analysis = move |snapshot: &Snapshot| {
             let failures = failures(snapshot);
@@ -170,12 +177,34 @@ impl Queries {
                 inconclusive: effects.inconclusive(),
                 suggestions: suggestions(snapshot, &accounts, &effects, &failures, drafted),
                 progress: progress(&Population::new(snapshot), None),
+                engines: engine_shares(snapshot, &seeds),
                 effects,
                 failures,
             }))
         };
         let report = self.analyse_slowly(&campaign, scope, key, analysis);
         Ok(Arc::unwrap_or_clone(report.await?)?)
+    }
+
+    pub async fn engine_shares(&self, name: &str, scope: Scope) -> Result<Arc<Vec<EngineShare>>> {
+        let campaign = self.campaign(name).await?;
+        let seeds = self.seeds_across_engines(&campaign).await?;
+        self.analyse(&campaign, scope, "", move |snapshot| {
+            engine_shares(snapshot, &seeds)
+        })
+        .await
+    }
+
+    /// The branches of each test that a trial has started from or is about to, where there are engines.
+    async fn seeds_across_engines(
+        &self,
+        campaign: &StoredCampaign,
+    ) -> Result<HashMap<TestId, BranchSet>> {
+        let space = self.store().latest_iteration(campaign.id).await?.space;
+        match space.parameter(ENGINE) {
+            Some(_) => Ok(self.store().branches_of_seeds(campaign.id).await?),
+            None => Ok(HashMap::new()),
+        }
     }
 
     async fn accounts(&self, campaign: &StoredCampaign, scope: Scope) -> Result<Vec<TrialAccount>> {

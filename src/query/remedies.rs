@@ -19,7 +19,9 @@ use crate::settings::Settings;
 use crate::space::{Edit, Parameter, Remedy, Value};
 use crate::store::StoredCampaign;
 use crate::threads::unblock;
-use crate::toolchain::{BitcodeEditor, Klee, KleeProbeError, RemedyError, shell_words};
+use crate::toolchain::{
+    BitcodeEditor, EngineError, Engines, RemedyError, WorkingEngine, shell_words,
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct RemedyOverview {
@@ -86,7 +88,7 @@ enum NoOutline {
     #[error("the campaign was imported, so it has no bitcode to change")]
     Imported,
     #[error(transparent)]
-    Klee(#[from] KleeProbeError),
+    Klee(#[from] EngineError),
     #[error(transparent)]
     Tools(#[from] RemedyError),
 }
@@ -201,6 +203,7 @@ impl Queries {
 }
 
 fn outline_of(settings: Option<&Settings>) -> Outlined {
-    let Settings { target, engine, .. } = settings.ok_or(NoOutline::Imported)?;
-    Ok(BitcodeEditor::for_klee(&Klee::of(engine)?)?.outline(&target.bitcode)?)
+    let engines = Engines::of(settings.ok_or(NoOutline::Imported)?)?;
+    let WorkingEngine { klee, bitcode, .. } = engines.first();
+    Ok(BitcodeEditor::for_klee(klee)?.outline(bitcode)?)
 }

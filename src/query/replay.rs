@@ -10,7 +10,7 @@ use crate::replay::{Replay, replay_one};
 use crate::sandbox::{self, SandboxSpec};
 use crate::settings::Settings;
 use crate::threads::unblock;
-use crate::toolchain::Klee;
+use crate::toolchain::Engines;
 
 impl Queries {
     /// Runs a kept test on the campaign's binary as it is now, so that a fix can be tried.
@@ -33,7 +33,7 @@ fn replay_bytes(settings: &Settings, ktest: &[u8], hidden: &Path) -> anyhow::Res
     );
     Meter::for_binary(&settings.target.binary, settings.engine.gcov.as_deref())?.save(&meter)?;
     std::fs::write(&test, ktest)?;
-    let spec = Toolchain::replay_spec(settings, Klee::of(&settings.engine).ok().as_ref(), &meter);
+    let spec = Toolchain::replay_spec(settings, Engines::of(settings).ok().as_ref(), &meter);
     let sandbox = SandboxSpec {
         protection: sandbox::choose(settings.engine.sandbox)?,
         hidden: vec![hidden.to_owned()],

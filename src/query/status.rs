@@ -1,5 +1,6 @@
 //! Where a campaign stands.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -112,6 +113,14 @@ pub struct CampaignPlan {
     /// Equal for campaigns on one build, whose branches can be compared.
     pub binary_hash: String,
     pub klee: String,
+    /// The engines that it runs without, each with the reason.
+    #[serde(default)]
+    #[schema(required)]
+    pub engines_out: BTreeMap<String, String>,
+    /// The names of its builds of KLEE. Empty if the campaign file names none.
+    #[serde(default)]
+    #[schema(required)]
+    pub engines: Vec<String>,
     /// Whether the demo plays back what KLEE once wrote, since none is installed.
     pub playback: bool,
     pub protection: Protection,
@@ -317,7 +326,15 @@ impl Queries {
         Some(CampaignPlan {
             binary: setup.settings.target.binary.clone(),
             binary_hash: setup.fingerprint.binary_hash.clone(),
-            klee: setup.fingerprint.klee.clone(),
+            klee: setup.fingerprint.klees(),
+            engines_out: setup.fingerprint.engines_out.clone(),
+            engines: setup
+                .settings
+                .engine
+                .builds
+                .iter()
+                .map(|it| it.name.clone())
+                .collect(),
             playback: setup.settings.engine.playback.is_some(),
             protection: setup.fingerprint.protection,
             tuner: TunerKind::of(&setup.settings.tuner),

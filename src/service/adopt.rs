@@ -72,7 +72,7 @@ impl Service {
             "{name} was imported, and goes on with iteration {next} on its own space"
         )];
         let mut space = complete_space(draft.space_with(&[])?, &checked.file, &mut notices);
-        notices.extend(checked.toolchain.klee.drop_mismatches(&mut space));
+        notices.extend(checked.toolchain.engines.fit_imported(&mut space));
         space
             .validate()
             .map_err(|error| CampaignError::from(EditError::from(error)))?;

@@ -99,7 +99,7 @@ impl Demo {
         let demo = Self::in_folder(scratch.path());
         demo.build(Some(&Self::clang_for_klee()?))?;
         let checked = CheckedCampaign::load(&demo.write_campaign(false)?, scratch.path()).await?;
-        let mut recording = Recording::new(&checked.toolchain.klee.build);
+        let mut recording = Recording::new(&checked.toolchain.engines.first().klee.build);
         let probe = ProbeTrial {
             exploring: None,
             patience: Duration::ZERO,

@@ -41,7 +41,7 @@ impl Service {
         let mut checked = CheckedCampaign::check(file, &self.host.data_dir).await?;
         let stored = self.stored_setup(&checked.file).await?;
         if stored.is_none() {
-            admit(&checked, &self.host.data_dir).await?;
+            admit(&mut checked, &self.host.data_dir).await?;
         }
         let doubt = self.try_cluster(&checked, stored).await?;
         let mut reply = match checked.file.repeats {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::engine::EngineTable;
 use super::error::SettingsFault;
 use super::executor::ExecutorTable;
 use super::name::{check_name, repeat_name};
@@ -15,10 +16,10 @@ use super::space_file::{Fixed, Forbid, Parameters, SpaceTables};
 use super::tuner::{DefaultSpace, TunerReader, TunerTable};
 use super::{
     Budget, DeclaredExamples, Engine, ExampleSource, Hook, LoadedSpace, Notify, Occasion, Origin,
-    Place, Playback, Preset, Review, Settings, SettingsError, Span, Target, WorldOptions,
+    Place, Preset, Review, Settings, SettingsError, Target, WorldOptions,
 };
 use crate::coverage::CoverageScope;
-use crate::model::{ReplayMode, SandboxChoice, World, WorldFile};
+use crate::model::{World, WorldFile};
 use crate::space::{MutationShare, TARGET_OPTION, Value};
 
 /// Papers use 10 to 30, so more is a slip that would fill the list of campaigns.
@@ -102,18 +103,6 @@ struct CoverageTable {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct EngineTable {
-    klee: Option<Spanned<Value>>,
-    klee_replay: Option<Spanned<Value>>,
-    gcov: Option<Spanned<Value>>,
-    replay: ReplayMode,
-    replay_timeout: Option<Span>,
-    sandbox: SandboxChoice,
-    playback: Option<Playback>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
 struct SpaceTable {
     preset: Option<Preset>,
     file: Option<Spanned<PathBuf>>,
@@ -178,7 +167,10 @@ impl CampaignFile {
         };
         let declare = |table| DeclaredExamples::of(table, &source);
         let mut examples = Vec::from_iter(tables.examples.into_iter().map(declare));
-        let mut space = tables.space.load(&source, default_space, &mut examples)?;
+        let mut space =
+            tables
+                .space
+                .load(&source, default_space, &settings.engine, &mut examples)?;
         if let Some(MutationTable { share }) = tables.mutation {
             space.space.mutation = share.unwrap_or(MutationShare::Auto);
         }
@@ -264,24 +256,6 @@ impl CoverageTable {
     }
 }
 
-impl EngineTable {
-    fn resolve(self, source: &Source) -> Result<Engine, SettingsError> {
-        let command =
-            |value: Option<Spanned<Value>>| value.map(|value| source.command(&value)).transpose();
-        Ok(Engine {
-            klee: command(self.klee)?.unwrap_or_else(|| vec!["klee".to_owned()]),
-            klee_replay: command(self.klee_replay)?,
-            gcov: command(self.gcov)?,
-            replay: self.replay,
-            replay_timeout: self
-                .replay_timeout
-                .unwrap_or(Engine::DEFAULT_REPLAY_TIMEOUT),
-            sandbox: self.sandbox,
-            playback: self.playback,
-        })
-    }
-}
-
 impl NotifyTable {
     fn resolve(self, source: &Source) -> Result<Notify, SettingsError> {
         use Occasion::{Bug, Finished, Paused, Review};
@@ -311,19 +285,23 @@ impl SpaceTable {
         self,
         source: &Source,
         default: DefaultSpace,
+        engine: &Engine,
         examples: &mut Vec<DeclaredExamples>,
     ) -> Result<LoadedSpace, SettingsError> {
         let from_preset =
             self.preset.is_some() || (self.file.is_none() && self.parameters.is_empty());
+        let preset = self.preset.unwrap_or(default.preset);
         let mut space = match (self.preset, &self.file) {
             (Some(_), Some(file)) => {
                 return Err(source.place_of(file).error(SettingsFault::PresetAndFile));
             }
-            (Some(preset), None) => LoadedSpace::preset(preset),
             (None, Some(file)) => LoadedSpace::read(&existing_file(source, file)?)?,
-            (None, None) if from_preset => LoadedSpace::preset(default.preset),
-            (None, None) => LoadedSpace::default(),
+            (_, None) if from_preset => {
+                LoadedSpace::preset(preset).insisting_on_fork(preset, source)
+            }
+            (_, None) => LoadedSpace::default(),
         };
+        space.offer_engines(engine);
         let additions = SpaceTables {
             fixed: self.fixed,
             parameters: self.parameters,
@@ -331,6 +309,10 @@ impl SpaceTable {
             focus: self.focus,
         };
         additions.add_to(&mut space, source, Origin::User)?;
+        space.check_engines(engine, source)?;
+        if from_preset && preset == Preset::Learch && !space.origins.contains_key("model-path") {
+            return Err(source.at(None).error(SettingsFault::NoLearchModel));
+        }
         examples.extend(space.take_seed_folders());
         space.resolve_paths(source)?;
         space.drop_unknown_options = self.drop_unknown_options;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::{fmt, io};
 
 use super::syntax::StrayText;
-use crate::space::{Combination, EditRefusal, SpaceError};
+use crate::space::{Combination, EditError, EditRefusal, SpaceError};
 
 /// A file and, where it is known, a line in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,6 +68,16 @@ pub(super) enum SettingsFault {
     EmptyCommand,
     #[error("`repeats` is at most {most}")]
     TooManyRepeats { most: u32 },
+    #[error("a campaign has at most {most} builds of KLEE")]
+    TooManyBuilds { most: usize },
+    #[error("{0:?} cannot name a build; use letters, digits, '-', '_' and '.'")]
+    BadBuildName(String),
+    #[error("{0:?} is not the name of a variable")]
+    BadVariable(String),
+    #[error("there is no [engine.builds.{0}]")]
+    UnknownBuild(String),
+    #[error("the preset learch needs the file of a model; set `model-path` under [space.fixed]")]
+    NoLearchModel,
     #[error("a webhook is an address that starts with https:// or http://")]
     BadWebhook,
     #[error("the space has both a `preset` and a `file`; keep one")]
@@ -80,6 +90,8 @@ pub(super) enum SettingsFault {
     Space(#[from] SpaceError),
     #[error(transparent)]
     Edit(#[from] EditRefusal),
+    #[error(transparent)]
+    Refused(#[from] EditError),
     #[error("the entries under [executor] need kind = \"slurm\"")]
     SlurmEntriesWithoutSlurm,
     #[error("with {0} kleetune could not follow its jobs; remove it")]

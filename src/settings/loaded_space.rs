@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::WorldOptions;
 use super::error::{Place, SettingsError, SettingsFault};
 use super::source::{Source, resolve_from};
+use super::{Engine, WorldOptions};
 use crate::model::World;
-use crate::space::{Definition, OWNED_OPTIONS, Space, SpaceError, Value};
+use crate::space::{
+    Definition, ENGINE, Edit, Input, OWNED_OPTIONS, Parameter, Space, SpaceError, SpaceLimit, Value,
+};
 
 /// A space that ships with kleetune.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
@@ -17,6 +19,8 @@ pub enum Preset {
     Frontier,
     Symetra,
     Symtuner,
+    Paradyse,
+    Learch,
 }
 
 /// Who wrote an entry of the space.
@@ -47,18 +51,19 @@ impl LoadedSpace {
         definition: Definition,
         origin: Origin,
     ) -> Result<(), SettingsFault> {
-        if self.claim(name, origin) {
-            let parameter = definition.into_parameter(name)?;
+        if self.claim(name, origin.clone()) {
+            let new = definition.into_parameters(name)?;
+            let parameters = &mut self.space.parameters;
+            let is_replaced = |it: &Parameter| it.name == name || it.entry_name() == name;
+            let position = parameters.iter().position(is_replaced);
+            parameters.retain(|it| !is_replaced(it));
+            let position = position.unwrap_or(parameters.len());
+            self.origins.insert(new[0].entry_name().to_owned(), origin);
+            parameters.splice(position..position, new);
+            SpaceLimit::Options
+                .check(parameters.len())
+                .map_err(SpaceError::from)?;
             self.space.fixed.remove(name);
-            match self
-                .space
-                .parameters
-                .iter_mut()
-                .find(|known| known.name == name)
-            {
-                Some(known) => *known = parameter,
-                None => self.space.parameters.push(parameter),
-            }
         }
         Ok(())
     }
@@ -70,8 +75,15 @@ impl LoadedSpace {
         value: Value,
         origin: Origin,
     ) -> Result<(), SettingsFault> {
-        if self.claim(name, origin) {
+        let has_engines = name == ENGINE && self.space.parameter(ENGINE).is_some();
+        if has_engines && self.claim(name, origin.clone()) {
+            // It stays a parameter, since trials and conditions name their engine by it.
+            let (parameter, value) = (name.to_owned(), Some(value));
+            self.space
+                .refine_unchecked(&Edit::Exclude { parameter, value })?;
+        } else if self.claim(name, origin) {
             let rules = self.space.forbidden.clone();
+            self.space.settle_conditions(name, &value);
             self.space.drop_option(name);
             if value != Value::UNSET.into() {
                 self.space.fix(name, value)?;
@@ -87,6 +99,90 @@ impl LoadedSpace {
                     self.space.forbidden.push(rule);
                 }
             }
+        }
+        Ok(())
+    }
+
+    /// Without its fork's options, such a preset would pass stock KLEE off as the fork.
+    pub(super) fn insisting_on_fork(mut self, preset: Preset, source: &Source) -> Self {
+        if matches!(preset, Preset::Paradyse | Preset::Learch) {
+            let options = self
+                .origins
+                .iter_mut()
+                .filter(|(name, _)| Input::named(name).is_none());
+            options.for_each(|(_, origin)| *origin = Origin::User(source.at(None)));
+        }
+        self
+    }
+
+    /// Makes `engine` a parameter, if there are several.
+    pub(super) fn offer_engines(&mut self, engine: &Engine) {
+        if engine.builds.len() > 1 && !self.space.names().any(|name| name == ENGINE) {
+            let names = engine.builds.iter().map(|it| it.name.as_str());
+            self.space
+                .parameters
+                .insert(0, Parameter::of_engines(names));
+        }
+    }
+
+    /// Every value of `engine` must name a build, and the baseline needs one.
+    pub(super) fn check_engines(
+        &mut self,
+        engine: &Engine,
+        source: &Source,
+    ) -> Result<(), SettingsError> {
+        let parameter = self
+            .space
+            .parameters
+            .iter_mut()
+            .find(|it| it.name == ENGINE);
+        let Some(parameter) = parameter.filter(|_| !engine.builds.is_empty()) else {
+            return Ok(());
+        };
+        if parameter.default == Value::Unset {
+            parameter.default = parameter.item_at(0.0);
+        }
+        let values = parameter
+            .examples()
+            .into_iter()
+            .chain([parameter.baseline().clone()]);
+        match values
+            .map(|it| it.to_string())
+            .find(|it| engine.build(Some(it)).is_none())
+        {
+            Some(name) => {
+                Err(place_of(ENGINE, &self.origins, source)
+                    .error(SettingsFault::UnknownBuild(name)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Reads each condition as the parameter that it names has it, and settles those on fixed options.
+    pub(super) fn resolve_conditions(&mut self, source: &Source) -> Result<(), SettingsError> {
+        for (name, value) in self.space.fixed.clone() {
+            self.space.settle_conditions(&name, &value);
+        }
+        for position in 0..self.space.parameters.len() {
+            let parameter = &self.space.parameters[position];
+            // A space file may depend on the engines of the campaign file that names it.
+            let mut when = parameter.when.clone();
+            let engines = when
+                .0
+                .remove_entry(ENGINE)
+                .filter(|_| self.space.parameter(ENGINE).is_none());
+            let when = if engines.is_some() {
+                &when
+            } else {
+                &parameter.when
+            };
+            let place = || place_of(parameter.entry_name(), &self.origins, source);
+            let mut when = self
+                .space
+                .normalise_activation(when)
+                .map_err(|cause| place().error(cause))?;
+            when.0.extend(engines);
+            self.space.parameters[position].when = when;
         }
         Ok(())
     }

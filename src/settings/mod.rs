@@ -3,6 +3,7 @@
 mod budget;
 mod campaign;
 mod campaign_file;
+mod engine;
 mod error;
 mod examples;
 mod executor;
@@ -25,8 +26,9 @@ mod units;
 mod world_options;
 
 pub use budget::Budget;
-pub use campaign::{Engine, Playback, Settings, Target};
+pub use campaign::{Settings, Target};
 pub use campaign_file::{CampaignFile, Places};
+pub use engine::{Engine, EngineBuild, Playback};
 pub use error::{Place, ScheduleError, SettingsError};
 pub use examples::{DeclaredExamples, EACH_FILE, ExampleSource};
 pub use executor::{ExecutorSettings, SlurmSettings};

@@ -70,6 +70,7 @@ impl SpaceTables {
                 .define(name, definition, origin(place.clone()))
                 .map_err(|cause| place.error(cause))?;
         }
+        loaded.resolve_conditions(source)?;
         loaded.space.focus.extend(self.focus);
         let baseline = loaded.space.baseline();
         for rule in self.forbid {
@@ -89,7 +90,7 @@ impl SpaceTables {
                 .space
                 .forbidden
                 .last()
-                .filter(|rule| rule.matches(&baseline))
+                .filter(|rule| loaded.space.meets(&baseline, rule))
             {
                 return Err(place.error(SpaceError::ForbiddenBaseline(rule.clone())));
             }
@@ -102,6 +103,8 @@ impl LoadedSpace {
     pub fn preset(preset: Preset) -> Self {
         let text = match preset {
             Preset::Frontier => include_str!("../../configs/spaces/frontier.toml"),
+            Preset::Learch => include_str!("../../configs/spaces/learch.toml"),
+            Preset::Paradyse => include_str!("../../configs/spaces/paradyse.toml"),
             Preset::Symetra => include_str!("../../configs/spaces/symetra.toml"),
             Preset::Symtuner => include_str!("../../configs/spaces/symtuner.toml"),
         };

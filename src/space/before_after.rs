@@ -27,6 +27,7 @@ impl Space {
             Edit::Default { parameter, .. } => {
                 of_parameter(parameter, &|it| it.default.to_string())
             }
+            Edit::When { parameter, .. } => of_parameter(parameter, &|it| it.when.to_string()),
             Edit::AddParameter { definition } => {
                 of_parameter(&definition.name, &|it| it.offer(None))
             }

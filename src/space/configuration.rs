@@ -50,6 +50,12 @@ impl Configuration {
         self.insert(Name::shared(parameter), value);
     }
 
+    pub fn remove(&mut self, parameter: &str) {
+        if let Ok(position) = self.position(parameter) {
+            self.0.remove(position);
+        }
+    }
+
     /// In the order of the names.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
         self.0.iter().map(|(name, value)| (&*name.0, value))

@@ -1,10 +1,12 @@
 //! A parameter as a person defines it, in a space file or on the command line.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use super::{
-    Condition, Domain, DomainFault, Exclusion, Input, Kind, Parameter, Remedy, Repeat, Scale,
-    SpaceError, SpaceLimit, Value,
+    Activation, Condition, Domain, DomainFault, Exclusion, Input, Kind, Parameter, Remedy, Repeat,
+    Scale, SpaceError, SpaceLimit, Value,
 };
 
 /// The keys of one `[parameters.NAME]` table. What is left out is inferred.
@@ -28,6 +30,10 @@ pub struct Definition {
     pub held: Option<Value>,
     pub description: String,
     pub remedy: Option<Box<Remedy>>,
+    pub when: BTreeMap<String, Value>,
+    /// Makes it a vector of so many values.
+    pub length: Option<usize>,
+    pub element_of: Option<String>,
 }
 
 impl Definition {
@@ -74,6 +80,8 @@ impl Definition {
             repeat: self.repeat.map(|[min, max]| Repeat { min, max }),
             description: self.description,
             remedy: self.remedy,
+            when: Activation::read(self.when),
+            element_of: self.element_of,
             ..Parameter::new(name, kind, domain)
         }
         .normalised()?;
@@ -108,10 +116,13 @@ impl Definition {
 
 impl Parameter {
     /// A baseline without symbolic input would explore one path, so those take their middle value.
+    /// So does a vector, which has no line to leave out.
     fn implied_default(&self) -> Value {
         if self.remedy.is_some() {
             true.into()
-        } else if Input::named(&self.name).is_some_and(Input::is_symbolic) {
+        } else if self.element_of.is_some()
+            || Input::named(&self.name).is_some_and(Input::is_symbolic)
+        {
             let count = self
                 .repeat
                 .map_or(1, |repeat| repeat.min.midpoint(repeat.max).max(1));

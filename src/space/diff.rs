@@ -75,6 +75,9 @@ impl Parameter {
             parts.push(format!("not {}", itertools::join(&self.removed, ", ")));
         }
         parts.push(format!("default {}", self.default));
+        if !self.when.is_always() {
+            parts.push(format!("only {}", self.when));
+        }
         if self.excluded.is_some() {
             parts.push(format!("excluded, held at {}", self.baseline()));
         }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
 
-use super::{Combination, MutationShare, Parameter, Remedy, Value};
+use super::{Activation, Combination, MutationShare, Parameter, Remedy, Value};
 
 /// One edit of the space. `action` is the verb that `kleetune refine` takes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -39,6 +39,8 @@ pub enum Edit {
     Forbid { combination: Combination },
     /// Lift a `forbid`.
     Allow { combination: Combination },
+    /// The parameter is active only under these conditions, or with none always.
+    When { parameter: String, when: Activation },
     /// Start tuning another option.
     AddParameter { definition: Parameter },
     /// Give an option that is not tuned to every trial, or with null no longer.
@@ -99,6 +101,10 @@ impl Edit {
                 .into_iter()
                 .chain(combination.words())
                 .collect(),
+            Self::When { parameter, when } => words("when", &[parameter])
+                .into_iter()
+                .chain(when.words())
+                .collect(),
             Self::AddParameter { definition } => {
                 words("add-parameter", &[&definition.name, &definition.domain])
             }
@@ -113,6 +119,7 @@ impl Edit {
             | Self::Remove { parameter, .. }
             | Self::Add { parameter, .. }
             | Self::Range { parameter, .. }
+            | Self::When { parameter, .. }
             | Self::Default { parameter, .. } => vec![parameter],
             Self::Forbid { combination } | Self::Allow { combination } => {
                 combination.0.keys().map(String::as_str).collect()
@@ -123,6 +130,33 @@ impl Edit {
             | Self::Unfocus { .. }
             | Self::Remedy { .. }
             | Self::Mutation { .. } => Vec::new(),
+        }
+    }
+
+    /// Whether it may give KLEE an option or a value that it was not given before.
+    pub fn may_widen(&self) -> bool {
+        matches!(
+            self,
+            Self::Add { .. }
+                | Self::AddParameter { .. }
+                | Self::Fix { .. }
+                | Self::Include { .. }
+                | Self::When { .. }
+                | Self::Allow { .. }
+        ) || matches!(self, Self::Exclude { value: Some(_), .. })
+    }
+
+    /// The one parameter that it changes, and the value that it gives.
+    pub(super) fn parameter_and_value_mut(&mut self) -> Option<(&mut String, Option<&mut Value>)> {
+        match self {
+            Self::Exclude { parameter, value } => Some((parameter, value.as_mut())),
+            Self::Remove { parameter, value }
+            | Self::Add { parameter, value }
+            | Self::Default { parameter, value } => Some((parameter, Some(value))),
+            Self::Include { parameter }
+            | Self::Range { parameter, .. }
+            | Self::When { parameter, .. } => Some((parameter, None)),
+            _ => None,
         }
     }
 
@@ -145,6 +179,7 @@ impl Edit {
             Self::Forbid { combination } | Self::Allow { combination } => {
                 format!("rule {combination}")
             }
+            Self::When { parameter, .. } => format!("conditions of {parameter}"),
             Self::Fix { option, .. } => format!("fixed {option}"),
             Self::Focus { place } | Self::Unfocus { place } => format!("focus on {place}"),
             Self::Remedy { remedy } => format!("tuning {}", remedy.parameter_name()),

@@ -74,6 +74,14 @@ pub enum SpaceError {
         "rename {0}: an assumption's name begins with `{ASSUMPTION_PREFIX}`, and no other remedy's does"
     )]
     MisnamedRemedy(String),
+    #[error("{dependent} depends on {name}, which is no parameter of the space")]
+    UnknownCondition { dependent: String, name: String },
+    #[error("{dependent} cannot depend on {name} being unset, since {name} is conditional too")]
+    UnsetCondition { dependent: String, name: String },
+    #[error("the conditions of {0} lead in a circle")]
+    CircularCondition(String),
+    #[error("the vector {name} {fault}")]
+    Vector { name: String, fault: VectorFault },
     #[error("{0} is defined twice")]
     DefinedTwice(String),
     #[error("{0} is both a parameter and a fixed option")]
@@ -112,6 +120,30 @@ pub enum DomainFault {
 impl DomainFault {
     pub(super) fn of(self, name: &str) -> SpaceError {
         SpaceError::Domain {
+            name: name.to_owned(),
+            fault: self,
+        }
+    }
+}
+
+/// What is wrong with a vector. Each message follows its name.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum VectorFault {
+    #[error("needs a `length` of at least 1")]
+    Empty,
+    #[error("has {length} elements, so it takes one value or {length}, not {given}")]
+    Length { length: usize, given: usize },
+    #[error("must be named after an option of KLEE that takes a file")]
+    NoOption,
+    #[error("needs one value for each element, so none can be unset or repeated")]
+    Gap,
+    #[error("is active as a whole, so all its elements need the same conditions")]
+    MixedConditions,
+}
+
+impl VectorFault {
+    pub(super) fn of(self, name: &str) -> SpaceError {
+        SpaceError::Vector {
             name: name.to_owned(),
             fault: self,
         }
@@ -167,6 +199,8 @@ pub enum EditRefusal {
     FixesParameter(String),
     #[error("{0} is not a fixed option")]
     NotFixed(String),
+    #[error("it has those conditions already")]
+    SameConditions,
     #[error("it is in focus already")]
     InFocusAlready,
     #[error("it is not in focus")]

@@ -46,6 +46,10 @@ impl Space {
                 let value = before(&parameter)?.default.clone();
                 Edit::Default { parameter, value }
             }
+            Edit::When { parameter, .. } => {
+                let when = before(&parameter)?.when.clone();
+                Edit::When { parameter, when }
+            }
             Edit::Forbid { combination } => Edit::Allow { combination },
             Edit::Allow { combination } => Edit::Forbid { combination },
             // Earlier trials have values of it, so it stays, as it is in the baseline.

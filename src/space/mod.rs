@@ -1,11 +1,14 @@
 //! The parameters a tuner may vary, their values, and the edits that refine them.
 
+mod activation;
 mod before_after;
 mod combination;
+mod conditional;
 mod configuration;
 mod definition;
 mod diff;
 mod edit;
+mod engine;
 mod error;
 mod input;
 mod inverse;
@@ -23,14 +26,17 @@ mod tests;
 mod typed_edit;
 mod validate;
 mod value;
+mod vector;
 mod window;
 
+pub use activation::Activation;
 pub use combination::{Combination, Condition};
 pub use configuration::Configuration;
 pub use definition::Definition;
 pub use diff::SpaceChange;
 pub use edit::Edit;
-pub use error::{DomainFault, EditRefusal, SpaceError};
+pub use engine::ENGINE;
+pub use error::{DomainFault, EditRefusal, SpaceError, VectorFault};
 pub use input::{
     END_OF_OPTIONS, Input, OWNED_OPTIONS, SEED_FILE, SEED_PART, SeedChoice, SeedPart,
     TARGET_OPTION, option_of, symbolic_length,

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Input, Number, Remedy, Value};
+use super::{Activation, Input, Number, Remedy, Value};
 
 /// Something a tuner may vary: a KLEE option, an input of the target, or a remedy.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -34,6 +34,12 @@ pub struct Parameter {
     /// Present if the parameter turns this on and off, and is no option of KLEE.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub remedy: Option<Box<Remedy>>,
+    /// The values of other parameters that it needs. Without them, a trial has no entry for it.
+    #[serde(default, skip_serializing_if = "Activation::is_always")]
+    pub when: Activation,
+    /// Present if its value is one line of the file that this option names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub element_of: Option<String>,
 }
 
 /// The type of a parameter's values.
@@ -123,6 +129,8 @@ impl Parameter {
             excluded: None,
             description: String::new(),
             remedy: None,
+            when: Activation::default(),
+            element_of: None,
         }
     }
 
@@ -139,6 +147,11 @@ impl Parameter {
                 Domain::Values { values },
             )
         }
+    }
+
+    /// What a file and KLEE know it by: its name, or that of its vector.
+    pub fn entry_name(&self) -> &str {
+        self.element_of.as_ref().unwrap_or(&self.name)
     }
 
     /// The value in the baseline trial, and in every trial once the parameter is excluded.

@@ -13,8 +13,11 @@ pub const RUN_IN_DIR: &str = "run-in-dir";
 pub const SEED_DIR: &str = "seed-dir";
 /// These describe the target's world, which the replays must share.
 const WORLD_OPTIONS: [&str; 2] = [ENV_FILE, RUN_IN_DIR];
-const OTHER_PATH_OPTIONS: [&str; 5] = [
+const OTHER_PATH_OPTIONS: [&str; 7] = [
     "link-llvm-lib",
+    // Learch's and ParaDySE's.
+    "model-path",
+    "weight",
     "replay-ktest-dir",
     "replay-ktest-file",
     "replay-path",
@@ -79,10 +82,10 @@ impl Space {
     }
 
     fn path_values(&mut self) -> Vec<(String, &mut Value)> {
-        let tuned = self.parameters.iter_mut().flat_map(|parameter| {
-            let name = parameter.name.clone();
-            parameter.values_mut().map(move |it| (name.clone(), it))
-        });
+        let tuned = self
+            .parameters
+            .iter_mut()
+            .flat_map(Parameter::named_values_mut);
         let conditions = self.forbidden.iter_mut().flat_map(|rule| &mut rule.0);
         let forbidden = conditions.filter_map(|(name, condition)| match condition {
             Condition::Is(value) => Some((name, value)),
@@ -98,7 +101,14 @@ impl Space {
 }
 
 impl Parameter {
-    fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+    /// Its own values, and those of its conditions.
+    fn named_values_mut(&mut self) -> impl Iterator<Item = (String, &mut Value)> {
+        let conditions = self.when.0.iter_mut().flat_map(|(name, any)| {
+            any.iter_mut().filter_map(|condition| match condition {
+                Condition::Is(value) => Some((name.clone(), value)),
+                Condition::Between { .. } => None,
+            })
+        });
         let listed = match &mut self.domain {
             Domain::Values { values } => &mut values[..],
             Domain::Range { .. } => &mut [],
@@ -108,6 +118,7 @@ impl Parameter {
             Some(Exclusion::Default) | None => None,
         };
         let others = self.removed.iter_mut().chain(held);
-        listed.iter_mut().chain([&mut self.default]).chain(others)
+        let own = listed.iter_mut().chain([&mut self.default]).chain(others);
+        own.map(|it| (self.name.clone(), it)).chain(conditions)
     }
 }

@@ -77,6 +77,14 @@ impl Space {
                     .remove(position.ok_or(EditRefusal::NotForbidden)?);
                 Ok(())
             }
+            Edit::When { parameter, when } => {
+                let when = self.normalise_activation(when)?;
+                let before =
+                    std::mem::replace(&mut self.parameter_mut(parameter)?.when, when.clone());
+                (before != when)
+                    .then_some(())
+                    .ok_or(EditRefusal::SameConditions)
+            }
             Edit::Fix { option, value } => self.fix(option, value.clone()),
             Edit::Focus { place } if self.focus.contains(place) => Err(EditRefusal::InFocusAlready),
             Edit::Focus { place } => {
@@ -102,6 +110,7 @@ impl Space {
                 SpaceLimit::Options.check(self.names().count() + 1)?;
                 SpaceLimit::Values.check(definition.value_count())?;
                 let mut parameter = definition.clone().normalised()?;
+                parameter.when = self.normalise_activation(&parameter.when)?;
                 // A fixed option that becomes a parameter keeps its value in the baseline.
                 if let Some(fixed) = self.fixed.remove(&parameter.name)
                     && parameter.default == Value::Unset

@@ -50,14 +50,24 @@ impl Space {
         parameters.chain(self.fixed.keys()).map(String::as_str)
     }
 
-    /// Forgets a parameter or fixed option, and the forbidden combinations that name it.
-    pub fn drop_option(&mut self, name: &str) {
-        self.parameters.retain(|parameter| parameter.name != name);
-        self.fixed.remove(name);
-        self.forbidden.retain(|rule| !rule.0.contains_key(name));
+    /// Whether it has a parameter, vector or fixed option of this name.
+    pub fn has_entry(&self, name: &str) -> bool {
+        self.fixed.contains_key(name) || self.parameters.iter().any(|it| it.entry_name() == name)
     }
 
-    /// Gives a parameter or fixed option another name, in the forbidden combinations too.
+    /// Forgets a parameter, vector or fixed option, and the rules and parameters that need it.
+    pub fn drop_option(&mut self, name: &str) {
+        let is_named = |it: &mut Parameter| it.name == name || it.entry_name() == name;
+        let dropped = self.parameters.extract_if(.., is_named).map(|it| it.name);
+        let dropped: Vec<_> = dropped.chain([name.to_owned()]).collect();
+        self.fixed.remove(name);
+        for name in dropped {
+            self.forbidden.retain(|rule| !rule.0.contains_key(&name));
+            self.settle_conditions(&name, &Value::Unset);
+        }
+    }
+
+    /// Gives a parameter or fixed option another name, in rules and conditions too.
     pub fn rename_option(&mut self, old: &str, new: &str) {
         fn rename<T>(entries: &mut BTreeMap<String, T>, old: &str, new: &str) {
             if let Some(value) = entries.remove(old) {
@@ -68,6 +78,9 @@ impl Space {
             new.clone_into(&mut parameter.name);
         }
         rename(&mut self.fixed, old, new);
+        for parameter in &mut self.parameters {
+            rename(&mut parameter.when.0, old, new);
+        }
         for rule in &mut self.forbidden {
             rename(&mut rule.0, old, new);
         }
@@ -100,8 +113,13 @@ impl Space {
         space
     }
 
-    /// The configuration that opens an iteration: defaults, and excluded parameters as held.
+    /// The configuration that opens an iteration.
     pub fn baseline(&self) -> Configuration {
+        self.without_unmet(self.defaults())
+    }
+
+    /// Each parameter, active or not, at its default or as it is held.
+    pub fn defaults(&self) -> Configuration {
         let parameters = self.parameters.iter();
         let values = parameters.map(|it| (&it.name, it.baseline().clone()));
         values.collect()
@@ -156,10 +174,11 @@ impl Space {
         {
             return Err(Violation::UnknownParameter(name.to_owned()));
         }
+        let configuration = &self.without_unmet(configuration.clone());
         let is_inactive = self.inactive_in(configuration);
         for parameter in &self.parameters {
             let value = configuration.get(&parameter.name);
-            let is_absent = *value == Value::Unset && is_inactive(&parameter.name);
+            let is_absent = *value == Value::Unset && is_inactive(parameter);
             if !is_absent && !parameter.admits(value) {
                 return Err(Violation::Value {
                     parameter: parameter.name.clone(),
@@ -170,7 +189,7 @@ impl Space {
         match self
             .forbidden
             .iter()
-            .find(|rule| rule.matches(configuration))
+            .find(|rule| self.meets(configuration, rule))
         {
             Some(rule) => Err(Violation::Forbidden(rule.clone())),
             None => Ok(()),

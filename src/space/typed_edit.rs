@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    Combination, Condition, Definition, Edit, Input, Kind, NotAShare, Scale, SpaceError, Value,
+    Activation, Combination, Condition, Definition, Edit, Input, Kind, NotAShare, Parameter, Scale,
+    SpaceError, Value,
 };
 
 type Result<T> = std::result::Result<T, TypedEditError>;
@@ -71,6 +72,14 @@ pub enum TypedEdit {
     Forbid(TypedConditions),
     /// Lift a `forbid`
     Allow(TypedConditions),
+    /// Have a parameter only in trials with certain values of others, or without conditions in all
+    When {
+        parameter: String,
+        /// A value or a range; name a parameter again for an alternative
+        #[arg(value_name = "PARAM=VALUE")]
+        #[serde(default)]
+        conditions: Vec<String>,
+    },
     /// Start tuning another option
     #[command(allow_negative_numbers = true)]
     AddParameter(TypedParameter),
@@ -126,6 +135,13 @@ pub struct TypedParameter {
     /// Give the option several times
     #[arg(long, num_args = 2, value_names = ["FEWEST", "MOST"])]
     repeat: Option<Vec<u32>>,
+    /// Have it only in trials with this value of another parameter
+    #[arg(long, value_name = "PARAM=VALUE")]
+    #[serde(default)]
+    when: Vec<String>,
+    /// Make it a vector of so many values, which KLEE gets as a file
+    #[arg(long, value_name = "N")]
+    length: Option<usize>,
     /// What it does
     #[arg(long, value_name = "TEXT")]
     description: Option<String>,
@@ -190,7 +206,14 @@ impl TypedEdit {
             Self::Mutation { share } => vec![Edit::Mutation {
                 share: share.parse()?,
             }],
-            Self::AddParameter(new) => vec![new.into_edit()?],
+            Self::When {
+                parameter,
+                conditions,
+            } => vec![Edit::When {
+                parameter,
+                when: activation(&conditions)?,
+            }],
+            Self::AddParameter(new) => new.into_edits()?,
             Self::Fix { option, value } => {
                 let value = value_of(&option, value);
                 vec![Edit::Fix { option, value }]
@@ -211,7 +234,7 @@ impl TypedConditions {
 }
 
 impl TypedParameter {
-    fn into_edit(self) -> Result<Edit> {
+    fn into_edits(self) -> Result<Vec<Edit>> {
         let repeat = self.repeat.map(TryInto::try_into).transpose();
         let mut definition = Definition {
             kind: self.kind,
@@ -220,6 +243,7 @@ impl TypedParameter {
             repeat: repeat.map_err(|_| TypedEditError::Repeat)?,
             default: self.default.map(Value::Text),
             description: self.description.unwrap_or_default(),
+            length: self.length,
             ..Definition::default()
         };
         match self.values.as_slice() {
@@ -232,9 +256,26 @@ impl TypedParameter {
                     Some(values.iter().map(|value| value.as_str().into()).collect());
             }
         }
-        let definition = definition.into_parameter(&self.parameter)?;
-        Ok(Edit::AddParameter { definition })
+        let when = activation(&self.when)?;
+        let add = |parameter| Edit::AddParameter {
+            definition: Parameter {
+                when: when.clone(),
+                ..parameter
+            },
+        };
+        Ok(definition
+            .into_parameters(&self.parameter)?
+            .into_iter()
+            .map(add)
+            .collect())
     }
+}
+
+fn activation(conditions: &[String]) -> Result<Activation> {
+    conditions
+        .iter()
+        .map(|text| named_condition(text))
+        .collect()
 }
 
 fn value_of(parameter: &str, word: String) -> Value {

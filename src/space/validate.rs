@@ -26,8 +26,14 @@ impl Space {
             }
         }
         self.validate_symbolic_files()?;
+        self.validate_vectors()?;
+        self.validate_conditions()?;
         let baseline = self.baseline();
-        match self.forbidden.iter().find(|rule| rule.matches(&baseline)) {
+        match self
+            .forbidden
+            .iter()
+            .find(|rule| self.meets(&baseline, rule))
+        {
             Some(rule) => Err(SpaceError::ForbiddenBaseline(rule.clone())),
             None => Ok(()),
         }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::input::{WINDOW_ADDS, WINDOW_POSITION, WINDOW_REPLACES};
 use super::remedy::ASSUMPTION_PREFIX;
-use super::{Configuration, Input, SEED_FILE, SEED_PART, SeedPart, Space, Value};
+use super::{Configuration, Input, Parameter, SEED_FILE, SEED_PART, SeedPart, Space, Value};
 
 /// Which bytes of its seed a trial makes symbolic.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,14 +86,19 @@ impl Space {
 
     /// Tells whether the configuration's other values leave a parameter without effect. A trial has
     /// no value for such a parameter.
-    pub fn inactive_in(&self, configuration: &Configuration) -> impl Fn(&str) -> bool + use<> {
+    pub fn inactive_in<'a>(
+        &self,
+        configuration: &'a Configuration,
+    ) -> impl Fn(&Parameter) -> bool + use<'a> {
         let has_window = self.seed_part(configuration).is_some();
-        move |name| !has_effect(name, has_window)
+        move |it| !has_effect(&it.name, has_window) || !it.when.holds(configuration)
     }
 
     pub(super) fn without_inactive(&self, configuration: Configuration) -> Configuration {
-        let has_window = self.seed_part(&configuration).is_some();
-        configuration.given_window(has_window)
+        let has_window = self
+            .seed_part(&self.without_unmet(configuration.clone()))
+            .is_some();
+        self.without_unmet(configuration.given_window(has_window))
     }
 
     fn seed_part(&self, configuration: &Configuration) -> Option<SeedPart> {

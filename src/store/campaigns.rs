@@ -35,12 +35,48 @@ pub struct Setup {
 pub struct Fingerprint {
     pub bitcode_hash: String,
     pub binary_hash: String,
-    pub klee: String,
     pub protection: Protection,
-    /// The hash of each of the target's `files`. This and the next are absent in format 1, until trials run again.
+    /// The hash of each of the target's `files`. Absent in format 1, until trials run again.
     #[serde(default)]
     pub files: Option<BTreeMap<String, String>>,
-    /// Those of the executables among a wrapper's arguments.
+    /// Blank where the campaign file names builds.
+    #[serde(flatten)]
+    pub sole: KleeFingerprint,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub builds: BTreeMap<String, KleeFingerprint>,
+    /// Why the campaign last ran without each of these engines.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub engines_out: BTreeMap<String, String>,
+}
+
+impl Fingerprint {
+    /// That of the build of this name, or with none that of the only KLEE.
+    pub fn engine_mut(&mut self, name: Option<&str>) -> &mut KleeFingerprint {
+        name.map_or(&mut self.sole, |name| {
+            self.builds.entry(name.to_owned()).or_default()
+        })
+    }
+
+    /// Which KLEE it has, or which ones.
+    pub fn klees(&self) -> String {
+        let builds = self
+            .builds
+            .iter()
+            .map(|(name, it)| format!("{name}: {}", it.klee));
+        builds
+            .reduce(|all, next| format!("{all}; {next}"))
+            .unwrap_or(self.sole.klee.clone())
+    }
+}
+
+/// What tells one build of KLEE from others.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct KleeFingerprint {
+    pub klee: String,
+    /// That of a build's bitcode.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub own_bitcode_hash: Option<String>,
+    /// Those of the executables among a wrapper's arguments. Absent in format 1, until trials run again.
     #[serde(default)]
     pub wrapped_hashes: Option<Vec<String>>,
     /// The executables that trials have found running as KLEE, whatever wrapper started them.
@@ -221,13 +257,13 @@ impl Writer {
 impl StoredCampaign {
     /// Replaces the value of each of the target's variables.
     pub fn conceal_variables(&mut self) {
-        let own = self
-            .setup
-            .iter_mut()
-            .map(|it| &mut it.settings.target.world);
+        let own = self.setup.iter_mut().flat_map(|Setup { settings, .. }| {
+            let of_builds = settings.engine.builds.iter_mut().map(|it| &mut it.env);
+            of_builds.chain([&mut settings.target.world.variables])
+        });
         let imported = self.imported_target.iter_mut().map(|it| &mut it.world);
-        own.chain(imported)
-            .flat_map(|world| world.variables.values_mut())
+        own.chain(imported.map(|it| &mut it.variables))
+            .flat_map(BTreeMap::values_mut)
             .for_each(|value| "(hidden)".clone_into(value));
     }
     /// How many of its first iterations are copies of another campaign's.

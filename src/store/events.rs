@@ -40,6 +40,11 @@ pub enum Event {
     Retracted {
         trials: Vec<TrialId>,
     },
+    /// An engine does not work, and the others go on without it.
+    EngineOut {
+        engine: String,
+        reason: String,
+    },
     /// Examples were added or removed, and Acc may have changed with them.
     Examples,
     /// A mutation run finished, and so many of its tests were kept.

@@ -1,5 +1,7 @@
 //! The tests that runs keep, and the bugs that they show.
 
+use std::collections::HashMap;
+
 use futures_util::TryStreamExt;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
@@ -65,6 +67,11 @@ fn test_from(row: &SqliteRow) -> Result<StoredTest> {
         branches: row.branch_set("branches")?.unwrap_or_default(),
         ktest: row.try_get("ktest")?,
     })
+}
+
+fn branches_from(row: &SqliteRow) -> Result<(TestId, BranchSet)> {
+    let branches = row.branch_set("branches")?.unwrap_or_default();
+    Ok((TestId(row.try_get("id")?), branches))
 }
 
 impl Store {
@@ -230,11 +237,19 @@ impl Store {
             .bind(after.0)
             .fetch_all(&self.readers)
             .await?;
-        let test = |row: &SqliteRow| {
-            let branches = row.branch_set("branches")?.unwrap_or_default();
-            Ok((TestId(row.try_get("id")?), branches))
-        };
-        rows.iter().map(test).collect()
+        rows.iter().map(branches_from).collect()
+    }
+
+    /// Those of each test that a trial has for its seed.
+    pub async fn branches_of_seeds(
+        &self,
+        campaign: CampaignId,
+    ) -> Result<HashMap<TestId, BranchSet>> {
+        let query = sqlx::query(
+            "SELECT id, branches FROM tests WHERE campaign = ?1 AND id IN (SELECT seed_test FROM trials WHERE campaign = ?1)",
+        );
+        let rows = query.bind(campaign.0).fetch_all(&self.readers).await?;
+        rows.iter().map(branches_from).collect()
     }
 
     pub async fn bug_count(&self, campaign: CampaignId) -> Result<u32> {

@@ -31,7 +31,7 @@ mod upkeep;
 
 use std::path::Path;
 
-pub use campaigns::{Fingerprint, NewCampaign, Setup, StoredCampaign};
+pub use campaigns::{Fingerprint, KleeFingerprint, NewCampaign, Setup, StoredCampaign};
 pub use clones::{CopyOrder, Provenance};
 pub use edits::{Author, EditId, StoredEdit};
 use error::Result;

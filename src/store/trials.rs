@@ -159,6 +159,18 @@ impl Writer {
             Some(run) => run,
             None => self.add_trial(trial).await?,
         };
+        if trial.attempt > 1 {
+            // One whose engine is out has been given another.
+            sqlx::query(
+                "UPDATE trials SET configuration = ?, seed_test = ? WHERE campaign = ? AND id = ?",
+            )
+            .bind(Json(&trial.proposal.configuration))
+            .bind(trial.proposal.seed.map(|test| test.0))
+            .bind(self.campaign.0)
+            .bind(trial.id.0)
+            .execute(&mut *self.transaction)
+            .await?;
+        }
         self.start_attempt(run, trial.attempt).await?;
         self.announce(&Event::Started { trial: trial.id }).await
     }

@@ -38,6 +38,7 @@ impl Clang {
         let wanted = major(llvm_version).unwrap_or_default();
         let names = [
             format!("clang-{wanted}"),
+            format!("clang-{wanted}.0"),
             format!("/usr/lib/llvm-{wanted}/bin/clang"),
             "clang".to_owned(),
         ];

@@ -64,7 +64,7 @@ pub enum KleeProbeError {
 
 impl Klee {
     /// The KLEE of a campaign with these settings.
-    pub fn of(engine: &Engine) -> Result<Self, KleeProbeError> {
+    pub(super) fn of(engine: &Engine) -> Result<Self, KleeProbeError> {
         let Some(playback) = engine.playback else {
             return Self::probe(&engine.klee);
         };

@@ -3,6 +3,8 @@
 pub mod build;
 mod command;
 pub mod compilers;
+mod engine_fit;
+mod engines;
 mod hash;
 mod help;
 mod klee;
@@ -15,6 +17,7 @@ mod target_options;
 mod unread_inputs;
 
 pub use command::CommandError;
+pub use engines::{EngineError, Engines, WorkingEngine, with_full_path};
 pub use hash::file_hash;
 pub use klee::{Klee, KleeProbeError, KleeSource};
 pub use klee_headers::klee_headers;

@@ -38,9 +38,13 @@ struct RejectedEntries {
 
 impl Klee {
     /// What KLEE would reject of the values that a trial can have.
-    pub fn mismatches(&self, space: &Space) -> Vec<OptionMismatch> {
+    pub(super) fn mismatches(&self, space: &Space) -> Vec<OptionMismatch> {
         let options = space.parameters.iter().filter(|it| it.remedy.is_none());
+        let options = options.unique_by(|it| it.entry_name());
         let tuned = options.map(|parameter| {
+            if let Some(vector) = &parameter.element_of {
+                return (vector, None, vec!["a file".into()]);
+            }
             let values = match parameter.excluded {
                 Some(_) => parameter.baseline().items().to_vec(),
                 None => parameter.examples(),
@@ -104,30 +108,36 @@ impl Klee {
         faults.collect()
     }
 
-    /// Drops what a preset names and KLEE lacks, with one notice. In the user's own entries that
-    /// is an error, unless they allow it.
-    pub fn fit(&self, loaded: &mut LoadedSpace) -> Result<(), SettingsError> {
-        for (old, new) in self.rename_options(&mut loaded.space) {
-            if let Some(origin) = loaded.origins.remove(&old) {
-                if let Origin::User(place) = &origin {
-                    loaded
-                        .notices
-                        .push(format!("{place}: {}", self.renaming(&old, new)));
-                }
-                loaded.origins.insert(new.to_owned(), origin);
+    /// Gives each option the name that this KLEE has for it, with a notice unless it is a preset's.
+    pub(super) fn take_own_names(&self, loaded: &mut LoadedSpace) {
+        for (old, new) in self.renamings(&loaded.space) {
+            // The entry under KLEE's own name is the one that was meant for it.
+            if loaded.space.names().contains(new) {
+                loaded.space.drop_option(&old);
+            } else {
+                loaded.space.rename_option(&old, new);
             }
+            let notice = format!(
+                "KLEE {} calls --{old} --{new}, so the space does too",
+                self.build.version
+            );
+            let origin = loaded.origins.remove(&old);
+            loaded.notices.extend(match &origin {
+                Some(Origin::User(place)) => Some(format!("{place}: {notice}")),
+                Some(Origin::Preset) => None,
+                None => Some(notice),
+            });
+            loaded.origins.extend(origin.map(|it| (new.to_owned(), it)));
         }
-        self.check_own_entries(loaded)?;
-        loaded
-            .notices
-            .extend(self.drop_mismatches(&mut loaded.space));
-        Ok(())
     }
 
-    fn check_own_entries(&self, loaded: &LoadedSpace) -> Result<(), SettingsError> {
-        let mismatches = self.mismatches(&loaded.space);
-        let is_lack =
-            |mismatch: &OptionMismatch| self.is_lack(&loaded.space, mismatch, &mismatches);
+    /// Refuses those of the mismatches that are in the user's own entries, unless they allow that.
+    pub(super) fn check_own_entries(
+        &self,
+        loaded: &LoadedSpace,
+        mismatches: &[OptionMismatch],
+    ) -> Result<(), SettingsError> {
+        let is_lack = |mismatch: &OptionMismatch| self.is_lack(&loaded.space, mismatch, mismatches);
         let mut rejected = mismatches
             .iter()
             .filter(|mismatch| !(loaded.drop_unknown_options && is_lack(mismatch)))
@@ -170,49 +180,27 @@ impl Klee {
             })
     }
 
-    /// Takes out whatever KLEE would reject and has no other name for, and says what that was.
-    pub fn drop_mismatches(&self, space: &mut Space) -> Vec<String> {
-        let renamed = self.rename_options(space);
-        let mut notices = renamed
-            .iter()
-            .map(|(old, new)| self.renaming(old, new))
-            .collect_vec();
-        let dropped = self
-            .mismatches(space)
+    /// Takes the mismatches out, and says what they were.
+    pub(super) fn drop_mismatches(
+        &self,
+        space: &mut Space,
+        mismatches: Vec<OptionMismatch>,
+    ) -> Option<String> {
+        let dropped = mismatches
             .into_iter()
-            .filter_map(|mismatch| drop_from(space, mismatch))
+            .filter_map(|it| drop_from(space, it))
             .join(", ");
-        if !dropped.is_empty() {
-            notices.push(format!(
-                "KLEE {} lacks these, so the space leaves them out: {dropped}",
-                self.build.version
-            ));
-        }
-        notices
+        let version = &self.build.version;
+        (!dropped.is_empty())
+            .then(|| format!("KLEE {version} lacks these, so the space leaves them out: {dropped}"))
     }
 
-    /// Gives each option the name that this KLEE has for it, and returns the old and new names.
-    fn rename_options(&self, space: &mut Space) -> Vec<(String, &'static str)> {
-        let renamed = space
+    /// The entries that this KLEE knows only by another name, each with that name.
+    pub(super) fn renamings(&self, space: &Space) -> Vec<(String, &'static str)> {
+        space
             .names()
             .filter_map(|old| Some((old.to_owned(), self.own_name_for(old)?)))
-            .collect_vec();
-        for (old, new) in &renamed {
-            // The entry under KLEE's own name is the one that was meant for it.
-            if space.names().contains(new) {
-                space.drop_option(old);
-            } else {
-                space.rename_option(old, new);
-            }
-        }
-        renamed
-    }
-
-    fn renaming(&self, old: &str, new: &str) -> String {
-        format!(
-            "KLEE {} calls --{old} --{new}, so the space does too",
-            self.build.version
-        )
+            .collect()
     }
 
     /// This KLEE's name for an option that it knows only by another.
@@ -270,7 +258,7 @@ fn expectation(option: &OptionKind, kind: Option<Kind>, value: &Value) -> Option
 /// dropped, unless the entry was gone.
 fn drop_from(space: &mut Space, mismatch: OptionMismatch) -> Option<String> {
     let OptionMismatch { name, value, .. } = mismatch;
-    if !space.names().contains(name.as_str()) {
+    if !space.has_entry(&name) {
         return None;
     }
     let Some(value) = value else {

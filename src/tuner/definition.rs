@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::interface::Tuner;
+use super::interface::{Tuner, TunerError};
 use crate::coverage::BranchTable;
 use crate::settings::{DefaultSpace, Preset, SettingsError, Target, TunerChoice, TunerEntries};
 use crate::space::Space;
@@ -26,6 +26,11 @@ pub(super) trait TunerDefinition: Serialize + DeserializeOwned + PartialEq {
 
     /// Reads the entries of [`Self::KEYS`].
     fn read(entries: &TunerEntries<'_>) -> Result<Self, SettingsError>;
+
+    /// Refuses a space that it cannot work on.
+    fn check_space(_space: &Space) -> Result<(), TunerError> {
+        Ok(())
+    }
 
     fn build(self, context: &TunerContext<'_>) -> Box<dyn Tuner>;
 
@@ -96,6 +101,7 @@ pub(super) struct Registration {
     pub read: fn(&TunerEntries<'_>) -> Result<TunerChoice, SettingsError>,
     pub build: fn(&TunerChoice, &TunerContext<'_>) -> serde_json::Result<Box<dyn Tuner>>,
     pub refuse_entries: fn(&TunerEntries<'_>, &str) -> Result<(), SettingsError>,
+    pub check_space: fn(&Space) -> Result<(), TunerError>,
     pub continues_as: fn(&TunerChoice, &TunerChoice) -> bool,
 }
 
@@ -115,6 +121,7 @@ impl Registration {
             },
             build: |choice, context| Ok(T::deserialize(&choice.options)?.build(context)),
             refuse_entries: T::refuse_entries,
+            check_space: T::check_space,
             continues_as: |old, new| {
                 let options = [old, new].map(|choice| T::deserialize(&choice.options));
                 matches!(options, [Ok(old), Ok(new)] if old.continues_as(&new))

@@ -9,6 +9,7 @@ use super::TUNERS;
 use super::definition::{Registration, TunerContext, TunerEntryError};
 use super::interface::{Tuner, TunerError};
 use crate::settings::{DefaultSpace, SettingsError, TunerChoice, TunerEntries, TunerSettings};
+use crate::space::Space;
 
 /// The name of a campaign's tuner.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, derive_more::Display)]
@@ -17,6 +18,11 @@ pub struct TunerKind(String);
 impl TunerKind {
     pub fn of(settings: &TunerSettings) -> Self {
         Self(settings.choice.kind.clone())
+    }
+
+    /// Refuses a space that it cannot work on.
+    pub fn check_space(&self, space: &Space) -> Result<(), TunerError> {
+        registration(&self.0).map_or(Ok(()), |tuner| (tuner.check_space)(space))
     }
 
     /// Whether a focus changes what it proposes.

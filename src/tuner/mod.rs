@@ -9,6 +9,7 @@ mod external;
 mod frontier;
 mod interface;
 mod kind;
+mod paradyse;
 mod planner;
 mod random;
 mod slots;
@@ -29,5 +30,6 @@ const TUNERS: &[Registration] = &[
     Registration::of::<frontier::FrontierOptions>(),
     Registration::of::<random::RandomSearch>(),
     Registration::of::<symtuner::SymtunerOptions>(),
+    Registration::of::<paradyse::ParadyseOptions>(),
     Registration::of::<TunerProgram>(),
 ];

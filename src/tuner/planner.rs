@@ -53,6 +53,15 @@ impl Planner {
         })
     }
 
+    pub fn space(&self) -> &Space {
+        &self.space
+    }
+
+    /// Holds later trials to this part of its space. The tuner keeps what it has learned.
+    pub fn narrow_to(&mut self, space: Space) {
+        self.space = Arc::new(space);
+    }
+
     pub fn observe(&mut self, trial: &Arc<FinishedTrial>) {
         self.windowed.extend(trial.had_window().then_some(trial.id));
         self.tuner.observe(trial);
@@ -66,7 +75,7 @@ impl Planner {
     pub fn baseline(&self, id: TrialId, corpus: &Corpus, trial_time: Duration) -> Proposal {
         let proposal = Proposal {
             exploring: self.tuner.baseline_exploring(trial_time),
-            ..self.space.baseline().into()
+            ..self.space.defaults().into()
         };
         self.enforce(id, proposal, corpus)
     }
@@ -128,7 +137,7 @@ impl Planner {
             configuration = configuration.given_window(self.space.whole_seed().is_some());
         }
         Proposal {
-            configuration,
+            configuration: self.space.without_unmet(configuration),
             seed,
             ..proposal
         }

@@ -1,6 +1,7 @@
 mod frontier;
 mod growth;
 mod kinds;
+mod paradyse;
 mod windows;
 
 use std::collections::{BTreeSet, HashSet};

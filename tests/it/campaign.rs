@@ -7,6 +7,7 @@ mod broken;
 mod contention;
 mod creation;
 mod edit_history;
+mod engines;
 mod external;
 mod faults;
 mod findings;

@@ -59,9 +59,9 @@ impl Trial {
                 version: "3.2".to_owned(),
                 bitcode: support::sample_bitcode(),
                 arguments: KleeArguments {
-                    window: None,
                     options: words(options),
                     program: words(SYMBOLIC_INPUTS),
+                    ..KleeArguments::default()
                 },
                 seed: None,
                 time: NEVER,

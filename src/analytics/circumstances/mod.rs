@@ -15,7 +15,7 @@ use itertools::Itertools;
 
 use super::stats::{Moments, percentile_ranks};
 use crate::model::{FinishedTrial, TestId};
-use crate::space::{SEED_FILE, SEED_PART, Value};
+use crate::space::{Parameter, SEED_FILE, SEED_PART, Value};
 
 /// A seed with this many trials is a level of its own. With fewer, that would leave them no score.
 const FEWEST_TRIALS_OF_A_SEED: usize = 3;
@@ -25,13 +25,20 @@ const PERIODS: usize = 4;
 
 /// Whether the trial had any use for the parameter. One with a window takes its inputs from its
 /// seed, and one without has no window to place, so neither says anything of leaving those unset.
-pub(super) fn applies(parameter: &str, trial: &FinishedTrial) -> bool {
+/// Nor does one that fails the parameter's conditions.
+pub(super) fn applies(parameter: &Parameter, trial: &FinishedTrial) -> bool {
     let is_unset = |name| *trial.configuration.get(name) == Value::Unset;
-    match parameter {
-        _ if !is_unset(parameter) => true,
-        SEED_PART => !is_unset(SEED_FILE),
+    match parameter.name.as_str() {
+        name if !is_unset(name) => true,
+        SEED_PART => !is_unset(SEED_FILE) && parameter.when.holds(&trial.configuration),
         _ => trial.had_use_for(parameter),
     }
+}
+
+/// Whether the trial has no entry for the parameter, because it fails its conditions.
+pub(super) fn is_inactive(parameter: &Parameter, trial: &FinishedTrial) -> bool {
+    !parameter.when.holds(&trial.configuration)
+        && *trial.configuration.get(&parameter.name) == Value::Unset
 }
 
 /// Whether the parameter's effect is a circumstance, and so is left out of the scores.

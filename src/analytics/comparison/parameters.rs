@@ -181,7 +181,7 @@ impl Samples {
             b: users.count_shared(b),
         });
         Self {
-            sizes: [a.count(), b.count()],
+            sizes: [a, b].map(|it| column.active.count_shared(it)),
             repeated: column.repeated,
             bins: bins.collect(),
             moments: column.moments(a).zip(column.moments(b)).map(Into::into),

@@ -4,7 +4,8 @@ use itertools::Itertools;
 
 use super::members::Members;
 use crate::analytics::Snapshot;
-use crate::analytics::bins::ObservedValues;
+use crate::analytics::bins::{ObservedValues, positions};
+use crate::analytics::circumstances::is_inactive;
 use crate::analytics::stats::Moments;
 use crate::space::{Condition, Parameter, Value};
 
@@ -15,6 +16,8 @@ pub struct ParameterColumn {
     pub repeated: bool,
     /// The values or ranges in order, each with the trials that used it.
     pub bins: Vec<(Condition, Members)>,
+    /// The trials that meet its conditions.
+    pub active: Members,
     /// Each trial's number, or the sum of its numbers, unless the parameter has no order.
     numbers: Option<Vec<Option<f64>>>,
 }
@@ -33,6 +36,9 @@ impl ParameterColumn {
             name: parameter.name.clone(),
             repeated: values.iter().any(|value| value.items().len() > 1),
             bins,
+            active: Members(positions(&snapshot.trials, |it| {
+                !is_inactive(parameter, it)
+            })),
             numbers: is_numeric.then(|| values.iter().map(total).collect()),
         }
     }

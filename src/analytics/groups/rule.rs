@@ -10,6 +10,7 @@ use utoipa::ToSchema;
 use super::Population;
 use super::members::Members;
 use crate::analytics::NoBranchSets;
+use crate::analytics::circumstances::is_inactive;
 use crate::coverage::{BranchId, BranchSet};
 use crate::model::{FinishedTrial, IterationNumber, TrialId};
 use crate::space::{Condition, did_you_mean};
@@ -145,7 +146,13 @@ impl Population {
             GroupRule::Parameter {
                 parameter,
                 condition,
-            } => those(&|trial| condition.matches(trial.configuration.get(parameter))),
+            } => {
+                let known = self.snapshot().space.parameter(parameter);
+                those(&|trial| {
+                    condition.matches(trial.configuration.get(parameter))
+                        && known.is_none_or(|it| !is_inactive(it, trial))
+                })
+            }
             GroupRule::Branch { branch } => self.covering([*branch]).intersection(scope),
             GroupRule::Cluster {
                 exemplar,

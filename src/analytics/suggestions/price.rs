@@ -151,7 +151,7 @@ fn ruled_out<'a>(
             .filter(|before| *before != after)?;
         let trials = positions(&snapshot.trials, |trial| {
             let value = trial.configuration.get(&after.name);
-            applies(&after.name, trial) && before.admits(value) && !after.admits(value)
+            applies(after, trial) && before.admits(value) && !after.admits(value)
         });
         Some((after.name.clone(), trials))
     });
@@ -160,7 +160,9 @@ fn ruled_out<'a>(
         .iter()
         .filter(|rule| !current.forbidden.contains(rule))
         .map(|rule| {
-            let trials = positions(&snapshot.trials, |trial| rule.matches(&trial.configuration));
+            let trials = positions(&snapshot.trials, |trial| {
+                refined.meets(&trial.configuration, rule)
+            });
             (rule.to_string(), trials)
         });
     narrowed.chain(forbidden)
@@ -335,11 +337,11 @@ impl<'a> Pricer<'a> {
                 .examples()
                 .into_iter()
                 .filter(move |value| !is_kept(value));
-            values.map(|value| (&before.name, value))
+            values.map(move |value| (before, value))
         });
-        dropped.all(|(name, value)| {
+        dropped.all(|(parameter, value)| {
             let users = positions(&self.snapshot.trials, |trial| {
-                applies(name, trial) && trial.configuration.get(name).uses(&value)
+                applies(parameter, trial) && trial.configuration.get(&parameter.name).uses(&value)
             });
             self.is_within(&self.price_of_trials(&users), limit)
         })

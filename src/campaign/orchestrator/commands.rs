@@ -98,9 +98,11 @@ impl Orchestrator {
         let old = self.setup()?.clone();
         fingerprint::check_target(&old.fingerprint, &new.fingerprint, &new.settings)?;
         if accept_new_klee {
-            fingerprint::accept_klee(&old.fingerprint, &mut new.fingerprint);
-        } else {
-            fingerprint::check_klee(&old.fingerprint, &mut new.fingerprint)?;
+            fingerprint::accept_klees(&old.fingerprint, &mut new.fingerprint);
+        } else if let Some((_, change)) =
+            fingerprint::check_klees(&old.fingerprint, &mut new.fingerprint)?.pop()
+        {
+            return Err(change.into());
         }
         if old.file_coverage.as_ref() == Some(&new.settings.coverage) {
             new.settings.coverage = old.settings.coverage.clone();
@@ -129,6 +131,10 @@ impl Orchestrator {
             let new_file = new.settings.schedule;
             new.settings.schedule = was.schedule.following(old_file, &new_file);
             new.file_schedule = Some(new_file);
+        }
+        // The user may have mended an engine, and a new runner tries each again.
+        if !old.fingerprint.engines_out.is_empty() {
+            self.halt_trials().await;
         }
         if new != old {
             let only_budget = Setup {

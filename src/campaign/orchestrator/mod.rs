@@ -266,7 +266,7 @@ impl Orchestrator {
                 .send_modify(|live| live.running = runner.running_trials());
             runner.launch(ready).await?;
         }
-        Ok(())
+        self.store_fingerprint().await
     }
 
     async fn announce_jobs(&self) -> Result {
@@ -293,12 +293,30 @@ impl Orchestrator {
         if let (Some(runner), Some(setup)) = (&self.runner, &self.campaign.setup)
             && *runner.fingerprint() != setup.fingerprint
         {
+            let known = &setup.fingerprint.engines_out;
+            let newly_out = runner
+                .fingerprint()
+                .engines_out
+                .iter()
+                .filter(|(name, _)| !known.contains_key(*name));
             let setup = Setup {
                 fingerprint: runner.fingerprint().clone(),
                 ..setup.clone()
             };
             let mut writer = self.host.store.write(self.campaign.id).await?;
             writer.set_setup(&setup).await?;
+            for (engine, reason) in newly_out {
+                tracing::warn!(
+                    campaign = self.campaign.name,
+                    engine,
+                    reason,
+                    "an engine is out"
+                );
+                let (engine, reason) = (engine.clone(), reason.clone());
+                writer
+                    .announce(&Event::EngineOut { engine, reason })
+                    .await?;
+            }
             writer.commit().await?;
             self.campaign.setup = Some(setup);
         }

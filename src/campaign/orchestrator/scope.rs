@@ -14,7 +14,9 @@ impl Orchestrator {
         if history.trials.iter().any(|trial| trial.branches.is_none()) {
             return Err(CampaignError::FixedScope(self.campaign.name.clone()));
         }
-        let meter = checked_toolchain(&history, &setup).await?.meter;
+        let meter = checked_toolchain(&history, &setup, &self.iteration.space)
+            .await?
+            .meter;
         let scope = setup.settings.coverage.without(file, meter.sources());
         let meter = meter.within(&scope).map_err(ToolchainError::from)?;
         let (old, new) = (&history.branches, meter.table());

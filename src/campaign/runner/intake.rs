@@ -12,6 +12,7 @@ use crate::campaign::error::Obstacle;
 use crate::campaign::workers::Worker;
 use crate::campaign::{CampaignError, Claim, Toolchain, Workers};
 use crate::executor::JobLimits;
+use crate::generator::GeneratorSpec;
 use crate::model::ktest::KTest;
 use crate::model::{Proposal, TrialId};
 use crate::program::remedies::remedied_file_name;
@@ -56,6 +57,7 @@ impl Runner {
         settings: &Settings,
         time_left: Option<Duration>,
     ) -> Result<Option<Ready>> {
+        self.check_untouched()?;
         let last = self
             .history
             .trials
@@ -89,13 +91,21 @@ impl Runner {
                 }
                 (worker, new_trial(false, proposal))
             }
-            (Offer::Worker(worker), Some(trial)) => (
-                worker,
-                PlannedTrial {
+            (Offer::Worker(worker), Some(trial)) => {
+                let mut trial = PlannedTrial {
                     attempt: trial.attempt + 1,
                     ..trial.clone()
-                },
-            ),
+                };
+                if self
+                    .toolchain
+                    .engines
+                    .running(&trial.proposal.configuration)
+                    .is_none()
+                {
+                    trial.proposal = self.planner.enforce(trial.id, trial.proposal, &self.corpus);
+                }
+                (worker, trial)
+            }
             (Offer::Worker(worker), None)
                 if self.unfinished.is_empty() && self.finished_in_iteration().is_empty() =>
             {
@@ -151,7 +161,6 @@ impl Runner {
         space: &Space,
         settings: &Settings,
     ) -> Result<RunSpec> {
-        self.check_untouched()?;
         let seed = match proposal.seed {
             Some(test) => self.store.test(self.campaign, test).await?,
             None => None,
@@ -167,8 +176,10 @@ impl Runner {
             &self.folders.meter(),
             &self.data_dir,
         );
-        self.toolchain
-            .share_modules(&mut spec, self.folders.modules());
+        if let GeneratorSpec::Klee(klee) = &mut spec.generator {
+            let engine = self.toolchain.engine_for(&proposal.configuration);
+            klee.shared_modules = Toolchain::shared_modules(engine, self.folders.modules());
+        }
         let spec = self.with_remedies(spec, space, proposal).await?;
         folder
             .create(&spec)
@@ -190,13 +201,15 @@ impl Runner {
         let remedies = remedies.into_iter().cloned().collect_vec();
         let in_use = self.unfinished.values().map(|trial| {
             let configuration = &trial.proposal.configuration;
-            remedied_file_name(&self.iteration.space.remedies_of(configuration))
+            let engine = self.toolchain.engine_for(configuration).name.as_deref();
+            remedied_file_name(&self.iteration.space.remedies_of(configuration), engine)
         });
         let in_use = in_use.unique().collect_vec();
-        let (copies, klee) = (self.folders.remedied(), self.toolchain.klee.clone());
+        let copies = self.folders.remedied();
+        let engine = self.toolchain.engine_for(&proposal.configuration).clone();
         unblock(move || {
             copies
-                .apply(&mut spec, &remedies.iter().collect_vec(), &klee, &in_use)
+                .apply(&mut spec, &remedies.iter().collect_vec(), &engine, &in_use)
                 .map_err(Obstacle::Remedy)?;
             Ok(spec)
         })

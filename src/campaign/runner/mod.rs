@@ -4,6 +4,7 @@
 //! iteration are one and the same path, and each checks the target and KLEE again.
 
 mod alarm;
+mod engines;
 mod folders;
 mod intake;
 mod mutation;
@@ -40,6 +41,7 @@ use crate::history::{Histories, History, HistoryEntry};
 use crate::model::{BugReport, FinishedTrial, TrialId};
 use crate::run::RunFolder;
 use crate::settings::Settings;
+use crate::space::Space;
 use crate::store::{
     CampaignId, Fingerprint, Iteration, PlannedMutation, PlannedTrial, RunId, Setup, Store,
     StoredCampaign,
@@ -71,7 +73,7 @@ pub(super) struct Runner {
     name: String,
     iteration: Iteration,
     toolchain: Toolchain,
-    /// What this KLEE would reject of the space.
+    /// What the last engine that is left would reject of the space.
     mismatch: Option<OptionMismatch>,
     folders: CampaignFolders,
     /// Hidden from the target.
@@ -104,7 +106,9 @@ pub(super) struct Runner {
     check: Option<suspicion::FailureCheck>,
     /// How many trials had finished when a check last found the machine sound.
     cleared: usize,
-    /// Whether a check has found it broken, so that no further failure is stored.
+    /// The same for each engine.
+    engines_cleared: HashMap<String, usize>,
+    /// Whether a check has found the machine broken, so that no further failure is stored.
     is_broken: bool,
     /// Failures from before this runner, when nothing had ever worked.
     unproven: Vec<TrialId>,
@@ -120,14 +124,19 @@ impl Runner {
     ) -> Result<(Self, Vec<Attempt>)> {
         let store = host.store.clone();
         let history = host.histories.of(campaign.id).await?;
-        let toolchain = checked_toolchain(&history, setup).await?;
+        let mut toolchain = checked_toolchain(&history, setup, &iteration.space).await?;
+        let mismatch = toolchain.engines.take_out_mismatched(&iteration.space);
+        let space = toolchain
+            .engines
+            .narrow(&iteration.space)
+            .map_err(ToolchainError::from)?;
+        toolchain.fingerprint.engines_out = toolchain.engines.out_of(&iteration.space);
 
         let tuner = &setup.settings.tuner;
-
         let since = Self::first_remembered(tuner, iteration.number);
         let mut planner = Planner::new(
             tuner,
-            Arc::clone(&iteration.space),
+            Arc::new(space),
             &history.branches,
             Some(&setup.settings.target),
         )
@@ -153,11 +162,6 @@ impl Runner {
         let workspace = host.workspace(campaign);
         let folders = CampaignFolders::new(&workspace);
         let executor = executor(&setup.settings.executor, workspace);
-        let mismatch = toolchain
-            .klee
-            .mismatches(&iteration.space)
-            .into_iter()
-            .next();
         let unproven = alarm::failures_before_any_success(
             &history.trials,
             history.of_iteration(iteration.number),
@@ -193,6 +197,7 @@ impl Runner {
             failed_attempts: HashMap::new(),
             check: None,
             cleared: host.store.cleared_trials(campaign.id).await?,
+            engines_cleared: HashMap::new(),
             is_broken: false,
             unproven,
         };
@@ -259,15 +264,6 @@ impl Runner {
         self.planner.close(&self.corpus).await;
         self.new_bugs
     }
-
-    fn check_untouched(&self) -> Result {
-        self.toolchain
-            .write_times
-            .touched_file()
-            .map_or(Ok(()), |file| {
-                Err(Obstacle::FileChanged(file.to_owned()).into())
-            })
-    }
 }
 
 async fn moved(jobs: Option<&mut watch::Receiver<ClusterJobs>>) {
@@ -280,11 +276,21 @@ async fn moved(jobs: Option<&mut watch::Receiver<ClusterJobs>>) {
 }
 
 /// The campaign's tools and target, if they are those that its branches were measured with.
-pub async fn checked_toolchain(history: &History, setup: &Setup) -> Result<Toolchain> {
+/// A build that has changed is out, unless it is the last of the space.
+pub async fn checked_toolchain(
+    history: &History,
+    setup: &Setup,
+    space: &Space,
+) -> Result<Toolchain> {
     let settings = setup.settings.clone();
     let mut toolchain = unblock(move || Toolchain::check(&settings)).await?;
     fingerprint::check_target(&setup.fingerprint, &toolchain.fingerprint, &setup.settings)?;
-    fingerprint::check_klee(&setup.fingerprint, &mut toolchain.fingerprint)?;
+    for (name, change) in fingerprint::check_klees(&setup.fingerprint, &mut toolchain.fingerprint)?
+    {
+        if !toolchain.engines.take_out(&name, &change, space) {
+            return Err(change.into());
+        }
+    }
     if *toolchain.meter.table() != *history.branches {
         // The campaign may name generated sources by the paths in their `#line`.
         let Settings { target, engine, .. } = setup.settings.clone();

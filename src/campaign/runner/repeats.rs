@@ -39,6 +39,9 @@ impl Runner {
         if suspects.run_together() || is_at_end && suspects.include_the_last(&self.history) {
             self.begin_check().await?;
         }
+        if !self.is_checking() && !is_at_end {
+            self.check = self.check_of_failing_engine();
+        }
         Ok(())
     }
 
@@ -77,7 +80,7 @@ impl Runner {
         // Today's KLEE may lack an option of an earlier iteration.
         let unfit = iterations
             .iter()
-            .rfind(|it| !self.toolchain.klee.mismatches(&it.space).is_empty());
+            .rfind(|it| !self.toolchain.engines.mismatches(&it.space).is_empty());
         let after = unfit.map_or(IterationNumber(0), |it| it.number);
         let quickest = self
             .store
@@ -88,12 +91,19 @@ impl Runner {
             let space = Arc::clone(&own.unwrap_or(&self.iteration).space);
             (trial.clone(), space)
         };
-        let mut models: Vec<_> = quickest
+        let engines = &self.toolchain.engines;
+        let quickest = quickest
             .iter()
-            .cycle()
-            .take(REPEATS)
-            .map(with_space)
-            .collect();
+            .filter(|it| engines.running(&it.proposal.configuration).is_some());
+        let mut models: Vec<_> = quickest.cycle().take(REPEATS).map(with_space).collect();
+        // The machine is sound if any engine works.
+        let of_engines = self
+            .planner
+            .space()
+            .engines()
+            .into_iter()
+            .filter_map(|it| self.model_of(&it));
+        models.extend(of_engines.map(|it| with_space(&it)));
         models.reverse();
         if models.is_empty() {
             // Nothing has ever worked here, so there is nothing to compare with.
@@ -101,6 +111,7 @@ impl Runner {
         } else {
             self.check = Some(FailureCheck {
                 models,
+                engine: None,
                 running_after: None,
                 alarm: None,
             });
@@ -138,13 +149,22 @@ impl Runner {
             return Ok(());
         };
         if !result.measurement.coverage.is_empty() {
-            let alarm = self.check.take().and_then(|check| check.alarm);
-            self.clear(began_after).await?;
+            let (engine, alarm) = (check.engine.take(), check.alarm.take());
+            self.check = None;
+            match engine {
+                Some(engine) => drop(self.engines_cleared.insert(engine, began_after)),
+                None => self.clear(began_after).await?,
+            }
             return alarm.map_or(Ok(()), |alarm| Err(alarm.into()));
         }
         check.models.pop();
         if !check.models.is_empty() {
             return Ok(());
+        }
+        if let Some(engine) = check.engine.take() {
+            self.check = None;
+            let symptom = symptom_of(result);
+            return self.blame(Some(&engine), Obstacle::EngineFails { symptom }.into());
         }
         self.is_broken = true;
         let retracted = self.suspects().ids;

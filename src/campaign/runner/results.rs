@@ -7,7 +7,6 @@ use jiff::Timestamp;
 
 use super::{Attempt, Result, RunSubject, Runner, alarm};
 use crate::campaign::error::Obstacle;
-use crate::campaign::fingerprint;
 use crate::campaign::gains::make_whole;
 use crate::executor::AttemptEnd;
 
@@ -31,20 +30,25 @@ impl Runner {
         } = attempt;
         let is_repeat =
             matches!(subject, RunSubject::Trial(it) if !self.unfinished.contains_key(&it));
+        let is_alike = self.check_measured_alike(subject, &ending);
         let repeat_began = self
             .check
             .as_mut()
             .filter(|_| is_repeat)
             .and_then(|check| check.running_after.take());
-        let verdict = match (self.check_measured_alike(&ending), subject, ending) {
+        let verdict = match (is_alike, subject, ending) {
             (_, _, AttemptEnd::Detached) => return Ok(()),
             (Err(changed), ..) => Err(changed),
-            (Ok(()), _, AttemptEnd::Blocked(reason)) => Err(Obstacle::JobBlocked { reason }.into()),
-            (Ok(()), _, AttemptEnd::Cancelled) => Ok(()),
-            (Ok(()), _, AttemptEnd::Displaced(reason)) => {
+            // It runs again on another engine.
+            (Ok(false), ..) => self.narrow_to_engines(),
+            (Ok(true), _, AttemptEnd::Blocked(reason)) => {
+                Err(Obstacle::JobBlocked { reason }.into())
+            }
+            (Ok(true), _, AttemptEnd::Cancelled) => Ok(()),
+            (Ok(true), _, AttemptEnd::Displaced(reason)) => {
                 self.note_interruption(subject, &reason, MOST_AMONG_OTHER_JOBS)
             }
-            (Ok(()), _, AttemptEnd::Failed(reason)) => {
+            (Ok(true), _, AttemptEnd::Failed(reason)) => {
                 let most = if self.other_jobs_run() {
                     MOST_AMONG_OTHER_JOBS
                 } else {
@@ -53,12 +57,12 @@ impl Runner {
                 self.note_interruption(subject, &reason, most)
             }
             // If storing fails the folder stays, and the next runner finds the result in it.
-            (Ok(()), RunSubject::Mutation(run), AttemptEnd::Finished(result)) => {
+            (Ok(true), RunSubject::Mutation(run), AttemptEnd::Finished(result)) => {
                 self.store_mutation(self.unfinished_mutations[&run], *result, elapsed)
                     .await?;
                 Ok(())
             }
-            (Ok(()), RunSubject::Trial(trial), AttemptEnd::Finished(result)) => {
+            (Ok(true), RunSubject::Trial(trial), AttemptEnd::Finished(result)) => {
                 match self.unfinished.get(&trial).cloned() {
                     None => self.judge_repeat(trial, &result, repeat_began).await,
                     Some(_) if self.is_broken && result.measurement.coverage.is_empty() => Ok(()),
@@ -82,17 +86,6 @@ impl Runner {
         verdict
     }
 
-    /// A trial that ran on another target or another KLEE cannot be counted with the rest.
-    fn check_measured_alike(&mut self, ending: &AttemptEnd) -> Result {
-        self.check_untouched()?;
-        if let AttemptEnd::Finished(result) = ending
-            && let Some(seen) = &result.klee
-        {
-            fingerprint::check_running_klee(&mut self.toolchain.fingerprint, seen)?;
-        }
-        Ok(())
-    }
-
     fn other_jobs_run(&self) -> bool {
         self.jobs
             .as_ref()
@@ -107,12 +100,13 @@ impl Runner {
         if *failures < most {
             return Ok(());
         }
-        Err(Obstacle::Interrupted {
+        let cause = Obstacle::Interrupted {
             run,
-            times: *failures,
+            times: std::mem::take(failures),
             reason: reason.to_owned(),
-        }
-        .into())
+        };
+        let engine = self.engine_of(run).and_then(|it| it.name.clone());
+        self.blame(engine.as_deref(), cause.into())
     }
 
     async fn store_result(
@@ -172,7 +166,11 @@ impl Runner {
         });
         let details = TrialDetails {
             finished_at: Timestamp::now(),
-            klee: self.toolchain.fingerprint.klee.clone(),
+            klee: self
+                .toolchain
+                .engine_for(&trial.configuration)
+                .klee
+                .identity(),
             protection: self.toolchain.fingerprint.protection,
             command,
             times,

@@ -73,6 +73,8 @@ impl<'a> Suspects<'a> {
 pub(super) struct FailureCheck {
     /// The trials still to repeat, each with its space, the next one last.
     pub models: Vec<(PlannedTrial, Arc<Space>)>,
+    /// Present if only this engine is in doubt.
+    pub engine: Option<String>,
     /// The trials that had finished when the running repeat began.
     pub running_after: Option<usize>,
     /// Why to pause all the same, if the failures stand.

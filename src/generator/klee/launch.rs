@@ -1,9 +1,11 @@
 //! Starting KLEE in the sandbox, with the files, variables and limits that it needs.
 
 use std::io::{self, PipeReader};
+use std::iter::once;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use itertools::Itertools;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::windows::{self, WindowedTrial};
@@ -43,11 +45,17 @@ pub(super) fn launch(
     }
     match (windowed, &klee.seed) {
         (Some(windowed), _) => windowed.furnish(klee, &folders.working)?,
-        (None, Some(seed)) => fs::write(seed, fit_seed(&fs::read(seed)?, &klee.arguments.program))?,
+        (None, Some(seed)) => fs::write(
+            seed,
+            fit_seed(&fs::read(seed)?, &klee.arguments.program, klee.is_marked()),
+        )?,
         (None, None) => {}
     }
     // As in a replay, the world's files give way to the input's.
     sandbox::furnish(&target.world, &folders.working)?;
+    for (_, path, text) in klee.arguments.vector_files() {
+        fs::write(folders.working.join(path), text)?;
+    }
 
     let mut environment = sandbox::target_environment(&target.world);
     if let Ok(runtime) = env::var(RUNTIME_VARIABLE) {
@@ -95,11 +103,12 @@ fn readable_paths(
         .chain(&klee.arguments.options)
         .chain(runtime)
         .map(|word| {
-            Path::new(
-                word.split_once('=')
-                    .map_or(word.as_str(), |(_, value)| value),
-            )
+            word.split_once('=')
+                .map_or(word.as_str(), |(_, value)| value)
         })
+        // A variable may have a list of folders.
+        .flat_map(|value| once(value).chain(value.split(':')).dedup())
+        .map(Path::new)
         .filter(|path| path.is_absolute())
         .filter(|path| !sandbox.hidden.iter().any(|hidden| path.starts_with(hidden)));
     named

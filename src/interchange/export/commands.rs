@@ -15,7 +15,7 @@ use crate::klee::window::{self, ENTRY_VERB};
 use crate::model::ktest::{KTest, fit_seed};
 use crate::model::{FinishedTrial, TestId, TrialId, WindowedInput};
 use crate::program::remedies::remedied_file_name;
-use crate::settings::{Budget, Settings, Span, Target};
+use crate::settings::{Budget, EngineBuild, Settings, Span, Target};
 use crate::space::{SEED_FILE, Space};
 use crate::toolchain::{shell_word, shell_words};
 
@@ -53,6 +53,12 @@ impl CommandContext<'_> {
             target_args,
             seed.as_ref(),
         )
+    }
+
+    fn build_of(&self, trial: &FinishedTrial) -> Option<&EngineBuild> {
+        self.settings?
+            .engine
+            .build(trial.configuration.engine().as_deref())
     }
 
     fn seed_of(&self, trial: &FinishedTrial) -> Option<&[u8]> {
@@ -156,23 +162,39 @@ fn world_set_up(target: &Target) -> String {
 
 fn command(space: &Space, trial: &FinishedTrial, context: &CommandContext) -> String {
     let command = command_on_bitcode(space, trial, context);
-    let remedies = space.remedies_of(&trial.configuration);
+    let (remedies, build) = (
+        space.remedies_of(&trial.configuration),
+        context.build_of(trial),
+    );
+    let on_bitcode = |path: &Path, check: &str| {
+        let path = shell_word(&path.to_string_lossy());
+        format!(
+            "(\n{check}BITCODE=$(mktemp -d)/${{BITCODE##*/}}\nln -s {path} \"$BITCODE\"\n{command})\n"
+        )
+    };
     if remedies.is_empty() {
-        return command;
+        return build
+            .and_then(|it| it.bitcode.as_ref())
+            .map_or(command.clone(), |own| on_bitcode(own, ""));
     }
-    let copy = context.remedied.join(remedied_file_name(&remedies));
+    let copy = context.remedied.join(remedied_file_name(
+        &remedies,
+        build.map(|it| it.name.as_str()),
+    ));
     let missing = format!(
         "Trial {} cannot run, because the campaign does not have the bitcode with its remedies \
          ({}). It makes that again for its next trial with just these.",
         trial.id,
         remedies.iter().map(|it| it.parameter_name()).join(", ")
     );
+    let check = format!(
+        "[ -f {} ] || {{ echo {} >&2; exit 1; }}\n",
+        shell_word(&copy.to_string_lossy()),
+        shell_word(&missing)
+    );
     format!(
-        "# It ran on the campaign's copy of the bitcode with remedies.\n(\n\
-         [ -f {copy} ] || {{ echo {missing} >&2; exit 1; }}\n\
-         BITCODE=$(mktemp -d)/${{BITCODE##*/}}\nln -s {copy} \"$BITCODE\"\n{command})\n",
-        copy = shell_word(&copy.to_string_lossy()),
-        missing = shell_word(&missing)
+        "# It ran on the campaign's copy of the bitcode with remedies.\n{}",
+        on_bitcode(&copy, &check)
     )
 }
 
@@ -182,6 +204,7 @@ fn command_on_bitcode(space: &Space, trial: &FinishedTrial, context: &CommandCon
         mut options,
         mut program,
         window,
+        vectors,
     } = context.arguments(space, trial);
 
     let budget = settings.map_or_else(Budget::default, |settings| settings.budget);
@@ -197,6 +220,11 @@ fn command_on_bitcode(space: &Space, trial: &FinishedTrial, context: &CommandCon
     let deadline = deadline(&options, &budget);
     options.push(format!("--output-dir=klee-trial-{id}"));
     let (mut text, mut bitcode) = (String::new(), "\"$BITCODE\"".to_owned());
+    for (option, values) in vectors {
+        let values = shell_words(&values.lines().collect_vec());
+        text += &format!("printf '%s\\n' {values} > {option}-{id}\n");
+        options.push(format!("--{option}={option}-{id}"));
+    }
     let mut seed_with = |ktest: &[u8]| {
         options.push(format!("--seed-file=seed-{id}.ktest"));
         written(ktest, &format!("seed-{id}.ktest"))
@@ -217,7 +245,7 @@ fn command_on_bitcode(space: &Space, trial: &FinishedTrial, context: &CommandCon
             program = vec![format!("window-{id}/input")];
             bitcode = format!("\"window-{id}/bin/${{BITCODE##*/}}\"");
         }
-        (None, Some(ktest)) => text += &seed_with(&fit_seed(ktest, &program)),
+        (None, Some(ktest)) => text += &seed_with(&fit_seed(ktest, &program, None)),
         (None, None)
             if trial.seed.is_some()
                 || settings.is_none() && !trial.configuration.get(SEED_FILE).items().is_empty() =>
@@ -232,7 +260,10 @@ fn command_on_bitcode(space: &Space, trial: &FinishedTrial, context: &CommandCon
             let variables = target.world.variables.iter();
             let variables = variables.map(|(name, value)| format!("{name}={value}"));
             let env = (!target.world.variables.is_empty()).then(|| "env".to_owned());
-            let words = env.into_iter().chain(variables).chain(engine.klee.clone());
+            let klee = context
+                .build_of(trial)
+                .map_or(engine.klee.clone(), EngineBuild::command);
+            let words = env.into_iter().chain(variables).chain(klee);
             words.collect()
         }
         None => vec!["klee".to_owned()],

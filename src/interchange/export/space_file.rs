@@ -69,6 +69,19 @@ fn definition(parameter: &Parameter) -> Table {
             remedy.expect("a remedy has only texts and integers"),
         );
     }
+    if !parameter.when.is_always() {
+        let clauses = parameter.when.0.iter();
+        let clauses = clauses.map(|(name, any)| {
+            (
+                name.clone(),
+                any.iter().map(toml_condition).collect::<Vec<_>>().into(),
+            )
+        });
+        set("when", Table::from_iter(clauses).into());
+    }
+    if let Some(vector) = &parameter.element_of {
+        set("element_of", vector.as_str().into());
+    }
     if !parameter.description.is_empty() {
         set("description", parameter.description.as_str().into());
     }
@@ -90,11 +103,17 @@ fn can_match(rule: &Combination, space: &Space) -> bool {
 }
 
 fn forbid(rule: &Combination) -> Table {
-    let conditions = rule.0.iter().map(|(name, condition)| match condition {
-        Condition::Is(value) => (name.clone(), toml_value(value)),
-        range => (name.clone(), range.to_string().into()),
-    });
-    conditions.collect()
+    let conditions = rule.0.iter();
+    conditions
+        .map(|(name, it)| (name.clone(), toml_condition(it)))
+        .collect()
+}
+
+fn toml_condition(condition: &Condition) -> toml::Value {
+    match condition {
+        Condition::Is(value) => toml_value(value),
+        range => range.to_string().into(),
+    }
 }
 
 fn list(values: &[Value]) -> toml::Value {

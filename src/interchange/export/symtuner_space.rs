@@ -47,6 +47,10 @@ enum Loss {
     Input,
     #[display("cannot change the bitcode, so it leaves out the remedies")]
     Remedy,
+    #[display("runs one KLEE, so it gets the options of the default engine")]
+    Engine,
+    #[display("has no conditions and no vectors, so these are left out")]
+    Conditional,
     #[display("passes values through a shell unquoted, so these are left out")]
     Shell,
     #[display("has no deadline but KLEE's watchdog, so it always turns on")]
@@ -56,8 +60,14 @@ enum Loss {
 }
 
 pub fn symtuner_space(space: &Space, notices: &mut Vec<String>) -> String {
-    let space = &space.with_runtime();
     let mut file = SymtunerSpaces::default();
+    let space = &match space.baseline().engine() {
+        Some(engine) => {
+            file.lose(Loss::Engine, &engine);
+            space.on_engine(&engine).with_runtime()
+        }
+        None => space.with_runtime(),
+    };
     let mut options: IndexMap<&str, (Vec<Value>, Option<u32>)> = IndexMap::new();
     for (name, value) in &space.fixed {
         options.insert(name, (value.items().to_vec(), None));
@@ -65,6 +75,8 @@ pub fn symtuner_space(space: &Space, notices: &mut Vec<String>) -> String {
     for parameter in &space.parameters {
         if parameter.remedy.is_some() {
             file.lose(Loss::Remedy, &parameter.name);
+        } else if !parameter.when.is_always() || parameter.element_of.is_some() {
+            file.lose(Loss::Conditional, &parameter.name);
         } else {
             options.insert(&parameter.name, file.choices(parameter));
         }

@@ -82,7 +82,7 @@ pub(super) fn configure(
             if let Some(parameter) = parameters.get_mut(&column.name) {
                 let outside = members
                     .iter()
-                    .filter(|trial| trials[**trial].had_use_for(&column.name))
+                    .filter(|trial| trials[**trial].had_use_for(parameter))
                     .map(|trial| &column.values[*trial])
                     .unique()
                     .filter(|value| !parameter.admits(value))
@@ -91,6 +91,10 @@ pub(super) fn configure(
             }
         }
         space.validate()?;
+        for &trial in members {
+            let configuration = &mut trials[trial].configuration;
+            *configuration = space.without_unmet(std::mem::take(configuration));
+        }
     }
     notices.extend(fit::widening_notice(&widened));
     notices.extend(fit::unusable_notices(&observed));

@@ -14,6 +14,6 @@ pub use decode::{KTestDecodeError, drop_unused_stdin};
 pub use encode::{KTestEncodeError, runtime_stat};
 pub use extension::fits_klee_replay;
 pub use file::{KTest, KTestError};
-pub(super) use runtime::KLEE_2_MARK;
 pub use runtime::file_names;
+pub(super) use runtime::{KLEE_2_MARK, klee_2_mark};
 pub use seed::fit_seed;

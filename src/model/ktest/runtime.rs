@@ -3,10 +3,19 @@
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 
+use crate::model::SymbolicObject;
+
 pub(super) const STDOUT_BYTES: usize = 1024;
 pub(super) const MOST_FILES: usize = (u8::MAX - b'A') as usize;
 /// The object that only KLEE 2 writes, between the runtime's and the harness's.
 pub const KLEE_2_MARK: &[u8] = b"model_version";
+
+pub fn klee_2_mark() -> SymbolicObject {
+    SymbolicObject {
+        name: KLEE_2_MARK.into(),
+        bytes: 1_u32.to_ne_bytes().into(),
+    }
+}
 /// The object in which the driver of a fuzz entry point has KLEE choose how many bytes at the end of
 /// standard input are no part of the test.
 pub(super) const UNUSED_STDIN: &[u8] = b"kleetune_unused_stdin";

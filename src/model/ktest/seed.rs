@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use super::KTest;
 use super::encode::stat_of;
-use super::runtime::{RuntimeOption, STDOUT_BYTES, file_names};
+use super::runtime::{KLEE_2_MARK, RuntimeOption, STDOUT_BYTES, file_names, klee_2_mark};
 use crate::model::{InputFile, InputFileKind, SymbolicObject};
 
 const ARGUMENT_COUNT: &[u8] = b"n_args";
@@ -26,14 +26,25 @@ const FAILURE_COUNTERS: [&str; 5] = [
 ///
 /// Each input gets the test's object for the same input, or zeros if it has none. Objects keep their
 /// sizes, which KLEE extends or truncates. A file that is no test is left for KLEE to refuse.
-pub fn fit_seed(file: &[u8], words: &[String]) -> Vec<u8> {
+/// `is_marked` says whether the run's KLEE makes KLEE 2's mark, since another may have written the test.
+pub fn fit_seed(file: &[u8], words: &[String], is_marked: Option<bool>) -> Vec<u8> {
     let Ok(KTest { arguments, objects }) = KTest::parse(file) else {
         return file.to_vec();
     };
     let had_inputs = arguments
         .iter()
         .any(|it| RuntimeOption::parse(it).is_some());
-    let objects = SeedObjects::sort(objects, had_inputs).arrange(words);
+    let mut sorted = SeedObjects::sort(objects, had_inputs);
+    let has_mark = sorted
+        .later
+        .first()
+        .is_some_and(|it| it.name == KLEE_2_MARK);
+    match is_marked.filter(|it| had_inputs && *it != has_mark) {
+        Some(true) => sorted.later.insert(0, klee_2_mark()),
+        Some(false) => drop(sorted.later.remove(0)),
+        None => {}
+    }
+    let objects = sorted.arrange(words);
     KTest { arguments, objects }.to_bytes()
 }
 
@@ -215,7 +226,7 @@ mod tests {
     #[track_caller]
     fn check(made_with: &str, objects: &str, run_with: &str, expected: &str) {
         let words = run_with.split(' ').map(String::from).collect_vec();
-        let fitted = fit_seed(&test_file(made_with, objects), &words);
+        let fitted = fit_seed(&test_file(made_with, objects), &words, None);
         let show = |SymbolicObject { name, bytes }| {
             let bytes = match bytes.len() == size_of::<libc::stat64>() {
                 true => "stat".to_owned(),
@@ -259,6 +270,23 @@ mod tests {
             "--sym-arg 1 --sym-files 2 2",
             "arg00=a. A-data=fi A-data-stat=s B_data=.. B_data_stat=stat model_version=1",
         );
+    }
+
+    #[test]
+    fn a_seed_from_another_engine_gains_or_loses_klee_2s_mark() {
+        let names = |objects, is_marked| {
+            let words = ["--sym-arg", "1"].map(String::from);
+            let fitted = fit_seed(&test_file("--sym-arg 1", objects), &words, Some(is_marked));
+            let objects = KTest::parse(&fitted).unwrap().objects.into_iter();
+            objects
+                .map(|it| String::from_utf8(it.name).unwrap())
+                .join(" ")
+        };
+
+        for objects in ["arg00=a. x=1", "arg00=a. model_version=1 x=1"] {
+            assert_eq!(names(objects, true), "arg00 model_version x");
+            assert_eq!(names(objects, false), "arg00 x");
+        }
     }
 
     #[test]

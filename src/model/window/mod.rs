@@ -10,7 +10,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use serde::{Deserialize, Serialize};
 
-use super::ktest::{KLEE_2_MARK, KTest, file_names};
+use super::ktest::{KLEE_2_MARK, KTest, file_names, klee_2_mark};
 use super::{InputFile, SymbolicObject, TestInput};
 use crate::space::{SeedPart, WindowChoice};
 
@@ -84,10 +84,7 @@ impl WindowedInput {
 
     /// The seed with which KLEE takes the path of the input as it is. KLEE 2 needs its mark first.
     pub fn to_seed(&self, with_mark: bool) -> KTest {
-        let mark = with_mark.then(|| SymbolicObject {
-            name: KLEE_2_MARK.into(),
-            bytes: 1_u32.to_ne_bytes().into(),
-        });
+        let mark = with_mark.then(klee_2_mark);
         let windows = self.windows.iter().map(|window| SymbolicObject {
             name: OBJECT_NAME.into(),
             bytes: bytes_of(&self.input, &window.part)[window.bytes.clone()].to_vec(),
@@ -140,6 +137,15 @@ impl WindowedInput {
             });
         let arguments = (!arguments.is_empty()).then(|| format!("arguments: {arguments}"));
         arguments.into_iter().chain(files).collect()
+    }
+
+    /// The input with these bytes in its windows.
+    pub fn filled_by(&self, mut byte: impl FnMut() -> u8) -> TestInput {
+        let values = self.windows.iter().map(|window| SymbolicObject {
+            name: OBJECT_NAME.into(),
+            bytes: window.bytes.clone().map(|_| byte()).collect(),
+        });
+        self.filled_with(values.chain(self.input.objects.clone()).collect())
     }
 
     /// The input that a test of KLEE's stands for. A test that was written before a window was made

@@ -94,9 +94,9 @@ impl RemediedModule {
     }
 }
 
-/// The name of the file for a target's bitcode with these remedies.
-pub fn remedied_file_name(remedies: &[&Remedy]) -> String {
-    let recipe = serde_json::json!([env!("CARGO_PKG_VERSION"), remedies]);
+/// The name of the file for an engine's bitcode with these remedies.
+pub fn remedied_file_name(remedies: &[&Remedy], engine: Option<&str>) -> String {
+    let recipe = serde_json::json!([env!("CARGO_PKG_VERSION"), remedies, engine]);
     let digest = Sha256::digest(recipe.to_string());
     format!("{:02x}.bc", digest[..12].iter().format(""))
 }

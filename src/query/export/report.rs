@@ -41,10 +41,7 @@ impl Queries {
 fn facts_of(campaign: &StoredCampaign) -> Vec<(&'static str, String)> {
     let day = |moment: Timestamp| moment.strftime("%F").to_string();
     let program = campaign.replayed_target().map(|target| target.name());
-    let klee = campaign
-        .setup
-        .as_ref()
-        .map(|it| it.fingerprint.klee.clone());
+    let klee = campaign.setup.as_ref().map(|it| it.fingerprint.klees());
     let facts = [
         ("Program", program),
         ("Engine", klee),

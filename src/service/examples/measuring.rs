@@ -33,7 +33,7 @@ impl ExampleTarget {
         let meter = scratch.path().join("meter");
         toolchain.meter.save(&meter)?;
         Ok(Self {
-            spec: Toolchain::replay_spec(settings, Some(&toolchain.klee), &meter),
+            spec: Toolchain::replay_spec(settings, Some(&toolchain.engines), &meter),
             sandbox: SandboxSpec {
                 protection: toolchain.fingerprint.protection,
                 hidden: vec![data_dir.to_owned()],

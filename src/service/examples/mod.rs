@@ -183,7 +183,8 @@ impl Service {
         }
         let setup = setup_of(campaign)?;
         let history = self.host.histories.of(campaign.id).await?;
-        let toolchain = checked_toolchain(&history, setup).await?;
+        let space = self.store().latest_iteration(campaign.id).await?.space;
+        let toolchain = checked_toolchain(&history, setup, &space).await?;
         self.measure(examples, &setup.settings, &toolchain, messages)
             .await
     }

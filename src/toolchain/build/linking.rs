@@ -63,7 +63,7 @@ pub(super) fn link_bitcode(
     link.current_dir(&scratch).args(plain).args(overriding);
     folder.run(link.args(["-S", "-o", "whole.ll"]))?;
     let text = fs::read_to_string(&whole).map_err(disk(&whole))?;
-    write("whole.ll", with_forks(&text).as_bytes())?;
+    write("whole.ll", with_forks(&text, &clang.version).as_bytes())?;
     compile("whole.ll", output)
 }
 

@@ -5,8 +5,12 @@
 //! the last operand of `return a && b`, which only goes into a `phi`. And even without `--optimize`,
 //! KLEE runs LLVM's `simplifycfg`, which merges nested conditions into one.
 
+use crate::klee::major;
+
 /// The attribute of a function whose conditional branches `simplifycfg` does not merge.
 const KEEP_BRANCHES: &str = "optforfuzzing";
+/// The first LLVM to know it.
+const KEEP_BRANCHES_SINCE: u32 = 7;
 
 /// Once it is inlined, each `select` has a branch of its own before it, at its line. The call
 /// keeps KLEE's passes from dropping that as empty, which they do in spite of [`KEEP_BRANCHES`].
@@ -26,7 +30,8 @@ done:
 
 /// A module in LLVM's text format, with its branches kept and a fork on each `select`'s condition
 /// and each boolean `phi`.
-pub(super) fn with_forks(module: &str) -> String {
+pub(super) fn with_forks(module: &str, llvm_version: &str) -> String {
+    let can_keep_branches = major(llvm_version) >= Some(KEEP_BRANCHES_SINCE);
     let mut forking = String::with_capacity(module.len());
     // Nothing may stand between a block's phis.
     let mut after_phis = String::new();
@@ -39,7 +44,7 @@ pub(super) fn with_forks(module: &str) -> String {
         forking.extend(fork_before(line));
         match line
             .rsplit_once(" #")
-            .filter(|_| line.starts_with("define "))
+            .filter(|_| can_keep_branches && line.starts_with("define "))
         {
             Some((head, group)) => forking.extend([head, " ", KEEP_BRANCHES, " #", group, "\n"]),
             None => forking.extend([line, "\n"]),

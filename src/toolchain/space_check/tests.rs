@@ -4,6 +4,7 @@ use std::fs;
 
 use super::*;
 use crate::settings::Preset;
+use crate::toolchain::{Engines, WorkingEngine};
 
 const STP_BEFORE_3_2: &str = "  --ignore-solver-failures - z";
 const STP_SINCE_3_2: &str = "  --ignore-stp-failures - z";
@@ -20,18 +21,27 @@ fn klee(version: &str, help: &str) -> Klee {
     Klee::probe(&["sh", "-c", &script, "klee"].map(String::from)).unwrap()
 }
 
+fn alone(klee: &Klee) -> Engines {
+    WorkingEngine {
+        name: None,
+        klee: klee.clone(),
+        bitcode: "unused".into(),
+    }
+    .into()
+}
+
 /// The space of a user's file as fitted to KLEE, with `drop_unknown_options`.
 fn fit(klee: &Klee, text: &str) -> Result<LoadedSpace, SettingsError> {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, text).unwrap();
     let mut loaded = LoadedSpace::read(file.path()).unwrap();
     loaded.drop_unknown_options = true;
-    klee.fit(&mut loaded).map(|()| loaded)
+    alone(klee).fit(&mut loaded).map(|()| loaded)
 }
 
 fn fit_preset(klee: &Klee, preset: Preset) -> Space {
     let mut loaded = LoadedSpace::preset(preset);
-    klee.fit(&mut loaded).unwrap();
+    alone(klee).fit(&mut loaded).unwrap();
     loaded.space
 }
 

@@ -14,8 +14,8 @@ use crate::model::{
 };
 use crate::settings::Span;
 use crate::space::{
-    Combination, Configuration, Domain, Kind, Parameter, SEED_FILE, Scale, SeedChoice, Space,
-    Value, ValueError, Violation,
+    Activation, Combination, Configuration, Domain, Kind, Parameter, SEED_FILE, Scale, SeedChoice,
+    Space, Value, ValueError, Violation,
 };
 
 const VERSION: u32 = 1;
@@ -129,6 +129,8 @@ pub struct TunedParameter<'a> {
     repeat: Option<[u32; 2]>,
     default: &'a Value,
     description: &'a str,
+    when: &'a Activation,
+    element_of: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -232,6 +234,8 @@ impl<'a> TunedParameter<'a> {
             repeat: parameter.repeat.map(|repeat| [repeat.min, repeat.max]),
             default: &parameter.default,
             description: &parameter.description,
+            when: &parameter.when,
+            element_of: parameter.element_of.as_deref(),
         }
     }
 }
@@ -269,7 +273,7 @@ impl TunerAnswer {
         space: &Space,
         has_test: impl Fn(TestId) -> bool,
     ) -> Result<Proposal, Rejection> {
-        let mut configuration = space.baseline();
+        let mut configuration = space.defaults();
         for (name, value) in self.configuration.iter() {
             let value = space
                 .parameter(name)

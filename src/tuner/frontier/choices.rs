@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use crate::space::{Configuration, SEED_FILE, Space};
+use crate::space::{Configuration, Parameter, SEED_FILE, Space};
 use crate::tuner::slots::Slots;
 
 /// How many lengths a trial can have. Each is twice the one before.
@@ -81,18 +81,14 @@ impl Menus {
     /// What a trial chose, each once.
     pub fn chosen(
         &self,
-        is_inactive: impl Fn(&str) -> bool,
+        is_inactive: impl Fn(&Parameter) -> bool,
         configuration: &Configuration,
         is_seeded: bool,
         exploring: Option<f64>,
     ) -> Vec<Choice> {
         let mut choices = Vec::from_iter(exploring.map(Choice::length));
         choices.push(Choice::seeding(is_seeded));
-        for menu in self
-            .0
-            .iter()
-            .filter(|it| !is_inactive(&it.slots.parameter.name))
-        {
+        for menu in self.0.iter().filter(|it| !is_inactive(&it.slots.parameter)) {
             let parameter = &menu.slots.parameter;
             let value = configuration.get(&parameter.name);
             choices.extend(menu.slots.used_by(value).map(|slot| menu.value(slot)));

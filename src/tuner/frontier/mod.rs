@@ -251,13 +251,16 @@ impl Frontier {
             growth: &self.growth,
             fast_solver: &self.fast_solver,
         };
-        let mut configuration = self.defaults.clone();
+        let mut configuration = self.space.defaults();
         for menu in &self.menus.0 {
-            let name = &menu.slots.parameter.name;
-            configuration.set(
-                name,
-                variation.vary(menu, parent.get(name), parent_kind, rng),
-            );
+            let parameter = &menu.slots.parameter;
+            let value = match parameter.when.holds(parent) {
+                true => variation.vary(menu, parent.get(&parameter.name), parent_kind, rng),
+                // No vector has a default that is worth staying near.
+                false if parameter.element_of.is_some() => parameter.sample(rng),
+                false => variation.vary(menu, parameter.baseline(), parent_kind, rng),
+            };
+            configuration.set(&parameter.name, value);
         }
         if let Some(offer) = seed {
             configuration.set(SEED_FILE, offer.value.clone());
@@ -343,7 +346,7 @@ impl Tuner for Frontier {
     fn observe(&mut self, trial: &Arc<FinishedTrial>) {
         let seed = trial.seed.map(|seed| seed.test);
         let chosen = self.menus.chosen(
-            |name| !trial.had_use_for(name),
+            |parameter| !trial.had_use_for(parameter),
             &trial.configuration,
             seed.is_some(),
             trial.exploring,
@@ -442,7 +445,7 @@ fn fits_inputs(space: &Space, parent: &Configuration) -> bool {
         .iter()
         .filter(|it| Input::named(&it.name).is_some_and(|input| !input.is_of_window()));
     let is_inactive = space.inactive_in(parent);
-    inputs.all(|input| is_inactive(&input.name) || input.admits(parent.get(&input.name)))
+    inputs.all(|input| is_inactive(input) || input.admits(parent.get(&input.name)))
 }
 
 fn fingerprint(configuration: &Configuration, seed: Option<TestId>) -> u64 {

@@ -13,7 +13,7 @@ use super::growth::Growth;
 use super::hazards::Hazards;
 use super::stagnation::Stagnation;
 use super::yields::Yields;
-use crate::space::{Input, Kind, SEED_PART, SeedPart, Space, Value, symbolic_length};
+use crate::space::{ENGINE, Input, Kind, SEED_PART, SeedPart, Space, Value, symbolic_length};
 
 /// The chance of a new draw for what steers a trial elsewhere: an input, or one of many strategies.
 const STEERING_CHANGE: f64 = 0.5;
@@ -109,6 +109,7 @@ impl Variation<'_> {
                     inherited.clone()
                 };
             }
+            None if parameter.name == ENGINE => STEERING_CHANGE,
             None if PREPARED_AGAIN.contains(&parameter.name.as_str()) => self.other_change() / 4.0,
             None if parameter.kind == Kind::Categorical
                 && menu.slots.all().len() > MOST_STRATEGIES_OF_A_SWITCH =>
@@ -162,7 +163,12 @@ impl Variation<'_> {
     }
 
     fn other_change(&self) -> f64 {
-        (OTHER_CHANGES / self.space.parameters.len() as f64).min(STEERING_CHANGE)
+        let options = self
+            .space
+            .parameters
+            .iter()
+            .dedup_by(|a, b| a.entry_name() == b.entry_name());
+        (OTHER_CHANGES / options.count() as f64).min(STEERING_CHANGE)
     }
 
     fn draw_count(&self, menu: &Menu, rng: &mut Pcg64) -> usize {

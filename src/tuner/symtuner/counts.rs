@@ -47,7 +47,8 @@ impl UseCounts {
     pub fn add(&mut self, configuration: &Configuration, seed: Option<TestId>) {
         let mut count = |choice| *self.counts.entry(choice).or_default() += 1;
         count(CountedChoice::Seed(seed));
-        for (parameter, slots) in self.slots.iter().enumerate() {
+        let all = self.slots.iter().enumerate();
+        for (parameter, slots) in all.filter(|(_, it)| it.parameter.when.holds(configuration)) {
             let value = configuration.get(&slots.parameter.name);
             if slots.parameter.repeat.is_some() {
                 count(CountedChoice::Repeats {

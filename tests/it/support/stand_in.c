@@ -12,8 +12,11 @@
  *   --stand-in=WHAT          behave in one of the ways in BEHAVIOURS below
  *   --stand-in-wait=PATH     once started, write nothing until PATH exists or SIGINT comes
  *   --stand-in-delay=MS      take this long
+ *   --stand-in-unless=PATH   give up while loading, if PATH exists
  *   --stand-in-version=2.3   answer and name objects as KLEE 2.3 on LLVM 11 does
  *   --stand-in-bitcode=V     print the least bitcode that names LLVM V as its writer, and exit
+ *
+ * With the variable STAND_IN_FORK it is a fork that has `--search=param` and `--weight=FILE`, and prints that file.
  */
 #define _GNU_SOURCE
 #include <errno.h>
@@ -76,7 +79,7 @@ static const struct {
     {"=<Values / Array Size>", "array-value-ratio array-value-symb-ratio ", ""},
     {"=<string>",
      "batch-time max-solver-time max-time output-dir seed-file seed-time stand-in-bitcode "
-     "stand-in-wait stats-write-interval timer-interval uncovered-update-interval ",
+     "stand-in-unless stand-in-wait stats-write-interval timer-interval uncovered-update-interval ",
      ""},
     {"=<value>", "search ",
      "dfs bfs random-state random-path nurs:covnew nurs:md2u nurs:depth nurs:rp nurs:icnt "
@@ -134,6 +137,8 @@ static int overruns(void) {
 static void check_option(const char *word) {
   const char *name = undashed(word), *value = value_in(word);
   int length = strcspn(name, "=");
+  if (getenv("STAND_IN_FORK") && (is_listed("weight ", name, length) || !strcmp(name, "search=param")))
+    return;
   for (size_t i = 0; i < COUNT(OPTIONS); i++) {
     if (!is_listed(OPTIONS[i].names, name, length))
       continue;
@@ -154,6 +159,8 @@ static void print_help(void) {
              OPTIONS[i].placeholder);
       for (const char *value = OPTIONS[i].values; *value; value += word_length(value) + 1)
         printf("    =%.*s   -   A value\n", word_length(value), value);
+      if (getenv("STAND_IN_FORK") && !strcmp(name, "search "))
+        puts("    =param   -   A value\n  --weight=<string>   - An option of the fork");
     }
 }
 
@@ -484,6 +491,8 @@ static void start(void) {
   struct rlimit stack, addresses;
   if (told_to("reject"))
     check_option("--max-instruction-time=10");
+  if (access(option("stand-in-unless", ""), F_OK) == 0)
+    die("KLEE: ERROR: a library is missing");
   if (told_to("error") || bitcode == word_count || access(words[bitcode], R_OK) != 0)
     die("KLEE: ERROR: error loading program: Loading file failed");
   if (mkdir(folder, 0775) != 0)
@@ -498,6 +507,9 @@ static void start(void) {
   fprintf(stderr, "stand-in: stack %llu, addresses %llu\n", (unsigned long long)stack.rlim_cur,
           (unsigned long long)addresses.rlim_cur);
 
+  FILE *weights = fopen(option("weight", ""), "r");
+  for (char line[64]; weights && fgets(line, sizeof line, weights);)
+    fprintf(stderr, "weight: %s", line);
   fputs("KLEE: Using Z3 solver backend\n", stderr);
   if (option("max-forks", NULL))
     write_file("warnings.txt", "KLEE: WARNING ONCE: skipping fork (max-forks reached)\n");
