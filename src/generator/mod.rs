@@ -8,6 +8,7 @@ mod klee;
 mod mutation;
 mod reach;
 mod recording;
+mod scout;
 mod spec;
 
 pub use interface::{Generated, Generator, GeneratorFolders, Surroundings};
@@ -15,4 +16,5 @@ pub use interruption::{Interruption, StopRequests};
 pub use mutation::{Dictionary, MutationSeed, MutationSpec, Token};
 pub use reach::{ReachExploring, ReachSpec, ReachWork};
 pub use recording::{Recording, RecordingError, RecordingSpec};
+pub use scout::Scouting;
 pub use spec::GeneratorSpec;

@@ -8,6 +8,7 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
+use super::scout::Scouting;
 use super::{Generated, Generator, Interruption, Surroundings};
 use crate::coverage::BranchSet;
 use crate::klee::{KleeSpec, reach};
@@ -41,6 +42,12 @@ pub enum ReachWork {
         tests: PathBuf,
         time: Duration,
     },
+    /// Probes windows in the tests of this file.
+    Scout {
+        tests: PathBuf,
+        time: Duration,
+        scouting: Scouting,
+    },
     Explore(Box<ReachExploring>),
 }
 
@@ -55,9 +62,13 @@ pub struct ReachExploring {
 }
 
 impl ReachSpec {
-    /// Writes the file for [`ReachWork::Look`].
+    /// Writes the file of tests for a look or for scouting.
     pub fn save_tests(tests: &[(TestId, Vec<u8>)], path: &Path) -> io::Result<()> {
         fs::write(path, postcard::to_stdvec(tests).map_err(io::Error::other)?)
+    }
+
+    fn load_tests(path: &Path) -> io::Result<Vec<(TestId, Vec<u8>)>> {
+        postcard::from_bytes(&fs::read(path)?).map_err(io::Error::other)
     }
 
     fn look(
@@ -65,27 +76,17 @@ impl ReachSpec {
         tests: &Path,
         time: Duration,
         surroundings: &Surroundings,
-    ) -> Result<Generated, Interruption> {
+    ) -> Result<ReachFinding, Interruption> {
         let began = Stopwatch::start();
-        fs::create_dir_all(&surroundings.folders.tests)?;
-        let tests: Vec<(TestId, Vec<u8>)> =
-            postcard::from_bytes(&fs::read(tests)?).map_err(io::Error::other)?;
         let (mut session, mut furthest) = (self.session(surroundings)?, Furthest::of(self));
-        for (id, ktest) in tests {
+        for (id, ktest) in Self::load_tests(tests)? {
             surroundings.stop.check()?;
             furthest.offer(&session.replay_bytes(&ktest)?, &ArrivingTest::Stored(id));
             if furthest.is_complete() || began.elapsed() >= time {
                 break;
             }
         }
-        let times = TimeSplit {
-            measuring: began.elapsed().as_secs_f64(),
-            ..TimeSplit::default()
-        };
-        Ok(Generated {
-            reach: Some(furthest.into_finding()),
-            ..Generated::plain(Outcome::Finished, times)
-        })
+        Ok(furthest.into_finding())
     }
 
     /// Makes tests of what KLEE wrote, replays them, and deletes those that are of no use.
@@ -160,7 +161,20 @@ impl ReachSpec {
 impl Generator for ReachSpec {
     fn generate(&self, surroundings: &Surroundings) -> Result<Generated, Interruption> {
         match &self.work {
-            ReachWork::Look { tests, time } => self.look(tests, *time, surroundings),
+            ReachWork::Look { tests, time } => {
+                without_klee(surroundings, || self.look(tests, *time, surroundings))
+            }
+            ReachWork::Scout {
+                tests,
+                time,
+                scouting,
+            } => without_klee(surroundings, || {
+                let leads = scouting.run(Self::load_tests(tests)?, *time, surroundings)?;
+                Ok(ReachFinding {
+                    leads,
+                    ..ReachFinding::default()
+                })
+            }),
             ReachWork::Explore(work) => {
                 let folders = &surroundings.folders;
                 fs::create_dir_all(&folders.writable)?;
@@ -180,6 +194,7 @@ impl Generator for ReachSpec {
     ) -> Result<Generated, Interruption> {
         match &self.work {
             ReachWork::Look { .. } => self.generate(surroundings),
+            ReachWork::Scout { .. } => without_klee(surroundings, || Ok(ReachFinding::default())),
             ReachWork::Explore(work) => {
                 self.follow(work, work.klee.salvage(surroundings, after)?, surroundings)
             }
@@ -194,17 +209,35 @@ impl Generator for ReachSpec {
     fn time_limit(&self) -> Duration {
         FOLLOWING_LIMIT
             + match &self.work {
-                ReachWork::Look { time, .. } => *time,
+                ReachWork::Look { time, .. } | ReachWork::Scout { time, .. } => *time,
                 ReachWork::Explore(work) => work.klee.time_limit(),
             }
     }
 
     fn memory_limit(&self) -> u64 {
         match &self.work {
-            ReachWork::Look { .. } => REPLAY_MEMORY_BYTES,
+            ReachWork::Look { .. } | ReachWork::Scout { .. } => REPLAY_MEMORY_BYTES,
             ReachWork::Explore(work) => work.klee.memory_limit(),
         }
     }
+}
+
+/// A run that only replays, and so writes no test.
+fn without_klee(
+    surroundings: &Surroundings,
+    work: impl FnOnce() -> Result<ReachFinding, Interruption>,
+) -> Result<Generated, Interruption> {
+    let began = Stopwatch::start();
+    fs::create_dir_all(&surroundings.folders.tests)?;
+    let reach = Some(work()?);
+    let times = TimeSplit {
+        measuring: began.elapsed().as_secs_f64(),
+        ..TimeSplit::default()
+    };
+    Ok(Generated {
+        reach,
+        ..Generated::plain(Outcome::Finished, times)
+    })
 }
 
 /// The test that has come furthest along each route.
@@ -249,7 +282,7 @@ impl<'a> Furthest<'a> {
     fn into_finding(self) -> ReachFinding {
         ReachFinding {
             arrivals: self.arrivals.into_values().collect(),
-            exploration: None,
+            ..ReachFinding::default()
         }
     }
 }

@@ -35,6 +35,7 @@ pub fn learn(
     let exploration = exploration.unwrap_or_default();
     match *aim {
         ReachAim::Look => search.progress.has_looked = true,
+        ReachAim::Scout => search.progress.scouting_seconds += seconds,
         ReachAim::Exhaust { goal, bounds } => {
             let standing = &mut search.standings[goal];
             let ladder = match bounds {

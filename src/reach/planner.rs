@@ -19,6 +19,9 @@ const USUAL_RUN_SECONDS: f64 = 1.5;
 /// A goal that is so many decisions away gets half the time of one that is next to a test.
 const HALVING_DISTANCE: f64 = 4.0;
 
+/// The time of scouting, for each second of the windows that KLEE runs.
+const SCOUTING_RATIO: f64 = 0.6;
+
 /// What the campaign offers a search.
 #[derive(Clone, Copy, Debug)]
 pub struct ReachMeans {
@@ -31,6 +34,7 @@ pub struct ReachMeans {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ReachStep {
     Look,
+    Scout,
     Exhaust {
         goal: usize,
         bounds: ReachBounds,
@@ -57,7 +61,25 @@ pub fn next_step(search: &ReachSearch, means: ReachMeans) -> Option<ReachStep> {
     let share = exhausting_share(search);
     let open = (0..search.goals.len()).filter(|goal| is_open(search, *goal, means));
     let mut open = open.sorted_by(|one, other| neglect(one).total_cmp(&neglect(other)));
-    open.find_map(|goal| step_for(search, goal, means, share))
+    match open.find_map(|goal| step_for(search, goal, means, share))? {
+        ReachStep::Window { .. } if is_scouting_due(search) => Some(ReachStep::Scout),
+        step => Some(step),
+    }
+}
+
+fn is_scouting_due(
+    ReachSearch {
+        standings,
+        progress,
+        ..
+    }: &ReachSearch,
+) -> bool {
+    let scouts = progress
+        .under_way
+        .iter()
+        .filter(|it| it.aim == ReachAim::Scout);
+    let used = progress.scouting_seconds + USUAL_RUN_SECONDS * scouts.count() as f64;
+    used < SCOUTING_RATIO * standings.iter().map(|it| it.window_seconds).sum::<f64>()
 }
 
 /// Whether anything is left to try for the goal.
@@ -72,6 +94,16 @@ pub fn is_open(search: &ReachSearch, goal: usize, means: ReachMeans) -> bool {
     !is_decided
         && asked.obstacle.is_none()
         && (can_start_inside || can_start_at_main(search, goal, means))
+}
+
+/// The goals that a window may be tried for.
+pub fn window_goals(search: &ReachSearch, means: ReachMeans) -> Vec<usize> {
+    let wants_window = |&goal: &usize| {
+        is_open(search, goal, means)
+            && can_start_at_main(search, goal, means)
+            && search.standings[goal].from_main.proof.is_none()
+    };
+    (0..search.goals.len()).filter(wants_window).collect()
 }
 
 fn can_start_at_main(search: &ReachSearch, goal: usize, means: ReachMeans) -> bool {

@@ -10,12 +10,12 @@ use itertools::Itertools;
 use tempfile::NamedTempFile;
 
 use crate::campaign::error::{Obstacle, Result, UnmadeModule};
-use crate::campaign::{CampaignError, ReachTarget, ToolchainError};
+use crate::campaign::{CampaignError, ReachTarget, Toolchain, ToolchainError};
 use crate::coverage::{BranchSet, FunctionFlow};
 use crate::executor::JobWorkspace;
 use crate::generator::{GeneratorSpec, ReachExploring, ReachSpec, ReachWork};
 use crate::klee::{KleeArguments, KleeSpec};
-use crate::model::reach::{ReachAttempt, ReachBounds, ReachGoal, ReachSearch};
+use crate::model::reach::{ReachBounds, ReachGoal, ReachSearch};
 use crate::program::bitcode::BitcodeFile;
 use crate::program::reach::{ReachModule, ReachStart};
 use crate::program::{ProgramGraph, ReversedGraph};
@@ -99,10 +99,10 @@ impl SearchKit {
         })
     }
 
-    pub fn folder_of(&self, search: &ReachSearch, attempt: &ReachAttempt) -> RunFolder {
+    pub fn folder_of(&self, search: &ReachSearch, attempt: u32) -> RunFolder {
         RunFolder::new(
             self.folder
-                .join(format!("runs/{}-{}", search.number, attempt.number)),
+                .join(format!("runs/{}-{attempt}", search.number)),
         )
     }
 
@@ -130,9 +130,7 @@ impl SearchKit {
         covered: BranchSet,
     ) -> Result<ReachWork> {
         let ReachTarget {
-            settings,
-            toolchain,
-            ..
+            settings, engine, ..
         } = &self.target;
         let is_inside = matches!(order.bounds, Some(ReachBounds::Pointers(_)));
         let module = if is_inside {
@@ -146,8 +144,8 @@ impl SearchKit {
         let left = Duration::from_secs_f64(search.seconds_left()).max(time);
         let is_window = order.bounds.is_none();
         let klee = KleeSpec {
-            command: toolchain.klee.command().unwrap_or_default().to_vec(),
-            version: toolchain.klee.build.version.clone(),
+            command: engine.klee.command().unwrap_or_default().to_vec(),
+            version: engine.klee.build.version.clone(),
             bitcode: bitcode.clone(),
             is_altered: true,
             arguments: order.arguments,
@@ -161,7 +159,7 @@ impl SearchKit {
             startup_limit: budget.startup_time.0,
             grace: budget.grace_time.0.min(LONGEST_GRACE),
             memory_bytes: budget.memory.0,
-            shared_modules: toolchain.shared_modules(self.folder.join("modules")),
+            shared_modules: Toolchain::shared_modules(engine, self.folder.join("modules")),
         };
         Ok(ReachWork::Explore(Box::new(ReachExploring {
             klee,

@@ -156,7 +156,7 @@ impl Reacher {
         let attempts = std::mem::take(&mut self.search.progress.under_way);
         let folders: Vec<_> = attempts
             .iter()
-            .map(|it| self.kit.folder_of(&self.search, it))
+            .map(|it| self.kit.folder_of(&self.search, it.number))
             .collect();
         let mut adopted = self.executor.adopt(&folders).map_err(Obstacle::JobsLost)?;
         let mut kept = Vec::new();
@@ -224,10 +224,7 @@ impl Reacher {
     }
 
     fn wayfinder(&self) -> Wayfinder<'_> {
-        Wayfinder {
-            graph: self.kit.graph.as_ref(),
-            tests: self.corpus.tests(),
-        }
+        Wayfinder::new(self.kit.graph.as_ref(), self.corpus.tests())
     }
 
     /// Waits until there is something to do. It is safe to cancel.
@@ -264,14 +261,13 @@ impl Reacher {
     /// The search, with how near it has come to each goal that it has not reached.
     pub async fn into_search(mut self) -> ReachSearch {
         unblock(move || {
-            let search = &self.search;
-            let missed: Vec<_> = (0..search.goals.len())
-                .filter(|it| !search.is_reached(*it))
+            let (search, wayfinder) = (&self.search, self.wayfinder());
+            let table = self.kit.target.toolchain.meter.table();
+            let missed = (0..search.goals.len()).filter(|it| !search.is_reached(*it));
+            let nearest: Vec<_> = missed
+                .map(|goal| (goal, wayfinder.nearest(search, goal, table)))
                 .collect();
-            let nearest =
-                self.wayfinder()
-                    .nearest(search, &missed, self.kit.target.toolchain.meter.table());
-            for (goal, nearest) in missed.into_iter().zip(nearest) {
+            for (goal, nearest) in nearest {
                 self.search.standings[goal].nearest = nearest;
             }
             self.search

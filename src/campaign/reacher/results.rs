@@ -53,7 +53,7 @@ impl Reacher {
                 ReachGain::default()
             }
         };
-        let folder = self.kit.folder_of(&self.search, &attempt);
+        let folder = self.kit.folder_of(&self.search, number);
         if let Err(error) = unblock(move || folder.remove()).await {
             tracing::warn!("cannot remove the folder of a reach run: {error}");
         }
@@ -68,7 +68,7 @@ impl Reacher {
         elapsed: f64,
     ) -> Result<ReachGain> {
         let (store, campaign) = (self.host.store.clone(), self.campaign);
-        if let Some(file) = self.kit.target.toolchain.write_times.touched_file() {
+        if let Some(file) = self.kit.target.touched_file() {
             return Err(Obstacle::FileChanged(file.to_owned()).into());
         }
         let (finding, mut tests) = (result.reach.unwrap_or_default(), result.measurement.kept);
@@ -118,6 +118,7 @@ impl Reacher {
             finding.exploration,
             yielded,
         );
+        search.progress.leads.extend(finding.leads);
         if self.jobs.is_some() {
             self.least_elapsed += finished.seconds / (self.attempts.len() + 1) as f64;
         }

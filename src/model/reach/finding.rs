@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::model::{PathLoss, TestId};
+use crate::coverage::BranchSet;
+use crate::model::{PathLoss, TestId, WindowPlan};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ReachFinding {
@@ -11,6 +12,21 @@ pub struct ReachFinding {
     pub arrivals: Vec<RouteArrival>,
     /// Absent if KLEE did not run.
     pub exploration: Option<Exploration>,
+    pub leads: Vec<WindowLead>,
+}
+
+/// A test, and the bytes of it that are to be symbolic.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SeedWindow {
+    pub seed: TestId,
+    pub plan: WindowPlan,
+}
+
+/// A window through which a probe took these branches, which no test had.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WindowLead {
+    pub window: SeedWindow,
+    pub branches: BranchSet,
 }
 
 /// How much of a goal's route a native replay has passed.

@@ -61,6 +61,8 @@ pub struct ReachAttempt {
 pub enum ReachAim {
     /// Replays the campaign's tests, for all goals.
     Look,
+    /// Probes many windows natively, for all goals.
+    Scout,
     /// Follows every path within the bounds.
     Exhaust { goal: usize, bounds: ReachBounds },
     /// Makes a few bytes of a test symbolic. `distance` counts the decisions that the test is from the goal.
@@ -75,7 +77,7 @@ pub enum ReachAim {
 impl ReachAim {
     pub fn goal(&self) -> Option<usize> {
         match self {
-            Self::Look => None,
+            Self::Look | Self::Scout => None,
             Self::Exhaust { goal, .. } | Self::Window { goal, .. } => Some(*goal),
         }
     }

@@ -8,7 +8,8 @@ mod standing;
 
 pub use bounds::{InputBounds, PointerBounds, ReachBounds};
 pub use finding::{
-    ArrivingTest, Exploration, NamedValue, ReachFinding, ReachHindrance, RouteArrival, Witness,
+    ArrivingTest, Exploration, NamedValue, ReachFinding, ReachHindrance, RouteArrival, SeedWindow,
+    WindowLead, Witness,
 };
 pub use goal::{AnalyserWarning, ReachAim, ReachAttempt, ReachGoal, ReachOrder};
 pub use search::{PartYield, ReachSearch, SearchEnd, SearchNumber, SearchProgress};

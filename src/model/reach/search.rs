@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{GoalStanding, ReachAttempt, ReachGoal, ReachOrder};
+use super::{GoalStanding, ReachAttempt, ReachGoal, ReachOrder, WindowLead};
 use crate::model::TestId;
 use crate::space::SeedPart;
 
@@ -38,6 +38,9 @@ pub struct SearchProgress {
     pub parts: Vec<PartYield>,
     /// Of its latest windows, oldest first.
     pub latest_seeds: VecDeque<TestId>,
+    pub scouting_seconds: f64,
+    /// What scouting has found, and KLEE has yet to follow.
+    pub leads: Vec<WindowLead>,
     pub end: Option<SearchEnd>,
 }
 
