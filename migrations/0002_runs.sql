@@ -216,3 +216,23 @@ CREATE TABLE search_files (
     PRIMARY KEY (campaign, search),
     FOREIGN KEY (campaign, search) REFERENCES searches ON DELETE CASCADE
 ) STRICT;
+
+CREATE TABLE studies (
+    id    INTEGER PRIMARY KEY AUTOINCREMENT,
+    name  TEXT NOT NULL UNIQUE,
+    state TEXT NOT NULL,                      -- JSON State
+    plan  TEXT NOT NULL                       -- JSON StudyPlan
+) STRICT;
+
+-- A run gets its campaign when its turn comes.
+CREATE TABLE study_runs (
+    study    INTEGER NOT NULL REFERENCES studies ON DELETE CASCADE,
+    program  TEXT NOT NULL,
+    arm      TEXT NOT NULL,
+    repeat   INTEGER NOT NULL,
+    position INTEGER NOT NULL,                -- in the order of starting
+    campaign INTEGER UNIQUE REFERENCES campaigns ON DELETE SET NULL,
+    due      INTEGER NOT NULL,                -- it has yet to be started on the present plan
+    fault    TEXT,                            -- why it could not be
+    PRIMARY KEY (study, program, arm, repeat)
+) STRICT;

@@ -98,6 +98,22 @@ pub struct ArmPair {
     pub a12: f64,
 }
 
+impl ArmPair {
+    /// Of two arms by their names and their runs' Acc. None if either has no run.
+    pub(super) fn of((a, of_a): (&str, &[u32]), (b, of_b): (&str, &[u32])) -> Option<Self> {
+        let MannWhitney { u, p, a12 } = mann_whitney(of_a, of_b)?;
+        let [over, under] = [of_a, of_b].map(|acc| Spread::of(acc.to_vec()).median);
+        Some(Self {
+            a: a.to_owned(),
+            b: b.to_owned(),
+            ratio: (under > 0.0).then(|| over / under),
+            u,
+            p,
+            a12,
+        })
+    }
+}
+
 impl AccCurve {
     /// Absent for an import that does not say how its Acc grew in this unit.
     pub fn of(campaign: &str, progress: &Progress, unit: Unit) -> Option<Self> {
@@ -134,7 +150,7 @@ fn with_origins(acc: &[u32], origins: Option<&[AccByOrigin]>) -> Vec<AccByOrigin
     origins.map_or_else(all_klees, Vec::from)
 }
 
-fn median_origins(runs: &[AccByOrigin]) -> Option<String> {
+pub(super) fn median_origins(runs: &[AccByOrigin]) -> Option<String> {
     let median = |origin| Spread::of(runs.iter().map(|acc| acc.of(origin)).collect()).median;
     let is_shown = |origin: &BranchOrigin| {
         *origin == BranchOrigin::Klee || runs.iter().any(|acc| acc.of(*origin) > 0)
@@ -185,18 +201,8 @@ pub fn compare_campaigns(
         }
     });
     let arms = arms.collect_vec();
-    let pairs = arms.iter().array_combinations().filter_map(|[a, b]| {
-        let MannWhitney { u, p, a12 } = mann_whitney(&a.acc, &b.acc)?;
-        let ratio = (b.spread.median > 0.0).then(|| a.spread.median / b.spread.median);
-        Some(ArmPair {
-            a: a.name.clone(),
-            b: b.name.clone(),
-            ratio,
-            u,
-            p,
-            a12,
-        })
-    });
+    let pairs = arms.iter().array_combinations();
+    let pairs = pairs.filter_map(|[a, b]| ArmPair::of((&a.name, &a.acc), (&b.name, &b.acc)));
     let mixed = arms.iter().filter_map(|arm| {
         let (name, origins) = (&arm.name, arm.origins.as_ref()?);
         Some(format!("the Acc of {name} is not all KLEE's: {origins}"))
@@ -214,7 +220,7 @@ pub fn compare_campaigns(
 }
 
 impl Spread {
-    fn of(mut acc: Vec<u32>) -> Self {
+    pub(super) fn of(mut acc: Vec<u32>) -> Self {
         acc.sort_unstable();
         let last = acc.len() - 1;
         Self {

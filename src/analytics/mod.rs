@@ -25,6 +25,7 @@ pub mod remedies;
 mod simulation;
 mod snapshot;
 pub mod stats;
+pub mod study;
 pub mod suggestions;
 pub mod symptoms;
 pub mod table;

@@ -3,10 +3,10 @@
 use axum::extract::State;
 use utoipa_axum::routes;
 
-use super::extract::{Json, Path};
+use super::extract::{Json, Path, Query};
 use super::handler::{Permitted, Reply, Routes, reply};
 use crate::campaign::BudgetChange;
-use crate::query::CampaignStatus;
+use crate::query::{CampaignFilter, CampaignStatus};
 use crate::service::{Backup, CampaignReply, NextRequest, Service, SubmitRequest};
 use crate::settings::ScheduleChange;
 
@@ -24,9 +24,12 @@ pub fn routes() -> Routes {
 }
 
 /// Every campaign, oldest first.
-#[utoipa::path(get, path = "/campaigns", responses((status = OK, body = Vec<CampaignStatus>)))]
-async fn list_campaigns(Permitted(queries): Permitted) -> Reply<Vec<CampaignStatus>> {
-    reply(queries.statuses().await)
+#[utoipa::path(get, path = "/campaigns", params(CampaignFilter), responses((status = OK, body = Vec<CampaignStatus>)))]
+async fn list_campaigns(
+    Permitted(queries): Permitted,
+    Query(filter): Query<CampaignFilter>,
+) -> Reply<Vec<CampaignStatus>> {
+    reply(queries.statuses(filter).await)
 }
 
 /// Starts a campaign file's campaign, or resumes the one of that name.

@@ -7,6 +7,7 @@ mod comparison;
 mod costs;
 mod creation;
 mod dashboard;
+mod download;
 mod error;
 mod events;
 mod examples;
@@ -23,6 +24,7 @@ mod operation;
 mod progress;
 mod refine;
 mod searches;
+mod studies;
 mod trials;
 
 use std::sync::Arc;
@@ -71,6 +73,7 @@ fn routes() -> Routes {
         .merge(progress::routes())
         .merge(refine::routes())
         .merge(searches::routes())
+        .merge(studies::routes())
         .merge(trials::routes());
     Routes::with_openapi(Document::openapi()).nest(ROOT, versioned)
 }

@@ -13,6 +13,7 @@ use super::Failure;
 use super::handler::Permitted;
 use crate::coverage::CoverageScope;
 use crate::model::BranchOrigin;
+use crate::query::CampaignFilter;
 use crate::query::CampaignStatus;
 
 type Gauges = Family<Vec<(&'static str, String)>, Gauge<f64, AtomicU64>>;
@@ -55,7 +56,7 @@ pub async fn health(Permitted(queries): Permitted) -> impl IntoResponse {
 }
 
 pub async fn metrics(Permitted(queries): Permitted) -> Result<impl IntoResponse, Failure> {
-    let campaigns = queries.statuses().await?;
+    let campaigns = queries.statuses(CampaignFilter::default()).await?;
     let label = |campaign: &CampaignStatus| ("campaign", campaign.name.clone());
     let mut registry = Registry::with_prefix("kleetune");
     for (name, help, figure) in FIGURES {

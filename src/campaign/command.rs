@@ -110,7 +110,7 @@ pub enum OptionalLimit {
 }
 
 impl BudgetChange {
-    pub(super) fn applied_to(self, mut budget: Budget) -> Budget {
+    pub fn applied_to(self, mut budget: Budget) -> Budget {
         for limit in self.lift {
             match limit {
                 OptionalLimit::TotalTime => budget.total_time = None,

@@ -1,6 +1,6 @@
 //! What a campaign's numbers were measured with, and whether that has changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -58,6 +58,7 @@ pub(super) fn take(
         sole: KleeFingerprint::default(),
         builds: BTreeMap::new(),
         engines_out: BTreeMap::new(),
+        machines: BTreeSet::new(),
     };
     for WorkingEngine {
         name,

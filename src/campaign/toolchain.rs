@@ -9,14 +9,14 @@ use itertools::Itertools;
 use super::fingerprint::{self, UnreadableFile, WriteTimes};
 use crate::coverage::{Meter, MeterError, ScopeError};
 use crate::executor::JobLimits;
-use crate::generator::{GeneratorSpec, RecordingSpec};
+use crate::generator::{GeneratorSpec, OutsideSpec, RecordingSpec};
 use crate::klee::{KleeArguments, KleeSpec, SharedModules, module};
 use crate::model::ktest::KTest;
 use crate::model::{Proposal, ReplayMode};
 use crate::replay::ReplaySpec;
 use crate::run::RunSpec;
 use crate::sandbox::{self, SandboxError, SandboxSpec, WorldFilesError};
-use crate::settings::{Places, Playback, Settings, SettingsError};
+use crate::settings::{Places, Playback, Settings, SettingsError, SingleRun};
 use crate::space::{Configuration, Space};
 use crate::store::Fingerprint;
 use crate::toolchain::{EngineError, Engines, KleeSource, WorkingEngine};
@@ -127,13 +127,28 @@ impl Toolchain {
         meter: &Path,
         hidden: &Path,
     ) -> RunSpec {
-        let Settings { target, budget, .. } = settings;
+        let Settings {
+            target,
+            budget,
+            single_run,
+            ..
+        } = settings;
         let (test, seed) = seed.unzip();
         let arguments = KleeArguments::seeded(space, &proposal.configuration, &target.args, test);
         let time = proposal.time.unwrap_or(budget.trial_time.0);
         let WorkingEngine { klee, bitcode, .. } = self.engine_for(&proposal.configuration);
-        let generator = match &klee.source {
-            KleeSource::Installed { command, .. } => GeneratorSpec::Klee(KleeSpec {
+        let generator = match (single_run, &klee.source) {
+            (Some(SingleRun::Command(tool)), _) => GeneratorSpec::Outside(OutsideSpec {
+                tool: tool.clone(),
+                bitcode: bitcode.clone(),
+                args: target.args.clone(),
+                time,
+                preparation_limit: budget.startup_time.0,
+                grace: budget.grace_time.0,
+                memory_bytes: budget.memory.0,
+                seed: settings.tuner.seed,
+            }),
+            (_, KleeSource::Installed { command, .. }) => GeneratorSpec::Klee(KleeSpec {
                 command: command.clone(),
                 version: klee.build.version.clone(),
                 bitcode: bitcode.clone(),
@@ -147,7 +162,7 @@ impl Toolchain {
                 memory_bytes: budget.memory.0,
                 shared_modules: None,
             }),
-            KleeSource::Recorded(playback) => GeneratorSpec::Recording(RecordingSpec {
+            (_, KleeSource::Recorded(playback)) => GeneratorSpec::Recording(RecordingSpec {
                 arguments,
                 time: match playback {
                     Playback::Instant => Duration::ZERO,
@@ -155,7 +170,10 @@ impl Toolchain {
                 },
             }),
         };
-        self.run_spec(generator, settings, meter, hidden)
+        RunSpec {
+            timed: single_run.is_some().then_some(time),
+            ..self.run_spec(generator, settings, meter, hidden)
+        }
     }
 
     /// The spec of a run of any kind. `hidden` is the data directory.
@@ -173,6 +191,7 @@ impl Toolchain {
                 protection: self.fingerprint.protection,
                 hidden: vec![hidden.to_owned()],
             },
+            timed: None,
         }
     }
 

@@ -7,7 +7,7 @@ use std::num::NonZero;
 use tokio::sync::{mpsc, oneshot};
 
 use super::machine;
-use crate::settings::Settings;
+use crate::settings::{Memory, Settings};
 use crate::store::CampaignId;
 
 /// Few enough for the submit limit of most clusters.
@@ -82,16 +82,21 @@ impl Workers {
             budget, executor, ..
         }: &Settings,
     ) -> u32 {
-        if executor.slurm().is_some() {
-            return budget.workers.unwrap_or(USUAL_JOBS);
+        let is_on_cluster = executor.slurm().is_some();
+        let room = self.room(budget.memory, is_on_cluster);
+        match budget.workers {
+            Some(asked) if is_on_cluster || asked < room => asked,
+            _ => room,
         }
-        let memory_holds =
-            u32::try_from(self.capacity.memory_bytes / budget.memory.0).unwrap_or(u32::MAX);
-        budget
-            .workers
-            .unwrap_or(u32::MAX)
-            .min(memory_holds)
-            .clamp(1, self.capacity.trials)
+    }
+
+    /// How many trials with this much memory run at once, unless the user says how many.
+    pub fn room(&self, memory: Memory, is_on_cluster: bool) -> u32 {
+        if is_on_cluster {
+            return USUAL_JOBS;
+        }
+        let memory_holds = u32::try_from(self.capacity.memory_bytes / memory.0).unwrap_or(u32::MAX);
+        memory_holds.clamp(1, self.capacity.trials)
     }
 
     /// Joins the queue at once. Dropping the future leaves it.

@@ -4,7 +4,6 @@ use std::num::NonZero;
 
 use axum::http::Method;
 
-use super::client::campaign_path;
 use super::context::Context;
 use super::{Result, control};
 use crate::campaign::{BudgetChange, OptionalLimit};
@@ -12,7 +11,7 @@ use crate::settings::{Memory, Span};
 
 #[derive(clap::Args)]
 pub struct BudgetArgs {
-    /// The campaign
+    /// The campaign or study
     name: String,
     #[command(flatten)]
     change: BudgetFlags,
@@ -73,11 +72,5 @@ pub async fn run(BudgetArgs { name, change }: BudgetArgs, context: &Context) -> 
         memory,
         lift,
     };
-    control::command(
-        context,
-        Method::PATCH,
-        &campaign_path(&name, "/budget")?,
-        &change,
-    )
-    .await
+    control::steer(context, Method::PATCH, &name, "/budget", &change).await
 }

@@ -2,11 +2,12 @@
 
 use itertools::Itertools;
 
-use super::Result;
 use super::context::Context;
 use super::output::{self, or_dash, rough_time, table};
+use super::{Result, study};
 use crate::analytics::campaign_comparison::{Arm, CampaignComparison, Spread, Unit};
 use crate::api::Failure;
+use crate::query::StudyFormat;
 use crate::settings::{Span, check_name};
 
 /// The shares of the budget at which the table shows the curves.
@@ -17,10 +18,11 @@ const MILESTONES: [usize; 3] = [10, 25, 50];
 The NAME of a series stands for all its repeats. `repeats` in a campaign file makes a series, and so
 does `kleetune repeats`.
 
-Example:
-  kleetune compare frontier symtuner --at 1h")]
+Examples:
+  kleetune compare frontier symtuner --at 1h
+  kleetune compare paper --format latex > tables.tex")]
 pub struct CompareArgs {
-    /// The campaigns
+    /// The campaigns, or one study
     #[arg(required = true, value_name = "NAME")]
     names: Vec<String>,
     /// Compare after this much time [default: where the shortest ends]
@@ -29,13 +31,38 @@ pub struct CompareArgs {
     /// Compare after equally many trials [default: as many as the shortest has]
     #[arg(long, value_name = "N", conflicts_with = "at")]
     trials: Option<Option<u32>>,
+    /// Print a study's report as a file
+    #[arg(long, value_enum)]
+    format: Option<StudyFormat>,
 }
 
-pub async fn run(CompareArgs { names, at, trials }: CompareArgs, context: &Context) -> Result {
+pub async fn run(
+    CompareArgs {
+        names,
+        at,
+        trials,
+        format,
+    }: CompareArgs,
+    context: &Context,
+) -> Result {
     names
         .iter()
         .try_for_each(|name| check_name(name))
         .map_err(Failure::invalid)?;
+    let client = context.client().await?;
+    if let [name] = &names[..]
+        && study::find(&client, name).await?.is_some()
+    {
+        if trials.is_some() {
+            return Err(Failure::invalid(
+                "a study is compared on equal time; use --at",
+            ));
+        }
+        return study::compare(&client, name, at, format, context.output).await;
+    }
+    if format.is_some() {
+        return Err(Failure::invalid("--format needs the name of one study"));
+    }
     let point = match (at, trials) {
         (Some(time), _) => format!("&unit=seconds&at={}", time.0.as_secs_f64()),
         (_, Some(Some(trials))) => format!("&unit=trials&at={trials}"),
@@ -43,7 +70,7 @@ pub async fn run(CompareArgs { names, at, trials }: CompareArgs, context: &Conte
         (None, None) => String::new(),
     };
     let path = format!("/compare?names={}{point}", names.join(","));
-    let comparison: CampaignComparison = context.client().await?.get(&path).await?;
+    let comparison: CampaignComparison = client.get(&path).await?;
     output::notes(&comparison.notices);
     context.output.show(&comparison, describe)
 }

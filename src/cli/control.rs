@@ -5,12 +5,12 @@ use serde::Serialize;
 
 use super::client::campaign_path;
 use super::context::Context;
-use super::{Result, output, status};
+use super::{Result, output, status, study};
 use crate::service::{CampaignReply, NextRequest};
 
 #[derive(clap::Args)]
 pub struct ControlArgs {
-    /// The campaign
+    /// The campaign or study
     name: String,
 }
 
@@ -27,13 +27,28 @@ pub struct NextArgs {
 }
 
 pub async fn run(verb: &str, ControlArgs { name }: ControlArgs, context: &Context) -> Result {
-    command(
+    steer(context, Method::POST, &name, &format!("/{verb}"), &()).await
+}
+
+/// A command that a study takes as well as a campaign.
+pub async fn steer(
+    context: &Context,
+    method: Method,
+    name: &str,
+    rest: &str,
+    body: &impl Serialize,
+) -> Result {
+    let client = context.client().await?;
+    if study::find(&client, name).await?.is_some() {
+        let reply = client.send(method, &study::path(name, rest), body).await?;
+        return study::show_reply(&reply, context.output);
+    }
+    show(
         context,
-        Method::POST,
-        &campaign_path(&name, &format!("/{verb}"))?,
-        &(),
+        &client
+            .send(method, &campaign_path(name, rest)?, body)
+            .await?,
     )
-    .await
 }
 
 pub async fn next(
@@ -59,9 +74,15 @@ pub async fn command(
     path: &str,
     body: &impl Serialize,
 ) -> Result {
-    let reply: CampaignReply = context.client().await?.send(method, path, body).await?;
+    show(
+        context,
+        &context.client().await?.send(method, path, body).await?,
+    )
+}
+
+fn show(context: &Context, reply: &CampaignReply) -> Result {
     output::notes(&reply.messages);
-    context.output.show(&reply, describe)
+    context.output.show(reply, describe)
 }
 
 pub fn describe(reply: &CampaignReply) -> String {

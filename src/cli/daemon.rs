@@ -12,7 +12,8 @@ use tracing::Level;
 use super::{Result, failed, output};
 use crate::api::{self, Failure, Guard};
 use crate::campaign::Workers;
-use crate::service::{DaemonLock, DataDir, Right, Service, host_name};
+use crate::run::host_name;
+use crate::service::{DaemonLock, DataDir, Right, Service};
 
 const USUAL_PORT: u16 = 7878;
 

@@ -48,7 +48,7 @@ pub async fn run(args: ExportArgs, context: &Context) -> Result {
     let out = &args.out;
     let refuse = |cause: &str| Failure::invalid(format!("{} {cause}", out.display()));
     let (paths, written) = match content {
-        ExportContent::File(bytes) if out == "-" => return print_bytes(&bytes),
+        ExportContent::File(bytes) if out == "-" => return output::print_bytes(&bytes),
         ExportContent::Folder(_) if out == "-" => {
             return Err(refuse("cannot take a folder; give --out a path"));
         }
@@ -144,13 +144,4 @@ fn created_parent(path: &Path) -> io::Result<PathBuf> {
     let mut parent = std::path::absolute(path)?;
     parent.pop();
     fs::create_dir_all(&parent).map(|()| parent)
-}
-
-fn print_bytes(bytes: &[u8]) -> Result {
-    match io::stdout().write_all(bytes) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(failed(format!("cannot print: {error}")))
-        }
-        _ => Ok(()),
-    }
 }

@@ -50,6 +50,7 @@ mod schedule;
 mod scope;
 mod serve;
 mod status;
+mod study;
 mod submit;
 mod trial;
 mod trials;
@@ -111,13 +112,13 @@ enum Verb {
 enum CampaignVerb {
     /// Tune a small bundled program, with KLEE or from a recording of it
     Demo(demo::DemoArgs),
-    /// Run or resume one campaign in the foreground, until it ends
+    /// Run or resume a campaign or a study in the foreground, until it ends
     Run(run::RunArgs),
     /// Run the daemon, which carries on with every campaign that was running
     Serve(serve::ServeArgs),
-    /// Hand a campaign to the daemon
+    /// Hand a campaign or a study to the daemon
     Submit(submit::SubmitArgs),
-    /// Show where one campaign or all of them stand
+    /// Show where a campaign, a study or all of them stand
     Status(status::StatusArgs),
     /// List a campaign's finished trials, or show one in full
     Trials(trials::TrialsArgs),
@@ -131,7 +132,7 @@ enum CampaignVerb {
     Costs(costs::CostsArgs),
     /// Group trials, map them, and compare two groups down to the source line
     Groups(groups::GroupsArgs),
-    /// Compare campaigns or tuners side by side, over their repeats
+    /// Compare campaigns or a study's arms side by side, over their repeats
     Compare(compare::CompareArgs),
     /// Say which campaigns are repeats of one another, such as imported ones
     Repeats(repeats::RepeatsArgs),
@@ -169,7 +170,7 @@ enum CampaignVerb {
     Dashboard(dashboard::DashboardArgs),
     /// Copy the database, also while a daemon runs
     Backup(backup::BackupArgs),
-    /// Delete a campaign with all its trials
+    /// Delete a campaign or a study with all its trials
     Delete(delete::DeleteArgs),
     /// Check the tools, and a campaign's target and space
     Doctor(doctor::DoctorArgs),

@@ -37,6 +37,15 @@ pub fn print(line: impl Display) -> Result {
     }
 }
 
+pub fn print_bytes(bytes: &[u8]) -> Result {
+    match io::stdout().write_all(bytes) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(failed(format!("cannot print: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// A line on standard error. A closed terminal must not end a campaign.
 pub fn note(line: impl Display) {
     let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
@@ -68,6 +77,11 @@ pub fn table<const N: usize>(
     header: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> String {
+    table_of(header.into(), rows.into_iter().map(Vec::from))
+}
+
+/// The same with any number of columns.
+pub fn table_of(header: Vec<&str>, rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut table = Table::new();
     table
         .load_style(comfy_table::presets::NOTHING)

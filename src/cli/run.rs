@@ -2,18 +2,21 @@
 
 use std::net::SocketAddr;
 use std::pin::pin;
+use std::time::Duration;
 
 use futures_util::StreamExt;
+use serde::de::IgnoredAny;
 
 use super::client::{Client, DaemonConnection, campaign_path};
 use super::context::Context;
 use super::daemon::{self, Daemon, StopSignals};
 use super::follow::follow;
-use super::{Result, failed, gaps, output, status, submit, waiting};
+use super::submit::Submitted;
+use super::{Result, failed, gaps, output, status, study, submit, waiting};
 use crate::api::Failure;
 use crate::model::ErrorClass;
-use crate::query::CampaignStatus;
-use crate::service::{CampaignReply, DataDir};
+use crate::query::{CampaignStatus, StudySummary};
+use crate::service::DataDir;
 use crate::store::StateName;
 
 #[derive(clap::Args)]
@@ -83,27 +86,46 @@ async fn submit_and_follow(
     };
     let client = Client::Daemon(DaemonConnection::new(&context.data_dir, address, pid)?);
     let start = async { Ok::<_, Failure>((client.events().await?, args.submit(&client).await?)) };
-    let (
-        events,
-        CampaignReply {
-            status, repeats, ..
-        },
-    ) = tokio::select! {
+    let (events, submitted) = tokio::select! {
         started = start => started?,
         // A cluster's probe job may take a minute.
         () = signals.received() => return Err(failed("stopped before the campaign had started")),
     };
-    let name = status.name;
+    let (name, paths) = match &submitted {
+        Submitted::Study(reply) => {
+            output::notes(&reply.messages);
+            let name = &reply.status.summary.name;
+            (name, vec![study::path(name, "/pause")])
+        }
+        Submitted::Campaign(reply) => {
+            let names = [&reply.status.name].into_iter().chain(&reply.repeats);
+            (
+                &reply.status.name,
+                names
+                    .map(|it| campaign_path(it, "/pause"))
+                    .collect::<Result<_>>()?,
+            )
+        }
+    };
     daemon::print_dashboard_address(&context.data_dir, address)?;
     let to_the_end = async {
-        let ended = follow(&client, &name, events, context.output).await?;
-        context.output.show(&ended, status::describe)?;
-        if repeats.is_empty() {
-            gaps::show_hint(&client, &name, context.output).await?;
-        }
-        for name in &repeats {
-            let ended = follow(&client, name, client.events().await?, context.output).await?;
-            context.output.show(&ended, status::describe)?;
+        match &submitted {
+            Submitted::Study(reply) => {
+                drop(events);
+                study::run_to_the_end(&client, reply.status.clone(), context.output).await?;
+            }
+            Submitted::Campaign(reply) => {
+                let ended = follow(&client, name, events, context.output).await?;
+                context.output.show(&ended, status::describe)?;
+                if reply.repeats.is_empty() {
+                    gaps::show_hint(&client, name, context.output).await?;
+                }
+                for name in &reply.repeats {
+                    let ended =
+                        follow(&client, name, client.events().await?, context.output).await?;
+                    context.output.show(&ended, status::describe)?;
+                }
+            }
         }
         match role {
             Role::Guest { .. } => Ok(()),
@@ -120,7 +142,7 @@ async fn submit_and_follow(
     }
     if let Role::Guest { .. } = role {
         tokio::select! {
-            paused = pause_all(&client, [&name].into_iter().chain(&repeats)) => paused?,
+            paused = pause_all(&client, &paths) => paused?,
             () = signals.received() => return Err(failed(format!("stopped before the daemon had paused {name}"))),
         }
     }
@@ -128,12 +150,9 @@ async fn submit_and_follow(
     Ok(())
 }
 
-async fn pause_all(client: &Client, names: impl Iterator<Item = &String>) -> Result {
-    for name in names {
-        match client
-            .post::<CampaignReply>(&campaign_path(name, "/pause")?, &())
-            .await
-        {
+async fn pause_all(client: &Client, paths: &[String]) -> Result {
+    for path in paths {
+        match client.post::<IgnoredAny>(path, &()).await {
             // It has finished.
             Ok(_)
             | Err(Failure {
@@ -146,25 +165,27 @@ async fn pause_all(client: &Client, names: impl Iterator<Item = &String>) -> Res
     Ok(())
 }
 
-/// Campaigns that were handed to this daemon meanwhile would otherwise stop with it.
+/// Campaigns and studies that were handed to this daemon meanwhile would otherwise stop with it.
 pub(super) async fn wait_for_guests(client: &Client) -> Result {
     let mut events = pin!(client.events().await?.ready_chunks(1024));
     let mut told = false;
     loop {
-        let campaigns: Vec<CampaignStatus> = client.get("/campaigns").await?;
-        let Some(guest) = campaigns
-            .iter()
-            .find(|campaign| matches!(campaign.state, StateName::Running | StateName::Waiting))
+        let campaigns: Vec<CampaignStatus> = client.get("/campaigns?standalone=true").await?;
+        let studies: Vec<StudySummary> = client.get("/studies").await?;
+        let campaigns = campaigns.iter().map(|it| (&it.name, it.state));
+        let mut guests = campaigns.chain(studies.iter().map(|it| (&it.name, it.state)));
+        let Some((guest, _)) =
+            guests.find(|(_, state)| matches!(state, StateName::Running | StateName::Waiting))
         else {
             return Ok(());
         };
         if !std::mem::replace(&mut told, true) {
             output::note(format_args!(
-                "staying on as the daemon of {}; Ctrl-C stops it",
-                guest.name
+                "staying on as the daemon of {guest}; Ctrl-C stops it"
             ));
         }
-        if events.next().await.is_none() {
+        // A study's end has no event.
+        if let Ok(None) = tokio::time::timeout(Duration::from_secs(2), events.next()).await {
             return Ok(());
         }
     }

@@ -3,7 +3,6 @@
 use axum::http::Method;
 use itertools::Itertools;
 
-use super::client::campaign_path;
 use super::context::Context;
 use super::{Result, control};
 use crate::settings::{Crontab, ScheduleChange, ScheduleEntry, Window};
@@ -13,7 +12,7 @@ use crate::settings::{Crontab, ScheduleChange, ScheduleEntry, Window};
   kleetune schedule gcal --window '0 20 * * *' '0 7 * * *'
   kleetune schedule gcal --stop '2031-01-20 07:00' --lift windows")]
 pub struct ScheduleArgs {
-    /// The campaign
+    /// The campaign or study
     name: String,
     #[command(flatten)]
     change: ScheduleFlags,
@@ -54,6 +53,5 @@ pub async fn run(ScheduleArgs { name, change }: ScheduleArgs, context: &Context)
         priority: change.priority,
         lift: change.lift,
     };
-    let path = campaign_path(&name, "/schedule")?;
-    control::command(context, Method::PATCH, &path, &change).await
+    control::steer(context, Method::PATCH, &name, "/schedule", &change).await
 }

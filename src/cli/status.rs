@@ -3,18 +3,18 @@
 use itertools::Itertools;
 use jiff::tz::TimeZone;
 
-use super::Result;
 use super::client::campaign_path;
 use super::context::Context;
 use super::follow::{diagnosis_line, engine_out_line, follow};
 use super::output::{acc_with_origins, or_dash, rough_time, table};
+use super::{Result, output, study};
 use crate::analytics::Figures;
 use crate::query::{CampaignStatus, FocusReach, MutationStatus};
 use crate::store::StateName;
 
 #[derive(clap::Args)]
 pub struct StatusArgs {
-    /// The campaign [default: all]
+    /// The campaign or study [default: all]
     name: Option<String>,
     /// Keep showing its progress until it finishes
     #[arg(long, short, requires = "name")]
@@ -24,10 +24,27 @@ pub struct StatusArgs {
 pub async fn run(args: StatusArgs, context: &Context) -> Result {
     let client = context.client().await?;
     let Some(name) = args.name else {
-        return context
-            .output
-            .show(&client.get("/campaigns").await?, |all: &Vec<_>| list(all));
+        if context.output.json {
+            return context
+                .output
+                .show(&client.get("/campaigns").await?, |all: &Vec<_>| list(all));
+        }
+        let campaigns: Vec<_> = client.get("/campaigns?standalone=true").await?;
+        let studies: Vec<_> = client.get("/studies").await?;
+        let campaigns = (!campaigns.is_empty() || studies.is_empty()).then(|| list(&campaigns));
+        let studies = (!studies.is_empty()).then(|| study::list(&studies));
+        return output::print(campaigns.into_iter().chain(studies).join(
+            "
+
+",
+        ));
     };
+    if let Some(mut status) = study::find(&client, &name).await? {
+        if args.follow && client.has_daemon() {
+            status = study::follow(&client, status).await?;
+        }
+        return context.output.show(&status, study::describe);
+    }
     let status = if args.follow && client.has_daemon() {
         follow(&client, &name, client.events().await?, context.output).await?
     } else {

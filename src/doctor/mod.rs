@@ -5,6 +5,7 @@ mod checked;
 mod external_calls;
 mod finding;
 mod probe;
+mod study;
 mod target;
 mod tools;
 mod trial;
@@ -14,12 +15,13 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use crate::interchange::examples::read_declared;
-use crate::settings::{Opening, Schedule, SettingsError};
+use crate::settings::{Opening, Schedule, SettingsError, StudyFile};
 use crate::threads::unblock;
 pub use admission::admit;
 pub use checked::CheckedCampaign;
 pub use finding::{DoctorFinding, Severity};
 pub use probe::{ProbeTrial, ProbeTrialError};
+pub use study::CheckedStudy;
 pub use target::UnfitTarget;
 
 /// `hidden` is the data directory. An error is one in the campaign file.
@@ -30,6 +32,9 @@ pub async fn examine(
     let Some(file) = file else {
         return Ok(unblock(tools::examine).await);
     };
+    if StudyFile::is_at(file) {
+        return study::examine(file, hidden).await;
+    }
     let checked = CheckedCampaign::load(file, hidden).await?;
     let CheckedCampaign { file, toolchain } = &checked;
     let engines = checked.engines();

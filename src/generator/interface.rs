@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
+use std::{fs, io};
 
 use super::{Interruption, StopRequests};
 use crate::model::reach::ReachFinding;
@@ -61,6 +62,22 @@ pub struct GeneratorFolders {
     pub working: PathBuf,
     /// The file for what they printed, out of their reach.
     pub log: PathBuf,
+}
+
+impl GeneratorFolders {
+    /// Notes the present as the file system has it, whose clock may not be this machine's.
+    pub fn mark_start(&self) -> io::Result<()> {
+        fs::write(self.start_mark(), "\n")
+    }
+
+    /// The moment that was last marked.
+    pub fn start(&self) -> io::Result<SystemTime> {
+        self.start_mark().metadata()?.modified()
+    }
+
+    fn start_mark(&self) -> PathBuf {
+        self.log.with_file_name("started")
+    }
 }
 
 impl Surroundings<'_> {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Generator, MutationSpec, ReachSpec, RecordingSpec};
+use super::{Generator, MutationSpec, OutsideSpec, ReachSpec, RecordingSpec};
 use crate::klee::KleeSpec;
 
 /// A generator with what it is to do.
@@ -11,6 +11,7 @@ use crate::klee::KleeSpec;
 pub enum GeneratorSpec {
     Klee(KleeSpec),
     Mutation(MutationSpec),
+    Outside(OutsideSpec),
     Reach(ReachSpec),
     Recording(RecordingSpec),
 }
@@ -20,6 +21,7 @@ impl GeneratorSpec {
         match self {
             Self::Klee(klee) => klee,
             Self::Mutation(mutation) => mutation,
+            Self::Outside(outside) => outside,
             Self::Reach(reach) => reach,
             Self::Recording(recording) => recording,
         }

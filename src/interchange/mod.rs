@@ -14,6 +14,7 @@ mod matching;
 mod names;
 mod number;
 mod sources;
+pub mod study;
 mod symetra;
 mod text;
 mod typed;

@@ -17,6 +17,7 @@ pub mod reach;
 mod replayed_target;
 mod result;
 mod run;
+mod study;
 mod test_input;
 mod trial;
 mod window;
@@ -40,6 +41,7 @@ pub use result::{
     ReplaySample, RunEnd, RunResult, RunningExecutable, SolverStats, TimeSplit,
 };
 pub use run::{FinishedOther, FinishedRun, RunKind};
+pub use study::{RunMachine, StudySlot};
 pub use test_input::{InputFile, InputFileKind, SymbolicObject, TestInput, TestInputError};
 pub use trial::{FinishedTrial, SeedOrigin, TestRecord};
 pub use window::{InputPart, SymbolicWindow, WindowPlan, WindowedInput};

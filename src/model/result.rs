@@ -1,5 +1,8 @@
 //! What a trial process reports.
 
+use std::collections::BTreeMap;
+
+use super::RunMachine;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -38,6 +41,11 @@ pub struct RunResult {
     /// Absent if KLEE ended before it could be looked at.
     #[serde(default)]
     pub klee: Option<RunningExecutable>,
+    #[serde(default)]
+    pub machine: Option<RunMachine>,
+    /// For a single run, the seconds after its start at which each kept test was written, by its name.
+    #[serde(default)]
+    pub written_after: BTreeMap<String, f64>,
 }
 
 /// A mutation run's own account.

@@ -19,6 +19,8 @@ pub enum RunKind {
     Mutation,
     /// A part of a search for lines.
     Reach,
+    /// One test of a single run, at the time when it was written.
+    Single(BranchOrigin),
 }
 
 impl RunKind {
@@ -27,6 +29,7 @@ impl RunKind {
             Self::Trial | Self::Reach => BranchOrigin::Klee,
             Self::Examples => BranchOrigin::Examples,
             Self::Mutation => BranchOrigin::Mutation,
+            Self::Single(origin) => origin,
         }
     }
 }

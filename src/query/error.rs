@@ -14,6 +14,7 @@ use crate::interchange::export::Unavailable;
 use crate::model::reach::SearchNumber;
 use crate::model::{ErrorClass, IterationNumber, TestId, TrialId};
 use crate::replay::TestFileError;
+use crate::settings::SettingsError;
 use crate::store::{ExperimentNumber, StoreError};
 use crate::threads::Panicked;
 
@@ -27,6 +28,10 @@ pub enum QueryError {
         name: String,
         hint: String,
     },
+    #[error("there is no study named {0}")]
+    NoStudy(String),
+    #[error("the study's stored file cannot be read: {0}")]
+    StudyText(#[from] SettingsError),
     #[error("{campaign} has no iteration {number}")]
     NoIteration {
         campaign: String,
@@ -128,6 +133,7 @@ impl QueryError {
     pub fn class(&self) -> ErrorClass {
         match self {
             Self::NoCampaign { .. }
+            | Self::NoStudy(_)
             | Self::NoIteration { .. }
             | Self::NoExperiment { .. }
             | Self::NoSearch { .. }
@@ -152,9 +158,10 @@ impl QueryError {
             | Self::Export(_)
             | Self::TargetFiles(_)
             | Self::Cluster(_) => ErrorClass::Conflict,
-            Self::UnreadableSource { .. } | Self::Replay(_) | Self::Panicked(_) => {
-                ErrorClass::Failed
-            }
+            Self::UnreadableSource { .. }
+            | Self::StudyText(_)
+            | Self::Replay(_)
+            | Self::Panicked(_) => ErrorClass::Failed,
             Self::Group(error) => error.class(),
             Self::Campaign(error) => error.class(),
             Self::Store(error) => error.class(),

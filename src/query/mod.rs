@@ -28,7 +28,9 @@ mod remedies;
 mod replay;
 mod searches;
 mod status;
+mod studies;
 mod trials;
+mod yields;
 
 pub use cache::Scope;
 pub use campaign_comparison::CampaignComparisonRequest;
@@ -47,7 +49,8 @@ pub use kept_tests::{BranchTest, BugSummary, TestSummary, TestView};
 pub use queries::Queries;
 pub use remedies::{RemedyOverview, RemedyRecord};
 pub use searches::{ReachAnswer, SearchReport, SearchSummary};
-pub use status::CampaignStatus;
+pub use status::{CampaignFilter, CampaignStatus};
+pub use studies::{StudyFormat, StudyMoment, StudyRunStatus, StudyStatus, StudySummary};
 pub use trials::{TrialSummary, TrialView};
 
 use error::Result;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::cache::AnalysisCache;
+use super::yields::YieldCache;
 use super::{QueryError, Result};
 use crate::campaign::{Host, Tasks};
 use crate::history::History;
@@ -17,6 +18,7 @@ pub struct Queries {
     /// They know what is running now, which the store does not.
     pub(super) tasks: Tasks,
     pub(super) analyses: Arc<AnalysisCache>,
+    pub(super) yields: Arc<YieldCache>,
     pub(super) is_for_visitor: bool,
 }
 
@@ -26,6 +28,7 @@ impl Queries {
             host,
             tasks,
             analyses: Arc::default(),
+            yields: Arc::default(),
             is_for_visitor: false,
         }
     }

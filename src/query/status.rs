@@ -89,6 +89,16 @@ pub struct CampaignStatus {
     pub created_at: Timestamp,
 }
 
+#[derive(Clone, Debug, Default, Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct CampaignFilter {
+    /// Leave out the runs of studies.
+    #[serde(default)]
+    pub standalone: bool,
+    /// A campaign to list all the same.
+    pub also: Option<String>,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct IterationStatus {
     pub number: IterationNumber,
@@ -172,9 +182,15 @@ impl Queries {
         })
     }
 
-    pub async fn statuses(&self) -> Result<Vec<CampaignStatus>> {
+    pub async fn statuses(&self, filter: CampaignFilter) -> Result<Vec<CampaignStatus>> {
+        let mut campaigns = self.store().campaigns().await?;
+        if filter.standalone {
+            let members = self.store().study_members().await?;
+            campaigns
+                .retain(|it| !members.contains(&it.id) || filter.also.as_ref() == Some(&it.name));
+        }
         let mut statuses = Vec::new();
-        for campaign in self.store().campaigns().await? {
+        for campaign in campaigns {
             match self.status_of(campaign).await {
                 Err(QueryError::Store(StoreError::CampaignDeleted)) => {}
                 status => statuses.push(status?),

@@ -93,7 +93,7 @@ pub fn measure_tests(
     })
 }
 
-fn name_of(test: &Path) -> String {
+pub(super) fn name_of(test: &Path) -> String {
     test.file_name().unwrap_or_default().display().to_string()
 }
 

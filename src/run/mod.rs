@@ -3,10 +3,13 @@
 
 mod confirm;
 mod folder;
+mod machine;
 pub mod measure;
 mod process;
 mod spec;
+mod timeline;
 
 pub use folder::{RUN_VERB, RunFolder};
+pub use machine::host_name;
 pub use process::carry_out;
 pub use spec::RunSpec;

@@ -7,7 +7,9 @@ use std::thread;
 
 use super::RunFolder;
 use super::confirm::confirm;
+use super::machine::this_machine;
 use super::measure::measure;
+use super::timeline::measure_in_order;
 use crate::coverage::Meter;
 use crate::generator::{Interruption, StopRequests, Surroundings};
 use crate::model::reach::ReachFinding;
@@ -51,9 +53,18 @@ fn attempt(folder: &RunFolder) -> Result<RunResult, Interruption> {
             remove_folder(&folder.replay_dir())?;
             generator.salvage(&surroundings, time)?
         }
-        None => generator.generate(&surroundings)?,
+        None => {
+            if spec.timed.is_some() {
+                surroundings.folders.mark_start()?;
+            }
+            generator.generate(&surroundings)?
+        }
     };
 
+    let timing = spec
+        .timed
+        .map(|limit| io::Result::Ok((surroundings.folders.start()?, limit)))
+        .transpose()?;
     let measuring = Stopwatch::start();
     let (tests, scratch) = (surroundings.folders.tests, folder.replay_dir());
     let (believed, doubted) = match generator.alters_target() {
@@ -65,15 +76,19 @@ fn attempt(folder: &RunFolder) -> Result<RunResult, Interruption> {
         .as_ref()
         .map(ReachFinding::witnesses)
         .unwrap_or_default();
-    let mut measurement = unless_stopped(&stop, move || {
-        Ok(measure(
+    let (mut measurement, written_after) = unless_stopped(&stop, move || {
+        if let Some(timing) = timing {
+            return Ok(measure_in_order(&spec, timing, &tests, &scratch, believed)?);
+        }
+        let measured = measure(
             &spec.replay,
             &spec.sandbox,
             &tests,
             &scratch,
             believed,
             &wanted,
-        )?)
+        )?;
+        Ok((measured, BTreeMap::new()))
     })?;
     confirm(&mut measurement, &doubted);
     Ok(RunResult {
@@ -89,6 +104,8 @@ fn attempt(folder: &RunFolder) -> Result<RunResult, Interruption> {
         reach: generated.reach,
         klee: generated.klee,
         measurement,
+        machine: Some(this_machine()),
+        written_after,
     })
 }
 

@@ -1,5 +1,7 @@
 //! What a run's process is told to do.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use crate::generator::GeneratorSpec;
@@ -16,6 +18,9 @@ pub struct RunSpec {
     pub generator: GeneratorSpec,
     pub replay: ReplaySpec,
     pub sandbox: SandboxSpec,
+    /// The time of a single run, whose tests count from when they were written and at the latest then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timed: Option<Duration>,
 }
 
 #[cfg(test)]

@@ -13,6 +13,7 @@ use nix::sys::statfs::statfs;
 use serde::{Deserialize, Serialize};
 
 use crate::model::ErrorClass;
+use crate::run::host_name;
 
 type Result<T> = std::result::Result<T, DataDirError>;
 
@@ -253,13 +254,6 @@ fn network_file_system(magic: u32) -> Option<&'static str> {
         0x5346_414F | 0x6B41_4653 => "AFS",
         _ => return None,
     })
-}
-
-pub fn host_name() -> String {
-    nix::unistd::gethostname()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned()
 }
 
 fn failed(path: &Path) -> impl FnOnce(io::Error) -> DataDirError {

@@ -59,6 +59,8 @@ pub enum ServiceError {
     #[error(transparent)]
     Search(#[from] SearchRefusal),
     #[error(transparent)]
+    Study(#[from] StudyRefusal),
+    #[error(transparent)]
     Typed(#[from] TypedEditError),
     #[error("someone changed {0} in the meantime; repeat this")]
     ChangedMeanwhile(String),
@@ -89,6 +91,26 @@ pub enum ExperimentRefusal {
         "{0} has imported trials without branch sets, so its Acc is unknown; start the runs fresh"
     )]
     UnknownAcc(String),
+}
+
+/// Why a study does not start or change.
+#[derive(Debug, thiserror::Error)]
+pub enum StudyRefusal {
+    #[error("{0} is the name of a campaign; choose another for the study")]
+    NameOfCampaign(String),
+    #[error("{0} is the name of a study; choose another for the campaign")]
+    NameOfStudy(String),
+    #[error(
+        "the settings of {arm} on {program} have changed since its runs began, so new ones would be \
+         no repeats of those; put them back, or give the arm or the study another name"
+    )]
+    Redefined { program: String, arm: String },
+    #[error("each run is to have {asked} workers, and the cores and memory hold {room}")]
+    TooFewCores { asked: u32, room: u32 },
+    #[error(
+        "of a study's budget, only the total time, the iterations, their trials and the memory can change"
+    )]
+    FixedLimit,
 }
 
 /// Why a search for lines does not begin.
@@ -141,6 +163,7 @@ impl ServiceError {
             | Self::Folder { .. }
             | Self::CampaignText(_)
             | Self::Search(_)
+            | Self::Study(_)
             | Self::Typed(_)
             | Self::BackupFile { .. } => ErrorClass::Invalid,
             Self::NoExample { .. } => ErrorClass::NotFound,

@@ -1,5 +1,6 @@
 //! Opening a data directory's campaigns, and letting go of them.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -27,6 +28,8 @@ pub struct Service {
     /// Written while a scope changes. Read by whatever takes branches' numbers or the scope in one
     /// step and stores them in another: examples, gaps' actions and clones. `creating` comes first.
     pub(super) renumbering: Arc<tokio::sync::RwLock<()>>,
+    /// The studies that have a task. Held while a study changes or starts a run, and before `creating`.
+    pub(super) conducted: Arc<Mutex<HashSet<String>>>,
 }
 
 impl Service {
@@ -69,11 +72,12 @@ impl Service {
             queries,
             renumbering: Arc::default(),
             creating: Arc::default(),
+            conducted: Arc::default(),
         }
     }
 
     /// Carries on with every campaign that was running or in review when the last daemon ended, and
-    /// with every search for lines.
+    /// with every search for lines and every study.
     pub async fn host_all(&self) -> Result<()> {
         for campaign in self.store().campaigns().await? {
             if campaign.state.is_active()
@@ -84,6 +88,10 @@ impl Service {
             if self.store().unfinished_search(campaign.id).await?.is_some() {
                 self.tasks.send(campaign.id, Command::Search).await?;
             }
+        }
+        let mut conducted = self.conducted.lock().await;
+        for study in self.store().studies().await? {
+            self.conduct(&study.name, &mut conducted);
         }
         Ok(())
     }

@@ -19,15 +19,14 @@ mod map;
 mod refine;
 mod searches;
 mod series;
+mod studies;
 mod submit;
 
 pub use backup::Backup;
 pub use clone::CloneRequest;
 pub use control::{CampaignReply, NextRequest};
 pub use creation::{CampaignCheck, CampaignText, CheckRequest, OwnSpace, OwnSpaceRequest};
-pub use data_dir::{
-    DaemonAddress, DaemonLock, DataDir, DataDirAccess, DataDirError, Right, host_name,
-};
+pub use data_dir::{DaemonAddress, DaemonLock, DataDir, DataDirAccess, DataDirError, Right};
 pub use demo::Demo;
 pub use error::ServiceError;
 pub use examples::{ExampleRemoval, ExamplesReply};
@@ -40,6 +39,7 @@ pub use lifetime::Service;
 pub use refine::{BatchesRequest, ReasonRequest, RefineRequest, UndoRequest};
 pub use searches::SearchRequest;
 pub use series::SeriesChange;
+pub use studies::StudyReply;
 pub use submit::SubmitRequest;
 
 use error::Result;

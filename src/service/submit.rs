@@ -7,12 +7,13 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::error::StudyRefusal;
 use super::{CampaignReply, Result, Service, ServiceError};
 use crate::campaign::Command;
 use crate::doctor::{CheckedCampaign, ProbeTrial, ProbeTrialError, admit};
 use crate::model::{IterationNumber, MeasuredExample};
 use crate::settings::{CampaignFile, repeat_name};
-use crate::store::{NewCampaign, Setup, State, StoreError, StoredCampaign};
+use crate::store::{NewCampaign, Setup, State, StoreError, StoredCampaign, Writer};
 use crate::threads::unblock;
 use crate::tuner::read_tuner;
 
@@ -37,6 +38,13 @@ impl Service {
     pub async fn submit(&self, request: SubmitRequest) -> Result<CampaignReply> {
         let path = request.file.clone();
         let mut file = unblock(move || CampaignFile::load(&path, read_tuner)).await?;
+        if self.store().study_named(&file.name).await?.is_some() {
+            return Err(file
+                .places
+                .name
+                .error(StudyRefusal::NameOfStudy(file.name))
+                .into());
+        }
         self.add_imported_world(&mut file).await?;
         let mut checked = CheckedCampaign::check(file, &self.host.data_dir).await?;
         let stored = self.stored_setup(&checked.file).await?;
@@ -62,7 +70,7 @@ impl Service {
 
     /// Refuses settings on which a job fails, unless the campaign has them already. Returns a notice
     /// if the queue is too long to tell.
-    async fn try_cluster(
+    pub(super) async fn try_cluster(
         &self,
         checked: &CheckedCampaign,
         known: Option<Setup>,
@@ -207,6 +215,19 @@ impl Service {
         series: Option<&str>,
         examples: &[MeasuredExample],
     ) -> Result<()> {
+        self.begin_campaign(checked, series, examples)
+            .await?
+            .commit()
+            .await?;
+        Ok(())
+    }
+
+    pub(super) async fn begin_campaign(
+        &self,
+        checked: &CheckedCampaign,
+        series: Option<&str>,
+        examples: &[MeasuredExample],
+    ) -> Result<Writer> {
         let CampaignFile {
             name,
             settings,
@@ -232,8 +253,7 @@ impl Service {
         writer
             .add_examples(examples, IterationNumber(1), 0.0)
             .await?;
-        writer.commit().await?;
-        Ok(())
+        Ok(writer)
     }
 
     async fn changed_space_notice(

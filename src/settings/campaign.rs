@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Budget, Engine, ExecutorSettings, Notify, Review, Schedule, TunerSettings, WorldOptions,
+    Budget, Engine, ExecutorSettings, Notify, Review, Schedule, SingleRun, TunerSettings,
+    WorldOptions,
 };
 use crate::coverage::CoverageScope;
 use crate::model::World;
@@ -24,6 +25,26 @@ pub struct Settings {
     pub schedule: Schedule,
     pub notify: Notify,
     pub executor: ExecutorSettings,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub single_run: Option<SingleRun>,
+}
+
+impl Settings {
+    /// A single run is one trial that has all the time, so an interrupted one gets it again.
+    pub(super) fn set_budget(&mut self, budget: Budget) {
+        self.budget = match self.single_run {
+            None => budget,
+            Some(_) => Budget {
+                trial_time: budget.total_time.unwrap_or(budget.trial_time),
+                trials_per_iteration: 1,
+                iterations: 1,
+                total_time: None,
+                cpu_time: None,
+                plateau: None,
+                ..budget
+            },
+        };
+    }
 }
 
 /// The program under test.

@@ -5,12 +5,15 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use toml::Spanned;
+use toml::de::DeTable;
 
 use super::engine::EngineTable;
 use super::error::SettingsFault;
 use super::executor::ExecutorTable;
+use super::layers::table_at;
 use super::name::{check_name, repeat_name};
 use super::schedule::ScheduleTable;
+use super::single_run::SingleRunTable;
 use super::source::Source;
 use super::space_file::{Fixed, Forbid, Parameters, SpaceTables};
 use super::tuner::{DefaultSpace, TunerReader, TunerTable};
@@ -23,7 +26,7 @@ use crate::model::{World, WorldFile};
 use crate::space::{MutationShare, TARGET_OPTION, Value};
 
 /// Papers use 10 to 30, so more is a slip that would fill the list of campaigns.
-const MOST_REPEATS: u32 = 100;
+pub(super) const MOST_REPEATS: u32 = 100;
 
 /// A campaign file that is sound as far as can be told without running a tool.
 #[derive(Clone, Debug)]
@@ -66,6 +69,7 @@ struct CampaignTables {
     #[serde(default)]
     space: SpaceTable,
     mutation: Option<MutationTable>,
+    single_run: Option<Spanned<SingleRunTable>>,
     #[serde(default)]
     tuner: TunerTable,
     #[serde(default)]
@@ -131,7 +135,16 @@ struct NotifyTable {
 impl CampaignFile {
     pub fn load(path: &Path, read_tuner: TunerReader) -> Result<Self, SettingsError> {
         let source = Source::read(path)?;
-        let tables: CampaignTables = source.parse_toml()?;
+        Self::of_tables(&source, source.table()?, read_tuner)
+    }
+
+    pub(super) fn of_tables(
+        source: &Source,
+        file: DeTable,
+        read_tuner: TunerReader,
+    ) -> Result<Self, SettingsError> {
+        let tuner_entries = table_at(&file, "tuner").cloned().unwrap_or_default();
+        let tables: CampaignTables = source.read_table(file)?;
         let name = tables.name.get_ref();
         if tables.repeats.is_some_and(|repeats| repeats > MOST_REPEATS) {
             return Err(source
@@ -151,30 +164,45 @@ impl CampaignFile {
             binary: source.place_of(&tables.target.binary),
             klee: source.at(tables.engine.klee.as_ref().map(|klee| klee.span().start)),
             executor: source.at(source.text.find("[executor]")),
-            patterns: tables.coverage.places(&source),
+            patterns: tables.coverage.places(source),
         };
-        let (tuner, default_space) = tables.tuner.resolve(&source, read_tuner)?;
+        let (tuner, mut default_space) = tables.tuner.resolve(source, tuner_entries, read_tuner)?;
+        let single_run = tables
+            .single_run
+            .map(|it| SingleRunTable::resolve(&it, source))
+            .transpose()?;
+        if single_run.is_some() {
+            default_space = DefaultSpace {
+                preset: Preset::Coreutils,
+                has_target_options: false,
+            };
+        }
         let mut settings = Settings {
-            target: tables.target.resolve(&source)?,
+            target: tables.target.resolve(source)?,
             coverage: tables.coverage.resolve(),
-            engine: tables.engine.resolve(&source)?,
+            engine: tables.engine.resolve(source)?,
             tuner,
             budget: tables.budget,
             review: tables.review,
-            schedule: tables.schedule.resolve(&source, tables.repeats.is_some())?,
-            notify: tables.notify.resolve(&source)?,
-            executor: tables.executor.resolve(&source)?,
+            schedule: tables.schedule.resolve(source, tables.repeats.is_some())?,
+            notify: tables.notify.resolve(source)?,
+            executor: tables.executor.resolve(source)?,
+            single_run,
         };
-        let declare = |table| DeclaredExamples::of(table, &source);
+        settings.set_budget(tables.budget);
+        let declare = |table| DeclaredExamples::of(table, source);
         let mut examples = Vec::from_iter(tables.examples.into_iter().map(declare));
         let mut space =
             tables
                 .space
-                .load(&source, default_space, &settings.engine, &mut examples)?;
+                .load(source, default_space, &settings.engine, &mut examples)?;
         if let Some(MutationTable { share }) = tables.mutation {
             space.space.mutation = share.unwrap_or(MutationShare::Auto);
         }
-        space.move_world_options(&mut settings.target.world, &source)?;
+        if settings.single_run.is_some() {
+            space.space.mutation = MutationShare::default();
+        }
+        space.move_world_options(&mut settings.target.world, source)?;
         Ok(Self {
             name: tables.name.into_inner(),
             repeats: tables.repeats,

@@ -68,6 +68,26 @@ pub(super) enum SettingsFault {
     EmptyCommand,
     #[error("`repeats` is at most {most}")]
     TooManyRepeats { most: u32 },
+    #[error("a study has from 1 to {most} {what}")]
+    StudySize { what: &'static str, most: usize },
+    #[error(
+        "a study's name is up to {most} letters, digits, '-', '_' and '.', and starts with a letter or digit"
+    )]
+    BadStudyName { most: usize },
+    #[error("the name of a program or an arm is one line of 1 to {most} characters")]
+    BadLabel { most: usize },
+    #[error("an arm cannot have `{name}`; it can have {allowed}")]
+    NotForAnArm { name: String, allowed: String },
+    #[error("every arm gets the same `{0}`; set it under [budget]")]
+    UnequalArms(String),
+    #[error("these entries of `single_run` need a `command`")]
+    NoOutsideCommand,
+    #[error(
+        "say whose tests the command writes: origin = \"klee\", or \"mutation\" for a fuzzer's"
+    )]
+    NoOrigin,
+    #[error("`tests` is a pattern below the command's output folder, such as \"**/*.ktest\"")]
+    BadTestPattern,
     #[error("a campaign has at most {most} builds of KLEE")]
     TooManyBuilds { most: usize },
     #[error("{0:?} cannot name a build; use letters, digits, '-', '_' and '.'")]

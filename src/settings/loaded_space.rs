@@ -21,6 +21,7 @@ pub enum Preset {
     Symtuner,
     Paradyse,
     Learch,
+    Coreutils,
 }
 
 /// Who wrote an entry of the space.

@@ -67,6 +67,18 @@ impl Source {
         toml::from_str(&self.text).map_err(|error| self.toml_error(error))
     }
 
+    /// The file's entries, each with its place.
+    pub fn table(&self) -> Result<DeTable<'_>, SettingsError> {
+        let table = DeTable::parse(&self.text).map_err(|error| self.toml_error(error))?;
+        Ok(table.into_inner())
+    }
+
+    /// Reads entries that come from [`Self::table`].
+    pub fn read_table<T: DeserializeOwned>(&self, table: DeTable) -> Result<T, SettingsError> {
+        T::deserialize(toml::de::Deserializer::from(Spanned::new(0..0, table)))
+            .map_err(|error| self.toml_error(error))
+    }
+
     pub fn toml_error(&self, error: toml::de::Error) -> SettingsError {
         let place = self.at(error.span().map(|span| span.start));
         let line = place.line.and_then(|line| self.text.lines().nth(line - 1));

@@ -102,6 +102,7 @@ impl SpaceTables {
 impl LoadedSpace {
     pub fn preset(preset: Preset) -> Self {
         let text = match preset {
+            Preset::Coreutils => include_str!("../../configs/spaces/coreutils.toml"),
             Preset::Frontier => include_str!("../../configs/spaces/frontier.toml"),
             Preset::Learch => include_str!("../../configs/spaces/learch.toml"),
             Preset::Paradyse => include_str!("../../configs/spaces/paradyse.toml"),

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Serialize};
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::DeTable;
 
 use super::Preset;
 use super::error::{Place, SettingsError};
@@ -61,15 +60,9 @@ impl TunerTable {
     pub fn resolve(
         self,
         source: &Source,
+        table: DeTable,
         read_tuner: TunerReader,
     ) -> Result<(TunerSettings, DefaultSpace), SettingsError> {
-        let mut file = DeTable::parse(&source.text)
-            .map_err(|error| source.toml_error(error))?
-            .into_inner();
-        let table = match file.remove("tuner").map(Spanned::into_inner) {
-            Some(DeValue::Table(table)) => table,
-            _ => DeTable::new(),
-        };
         let (choice, default_space) = read_tuner(&TunerEntries { source, table })?;
         let settings = TunerSettings {
             choice,

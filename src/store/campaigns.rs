@@ -1,6 +1,6 @@
 //! Campaigns and their states.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -12,7 +12,7 @@ use sqlx::types::Json;
 use super::columns::RowExt;
 use super::{CampaignId, Event, Provenance, Result, State, Store, StoreError, Writer};
 use crate::coverage::CoverageScope;
-use crate::model::{Protection, ReplayedTarget, RunningExecutable, World};
+use crate::model::{Protection, ReplayedTarget, RunMachine, RunningExecutable, World};
 use crate::settings::{Budget, Engine, Schedule, Settings};
 
 /// What a campaign needs to run trials.
@@ -47,6 +47,9 @@ pub struct Fingerprint {
     /// Why the campaign last ran without each of these engines.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub engines_out: BTreeMap<String, String>,
+    /// Those that its runs have finished on.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub machines: BTreeSet<RunMachine>,
 }
 
 impl Fingerprint {
@@ -123,7 +126,7 @@ pub struct NewCampaign<'a> {
     pub notices: &'a [String],
 }
 
-fn campaign_from(row: &SqliteRow) -> Result<StoredCampaign> {
+pub(super) fn campaign_from(row: &SqliteRow) -> Result<StoredCampaign> {
     Ok(StoredCampaign {
         id: CampaignId(row.try_get("id")?),
         name: row.try_get("name")?,

@@ -25,9 +25,11 @@ mod retraction;
 mod runs;
 mod searches;
 mod state;
+mod studies;
 mod trial_rows;
 mod trials;
 mod upkeep;
+mod yields;
 
 use std::path::Path;
 
@@ -48,6 +50,7 @@ pub use runs::RunId;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{Sqlite, SqlitePool, Transaction};
 pub use state::{BudgetLimit, FinishCause, PauseCause, State, StateName};
+pub use studies::{RunStanding, StoredStudy, StudyPlan, StudyRun};
 use tokio::sync::watch;
 pub use trials::{PlannedTrial, TrialDetails};
 use upkeep::BUSY_TIMEOUT;

@@ -139,6 +139,18 @@ impl Writer {
         Ok(records)
     }
 
+    /// Stores one test of a single run, as a run that has finished.
+    pub async fn add_timed_test(
+        &mut self,
+        finished: &FinishedOther,
+        test: &KeptTest,
+    ) -> Result<()> {
+        let run = self.add_run(finished.kind, finished.iteration).await?;
+        self.finish_other(run, finished, std::slice::from_ref(test))
+            .await
+            .map(drop)
+    }
+
     /// Has every copy of the finished runs start again.
     pub(super) async fn note_rewritten_runs(&mut self) -> Result<()> {
         sqlx::query("UPDATE campaigns SET generation = generation + 1 WHERE id = ?")

@@ -16,6 +16,7 @@ mod remedies;
 mod replay;
 mod report;
 mod start;
+mod studies;
 mod support;
 mod trial;
 mod world;

@@ -107,6 +107,7 @@ impl Trial {
 
     fn create(&self) {
         let spec = RunSpec {
+            timed: None,
             generator: GeneratorSpec::Klee(self.klee.clone()),
             replay: self.replay.clone(),
             sandbox: self.sandbox.clone(),

@@ -13,3 +13,15 @@ pub fn benjamini_hochberg(p_values: &[f64]) -> Vec<f64> {
     }
     adjusted
 }
+
+/// Holm's adjustment, which bounds the chance of any false finding.
+pub fn holm(p_values: &[f64]) -> Vec<f64> {
+    let mut adjusted = vec![0.0; p_values.len()];
+    let mut highest = 0.0_f64;
+    let rising = (0..p_values.len()).sorted_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
+    for (rank, test) in rising.enumerate() {
+        highest = highest.max(p_values[test] * (p_values.len() - rank) as f64);
+        adjusted[test] = highest.min(1.0);
+    }
+    adjusted
+}

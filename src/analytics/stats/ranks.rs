@@ -1,7 +1,7 @@
 //! Comparing two small samples by their ranks, as papers on randomised tools do.
 
 use itertools::Itertools;
-use statrs::distribution::{ContinuousCDF, Normal};
+use statrs::distribution::{Binomial, ChiSquared, ContinuousCDF, DiscreteCDF, Normal};
 
 /// Up to this size of the smaller sample, and without ties, the p-value is exact.
 const LARGEST_EXACT: usize = 8;
@@ -58,6 +58,45 @@ fn arrangements(one: usize, other: usize) -> Vec<f64> {
         }
     }
     ways
+}
+
+/// The narrowest two of a sorted sample that hold the true median with a chance of 95%, and that
+/// chance. With fewer than six numbers it is their range, and the chance is lower.
+pub fn median_interval(sorted: &[u32]) -> Option<([u32; 2], f64)> {
+    let last = sorted.len().checked_sub(1)?;
+    let below = Binomial::new(0.5, sorted.len() as u64).ok()?;
+    let confidence = |skipped: usize| 1.0 - 2.0 * below.cdf(skipped as u64);
+    let skipped = (0..=last / 2)
+        .rfind(|it| confidence(*it) >= 0.95)
+        .unwrap_or(0);
+    Some((
+        [sorted[skipped], sorted[last - skipped]],
+        confidence(skipped).max(0.0),
+    ))
+}
+
+/// The greatest number has rank 1, and equal ones share the mean of their ranks.
+pub fn ranks_from_top(numbers: &[f64]) -> Vec<f64> {
+    let count = numbers.len() as f64;
+    let shares = percentile_ranks(numbers).into_iter();
+    shares
+        .map(|share| (2.0 * count * (1.0 - share) + 1.0).round() / 2.0)
+        .collect()
+}
+
+/// Friedman's p-value for treatments that differ, from the ranks of three or more in each block.
+pub fn friedman(blocks: &[Vec<f64>]) -> Option<f64> {
+    let treatments = blocks.first().map(Vec::len).filter(|it| *it >= 3)?;
+    let (middle, freedom) = ((treatments + 1) as f64 / 2.0, (treatments - 1) as f64);
+    let lead = |treatment: usize| blocks.iter().map(|it| it[treatment] - middle).sum::<f64>();
+    let between: f64 = (0..treatments).map(|it| lead(it).powi(2)).sum();
+    let within: f64 = blocks
+        .iter()
+        .flatten()
+        .map(|it| (it - middle).powi(2))
+        .sum();
+    let distribution = ChiSquared::new(freedom).ok()?;
+    (within > 0.0).then(|| distribution.sf(freedom * between / within))
 }
 
 /// The position of the item with the greatest score, and of the earliest among equals.

@@ -164,3 +164,39 @@ fn the_test_within_strata_is_that_of_mantel_and_haenszel() {
 
     assert_close(fisher_greater_within(&strata), 0.019_972_451_790_633_61);
 }
+
+#[test]
+fn the_medians_interval_matches_scipys_quantile_test_and_is_the_range_of_a_small_sample() {
+    for (size, expected) in [
+        (3, [1, 3]),
+        (6, [1, 6]),
+        (9, [2, 8]),
+        (10, [2, 9]),
+        (20, [6, 15]),
+    ] {
+        let sample = Vec::from_iter(1..=size);
+        assert_eq!(median_interval(&sample).unwrap().0, expected);
+    }
+    // All three lie on one side of the median in two cases of eight.
+    assert_close(median_interval(&[4, 5, 9]).unwrap().1, 0.75);
+    assert_eq!(median_interval(&[]), None);
+}
+
+#[test]
+fn ranks_and_friedmans_test_match_scipy_with_ties() {
+    let blocks = [[10, 20, 20, 5], [3, 9, 7, 1], [8, 8, 8, 2], [4, 6, 5, 7]];
+    let ranks = blocks.map(|block| ranks_from_top(&block.map(f64::from)));
+
+    assert_eq!(ranks[0], [3.0, 1.5, 1.5, 4.0]);
+    assert_close(friedman(&ranks).unwrap(), 0.19395454458684364);
+    assert_eq!(friedman(&[vec![2.0; 3]]), None);
+}
+
+/// By Holm's definition: the lowest counts four times, the next three times, and none falls below an earlier one.
+#[test]
+fn holms_correction_keeps_the_order() {
+    let corrected = holm(&[0.04, 0.01, 0.03, 0.6]);
+    for (actual, expected) in corrected.into_iter().zip([0.09, 0.04, 0.09, 0.6]) {
+        assert_close(actual, expected);
+    }
+}

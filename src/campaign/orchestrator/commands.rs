@@ -97,6 +97,9 @@ impl Orchestrator {
     async fn resubmit(&mut self, mut new: Setup, accept_new_klee: bool) -> Result {
         let old = self.setup()?.clone();
         fingerprint::check_target(&old.fingerprint, &new.fingerprint, &new.settings)?;
+        new.fingerprint
+            .machines
+            .clone_from(&old.fingerprint.machines);
         if accept_new_klee {
             fingerprint::accept_klees(&old.fingerprint, &mut new.fingerprint);
         } else if let Some((_, change)) =
@@ -111,6 +114,7 @@ impl Orchestrator {
         let (was, is) = (&old.settings, &new.settings);
         let changed = [
             ("[coverage]", was.coverage != is.coverage),
+            ("[single_run]", was.single_run != is.single_run),
             ("[tuner]", !can_continue(&was.tuner, &is.tuner)),
             (
                 "the target's args or env",

@@ -109,10 +109,9 @@ impl Runner {
             (Offer::Worker(worker), None)
                 if self.unfinished.is_empty() && self.finished_in_iteration().is_empty() =>
             {
-                (
-                    worker,
-                    new_trial(true, self.planner.baseline(id, &self.corpus, trial_time)),
-                )
+                let mut baseline = self.planner.baseline(id, &self.corpus, trial_time);
+                baseline.exploring.take_if(|_| self.single_origin.is_some());
+                (worker, new_trial(true, baseline))
             }
             (Offer::Worker(worker), None) if !self.has_trials_left || self.is_mutations_turn() => {
                 return self
@@ -176,7 +175,7 @@ impl Runner {
             &self.folders.meter(),
             &self.data_dir,
         );
-        if let GeneratorSpec::Klee(klee) = &mut spec.generator {
+        if let (GeneratorSpec::Klee(klee), None) = (&mut spec.generator, spec.timed) {
             let engine = self.toolchain.engine_for(&proposal.configuration);
             klee.shared_modules = Toolchain::shared_modules(engine, self.folders.modules());
         }

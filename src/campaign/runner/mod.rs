@@ -13,6 +13,7 @@ mod repeats;
 mod results;
 mod seeds;
 mod sharing;
+mod single;
 mod suspicion;
 mod under_way;
 
@@ -38,9 +39,9 @@ use super::{Host, Toolchain, ToolchainError};
 use crate::coverage::Meter;
 use crate::executor::{AttemptEnd, ClusterJobs, Executor, Halt, executor};
 use crate::history::{Histories, History, HistoryEntry};
-use crate::model::{BugReport, FinishedTrial, TrialId};
+use crate::model::{BranchOrigin, BugReport, FinishedTrial, TrialId};
 use crate::run::RunFolder;
-use crate::settings::Settings;
+use crate::settings::{Settings, SingleRun};
 use crate::space::Space;
 use crate::store::{
     CampaignId, Fingerprint, Iteration, PlannedMutation, PlannedTrial, RunId, Setup, Store,
@@ -95,6 +96,8 @@ pub(super) struct Runner {
     /// Those of them that have a worker.
     mutating: BTreeMap<RunId, RunningMutation>,
     sharing: TimeSharing,
+    /// Present if the campaign is a single run.
+    single_origin: Option<BranchOrigin>,
     /// Whether the budget allows another trial. If not, a free worker can only go to mutation.
     pub has_trials_left: bool,
     intake: Intake,
@@ -191,6 +194,7 @@ impl Runner {
             unfinished_mutations: mutations.into_iter().map(|it| (it.run, it)).collect(),
             mutating: BTreeMap::new(),
             sharing,
+            single_origin: setup.settings.single_run.as_ref().map(SingleRun::origin),
             has_trials_left: true,
             intake: Intake::Closed,
             attempts: JoinSet::new(),
@@ -284,6 +288,10 @@ pub async fn checked_toolchain(
 ) -> Result<Toolchain> {
     let settings = setup.settings.clone();
     let mut toolchain = unblock(move || Toolchain::check(&settings)).await?;
+    toolchain
+        .fingerprint
+        .machines
+        .clone_from(&setup.fingerprint.machines);
     fingerprint::check_target(&setup.fingerprint, &toolchain.fingerprint, &setup.settings)?;
     for (name, change) in fingerprint::check_klees(&setup.fingerprint, &mut toolchain.fingerprint)?
     {

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use super::{Attempt, Result, RunSubject, Runner, alarm};
 use crate::campaign::error::Obstacle;
 use crate::campaign::gains::make_whole;
+use crate::coverage::BranchSet;
 use crate::executor::AttemptEnd;
 
 use crate::model::{BranchOrigin, EngineStats, FinishedRun, FinishedTrial, RunResult, SeedOrigin};
@@ -31,6 +32,12 @@ impl Runner {
         let is_repeat =
             matches!(subject, RunSubject::Trial(it) if !self.unfinished.contains_key(&it));
         let is_alike = self.check_measured_alike(subject, &ending);
+        if let AttemptEnd::Finished(result) = &ending {
+            self.toolchain
+                .fingerprint
+                .machines
+                .extend(result.machine.clone());
+        }
         let repeat_began = self
             .check
             .as_mut()
@@ -125,7 +132,10 @@ impl Runner {
             mutation: _,
             reach: _,
             klee: _,
+            machine: _,
+            written_after,
         } = result;
+        let timed = self.take_timed_tests(&mut measurement.kept, &written_after);
         let seed = match planned.proposal.seed {
             Some(test) => self.store.test(self.campaign, test).await?,
             None => None,
@@ -147,17 +157,19 @@ impl Runner {
             configuration: planned.proposal.configuration.clone(),
             outcome,
             coverage: measurement.coverage.len(),
-            inherited: seed
-                .as_ref()
-                .map(|seed| self.inherited(&measurement.coverage, seed))
-                .unwrap_or_default(),
+            inherited: match (&seed, self.single_origin) {
+                (Some(seed), _) => self.inherited(&measurement.coverage, seed),
+                (None, Some(BranchOrigin::Mutation)) => measurement.coverage.clone(),
+                (None, _) => BranchSet::new(),
+            },
             seed: seed.map(|seed| SeedOrigin {
                 test: seed.id,
                 added: measurement.coverage.count_beyond(&seed.branches),
             }),
             branches: Some(measurement.coverage),
             stated_acc: None,
-            finished_after: Some(elapsed),
+            // The clock stands still while a cluster's job runs without a daemon.
+finished_after: Some(timed.last().map_or(elapsed, |(run, _)| run.finished_after.max(elapsed))),
             seconds: Some(times.total()),
             exploring: planned.proposal.exploring.map(|time| time.as_secs_f64()),
             time: planned.proposal.time.map(|time| time.as_secs_f64()),
@@ -180,6 +192,9 @@ impl Runner {
             first_replay: measurement.first_replay,
         };
         let mut tally = self.history.tally.clone();
+        for (run, _) in &timed {
+            tally.cover(run.kind.origin(), &run.branches, Some(run.finished_after));
+        }
         tally.add(&trial);
         let event = Event::Trial {
             trial: trial.id,
@@ -197,6 +212,9 @@ impl Runner {
 
         let began = Instant::now();
         let mut writer = self.store.write(self.campaign).await?;
+        for (run, test) in &timed {
+            writer.add_timed_test(run, test).await?;
+        }
         let tests = writer
             .finish_trial(&trial, Some(&details), measurement.kept)
             .await?;
@@ -220,6 +238,8 @@ impl Runner {
             .zip(&tests)
             .filter(|(_, test)| test.found_bug);
         self.new_bugs.extend(firsts.filter_map(|(bug, _)| bug));
+        self.new_bugs
+            .extend(timed.into_iter().filter_map(|(_, test)| test.bug));
         self.unfinished.remove(&trial.id);
         self.failed_attempts
             .retain(|run, _| matches!(run, RunSubject::Mutation(_)));

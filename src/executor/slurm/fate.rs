@@ -152,6 +152,8 @@ mod tests {
 
     fn finished(outcome: Outcome) -> Option<RunEnd> {
         Some(RunEnd::Finished(Box::new(RunResult {
+            machine: None,
+            written_after: Default::default(),
             mutation: None,
             reach: None,
             outcome,

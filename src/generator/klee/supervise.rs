@@ -1,7 +1,5 @@
 //! Watching a running KLEE: its log, its phases, its deadline and its memory.
 
-use std::io::{self, PipeReader, Read};
-use std::os::fd::AsFd;
 use std::path::Path;
 use std::process::ExitStatus;
 use std::time::Duration;
@@ -11,15 +9,13 @@ use rustix::process::Signal;
 use super::deadline::{Deadlines, DueAction};
 use super::exploring::ExploringTimer;
 use super::launch::{BitcodeKind, launch};
-use super::processes::{self, MemoryCap};
+use super::processes;
+use crate::generator::watching::{MemoryCap, read_some};
 use crate::generator::{Interruption, StopRequests, Surroundings};
 use crate::klee::{KleeExit, KleeLog, KleeSpec, KleeStart, output, stats};
 use crate::model::{RunningExecutable, TimeSplit};
-use crate::sandbox::processes::wait_for_any;
 use crate::sandbox::{Sandboxed, Stopwatch};
 
-/// What a pipe holds.
-const READ_BYTES: usize = 64 << 10;
 /// KLEE says at once that it has had a signal, unless Z3 has kept a SIGINT to itself.
 const ANSWER_LIMIT: Duration = Duration::from_secs(3);
 const TEST_COUNT_INTERVAL: Duration = Duration::from_millis(500);
@@ -202,15 +198,4 @@ impl<'a> KleeSupervisor<'a> {
             KleeExit::ByItself(status)
         }
     }
-}
-
-/// Moves what is waiting in the pipe to the log, and says how many bytes that was.
-fn read_some(pipe: &mut PipeReader, wait: Duration, log: &mut KleeLog) -> io::Result<usize> {
-    if wait_for_any([Some(pipe.as_fd())], Some(wait))? == [false] {
-        return Ok(0);
-    }
-    let mut buffer = [0; READ_BYTES];
-    let length = pipe.read(&mut buffer)?;
-    log.append(&buffer[..length]);
-    Ok(length)
 }

@@ -390,3 +390,25 @@ fn a_search_replays_its_tests_in_a_job() {
     assert_eq!(column(&answers, "verdict"), ["reached"]);
     assert!(jobs().iter().any(|job| !before.contains(job)));
 }
+
+#[test]
+#[ignore = "needs tests/slurm-cluster.sh"]
+fn a_study_runs_its_tuners_and_its_single_runs_as_jobs() {
+    let _cluster = Cluster::take();
+    let project = Project::new();
+    let tables =
+        on_slurm(2, "").replace("workers = 6\n", "") + "[arms.tuned]\n[arms.plain.single_run]\n";
+    project.write_study("repeats = 2", &[("calc", "")], &tables);
+
+    project.text("run s.toml --listen 127.0.0.1:0");
+
+    let status = project.json("status s");
+    assert_eq!((&status["done"], &status["failed"]), (&json!(4), &json!(0)));
+    let report = project.json("compare s");
+    for arm in [0, 1] {
+        assert!(
+            report["programs"][0]["arms"][arm]["median"].as_f64() > Some(0.0),
+            "{report}"
+        );
+    }
+}

@@ -234,3 +234,22 @@ fn a_search_outlives_its_daemon_and_ends_when_it_is_stopped() {
     assert_eq!(search(&second)["end"]["kind"], "stopped");
     assert_eq!(project.json("status c")["state"], "paused");
 }
+
+/// KLEE alone would need hundreds of runs to put a window on that byte.
+#[test]
+#[ignore = "needs KLEE"]
+fn scouting_finds_the_one_byte_of_a_long_input_that_leads_to_the_line() {
+    let source = "#include <unistd.h>\nchar text[3000];\nint main(void) {\n\
+        if (read(0, text, 3000) == 3000 && text[2500] < 'Z')\n  return 7;\nreturn 0;\n}\n";
+    let project = campaign_on(source);
+    project.write("long.txt", &"a".repeat(3000));
+    project.text("examples c add --stdin long.txt");
+    project.text("pause c");
+
+    let line = line_with(source, "return 7");
+    let answers = project.list(&format!("reach c p.c:{line} --time 90s --workers 1 {LISTEN}"));
+
+    assert_eq!(verdicts(&answers), ["reached"]);
+    let origins = &project.json("status c")["acc_by_origin"];
+    assert_eq!((&origins["klee"], &origins["mutation"]), (&json!(1), &json!(0)));
+}

@@ -41,6 +41,20 @@ impl Project {
         );
     }
 
+    /// Writes `s.toml`, the study `s` on the stand-in. Each of `programs` is the sample, with further entries.
+    pub fn write_study(&self, head: &str, programs: &[(&str, &str)], tables: &str) {
+        let (bitcode, binary) = (super::sample_bitcode(), super::sample_binary());
+        let (klee, sandbox) = (super::stand_in(), serde_json::json!(super::protection()));
+        let mut text =
+            format!("name = 's'\n{head}\n[engine]\nklee = {klee:?}\nsandbox = {sandbox}\n");
+        for (name, entries) in programs {
+            text += &format!(
+                "[programs.{name:?}]\nbitcode = {bitcode:?}\nbinary = {binary:?}\n{entries}\n"
+            );
+        }
+        self.write("s.toml", &(text + tables));
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

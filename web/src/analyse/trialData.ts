@@ -39,10 +39,12 @@ export function readTrials(table: Schemas["TrialTable"]): Trials {
   return { rows, byId, hasBranchSets: table.new_branches !== null, least, most };
 }
 
+const inactive = Symbol("inactive");
+
 export interface Configurations {
   trials: ReadonlySet<number>;
   /** By parameter, and then by trial id. */
-  values: ReadonlyMap<string, readonly Value[]>;
+  values: ReadonlyMap<string, readonly (Value | typeof inactive)[]>;
 }
 
 export const noConfigurations: Configurations = { trials: new Set(), values: new Map() };
@@ -54,14 +56,20 @@ export function withValues(known: Configurations, table: Schemas["ValueTable"]):
     table.id.forEach((id, row) => {
       byTrial[id] = column.values[column.codes[row] ?? 0] ?? null;
     });
+    for (const id of column.inactive ?? []) byTrial[id] = inactive;
     values.set(column.name, byTrial);
   }
   return { trials: new Set([...known.trials, ...table.id]), values };
 }
 
-/** Undefined until the trial's configuration has arrived. A trial older than the parameter left it unset. */
+/**
+ * Undefined until the trial's configuration has arrived, and if the trial fails the parameter's conditions. A trial
+ * older than the parameter left it unset.
+ */
 export function valueOfTrial(known: Configurations, parameter: string, trial: number): Value | undefined {
-  return known.values.get(parameter)?.[trial] ?? (known.trials.has(trial) ? null : undefined);
+  const value = known.values.get(parameter)?.[trial];
+  if (value === inactive) return undefined;
+  return value ?? (known.trials.has(trial) ? null : undefined);
 }
 
 /** A number, or a list's sum, as the daemon's comparisons take it. */

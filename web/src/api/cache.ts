@@ -29,7 +29,7 @@ export function about(campaign: string, topic: Topic) {
 
 /** Drops what is known of a deleted campaign, so that none of it shows under a new one of that name. */
 export function forgetCampaign(campaign: string) {
-  queryClient.setQueryData<Campaign[]>([null, "campaigns"], (all) =>
+  queryClient.setQueriesData<Campaign[]>({ queryKey: [null, "campaigns"] }, (all) =>
     all?.filter(({ name }) => name !== campaign),
   );
   queryClient.removeQueries({ queryKey: [campaign] });

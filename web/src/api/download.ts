@@ -15,3 +15,15 @@ export async function saveTest(campaign: string, id: number, fileName: string) {
   saveFile(await body(api.GET("/api/v1/campaigns/{name}/tests/{id}", { params, parseAs: "blob" })), fileName);
   return { title: `Saved ${fileName}` };
 }
+
+/** Saves an export under the name that the daemon gives it. */
+export async function saveReply(reply: Promise<{ data?: Blob; error?: unknown; response: Response }>) {
+  const content = await body(reply);
+  const { headers } = (await reply).response;
+  const fileName = headers.get("content-disposition")?.match(/filename="(.+)"/)?.[1] ?? "export";
+  saveFile(content, fileName);
+  return {
+    title: `Exported ${fileName}`,
+    details: new URLSearchParams(headers.get("kleetune-notices") ?? "").getAll("notice"),
+  };
+}

@@ -366,6 +366,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/campaigns/{name}/engines": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What each engine covered, and the branches that it alone did. Empty for a campaign with one. */
+        get: operations["list_engines"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/campaigns/{name}/events": {
         parameters: {
             query?: never;
@@ -1302,6 +1319,161 @@ export interface paths {
         patch: operations["change_series"];
         trace?: never;
     };
+    "/api/v1/studies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Every study, oldest first. */
+        get: operations["list_studies"];
+        put?: never;
+        /** Checks a study's file and starts it, or goes on with the study of that name. */
+        post: operations["submit_study"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/studies/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Where a study and each of its runs stand. */
+        get: operations["get_study"];
+        put?: never;
+        post?: never;
+        /** Deletes a study that is paused or finished, with the campaigns of its runs. */
+        delete: operations["delete_study"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/studies/{name}/budget": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Changes the budget of every run. A larger one extends those that are done. */
+        patch: operations["change_study_budget"];
+        trace?: never;
+    };
+    "/api/v1/studies/{name}/exports/{format}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The report as a file. */
+        get: operations["download_study"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/studies/{name}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Pauses its runs, and starts no other. */
+        post: operations["pause_study"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/studies/{name}/report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Its arms side by side, for each program and across them. */
+        get: operations["get_study_report"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/studies/{name}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Goes on with every run that is not done, failed ones included. */
+        post: operations["resume_study"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/studies/{name}/schedule": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Changes when its runs may run. */
+        patch: operations["change_study_schedule"];
+        trace?: never;
+    };
+    "/api/v1/studies/{name}/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ends the study before all its runs are done. */
+        post: operations["stop_study"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1336,6 +1508,10 @@ export interface components {
             median: number;
             /** Format: int32 */
             min: number;
+        };
+        /** @description When a parameter is active: each parameter named here meets one of its conditions. */
+        Activation: {
+            [key: string]: components["schemas"]["Condition"][];
         };
         /** @description The objective's mean over some trials, less what the model credits to their other parameters. */
         AdjustedMean: {
@@ -1381,6 +1557,57 @@ export interface components {
              * @description Mann-Whitney's U of `a`.
              */
             u: number;
+        };
+        ArmRank: {
+            /**
+             * Format: double
+             * @description Of its medians.
+             */
+            geometric_mean: number;
+            /**
+             * Format: double
+             * @description The arm with a program's highest median has rank 1 there.
+             */
+            mean_rank: number;
+            name: string;
+        };
+        ArmResult: {
+            /** @description The Acc of each. */
+            acc: number[];
+            /**
+             * Format: int32
+             * @description At how many places any of its runs found a bug.
+             */
+            bugs: number;
+            /** @description Its runs that count. */
+            campaigns: string[];
+            /**
+             * Format: double
+             * @description The chance that such an interval holds the true median: 0.95 or more from six runs on.
+             */
+            confidence: number;
+            /** @description Acc at each of the study's steps. */
+            curve: components["schemas"]["AccSpread"][];
+            /** Format: int32 */
+            high: number;
+            /**
+             * Format: int32
+             * @description The median's interval goes from here to `high`.
+             */
+            low: number;
+            /** Format: double */
+            median: number;
+            name: string;
+            /** @description The median of each origin, in words. Null if every branch is KLEE's. */
+            origins: string | null;
+            /**
+             * Format: int32
+             * @description The branches that some run of this arm covered, and no run of another. Null if the runs
+             *     differ in their builds or scopes.
+             */
+            unique_branches: number | null;
+            /** @description Those at which no other arm did. */
+            unique_bugs: string[];
         };
         /** @description What paths found when they came to an assumption. */
         AssumptionCheck: {
@@ -1606,6 +1833,12 @@ export interface components {
              * @description The sum of the runs' times, less those that a clone has copied.
              */
             cpu_seconds: number;
+            /** @description The names of its builds of KLEE. Empty if the campaign file names none. */
+            engines: string[];
+            /** @description The engines that it runs without, each with the reason. */
+            engines_out: {
+                [key: string]: string;
+            };
             klee: string;
             /** @description The next few times in which it may run. Empty if it may run at any time, or has finished. */
             openings: components["schemas"]["Opening"][];
@@ -1644,6 +1877,8 @@ export interface components {
         /** @description Every explanation of a campaign or an iteration, all from the same trials. */
         CampaignReport: components["schemas"]["Effects"] & {
             campaign: string;
+            /** @description Empty unless the campaign has several. */
+            engines: components["schemas"]["EngineShare"][];
             failures: components["schemas"]["Failures"];
             /** @description Why no suggestion rests on the effects, which leaves the gaps to work on. Null if the model is usable. */
             inconclusive: string | null;
@@ -1848,6 +2083,13 @@ export interface components {
          * @enum {string}
          */
         ContestUnit: "seconds" | "trials";
+        CorrectedPair: components["schemas"]["ArmPair"] & {
+            /**
+             * Format: double
+             * @description `p` with Holm's correction for all the pairs of this program.
+             */
+            p_corrected: number;
+        };
         /**
          * @description What KLEE spent and lost. A figure of zero is left out.
          *
@@ -2104,6 +2346,11 @@ export interface components {
             combination: components["schemas"]["Combination"];
         } | {
             /** @enum {string} */
+            action: "when";
+            parameter: string;
+            when: components["schemas"]["Activation"];
+        } | {
+            /** @enum {string} */
             action: "add-parameter";
             definition: components["schemas"]["Parameter"];
         } | {
@@ -2165,6 +2412,28 @@ export interface components {
             /** Format: int32 */
             trials: number;
         };
+        EngineShare: {
+            /** @description Those of them that no other engine has, in the order of the source. */
+            alone: components["schemas"]["PlacedBranch"][];
+            /**
+             * Format: int32
+             * @description The branches that one of its trials covered beyond its seed.
+             */
+            branches: number;
+            engine: string;
+            /**
+             * Format: int32
+             * @description Those of them that covered nothing.
+             */
+            failed: number;
+            /**
+             * Format: double
+             * @description The sum of their times.
+             */
+            seconds: number;
+            /** Format: int32 */
+            trials: number;
+        };
         /** @description KLEE's own account of a run. */
         EngineStats: {
             costs?: components["schemas"]["CostProfile"] | null;
@@ -2212,6 +2481,11 @@ export interface components {
             /** @enum {string} */
             kind: "retracted";
             trials: components["schemas"]["TrialId"][];
+        } | {
+            engine: string;
+            /** @enum {string} */
+            kind: "engine_out";
+            reason: string;
         } | {
             /** @enum {string} */
             kind: "examples";
@@ -3273,6 +3547,27 @@ export interface components {
              */
             unseen_branches: number;
         };
+        OverallRatio: {
+            a: string;
+            b: string;
+            /** Format: int32 */
+            losses: number;
+            /**
+             * Format: int32
+             * @description How many programs have runs of both.
+             */
+            programs: number;
+            /**
+             * Format: double
+             * @description The geometric mean of the median of `a` over that of `b`. Null if one of the latter is 0.
+             */
+            ratio: number | null;
+            /**
+             * Format: int32
+             * @description On how many of the programs `a` has the higher median.
+             */
+            wins: number;
+        };
         OwnSpace: {
             /** @description What `kleetune init` writes under `[space]`. Null if the tuner's preset will do. */
             tables: string | null;
@@ -3297,6 +3592,8 @@ export interface components {
             default?: unknown;
             description?: string;
             domain: components["schemas"]["Domain"];
+            /** @description Present if its value is one line of the file that this option names. */
+            element_of?: string | null;
             excluded?: components["schemas"]["Exclusion"] | null;
             kind: components["schemas"]["ParameterKind"];
             /** @description KLEE's option name without its dashes. */
@@ -3307,6 +3604,8 @@ export interface components {
             repeat?: components["schemas"]["Repeat"] | null;
             /** @description Sizes of an input, among its values, that `frontier` uses only once KLEE has run out of paths. */
             reserve?: unknown[];
+            /** @description The values of other parameters that it needs. Without them, a trial has no entry for it. */
+            when?: components["schemas"]["Activation"];
         };
         /** @description How two groups used one parameter. */
         ParameterDifference: {
@@ -3363,6 +3662,13 @@ export interface components {
          * @enum {string}
          */
         PathLoss: "max_forks" | "max_depth" | "max_static_pct" | "max_memory" | "max_stack_frames" | "only_replay_seeds" | "solver_timeouts" | "failed_external_calls" | "concretized_values" | "unsupported_code" | "unfit_seed" | "forking_disabled";
+        PlacedBranch: {
+            file: string;
+            function: string;
+            id: components["schemas"]["BranchId"];
+            /** Format: int32 */
+            line: number;
+        };
         /** @description What a function's pointers may point to. */
         PointerBounds: {
             /**
@@ -3415,6 +3721,15 @@ export interface components {
             edits: string;
             /** Format: int64 */
             trials: number;
+        };
+        ProgramResult: {
+            /** @description Those with a run that counts. */
+            arms: components["schemas"]["ArmResult"][];
+            name: string;
+            /** @description Each arm against each later one. */
+            pairs: components["schemas"]["CorrectedPair"][];
+            /** @description The source files that count, in words. */
+            scope: string;
         };
         /** @description The growth of coverage. */
         Progress: {
@@ -3709,6 +4024,11 @@ export interface components {
          * @enum {string}
          */
         Right: "watch" | "steer";
+        /**
+         * @description Where one of a study's runs stands.
+         * @enum {string}
+         */
+        RunStanding: "pending" | "running" | "done" | "halted" | "failed";
         /** @description A mutation run that is under way, or waits in a cluster's queue. */
         RunningMutation: {
             job: components["schemas"]["Job"] | null;
@@ -3928,6 +4248,87 @@ export interface components {
             reason?: string | null;
             /** @description The edit as `kleetune refine` takes it. */
             text: string;
+        };
+        StudyOverall: {
+            arms: components["schemas"]["ArmRank"][];
+            /**
+             * Format: double
+             * @description Friedman's p-value for ranks that differ. Null with fewer than three arms or two programs.
+             */
+            friedman_p: number | null;
+            /** @description Each arm against each later one. */
+            pairs: components["schemas"]["OverallRatio"][];
+            /**
+             * Format: int32
+             * @description How many programs have runs of every arm that has any. Only those are behind `arms`.
+             */
+            programs: number;
+        };
+        /** @description A study after a command. */
+        StudyReply: components["schemas"]["StudyStatus"] & {
+            /** @description What the sender of the command should know. */
+            messages: string[];
+        };
+        StudyReport: {
+            /** @description The names of all its arms, in the file's order. */
+            arms: string[];
+            /**
+             * Format: double
+             * @description The seconds after which the runs are compared. Null if each counts up to its own end.
+             */
+            at: number | null;
+            name: string;
+            /** @description Where the comparison was not fair, and what it leaves out. */
+            notices: string[];
+            overall: components["schemas"]["StudyOverall"];
+            /** @description Those with a run that counts. */
+            programs: components["schemas"]["ProgramResult"][];
+            /** @description The seconds at which the curves have their points. */
+            steps: number[];
+        };
+        StudyRunStatus: components["schemas"]["StudySlot"] & {
+            /** @description Null until its turn has come. */
+            campaign: string | null;
+            /** @description Why it failed. */
+            failure: string | null;
+            standing: components["schemas"]["RunStanding"];
+        };
+        /** @description The place of a run in its study. */
+        StudySlot: {
+            arm: string;
+            program: string;
+            /**
+             * Format: int32
+             * @description From 1.
+             */
+            repeat: number;
+        };
+        StudyStatus: components["schemas"]["StudySummary"] & {
+            /** @description In the order in which they start. */
+            runs: components["schemas"]["StudyRunStatus"][];
+        };
+        StudySummary: {
+            arms: string[];
+            /** @description That of each run. */
+            budget: components["schemas"]["Budget"];
+            /**
+             * Format: double
+             * @description What all its runs cost together.
+             */
+            core_hours: number;
+            /** Format: int32 */
+            done: number;
+            /** Format: int32 */
+            failed: number;
+            name: string;
+            programs: string[];
+            /** @description Why it is waiting, paused or finished. */
+            reason: string | null;
+            /** Format: int32 */
+            running: number;
+            state: components["schemas"]["CampaignState"];
+            /** Format: int32 */
+            total_runs: number;
         };
         SubmitRequest: {
             /** @description Go on with an existing campaign although its KLEE has changed. */
@@ -4284,7 +4685,7 @@ export interface components {
             tests: components["schemas"]["TestSummary"][];
         };
         /** @enum {string} */
-        TunerKind: "frontier" | "random" | "symtuner" | "external";
+        TunerKind: "frontier" | "random" | "symtuner" | "paradyse" | "external";
         TypedConditions: {
             /** @description A value, or a range such as max-depth=1..100 */
             conditions: string[];
@@ -4330,7 +4731,13 @@ export interface components {
         }) | (components["schemas"]["TypedConditions"] & {
             /** @enum {string} */
             action: "allow";
-        }) | (components["schemas"]["TypedParameter"] & {
+        }) | {
+            /** @enum {string} */
+            action: "when";
+            /** @description A value or a range; name a parameter again for an alternative */
+            conditions?: string[];
+            parameter: string;
+        } | (components["schemas"]["TypedParameter"] & {
             /** @enum {string} */
             action: "add-parameter";
         }) | {
@@ -4382,6 +4789,8 @@ export interface components {
             default?: string | null;
             /** @description What it does */
             description?: string | null;
+            /** @description Make it a vector of so many values, which KLEE gets as a file */
+            length?: number | null;
             /** @description Sample the range on a log scale */
             log?: boolean;
             /** @description Also try leaving the option out */
@@ -4392,6 +4801,8 @@ export interface components {
             type?: components["schemas"]["ParameterKind"] | null;
             /** @description Its values, or one range such as 1..100 [default: false and true] */
             values?: string[];
+            /** @description Have it only in trials with this value of another parameter */
+            when?: string[];
         };
         UndoRequest: {
             edit?: components["schemas"]["EditId"] | null;
@@ -4413,6 +4824,8 @@ export interface components {
         ValueColumn: {
             /** @description For each trial, its value's position in `values`. */
             codes: number[];
+            /** @description The trials that fail its conditions. They have no value, whatever their codes. */
+            inactive?: components["schemas"]["TrialId"][];
             kind: components["schemas"]["ParameterKind"];
             name: string;
             /** @description The different values, in the order of their first use. */
@@ -4536,7 +4949,12 @@ export interface operations {
     };
     list_campaigns: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Leave out the runs of studies. */
+                standalone?: boolean;
+                /** @description A campaign to list all the same. */
+                also?: string;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -5023,6 +5441,30 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Effects"];
+                };
+            };
+        };
+    };
+    list_engines: {
+        parameters: {
+            query?: {
+                /** @description One iteration. Without it, the whole campaign. */
+                iteration?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EngineShare"][];
                 };
             };
         };
@@ -6467,6 +6909,252 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SeriesChange"];
+                };
+            };
+        };
+    };
+    list_studies: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudySummary"][];
+                };
+            };
+        };
+    };
+    submit_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SubmitRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyReply"];
+                };
+            };
+        };
+    };
+    get_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyStatus"];
+                };
+            };
+        };
+    };
+    delete_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string;
+                };
+            };
+        };
+    };
+    change_study_budget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BudgetChange"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyReply"];
+                };
+            };
+        };
+    };
+    download_study: {
+        parameters: {
+            query?: {
+                /** @description The seconds after which to compare the runs. Without it, the study's `total_time`. */
+                at?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+                format: "csv" | "markdown" | "latex" | "svg" | "archive";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": unknown;
+                };
+            };
+        };
+    };
+    pause_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyReply"];
+                };
+            };
+        };
+    };
+    get_study_report: {
+        parameters: {
+            query?: {
+                /** @description The seconds after which to compare the runs. Without it, the study's `total_time`. */
+                at?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyReport"];
+                };
+            };
+        };
+    };
+    resume_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyReply"];
+                };
+            };
+        };
+    };
+    change_study_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScheduleChange"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyReply"];
+                };
+            };
+        };
+    };
+    stop_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyReply"];
                 };
             };
         };

@@ -23,6 +23,8 @@ interface Options<T> {
   enabled?: boolean;
   /** Goes on showing the last answer while the one for new arguments loads. */
   keepPrevious?: boolean;
+  /** Asks again this often, for an answer that changes without an event. */
+  pollMilliseconds?: number;
 }
 
 /** Asks the daemon, and asks again whenever one of the topics changes. */
@@ -33,6 +35,7 @@ export function useLiveQuery<T>({
   fetch,
   enabled = true,
   keepPrevious = false,
+  pollMilliseconds,
 }: Options<T>): LiveQuery<T> {
   const queryKey = [campaign, ...key];
   const query = useQuery<T>({
@@ -40,6 +43,7 @@ export function useLiveQuery<T>({
     queryFn: ({ signal, client }) => fetch(signal, client.getQueryData<T>(queryKey)),
     meta: { campaign, topics },
     enabled,
+    refetchInterval: pollMilliseconds,
     placeholderData: (previous, asked) =>
       (keepPrevious && enabled && asked?.queryKey[0] === campaign ? previous : undefined) as undefined,
   });

@@ -1,4 +1,4 @@
-import { ChartLine, DatabaseBackup, FileText, FolderInput, Plus } from "lucide-react";
+import { ChartLine, DatabaseBackup, FileText, FlaskConical, FolderInput, Plus } from "lucide-react";
 import { useState } from "react";
 import { Control } from "../actions/Control";
 import { useCampaigns } from "../api/queries";
@@ -31,6 +31,9 @@ export function CampaignsPage() {
           <>
             <a className="button" href={href({ page: "compare" })}>
               <ChartLine /> Compare
+            </a>
+            <a className="button" href={href({ page: "studies" })}>
+              <FlaskConical /> Studies
             </a>
             <Control className="button" onClick={() => setDialog("backup")}>
               <DatabaseBackup /> Back up

@@ -11,9 +11,11 @@ import { Empty, Loaded, Panel } from "../components/Panel";
 import { ScopeBadge } from "../components/ScopeBadge";
 import { Segmented } from "../components/Segmented";
 import { Term } from "../components/Term";
-import { formatCount, formatDuration, formatP, plural } from "../format/format";
+import { formatCount, formatDuration, plural } from "../format/format";
 import { useViewChoice } from "../location/useLocation";
 import { armNames, comparisonChart } from "./arms";
+import { Notices } from "./Notices";
+import { PairTable } from "./PairTable";
 import { RepeatsButton } from "./Repeats";
 import { useChosen } from "./useChosen";
 import "./compare.css";
@@ -98,11 +100,7 @@ function Figures({ comparison: { unit, at, arms, pairs, notices } }: { compariso
       title={`After ${unit === "seconds" ? formatDuration(at) : plural(at, "trial")}`}
       note="Where the shortest run ends"
     >
-      {notices.map((notice) => (
-        <p key={notice} className="compare-notice" role="note">
-          Note: {notice}
-        </p>
-      ))}
+      <Notices notices={notices} />
       <div className="compare-figures">
         <table className="table">
           <thead>
@@ -131,36 +129,7 @@ function Figures({ comparison: { unit, at, arms, pairs, notices } }: { compariso
             ))}
           </tbody>
         </table>
-        {pairs.length > 0 && (
-          <table className="table">
-            <thead>
-              <tr>
-                <th>Pair</th>
-                <th className="number">Ratio</th>
-                <th className="number">
-                  <Term name="A12" />
-                </th>
-                <th className="number">
-                  <Term name="U" />
-                </th>
-                <th className="number">p</th>
-              </tr>
-            </thead>
-            <tbody>
-              {pairs.map(({ a, b, ratio, a12, u, p }) => (
-                <tr key={`${a} ${b}`}>
-                  <th scope="row">
-                    {a} against {b}
-                  </th>
-                  <td className="number">{ratio?.toFixed(2) ?? "–"}</td>
-                  <td className="number">{a12.toFixed(2)}</td>
-                  <td className="number">{u}</td>
-                  <td className="number">{formatP(p)}</td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        )}
+        <PairTable pairs={pairs} />
       </div>
     </Panel>
   );

@@ -9,11 +9,19 @@ export const armNames = (campaigns: Pick<Campaign, "name" | "series">[]) => [
   ...new Set(campaigns.map(({ name, series }) => series ?? name)),
 ];
 
-export const comparisonChart = ({ unit, steps, arms }: Schemas["Contest"]): Chart => ({
+interface Curves extends Pick<Schemas["Contest"], "unit" | "steps"> {
+  arms: Pick<Schemas["ContestArm"], "name" | "curve">[];
+}
+
+/** An arm has the colour of its place in `order`. */
+export const comparisonChart = (
+  { unit, steps, arms }: Curves,
+  order = arms.map(({ name }) => name),
+): Chart => ({
   unit,
-  series: arms.map(({ name, curve }, index) => ({
+  series: arms.map(({ name, curve }) => ({
     name,
-    colour: categoryColour(index),
+    colour: categoryColour(order.indexOf(name)),
     x: steps,
     y: curve.map(({ median }) => median),
     band: { low: curve.map(({ min }) => min), high: curve.map(({ max }) => max) },

@@ -12,6 +12,7 @@ import { PathField } from "./PathField";
 const tuners: Record<Schemas["TunerKind"], string> = {
   frontier: "frontier: aims at rare branches",
   symtuner: "symtuner: as in its paper",
+  paradyse: "paradyse: the weights of its fork of KLEE",
   random: "random",
   external: "external: a program of yours",
 };

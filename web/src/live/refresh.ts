@@ -21,6 +21,7 @@ const topicsOf: Record<CampaignEvent["kind"], Topic[]> = {
   mutation: ["status", "trials", "analysis"],
   reach: ["status", "trials", "analysis"],
   retracted: ["status", "trials", "analysis"],
+  engine_out: ["status"],
   examples: ["status", "trials", "analysis"],
   state: ["status"],
   iteration: ["status", "draft", "analysis"],

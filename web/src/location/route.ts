@@ -1,10 +1,11 @@
-// The address's fragment: `#/`, `#/new`, `#/compare` or `#/campaigns/NAME/PAGE?view-state`. No server sees it, so it needs no
+// The address's fragment: `#/`, `#/new`, `#/compare`, `#/studies` or `#/campaigns/NAME/PAGE?view-state`. No server sees it, so it needs no
 // rewriting under a proxy.
 
 export const campaignPages = ["monitor", "analyse", "gaps", "reach", "costs", "refine"] as const;
 export type CampaignPage = (typeof campaignPages)[number];
 
-export type Route = { page: "campaigns" | "compare" | "new" } | { page: CampaignPage; campaign: string };
+export type Route =
+  { page: "campaigns" | "compare" | "studies" | "new" } | { page: CampaignPage; campaign: string };
 
 /** View state by name. Null takes a name out of the address. */
 export type ViewChanges = Record<string, string | null>;
@@ -20,7 +21,7 @@ export const viewOf = (fragment: string) => new URLSearchParams(split(fragment)[
 
 export function parseRoute(fragment: string): Route {
   const [, root, name, page] = pathOf(fragment).split("/");
-  if (root === "compare" || root === "new") return { page: root };
+  if (root === "compare" || root === "studies" || root === "new") return { page: root };
   if (root !== "campaigns" || !name) return { page: "campaigns" };
   try {
     return {

@@ -5,6 +5,7 @@ import { Activity } from "./Activity";
 import { Bugs } from "./Bugs";
 import { CoverageGrowth } from "./CoverageGrowth";
 import { Diagnosis } from "./Diagnosis";
+import { Engines } from "./Engines";
 import { Failures } from "./Failures";
 import { Figures } from "./Figures";
 import { Iterations } from "./Iterations";
@@ -23,6 +24,7 @@ export function MonitorPage({ campaign }: { campaign: Campaign }) {
       <Activity campaign={campaign} progress={progress} />
       <Iterations campaign={campaign} progress={progress} />
       <Failures campaign={campaign.name} />
+      {campaign.plan && campaign.plan.engines.length > 1 && <Engines campaign={campaign} />}
       <Schedule campaign={campaign} />
       {campaign.plan && <Examples campaign={campaign} />}
       <Bugs campaign={campaign} />

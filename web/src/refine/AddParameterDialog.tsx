@@ -5,6 +5,7 @@ import { ChoiceField, Field, LinesField } from "../components/fields";
 import { Segmented } from "../components/Segmented";
 import { EditDialog } from "../edit/EditDialog";
 import { linesOf } from "../format/lines";
+import { conditionsHelp } from "./words";
 
 const forms = { values: "A list", range: "A range", flag: "On or off" };
 
@@ -30,6 +31,8 @@ function edits(fields: FormData): Schemas["TypedEdit"][] {
       log: fields.has("log"),
       optional: fields.has("optional"),
       repeat: fewest || most ? [Number(fewest ?? 1), Number(most ?? fewest)] : undefined,
+      when: linesOf(text("when") ?? ""),
+      length: text("length") ? Number(text("length")) : undefined,
       description: text("description"),
     },
   ];
@@ -69,7 +72,9 @@ export function AddParameterDialog({ onClose }: { onClose: () => void }) {
         <ChoiceField name="type" label="Type" choices={kinds} />
         <Field name="fewest" label="Fewest times it is given" type="number" min={0} placeholder="1" />
         <Field name="most" label="Most times it is given" type="number" min={1} placeholder="1" />
+        <Field name="length" label="Length, if KLEE reads a file of values" type="number" min={1} />
       </div>
+      <LinesField name="when" label="Only when" rows={2} help={conditionsHelp} />
     </EditDialog>
   );
 }

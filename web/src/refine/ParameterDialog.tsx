@@ -5,8 +5,16 @@ import { heldValue, offeredValues } from "../edit/domain";
 import { EditDialog } from "../edit/EditDialog";
 import { formatValue } from "../format/format";
 import { linesOf } from "../format/lines";
+import { conditionLines, conditionsHelp } from "./words";
 
-const labels = { min: "From", max: "To", values: "Values", default: "Default", held: "Exclude, and hold at" };
+const labels = {
+  min: "From",
+  max: "To",
+  values: "Values",
+  default: "Default",
+  held: "Exclude, and hold at",
+  when: "Only when",
+};
 
 function fieldsOf(parameter: Parameter): Record<keyof typeof labels, string> {
   const { domain, excluded } = parameter;
@@ -16,6 +24,7 @@ function fieldsOf(parameter: Parameter): Record<keyof typeof labels, string> {
     values: offeredValues(parameter).map(formatValue).join("\n"),
     default: formatValue(parameter.default),
     held: excluded ? formatValue(heldValue(parameter)) : "",
+    when: conditionLines(parameter.when).join("\n"),
   };
 }
 
@@ -43,6 +52,12 @@ export function ParameterDialog({ parameter, onClose }: { parameter: Parameter; 
           ? { action: "exclude", parameter: name, value: text("held") }
           : { action: "include", parameter: name },
       );
+    if (edited.includes("when"))
+      all.push({
+        action: "when",
+        parameter: parameter.element_of ?? name,
+        conditions: linesOf(text("when")),
+      });
     return all;
   }
   return (
@@ -70,6 +85,7 @@ export function ParameterDialog({ parameter, onClose }: { parameter: Parameter; 
         <Field {...entry("default")} help="`unset` leaves the option out." required />
         <Field {...entry("held")} help="Leave empty to tune it." />
       </div>
+      <LinesField {...entry("when")} rows={2} help={conditionsHelp} />
       <TheirChanges changes={theirs} labels={labels} />
     </EditDialog>
   );

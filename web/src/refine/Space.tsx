@@ -11,7 +11,7 @@ import { useViewState } from "../location/useLocation";
 import { Focus } from "./Focus";
 import { Mutation } from "./Mutation";
 import { NewEditMenu, OpenDialog, type SpaceDialog } from "./SpaceDialogs";
-import { combinationInWords } from "./words";
+import { activationInWords, combinationInWords } from "./words";
 
 export function Space({ campaign }: { campaign: string }) {
   const draft = useDraft(campaign);
@@ -119,7 +119,7 @@ function Listing({ campaign, space, filter, open }: ListingProps) {
 }
 
 const Entry = memo(function Entry({ parameter, open }: { parameter: Parameter; open: Open }) {
-  const { name, description, domain, excluded, repeat } = parameter;
+  const { name, description, domain, excluded, repeat, when } = parameter;
   const values = knownValues(parameter);
   const facts = [
     domain.form === "range" && `${domain.min} to ${domain.max}${domain.scale === "log" ? ", log scale" : ""}`,
@@ -139,6 +139,11 @@ const Entry = memo(function Entry({ parameter, open }: { parameter: Parameter; o
         </span>
       </div>
       {description && <p className="muted small">{description}</p>}
+      {when && (
+        <p className="small">
+          Only when <code>{activationInWords(when)}</code>
+        </p>
+      )}
       {!excluded && (
         <div className="row wrap value-chips">
           {values.map((value) => (

@@ -9,6 +9,18 @@ export function combinationInWords(combination: Schemas["Combination"]): string 
     .join(" with ");
 }
 
+export const conditionsHelp =
+  "Such as `engine=fork`, one on each line. Lines for one parameter are alternatives.";
+
+/** One `name=condition` for each alternative, as `refine when` takes them. */
+export const conditionLines = (when: Schemas["Activation"] | undefined) =>
+  Object.entries(when ?? {}).flatMap(([name, any]) => any.map((it) => `${name}=${formatCondition(it)}`));
+
+export const activationInWords = (when: Schemas["Activation"]) =>
+  Object.entries(when)
+    .map(([name, any]) => `${name}=${any.map(formatCondition).join(" or ")}`)
+    .join(" and ");
+
 const verbs = {
   remove: "Remove",
   range: "Narrow to",

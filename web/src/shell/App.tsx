@@ -17,6 +17,7 @@ import { useRoute } from "../location/useLocation";
 import { MonitorPage } from "../monitor/MonitorPage";
 import { ReachPage } from "../reach/ReachPage";
 import { RefinePage } from "../refine/RefinePage";
+import { StudiesPage } from "../studies/StudiesPage";
 import { TrialDrawer } from "../trial/TrialDrawer";
 import { CampaignGone } from "./CampaignGone";
 import { SignIn } from "./SignIn";
@@ -43,6 +44,7 @@ function Dashboard() {
         <Boundary>
           {route.page === "campaigns" && <CampaignsPage />}
           {route.page === "compare" && <ComparePage />}
+          {route.page === "studies" && <StudiesPage />}
           {route.page === "new" && <CreatePage />}
           {"campaign" in route && <Page {...route} />}
         </Boundary>
@@ -52,8 +54,17 @@ function Dashboard() {
 }
 
 function Page({ page, campaign }: { page: CampaignPage; campaign: string }) {
-  const isUnlisted = useCampaigns().data?.every(({ name }) => name !== campaign);
-  return isUnlisted ? <CampaignGone name={campaign} /> : <ListedPage page={page} name={campaign} />;
+  return (
+    <Loaded query={useCampaigns()} fixedLayout>
+      {(all) =>
+        all.some(({ name }) => name === campaign) ? (
+          <ListedPage page={page} name={campaign} />
+        ) : (
+          <CampaignGone name={campaign} />
+        )
+      }
+    </Loaded>
+  );
 }
 
 function ListedPage({ page, name }: { page: CampaignPage; name: string }) {

@@ -17,6 +17,7 @@ import { ReadOnly } from "./ReadOnly";
 const pageNames = {
   campaigns: "Campaigns",
   compare: "Compare",
+  studies: "Studies",
   new: "New campaign",
   monitor: "Monitor",
   analyse: "Analyse",

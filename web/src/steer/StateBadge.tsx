@@ -1,6 +1,6 @@
 import type { Campaign } from "../api/types";
 
-const looks = {
+export const stateLooks = {
   running: ["Running", "good"],
   waiting: ["Scheduled", "accent"],
   review: ["Awaits review", "warning"],
@@ -11,7 +11,7 @@ const looks = {
 
 export function StateBadge({ campaign: { state, plan, reason, resumable } }: { campaign: Campaign }) {
   const isStopped = state === "finished" && resumable;
-  const [words, tone] = plan ? looks[isStopped ? "stopped" : state] : ["Imported", ""];
+  const [words, tone] = plan ? stateLooks[isStopped ? "stopped" : state] : ["Imported", ""];
   return (
     <span className={`badge ${tone}`} title={reason ?? undefined}>
       {words}

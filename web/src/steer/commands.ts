@@ -2,7 +2,7 @@
 
 import { forgetCampaign, showChange } from "../api/cache";
 import { api, body } from "../api/client";
-import { saveFile } from "../api/download";
+import { saveReply } from "../api/download";
 import { asSentence } from "../api/errors";
 import { named } from "../api/queries";
 import type { paths } from "../api/schema";
@@ -87,17 +87,10 @@ export async function startNextIteration(name: string, request: Schemas["NextReq
 export type ExportFormat =
   paths["/api/v1/campaigns/{name}/exports/{format}"]["get"]["parameters"]["path"]["format"];
 
-export async function saveExport(name: string, format: ExportFormat) {
-  const reply = api.GET("/api/v1/campaigns/{name}/exports/{format}", {
-    params: { path: { name, format } },
-    parseAs: "blob",
-  });
-  const content = await body(reply);
-  const { headers } = (await reply).response;
-  const fileName = headers.get("content-disposition")?.match(/filename="(.+)"/)?.[1] ?? name;
-  saveFile(content, fileName);
-  return {
-    title: `Exported ${fileName}`,
-    details: new URLSearchParams(headers.get("kleetune-notices") ?? "").getAll("notice"),
-  };
-}
+export const saveExport = (name: string, format: ExportFormat) =>
+  saveReply(
+    api.GET("/api/v1/campaigns/{name}/exports/{format}", {
+      params: { path: { name, format } },
+      parseAs: "blob",
+    }),
+  );

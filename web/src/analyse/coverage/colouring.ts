@@ -40,6 +40,8 @@ export function byCoverage({ byId, least, most }: Trials): Colouring {
   };
 }
 
+const noValue = "no value";
+
 type ValueOf = (trial: number) => Value | undefined;
 
 /** The values in their own order, so that a colour does not change when another value overtakes it. */
@@ -53,11 +55,12 @@ export function byCategory(title: string, ids: number[], valueOfTrial: ValueOf):
     .sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
   const colours = new Map(labels.map((label, position) => [label, palette[position] ?? neutral]));
   const swatches = [...colours].map(([label, colour]) => ({ label, colour }));
+  const rest = uses.size > labels.length ? "other" : loaded.length < ids.length && noValue;
   return {
     title,
     colourOf: (trial) =>
       (valueOfTrial(trial) === undefined ? undefined : colours.get(labelOf(trial))) ?? neutral,
-    swatches: uses.size > labels.length ? [...swatches, { label: "other", colour: neutral }] : swatches,
+    swatches: rest ? [...swatches, { label: rest, colour: neutral }] : swatches,
   };
 }
 
@@ -69,6 +72,7 @@ export function byNumber(title: string, ids: number[], valueOfTrial: ValueOf): C
   const colours = steps((share) => interpolatePlasma(0.12 + 0.78 * share));
   const last = numbers.length - 1;
   const label = (share: number) => `${Number(numbers[Math.round(share * last)]?.toPrecision(6))}`;
+  const isEverAbsent = ids.some((trial) => valueOfTrial(trial) === undefined);
   const hasLists = ids.some((trial) => Array.isArray(valueOfTrial(trial)));
   return {
     title: hasLists ? `Σ ${title}` : title,
@@ -77,7 +81,7 @@ export function byNumber(title: string, ids: number[], valueOfTrial: ValueOf): C
       return number === undefined ? neutral : stepAt(colours, bisectCenter(numbers, number) / last);
     },
     ramp: { colours, labels: [0, 0.5, 1].map(label) },
-    swatches: given.length < ids.length ? [{ label: "unset", colour: neutral }] : [],
+    swatches: given.length < ids.length ? [{ label: isEverAbsent ? noValue : "unset", colour: neutral }] : [],
   };
 }
 

@@ -1,0 +1,59 @@
+//! What a campaign's runs found and when, read without its history.
+
+use futures_util::TryStreamExt;
+use sqlx::Row;
+
+use super::columns::RowExt;
+use super::{CampaignId, Result, Store};
+use crate::coverage::BranchSet;
+use crate::model::{BranchOrigin, RunKind};
+
+impl Store {
+    /// Shows each run that had finished by `until` on the campaign's clock, in order, with that time.
+    pub async fn for_each_yield(
+        &self,
+        campaign: CampaignId,
+        until: f64,
+        mut visit: impl FnMut(f64, BranchOrigin, &BranchSet),
+    ) -> Result<()> {
+        let mut rows = sqlx::query(
+            "SELECT kind, finished_after, branches FROM runs
+             WHERE campaign = ? AND sequence IS NOT NULL AND finished_after <= ? ORDER BY sequence",
+        )
+        .bind(campaign.0)
+        .bind(until)
+        .fetch(&self.readers);
+        while let Some(row) = rows.try_next().await? {
+            let origin = row.json::<RunKind>("kind")?.origin();
+            let branches = row.branch_set("branches")?.unwrap_or_default();
+            visit(row.try_get("finished_after")?, origin, &branches);
+        }
+        Ok(())
+    }
+
+    /// Whether none of its trials has covered a branch, however late.
+    pub async fn has_only_failed_trials(&self, campaign: CampaignId) -> Result<bool> {
+        let query = sqlx::query_scalar(
+            "SELECT NOT EXISTS (SELECT 1 FROM runs WHERE campaign = ? AND kind != ? AND coverage > 0)",
+        );
+        let query = query
+            .bind(campaign.0)
+            .bind(sqlx::types::Json(RunKind::Examples));
+        Ok(query.fetch_one(&self.readers).await?)
+    }
+
+    /// The places of the bugs that it had found by then, as `FILE:LINE`.
+    pub async fn bug_places(&self, campaign: CampaignId, until: f64) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar(
+            "SELECT DISTINCT file || ':' || line FROM bugs
+             JOIN tests ON tests.campaign = ?1 AND tests.id = first_test
+             JOIN runs ON runs.campaign = ?1 AND runs.id = run
+             WHERE bugs.campaign = ?1 AND finished_after <= ?2",
+        );
+        Ok(query
+            .bind(campaign.0)
+            .bind(until)
+            .fetch_all(&self.readers)
+            .await?)
+    }
+}
