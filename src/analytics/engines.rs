@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Snapshot;
-use crate::coverage::{BranchId, BranchSet};
+use crate::coverage::{BranchId, BranchSet, SourceTree};
 use crate::model::TestId;
 use crate::space::ENGINE;
 
@@ -32,6 +32,7 @@ pub struct EngineShare {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct PlacedBranch {
     pub id: BranchId,
+    /// From the top of the source tree.
     pub file: String,
     pub line: u32,
     pub function: String,
@@ -64,11 +65,12 @@ pub fn engine_shares(snapshot: &Snapshot, seeds: &HashMap<TestId, BranchSet>) ->
             (None, _) => {}
         }
     }
+    let tree = SourceTree::of(snapshot.branches.iter().map(|(_, it)| &*it.file).dedup());
     let placed = |id| {
         let branch = snapshot.branches.get(id)?;
         Some(PlacedBranch {
             id,
-            file: branch.file.to_string(),
+            file: tree.short_name(&branch.file).to_owned(),
             line: branch.line,
             function: branch.function.to_string(),
         })

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::campaign::Toolchain;
 use crate::replay::harness_library_folder;
 use crate::sandbox::{SandboxSpec, check_files_apart, find_program};
-use crate::settings::{CampaignFile, Settings, SettingsError};
+use crate::settings::{CampaignFile, Settings, SettingsError, SingleRun};
 use crate::space::Configuration;
 use crate::store::Setup;
 use crate::threads::unblock;
@@ -55,6 +55,13 @@ impl CheckedCampaign {
                     .places
                     .file
                     .error("a webhook needs curl; install it, or use `command` under [notify]"));
+            }
+            if let Some(SingleRun::Command(tool)) = &file.settings.single_run
+                && let Some(missing) = tool.programs().find(|it| find_program(it).is_none())
+            {
+                return Err(file.places.file.error(format!(
+                    "`single_run` cannot start {missing}: there is no such program"
+                )));
             }
             if file.space.wants_target_options {
                 read_target_options(&mut file, &toolchain, vec![data_dir])

@@ -181,7 +181,7 @@ impl WindowChooser<'_> {
     }
 }
 
-fn closeness(distance: u32) -> f64 {
+pub(super) fn closeness(distance: u32) -> f64 {
     1.0 / (1.0 + f64::from(distance) / HALVING_DISTANCE)
 }
 

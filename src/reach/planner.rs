@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::leads::closeness;
 use crate::model::reach::{
     BoundsLadder, InputBounds, PointerBounds, ReachAim, ReachBounds, ReachSearch,
 };
@@ -16,8 +17,6 @@ const LAST_WINDOWS: u32 = 8;
 const MAIN_FIRST_SHARE: f64 = 0.5;
 /// What a run under way is taken to cost.
 const USUAL_RUN_SECONDS: f64 = 1.5;
-/// A goal that is so many decisions away gets half the time of one that is next to a test.
-const HALVING_DISTANCE: f64 = 4.0;
 
 /// The time of scouting, for each second of the windows that KLEE runs.
 const SCOUTING_RATIO: f64 = 0.6;
@@ -55,8 +54,7 @@ pub fn next_step(search: &ReachSearch, means: ReachMeans) -> Option<ReachStep> {
     let neglect = |&goal: &usize| {
         let standing = &search.standings[goal];
         let running = USUAL_RUN_SECONDS * busy.get(&goal).copied().unwrap_or(0) as f64;
-        let remoteness = 1.0 + f64::from(standing.distance.unwrap_or(0)) / HALVING_DISTANCE;
-        (standing.idle_seconds + running) * remoteness
+        (standing.idle_seconds + running) / closeness(standing.distance.unwrap_or(0))
     };
     let share = exhausting_share(search);
     let open = (0..search.goals.len()).filter(|goal| is_open(search, *goal, means));

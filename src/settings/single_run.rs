@@ -37,6 +37,16 @@ pub struct OutsideCommand {
     pub is_sandboxed: bool,
 }
 
+impl OutsideCommand {
+    /// Those that it starts, and that no placeholder names.
+    pub fn programs(&self) -> impl Iterator<Item = &String> {
+        let commands = self.before.iter().chain([&self.command]).chain(&self.after);
+        commands
+            .filter_map(|words| words.first())
+            .filter(|it| !it.contains('{'))
+    }
+}
+
 impl SingleRun {
     pub fn origin(&self) -> BranchOrigin {
         match self {

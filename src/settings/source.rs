@@ -97,7 +97,7 @@ impl Source {
         let Some(program) = words.first_mut().filter(|program| !program.is_empty()) else {
             return Err(self.place_of(value).error(SettingsFault::EmptyCommand));
         };
-        if program.contains('/') {
+        if program.contains('/') && !program.starts_with('{') {
             *program = self
                 .resolve(Path::new(program))
                 .to_string_lossy()

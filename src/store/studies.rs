@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 use super::campaigns::campaign_from;
 use super::columns::RowExt;
 use super::{CampaignId, FinishCause, PauseCause, Result, State, Store, StoredCampaign, Writer};
-use crate::model::StudySlot;
+use crate::model::{RunKind, StudySlot};
 use crate::settings::{Budget, Schedule, SettingsError, StudyFile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,6 +53,8 @@ pub struct StudyMember {
     pub id: CampaignId,
     pub name: String,
     pub state: State,
+    /// Whether it has a bug, or a branch that is not only from examples.
+    pub has_finds: bool,
 }
 
 /// Where one of a study's runs stands.
@@ -76,27 +78,51 @@ impl StudyPlan {
     }
 }
 
+impl StudyMember {
+    fn has_ended_in_order(&self) -> bool {
+        matches!(
+            self.state,
+            State::Finished {
+                cause: FinishCause::IterationsDone | FinishCause::Limit(_)
+            }
+        )
+    }
+
+    /// That is more likely a fault of its set-up than a result.
+    pub fn has_ended_empty(&self) -> bool {
+        self.has_ended_in_order() && !self.has_finds
+    }
+
+    fn failure(&self) -> Option<String> {
+        match &self.state {
+            State::Paused {
+                cause: PauseCause::Error(message),
+            } => Some(message.clone()),
+            _ => self.has_ended_empty().then(|| {
+                format!(
+                    "it covered no branch; `kleetune trials {} 1` shows why",
+                    self.name
+                )
+            }),
+        }
+    }
+}
+
 impl StudyRun {
     pub fn standing(&self) -> RunStanding {
-        match self.campaign.as_ref().map(|it| &it.state) {
-            Some(state) if state.is_active() => RunStanding::Running,
+        match &self.campaign {
+            Some(member) if member.state.is_active() => RunStanding::Running,
             _ if self.is_due => RunStanding::Pending,
             _ if self.failure().is_some() => RunStanding::Failed,
-            Some(State::Finished {
-                cause: FinishCause::IterationsDone | FinishCause::Limit(_),
-            }) => RunStanding::Done,
+            Some(member) if member.has_ended_in_order() => RunStanding::Done,
             _ => RunStanding::Halted,
         }
     }
 
-    pub fn failure(&self) -> Option<&str> {
-        let paused = match self.campaign.as_ref().map(|it| &it.state) {
-            Some(State::Paused {
-                cause: PauseCause::Error(message),
-            }) => Some(message.as_str()),
-            _ => None,
-        };
-        self.fault.as_deref().or(paused)
+    pub fn failure(&self) -> Option<String> {
+        self.fault
+            .clone()
+            .or_else(|| self.campaign.as_ref()?.failure())
     }
 }
 
@@ -115,6 +141,7 @@ fn run_from(row: &SqliteRow) -> Result<StudyRun> {
             id: CampaignId(id),
             name: row.try_get("name")?,
             state: row.json("state")?,
+            has_finds: row.try_get("has_finds")?,
         })
     };
     Ok(StudyRun {
@@ -170,10 +197,13 @@ impl Store {
     /// In the order in which they start.
     pub async fn study_runs(&self, study: StudyId) -> Result<Vec<StudyRun>> {
         let query = sqlx::query(
-            "SELECT study_runs.*, name, state FROM study_runs LEFT JOIN campaigns ON id = campaign
-             WHERE study = ? ORDER BY position",
+            "SELECT study_runs.*, name, state,
+                 EXISTS (SELECT 1 FROM runs WHERE runs.campaign = campaigns.id AND kind != ? AND coverage > 0)
+                     OR EXISTS (SELECT 1 FROM bugs WHERE bugs.campaign = campaigns.id) AS has_finds
+             FROM study_runs LEFT JOIN campaigns ON id = campaign WHERE study = ? ORDER BY position",
         );
         query
+            .bind(Json(RunKind::Examples))
             .bind(study.0)
             .fetch_all(&self.readers)
             .await?

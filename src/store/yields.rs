@@ -31,17 +31,6 @@ impl Store {
         Ok(())
     }
 
-    /// Whether none of its trials has covered a branch, however late.
-    pub async fn has_only_failed_trials(&self, campaign: CampaignId) -> Result<bool> {
-        let query = sqlx::query_scalar(
-            "SELECT NOT EXISTS (SELECT 1 FROM runs WHERE campaign = ? AND kind != ? AND coverage > 0)",
-        );
-        let query = query
-            .bind(campaign.0)
-            .bind(sqlx::types::Json(RunKind::Examples));
-        Ok(query.fetch_one(&self.readers).await?)
-    }
-
     /// The places of the bugs that it had found by then, as `FILE:LINE`.
     pub async fn bug_places(&self, campaign: CampaignId, until: f64) -> Result<Vec<String>> {
         let query = sqlx::query_scalar(

@@ -116,7 +116,7 @@ fn arms_take_turns_and_a_broken_program_stops_no_other() {
 fn an_outside_commands_tests_count_from_when_they_were_written_and_are_not_klees() {
     let crasher = "[arms.crasher.single_run]\nbefore = ['sh', '-c', 'echo > ready']\ncommand = ['cp', 'ready', 'input']\n\
         tests = 'input'\nargs = ['@@', '-!']\norigin = 'mutation'\n";
-    let idle = "[arms.idle.single_run]\ncommand = 'false'\norigin = 'klee'\n";
+    let idle = "[arms.idle.single_run]\ncommand = ['cp', '{folder}/late.txt', '.']\ntests = '*'\norigin = 'klee'\n";
     let project = study(
         "",
         CALC,
@@ -161,6 +161,9 @@ fn an_outside_commands_tests_count_from_when_they_were_written_and_are_not_klees
             .ends_with("idle on calc"),
         "{report}"
     );
+    project.write("late.txt", "1");
+    project.text(RUN);
+    assert_eq!(project.json("status s")["done"], 3);
 }
 
 #[test]
@@ -253,6 +256,11 @@ fn a_faulty_file_is_refused_at_its_line_and_nothing_is_stored() {
             "[arms.a.single_run]\ncommand = 'true'\norigin = 'klee'\ntests = '../*'",
             "s.toml:13: `tests` is a pattern below",
         ),
+        (
+            "",
+            "[arms.a.single_run]\ncommand = './none'\norigin = 'klee'",
+            "none: there is no such program",
+        ),
         ("", "[arms]", "a study has from 1 to 20 arms"),
         ("repeats = 101", "[arms.a]", "`repeats` is at most 100"),
         ("repeat = 2", "[arms.a]", "s.toml:2: unknown field `repeat`"),
@@ -266,6 +274,20 @@ fn a_faulty_file_is_refused_at_its_line_and_nothing_is_stored() {
     project.write_study("", CALC, TUNED);
     project.write("s.toml", &project.read("s.toml").replace("'s'", "'c'"));
     project.says("submit s.toml", 2, "c is the name of a campaign");
+}
+
+#[test]
+#[ignore = "needs bubblewrap and Landlock"]
+fn needs_sandbox_to_keep_a_command_from_the_data_and_from_the_studys_folder() {
+    let tool = "[arms.a.single_run]\norigin = 'klee'\n\
+        command = ['sh', '-c', 'head -1 $0/s.toml; wc -c < $0/data/token && echo seen; echo > $0/written', '{folder}']";
+    let project = study("", CALC, tool);
+
+    project.says(RUN, 1, "no run of s has worked");
+
+    let log = project.json("trials s.calc.a.1 1")["details"]["log_tail"].to_string();
+    assert!(log.contains("name = 's'") && !log.contains("seen"), "{log}");
+    assert!(!project.path("written").exists());
 }
 
 fn finished_with_markup() -> Project {

@@ -169,7 +169,11 @@ impl Runner {
             branches: Some(measurement.coverage),
             stated_acc: None,
             // The clock stands still while a cluster's job runs without a daemon.
-finished_after: Some(timed.last().map_or(elapsed, |(run, _)| run.finished_after.max(elapsed))),
+            finished_after: Some(
+                timed
+                    .last()
+                    .map_or(elapsed, |(run, _)| run.finished_after.max(elapsed)),
+            ),
             seconds: Some(times.total()),
             exploring: planned.proposal.exploring.map(|time| time.as_secs_f64()),
             time: planned.proposal.time.map(|time| time.as_secs_f64()),

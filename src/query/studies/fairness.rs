@@ -10,42 +10,24 @@ const MOST_NAMES: usize = 6;
 /// A run with less than this share of the time ended early.
 const ENOUGH_TIME: f64 = 0.9;
 
-/// Why a run does not count.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, derive_more::Display)]
-pub(super) enum Omission {
-    #[display("failed")]
-    Failed,
-    #[display("had no trial that covered a branch")]
-    NoCoverage,
-    #[display("were halted")]
-    Halted,
-    #[display("have yet to finish")]
-    Unfinished,
-}
-
-impl Omission {
-    pub fn of(run: &StudyRun) -> Self {
-        match run.standing() {
-            RunStanding::Failed => Self::Failed,
-            RunStanding::Halted => Self::Halted,
-            RunStanding::Pending | RunStanding::Running | RunStanding::Done => Self::Unfinished,
-        }
+fn why_left_out(run: &StudyRun) -> &'static str {
+    match run.standing() {
+        RunStanding::Failed => "failed",
+        RunStanding::Halted => "were halted",
+        RunStanding::Pending | RunStanding::Running | RunStanding::Done => "have yet to finish",
     }
 }
 
 pub(super) fn notices(
     counted: &[CountedRun],
-    omitted: &[(&StudyRun, Omission)],
+    omitted: &[&StudyRun],
     at: Option<f64>,
 ) -> Vec<String> {
     let mut notices = Vec::new();
-    for (cause, runs) in &omitted
-        .iter()
-        .sorted_by_key(|(_, cause)| *cause)
-        .chunk_by(|(_, cause)| *cause)
-    {
+    let omitted = omitted.iter().sorted_by_key(|run| why_left_out(run));
+    for (cause, runs) in &omitted.chunk_by(|run| why_left_out(run)) {
         let cells = runs
-            .map(|(run, _)| format!("{} on {}", run.slot.arm, run.slot.program))
+            .map(|run| format!("{} on {}", run.slot.arm, run.slot.program))
             .collect_vec();
         let count = cells.len();
         notices.extend(naming(

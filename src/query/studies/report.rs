@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::fairness::{self, Omission};
+use super::fairness;
 use crate::analytics::study::{
     CountedRun, ProgramResult, RunYield, StudyOverall, StudyReport, curve_steps,
 };
@@ -84,13 +84,13 @@ impl Queries {
         let campaigns = self.store().campaigns_of_study(study.id).await?;
         let campaigns: HashMap<_, _> = campaigns.into_iter().map(|it| (it.id, it)).collect();
         let runs = self.store().study_runs(study.id).await?;
-        let (ended, mut omitted): (Vec<_>, Vec<_>) = runs.iter().partition_map(|run| {
+        let (ended, omitted): (Vec<_>, Vec<_>) = runs.iter().partition_map(|run| {
             let campaign = run.campaign.as_ref().and_then(|it| campaigns.get(&it.id));
             match campaign.and_then(|it| Some((it, it.setup.as_ref()?))) {
                 Some((campaign, setup)) if has_had_its_time(run, campaign, setup, at) => {
-                    itertools::Either::Left((run, campaign, setup))
+                    Either::Left((run, campaign, setup))
                 }
-                _ => itertools::Either::Right((run, Omission::of(run))),
+                _ => Either::Right(run),
             }
         });
         let longest = ended
@@ -103,11 +103,7 @@ impl Queries {
             let found = self
                 .yield_of(campaign, at.unwrap_or(f64::MAX), &steps)
                 .await?;
-            if self.store().has_only_failed_trials(campaign.id).await? {
-                omitted.push((run, Omission::NoCoverage));
-            } else {
-                counted.push(counted_run(run, campaign, setup, found));
-            }
+            counted.push(counted_run(run, campaign, setup, found));
         }
         let file = study.plan.file()?;
         let arms = file.arms.into_iter().map(|it| it.name).collect_vec();
@@ -170,7 +166,11 @@ fn has_had_its_time(
     at: Option<f64>,
 ) -> bool {
     let has_passed = at.is_some_and(|at| campaign.elapsed >= at);
-    run.standing() == RunStanding::Done || (has_passed && setup.settings.single_run.is_none())
+    match run.standing() {
+        RunStanding::Done => true,
+        RunStanding::Failed => false,
+        _ => has_passed && setup.settings.single_run.is_none(),
+    }
 }
 
 fn counted_run(

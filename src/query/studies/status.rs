@@ -73,8 +73,7 @@ impl Queries {
             campaign: run.campaign.as_ref().map(|it| it.name.clone()),
             failure: run
                 .failure()
-                .filter(|_| run.standing() == RunStanding::Failed)
-                .map(str::to_owned),
+                .filter(|_| run.standing() == RunStanding::Failed),
         };
         Ok(StudyStatus {
             summary: summary(&study, &runs)?,

@@ -14,6 +14,8 @@ use crate::store::{FinishCause, RunStanding, State, StoredCampaign, StoredStudy,
 use crate::tuner::read_tuner;
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(500);
+/// Each asks the cluster's controller about its own jobs.
+const RUNS_ON_CLUSTER: u32 = 20;
 /// Of a program's or an arm's name, in that of a campaign.
 const SLUG_LENGTH: usize = 11;
 
@@ -56,6 +58,11 @@ impl Service {
         let running = runs.iter().filter(is_running).count() as u32;
         let room =
             workers.room(plan.budget.memory, file.is_on_cluster) / plan.budget.workers.unwrap_or(1);
+        let room = if file.is_on_cluster {
+            room.min(RUNS_ON_CLUSTER)
+        } else {
+            room
+        };
         let has_time = plan.schedule.openings(Timestamp::now()).next().is_some();
         let has_room = has_time && running < file.parallel.unwrap_or(room).max(1);
 
@@ -102,7 +109,9 @@ impl Service {
         let mut campaign = file.campaign(&run.slot, &study.plan.budget, read_tuner)?;
         campaign.settings.schedule = study.plan.schedule.clone();
         let mut checked = CheckedCampaign::check(campaign, &self.host.data_dir).await?;
-        if let Some(member) = &run.campaign {
+        if let Some(empty) = run.campaign.as_ref().filter(|it| it.has_ended_empty()) {
+            self.delete_by_id(empty.id).await?;
+        } else if let Some(member) = &run.campaign {
             if can_go_on(&self.store().campaign(member.id).await?, &checked) {
                 let command = Command::Resubmit {
                     setup: Box::new(checked.setup()),

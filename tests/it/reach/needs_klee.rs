@@ -247,9 +247,14 @@ fn scouting_finds_the_one_byte_of_a_long_input_that_leads_to_the_line() {
     project.text("pause c");
 
     let line = line_with(source, "return 7");
-    let answers = project.list(&format!("reach c p.c:{line} --time 90s --workers 1 {LISTEN}"));
+    let answers = project.list(&format!(
+        "reach c p.c:{line} --time 90s --workers 1 {LISTEN}"
+    ));
 
     assert_eq!(verdicts(&answers), ["reached"]);
     let origins = &project.json("status c")["acc_by_origin"];
-    assert_eq!((&origins["klee"], &origins["mutation"]), (&json!(1), &json!(0)));
+    assert_eq!(
+        (&origins["klee"], &origins["mutation"]),
+        (&json!(1), &json!(0))
+    );
 }
