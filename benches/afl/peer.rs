@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use kleetune::replay::FIXTURE_SOURCES;
@@ -25,13 +25,18 @@ pub struct Afl {
 }
 
 impl Afl {
-    /// Compiles the bitcode twice, the second time with comparison logging. Both have the date of the replays.
-    pub fn build(target: &Target, folder: &Path) -> Result<Self> {
-        let this = Self {
+    pub fn at(target: &Target, folder: &Path) -> Result<Self> {
+        Ok(Self {
             folder: folder.to_owned(),
             name: target.binary.file_name().context("no binary")?.to_owned(),
             environment: target_environment(&target.world),
-        };
+        })
+    }
+
+    /// Compiles the bitcode twice, the second time with comparison logging. Both have the date of the replays.
+    pub fn build(&self, target: &Target, dictionary: &str) -> Result<()> {
+        let folder = &self.folder;
+        fs::write(folder.join("dictionary"), dictionary)?;
         for (name, text) in FIXTURE_SOURCES.into_iter().chain([("harness.c", HARNESS)]) {
             fs::write(folder.join(name), text)?;
         }
@@ -41,23 +46,21 @@ impl Afl {
             compiler.envs((build == "cmplog").then_some(("AFL_LLVM_CMPLOG", "1")));
             compiler
                 .args(["-O3", "-Wl,--wrap=main", "-o"])
-                .arg(this.program(build));
+                .arg(self.program(build));
             compiler
                 .arg(&target.bitcode)
                 .args(["harness.c", "clock.c"].map(|it| folder.join(it)));
-            this.finish(compiler.args(libraries_of(&target.binary)), build)?;
+            self.finish(compiler.args(libraries_of(&target.binary)), build)?;
         }
-        Ok(this)
+        Ok(())
     }
 
-    /// Returns how often it ran the target.
-    pub fn fuzz(&self, dictionary: &str, seconds: u64, seed: u64) -> Result<u64> {
+    pub fn fuzz(&self, seconds: u64, seed: u64) -> Result<()> {
         let [seeds, words, out] = ["seeds", "dictionary", "afl"].map(|it| self.folder.join(it));
         fs::create_dir_all(&seeds)?;
         for (number, seed) in input::seeds().enumerate() {
             fs::write(seeds.join(number.to_string()), seed)?;
         }
-        fs::write(&words, dictionary)?;
         let mut fuzzer = self.sandboxed("afl-fuzz");
         fuzzer
             .arg("-i")
@@ -68,25 +71,26 @@ impl Afl {
             .arg(&out);
         fuzzer.args(["-V", &seconds.to_string(), "-s", &seed.to_string()]);
         fuzzer.arg("-c").arg(self.program("cmplog"));
-        self.finish(fuzzer.arg("--").arg(self.program("plain")), "fuzz")?;
-
-        let stats = fs::read_to_string(out.join("default/fuzzer_stats"))?;
-        let count = stats.lines().find_map(|it| it.strip_prefix("execs_done"));
-        Ok(count
-            .context("no execs_done")?
-            .trim_matches([' ', ':'])
-            .parse()?)
+        self.finish(fuzzer.arg("--").arg(self.program("plain")), "fuzz")
     }
 
-    /// The inputs that it kept, oldest first.
-    pub fn queue(&self) -> Result<Vec<Vec<u8>>> {
+    /// The inputs that it kept, oldest first, each with when it found them. It rewrites a file when
+    /// it trims it, so only the name has that time.
+    pub fn queue(&self) -> Result<Vec<(Vec<u8>, SystemTime)>> {
+        let start = self.folder.join("seeds/0").metadata()?.modified()?;
         let entries = self.folder.join("afl/default/queue").read_dir()?;
         let mut paths = entries
             .map(|it| Ok(it?.path()))
             .collect::<Result<Vec<_>>>()?;
         paths.retain(|path| path.is_file());
         paths.sort();
-        paths.iter().map(|path| Ok(fs::read(path)?)).collect()
+        let read = |path: &PathBuf| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let time = name.split(',').find_map(|it| it.strip_prefix("time:"));
+            let after = Duration::from_millis(time.context("a name without a time")?.parse()?);
+            Ok((fs::read(path)?, start + after))
+        };
+        paths.iter().map(read).collect()
     }
 
     /// How long its fork server takes for these inputs, without the time to start it.
