@@ -16,7 +16,7 @@ use crate::model::{Proposal, ReplayMode};
 use crate::replay::ReplaySpec;
 use crate::run::RunSpec;
 use crate::sandbox::{self, SandboxError, SandboxSpec, WorldFilesError};
-use crate::settings::{Places, Playback, Settings, SettingsError, SingleRun};
+use crate::settings::{Places, Playback, Settings, SettingsError};
 use crate::space::{Configuration, Space};
 use crate::store::Fingerprint;
 use crate::toolchain::{EngineError, Engines, KleeSource, WorkingEngine};
@@ -137,8 +137,8 @@ impl Toolchain {
         let arguments = KleeArguments::seeded(space, &proposal.configuration, &target.args, test);
         let time = proposal.time.unwrap_or(budget.trial_time.0);
         let WorkingEngine { klee, bitcode, .. } = self.engine_for(&proposal.configuration);
-        let generator = match (single_run, &klee.source) {
-            (Some(SingleRun::Command(tool)), _) => GeneratorSpec::Outside(OutsideSpec {
+        let generator = match (settings.outside_command(), &klee.source) {
+            (Some(tool), _) => GeneratorSpec::Outside(OutsideSpec {
                 tool: tool.clone(),
                 bitcode: bitcode.clone(),
                 args: target.args.clone(),

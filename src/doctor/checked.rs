@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::campaign::Toolchain;
 use crate::replay::harness_library_folder;
 use crate::sandbox::{SandboxSpec, check_files_apart, find_program};
-use crate::settings::{CampaignFile, Settings, SettingsError, SingleRun};
+use crate::settings::{CampaignFile, Settings, SettingsError};
 use crate::space::Configuration;
 use crate::store::Setup;
 use crate::threads::unblock;
@@ -56,7 +56,7 @@ impl CheckedCampaign {
                     .file
                     .error("a webhook needs curl; install it, or use `command` under [notify]"));
             }
-            if let Some(SingleRun::Command(tool)) = &file.settings.single_run
+            if let Some(tool) = file.settings.outside_command()
                 && let Some(missing) = tool.programs().find(|it| find_program(it).is_none())
             {
                 return Err(file.places.file.error(format!(

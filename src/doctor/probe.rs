@@ -11,7 +11,7 @@ use crate::campaign::{RemediedCopies, Toolchain};
 use crate::executor::{AttemptEnd, ClusterJobs, Halt, JobWorkspace, executor};
 use crate::model::{Proposal, RunResult};
 use crate::run::{RunFolder, RunSpec};
-use crate::settings::{ExecutorSettings, Span};
+use crate::settings::{ExecutorSettings, Settings, Span};
 use crate::space::Configuration;
 
 /// Someone is waiting for this one job.
@@ -113,7 +113,12 @@ impl ProbeTrial {
         CheckedCampaign { file, toolchain }: &CheckedCampaign,
         data_dir: &Path,
     ) -> anyhow::Result<(TempDir, RunFolder, RunSpec)> {
-        let slurm = file.settings.executor.slurm();
+        // A probe is KLEE's, since an outside command would take all its time.
+        let settings = Settings {
+            single_run: None,
+            ..file.settings.clone()
+        };
+        let slurm = settings.executor.slurm();
         let parent = slurm
             .and_then(|it| it.shared_dir.as_deref())
             .unwrap_or(data_dir);
@@ -126,8 +131,7 @@ impl ProbeTrial {
             exploring: self.exploring.map(|time| time.min(trial_time)),
             ..configuration.into()
         };
-        let mut spec =
-            toolchain.trial_spec(&file.settings, space, &proposal, None, &meter, data_dir);
+        let mut spec = toolchain.trial_spec(&settings, space, &proposal, None, &meter, data_dir);
         let remedies = space.remedies_of(&proposal.configuration);
         RemediedCopies::within(scratch.path()).apply(
             &mut spec,

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Budget, Engine, ExecutorSettings, Notify, Review, Schedule, SingleRun, TunerSettings,
-    WorldOptions,
+    Budget, Engine, ExecutorSettings, Notify, OutsideCommand, Review, Schedule, SingleRun,
+    TunerSettings, WorldOptions,
 };
 use crate::coverage::CoverageScope;
 use crate::model::World;
@@ -30,6 +30,14 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Present if that runs in place of KLEE.
+    pub fn outside_command(&self) -> Option<&OutsideCommand> {
+        match &self.single_run {
+            Some(SingleRun::Command(tool)) => Some(tool),
+            Some(SingleRun::Klee) | None => None,
+        }
+    }
+
     /// A single run is one trial that has all the time, so an interrupted one gets it again.
     pub(super) fn set_budget(&mut self, budget: Budget) {
         self.budget = match self.single_run {

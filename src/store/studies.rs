@@ -88,17 +88,18 @@ impl StudyMember {
         )
     }
 
-    /// That is more likely a fault of its set-up than a result.
-    pub fn has_ended_empty(&self) -> bool {
-        self.has_ended_in_order() && !self.has_finds
+    /// Then starting it afresh loses nothing.
+    pub fn has_failed_empty(&self) -> bool {
+        !self.has_finds && self.failure().is_some()
     }
 
+    /// To end without a find is more likely a fault of its set-up than a result.
     fn failure(&self) -> Option<String> {
         match &self.state {
             State::Paused {
                 cause: PauseCause::Error(message),
             } => Some(message.clone()),
-            _ => self.has_ended_empty().then(|| {
+            _ => (self.has_ended_in_order() && !self.has_finds).then(|| {
                 format!(
                     "it covered no branch; `kleetune trials {} 1` shows why",
                     self.name
@@ -117,6 +118,13 @@ impl StudyRun {
             Some(member) if member.has_ended_in_order() => RunStanding::Done,
             _ => RunStanding::Halted,
         }
+    }
+
+    /// Whether it has a campaign whose settings later repeats must share.
+    pub fn has_begun(&self) -> bool {
+        self.campaign
+            .as_ref()
+            .is_some_and(|it| !it.has_failed_empty())
     }
 
     pub fn failure(&self) -> Option<String> {

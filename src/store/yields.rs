@@ -5,7 +5,7 @@ use sqlx::Row;
 
 use super::columns::RowExt;
 use super::{CampaignId, Result, Store};
-use crate::coverage::BranchSet;
+use crate::coverage::{BranchSet, SourceTree};
 use crate::model::{BranchOrigin, RunKind};
 
 impl Store {
@@ -31,18 +31,28 @@ impl Store {
         Ok(())
     }
 
-    /// The places of the bugs that it had found by then, as `FILE:LINE`.
+    /// The places of the bugs that it had found by then, as `FILE:LINE` from the top of the source tree.
     pub async fn bug_places(&self, campaign: CampaignId, until: f64) -> Result<Vec<String>> {
-        let query = sqlx::query_scalar(
-            "SELECT DISTINCT file || ':' || line FROM bugs
+        let query = sqlx::query_as(
+            "SELECT file, line FROM bugs
              JOIN tests ON tests.campaign = ?1 AND tests.id = first_test
              JOIN runs ON runs.campaign = ?1 AND runs.id = run
              WHERE bugs.campaign = ?1 AND finished_after <= ?2",
         );
-        Ok(query
+        let bugs: Vec<(String, u32)> = query
             .bind(campaign.0)
             .bind(until)
             .fetch_all(&self.readers)
-            .await?)
+            .await?;
+        if bugs.is_empty() {
+            return Ok(Vec::new());
+        }
+        let query = sqlx::query_scalar("SELECT DISTINCT file FROM branches WHERE campaign = ?");
+        let files: Vec<String> = query.bind(campaign.0).fetch_all(&self.readers).await?;
+        let tree = SourceTree::of(files.iter().map(String::as_str));
+        Ok(bugs
+            .iter()
+            .map(|(file, line)| format!("{}:{line}", tree.short_name(file)))
+            .collect())
     }
 }

@@ -161,7 +161,12 @@ fn an_outside_commands_tests_count_from_when_they_were_written_and_are_not_klees
             .ends_with("idle on calc"),
         "{report}"
     );
-    project.write("late.txt", "1");
+    assert_eq!(project.json("trials s.calc.idle.1 1")["rerun"], json!(null));
+    project.write("mended.txt", "1");
+    project.write(
+        "s.toml",
+        &project.read("s.toml").replace("late.txt", "mended.txt"),
+    );
     project.text(RUN);
     assert_eq!(project.json("status s")["done"], 3);
 }
@@ -288,6 +293,38 @@ fn needs_sandbox_to_keep_a_command_from_the_data_and_from_the_studys_folder() {
     let log = project.json("trials s.calc.a.1 1")["details"]["log_tail"].to_string();
     assert!(log.contains("name = 's'") && !log.contains("seen"), "{log}");
     assert!(!project.path("written").exists());
+}
+
+#[test]
+#[ignore = "needs KLEE"]
+fn needs_klee_for_plain_klee_to_cover_as_much_as_klee_as_a_command() {
+    let project = Project::new();
+    project.write(
+        "p.c",
+        "int main(int n, char **v) {\nif (n > 1 && v[1][0] == 'x') return 1;\nreturn 0;\n}\n",
+    );
+    let built = &project.json("prepare --out built p.c")["programs"][0];
+    let script =
+        "echo >> $0/starts; klee --libc=uclibc --posix-runtime --output-dir=o $1 --sym-args 0 1 1";
+    project.write(
+        "s.toml",
+        &format!(
+            "name = 's'\nbudget.total_time = '5m'\nprograms.p = {{ bitcode = {}, binary = {} }}\n\
+             [arms.plain]\nsingle_run = {{}}\nspace.fixed.sym-args = '0 1 1'\n\
+             [arms.command.single_run]\norigin = 'klee'\nsandbox = false\n\
+             command = ['sh', '-c', '{script}', '{{folder}}', '{{bitcode}}']",
+            built["bitcode"], built["binary"]
+        ),
+    );
+
+    project.text(RUN);
+
+    let arms = &project.json("compare s")["programs"][0]["arms"];
+    assert_eq!(
+        rows(arms, &["median", "origins", "unique_branches"]),
+        ["4.0 null 0"; 2]
+    );
+    assert_eq!(project.read("starts"), "\n", "no check runs the command");
 }
 
 fn finished_with_markup() -> Project {

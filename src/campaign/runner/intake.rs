@@ -110,7 +110,7 @@ impl Runner {
                 if self.unfinished.is_empty() && self.finished_in_iteration().is_empty() =>
             {
                 let mut baseline = self.planner.baseline(id, &self.corpus, trial_time);
-                baseline.exploring.take_if(|_| self.single_origin.is_some());
+                baseline.exploring.take_if(|_| self.single_run.is_some());
                 (worker, new_trial(true, baseline))
             }
             (Offer::Worker(worker), None) if !self.has_trials_left || self.is_mutations_turn() => {

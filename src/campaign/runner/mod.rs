@@ -39,7 +39,7 @@ use super::{Host, Toolchain, ToolchainError};
 use crate::coverage::Meter;
 use crate::executor::{AttemptEnd, ClusterJobs, Executor, Halt, executor};
 use crate::history::{Histories, History, HistoryEntry};
-use crate::model::{BranchOrigin, BugReport, FinishedTrial, TrialId};
+use crate::model::{BugReport, FinishedTrial, TrialId};
 use crate::run::RunFolder;
 use crate::settings::{Settings, SingleRun};
 use crate::space::Space;
@@ -96,8 +96,7 @@ pub(super) struct Runner {
     /// Those of them that have a worker.
     mutating: BTreeMap<RunId, RunningMutation>,
     sharing: TimeSharing,
-    /// Present if the campaign is a single run.
-    single_origin: Option<BranchOrigin>,
+    single_run: Option<SingleRun>,
     /// Whether the budget allows another trial. If not, a free worker can only go to mutation.
     pub has_trials_left: bool,
     intake: Intake,
@@ -194,7 +193,7 @@ impl Runner {
             unfinished_mutations: mutations.into_iter().map(|it| (it.run, it)).collect(),
             mutating: BTreeMap::new(),
             sharing,
-            single_origin: setup.settings.single_run.as_ref().map(SingleRun::origin),
+            single_run: setup.settings.single_run.clone(),
             has_trials_left: true,
             intake: Intake::Closed,
             attempts: JoinSet::new(),

@@ -12,6 +12,7 @@ use crate::coverage::BranchSet;
 use crate::executor::AttemptEnd;
 
 use crate::model::{BranchOrigin, EngineStats, FinishedRun, FinishedTrial, RunResult, SeedOrigin};
+use crate::settings::SingleRun;
 use crate::store::{Event, PlannedTrial, TrialDetails};
 use crate::threads::unblock;
 
@@ -157,7 +158,7 @@ impl Runner {
             configuration: planned.proposal.configuration.clone(),
             outcome,
             coverage: measurement.coverage.len(),
-            inherited: match (&seed, self.single_origin) {
+            inherited: match (&seed, self.single_run.as_ref().map(SingleRun::origin)) {
                 (Some(seed), _) => self.inherited(&measurement.coverage, seed),
                 (None, Some(BranchOrigin::Mutation)) => measurement.coverage.clone(),
                 (None, _) => BranchSet::new(),
@@ -182,11 +183,14 @@ impl Runner {
         });
         let details = TrialDetails {
             finished_at: Timestamp::now(),
-            klee: self
-                .toolchain
-                .engine_for(&trial.configuration)
-                .klee
-                .identity(),
+            klee: match &self.single_run {
+                Some(SingleRun::Command(_)) => command.join(" "),
+                _ => self
+                    .toolchain
+                    .engine_for(&trial.configuration)
+                    .klee
+                    .identity(),
+            },
             protection: self.toolchain.fingerprint.protection,
             command,
             times,

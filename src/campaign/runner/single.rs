@@ -13,7 +13,7 @@ impl Runner {
         kept: &mut Vec<KeptTest>,
         written_after: &BTreeMap<String, f64>,
     ) -> Vec<(FinishedOther, KeptTest)> {
-        let Some(origin) = self.single_origin else {
+        let Some(single_run) = &self.single_run else {
             return Vec::new();
         };
         let time = |test: &KeptTest| written_after.get(&test.name).copied().unwrap_or_default();
@@ -21,7 +21,7 @@ impl Runner {
         let covered = self.history.tally.covered.clone();
         let tests = new_tests(std::mem::take(kept), covered, &HashSet::new(), |_| false);
         let run_of = |test: &KeptTest| FinishedOther {
-            kind: RunKind::Single(origin),
+            kind: RunKind::Single(single_run.origin()),
             iteration: self.iteration.number,
             branches: test.branches.clone(),
             finished_after: self.iteration.started_after + time(test),

@@ -79,6 +79,12 @@ impl Archive {
 }
 
 pub fn commands(archive: &Archive, context: &CommandContext) -> Result<String, Unavailable> {
+    if context
+        .settings
+        .is_some_and(|it| it.outside_command().is_some())
+    {
+        return Err(Unavailable::Commands);
+    }
     let commands = archive.best_trials().map(|trial| {
         let space = archive.spaces().nth(trial.iteration.0 as usize - 1);
         let heading = format!(
@@ -107,6 +113,7 @@ pub fn rerun_command(
     let recorded = context.command_lines.get(&trial.id)?;
     match context.settings {
         Some(settings) if settings.engine.playback.is_some() => None,
+        Some(settings) if settings.outside_command().is_some() => None,
         Some(_) => Some(format!(
             "(\ncd \"$(mktemp -d)\" || exit\n{}{})",
             preparation(context.settings),

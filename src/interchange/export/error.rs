@@ -11,6 +11,8 @@ pub enum Unavailable {
     Trials,
     #[error("no trial has covered a branch, so there is no best configuration")]
     Coverage,
+    #[error("the campaign ran an outside command, so it has no command of KLEE's")]
+    Commands,
     #[error("this needs each trial's branch set; import the campaign with --coverage")]
     BranchSets,
     #[error("this needs the branches' places; import the campaign with --branches")]

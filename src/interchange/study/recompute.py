@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Recomputes every figure of report.json from runs.json with SciPy, and names those that differ.
 
 runs.json has a record for each run that counts. Its `branches` are a hexadecimal number with bit N set for branch N,
@@ -63,7 +62,9 @@ def check_program(program: Record, runs: list[Record]) -> Iterator[Check]:
     tests = [stats.mannwhitneyu(a, b) for a, b in samples]
     # Where all runs are equal, some versions of SciPy give no p.
     p_values = [1.0 if math.isnan(test.pvalue) else test.pvalue for test in tests]
-    for pair, (a, b), test, p, corrected in zip(program["pairs"], samples, tests, p_values, holm(p_values), strict=True):
+    for pair, (a, b), test, p, corrected in zip(
+        program["pairs"], samples, tests, p_values, holm(p_values), strict=True
+    ):
         figures = {"u": test.statistic, "p": p, "p_corrected": corrected, "a12": test.statistic / len(a) / len(b)}
         figures["ratio"] = median(a) / median(b) if median(b) else None
         for what, found in figures.items():

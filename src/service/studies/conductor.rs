@@ -109,7 +109,7 @@ impl Service {
         let mut campaign = file.campaign(&run.slot, &study.plan.budget, read_tuner)?;
         campaign.settings.schedule = study.plan.schedule.clone();
         let mut checked = CheckedCampaign::check(campaign, &self.host.data_dir).await?;
-        if let Some(empty) = run.campaign.as_ref().filter(|it| it.has_ended_empty()) {
+        if let Some(empty) = run.campaign.as_ref().filter(|it| it.has_failed_empty()) {
             self.delete_by_id(empty.id).await?;
         } else if let Some(member) = &run.campaign {
             if can_go_on(&self.store().campaign(member.id).await?, &checked) {

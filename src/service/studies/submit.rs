@@ -18,10 +18,7 @@ impl Service {
         let path = request.file.clone();
         let file = unblock(move || StudyFile::load(&path)).await?;
         let (_, known) = self.earlier_study(&file).await?;
-        let begun = known
-            .iter()
-            .filter(|it| it.campaign.is_some())
-            .map(|it| &it.slot);
+        let begun = known.iter().filter(|it| it.has_begun()).map(|it| &it.slot);
         let checked = CheckedStudy::check(&file, &begun.collect_vec(), &self.host.data_dir).await?;
         let mut messages = checked.fault_messages();
         if let Some(sample) = &checked.sample {
@@ -97,7 +94,7 @@ impl Service {
             return Ok((None, Vec::new()));
         };
         let (old, runs) = (study.plan.file()?, self.store().study_runs(study.id).await?);
-        let begun = runs.iter().filter(|it| it.campaign.is_some());
+        let begun = runs.iter().filter(|it| it.has_begun());
         for (program, arm) in begun.map(|it| (&it.slot.program, &it.slot.arm)).unique() {
             let is_kept =
                 file.programs.contains(program) && file.arms.iter().any(|it| it.name == *arm);

@@ -3663,6 +3663,7 @@ export interface components {
          */
         PathLoss: "max_forks" | "max_depth" | "max_static_pct" | "max_memory" | "max_stack_frames" | "only_replay_seeds" | "solver_timeouts" | "failed_external_calls" | "concretized_values" | "unsupported_code" | "unfit_seed" | "forking_disabled";
         PlacedBranch: {
+            /** @description From the top of the source tree. */
             file: string;
             function: string;
             id: components["schemas"]["BranchId"];
