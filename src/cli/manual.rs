@@ -8,7 +8,8 @@ use clap::{CommandFactory, Parser};
 use itertools::Itertools;
 
 use super::Cli;
-use crate::settings::CampaignFile;
+use crate::settings::{CampaignFile, StudyFile};
+use crate::tuner::read_tuner;
 
 struct Page {
     path: PathBuf,
@@ -108,7 +109,9 @@ fn every_verb_and_option_named_in_the_text_exists() {
 fn every_campaign_file_and_every_part_of_one_loads() {
     let pages = Page::all();
     let blocks = pages.iter().flat_map(|page| page.blocks("toml"));
-    let examples = files_in("configs/campaigns", "toml").map(|path| Page::read(path).text);
+    let examples = files_in("configs/campaigns", "toml")
+        .chain(files_in("benches/study", "toml"))
+        .map(|path| Page::read(path).text);
     let texts = blocks.map(str::to_owned).chain(examples).collect_vec();
     assert!(texts.len() > 5);
 
@@ -121,16 +124,39 @@ fn every_campaign_file_and_every_part_of_one_loads() {
         }
         let mut whole = toml::toml! { name = "c" target = { bitcode = "c.bc", binary = "c" } };
         whole.extend(campaign);
-        for form in ["bitcode", "binary"] {
-            let path = folder.path().join(whole["target"][form].as_str().unwrap());
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, "").unwrap();
+        let is_study = whole.contains_key("arms");
+        if is_study && let Some(target) = whole.remove("target") {
+            let programs = toml::Table::from_iter([("p".to_owned(), target)]);
+            whole.entry("programs").or_insert(programs.into());
         }
+        let programs = whole.get("programs").and_then(toml::Value::as_table);
+        for target in programs
+            .into_iter()
+            .flat_map(toml::Table::values)
+            .chain(whole.get("target"))
+        {
+            for form in ["bitcode", "binary"] {
+                let path = folder.path().join(target[form].as_str().unwrap());
+                fs::create_dir_all(path.parent().unwrap()).unwrap();
+                fs::write(path, "").unwrap();
+            }
+        }
+        fs::write(folder.path().join("model.pt"), "").unwrap();
         let file = folder.path().join("campaign.toml");
         fs::write(&file, whole.to_string()).unwrap();
 
-        if let Err(error) = CampaignFile::load(&file, crate::tuner::read_tuner) {
-            panic!("{error}\n{text}");
+        let loaded = match is_study {
+            true => StudyFile::load(&file).and_then(|study| {
+                let load = |slot| study.campaign(&slot, &study.budget, read_tuner).map(drop);
+                study.slots().into_iter().try_for_each(load)
+            }),
+            false => CampaignFile::load(&file, read_tuner).map(drop),
+        };
+        if let Err(error) = loaded {
+            panic!(
+                "{error}
+{text}"
+            );
         }
     }
 }

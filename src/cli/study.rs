@@ -147,9 +147,10 @@ fn state_line(study: &StudySummary) -> String {
         .as_ref()
         .map(|it| format!(" ({it})"))
         .unwrap_or_default();
-    let failed = (*failed > 0)
-        .then(|| format!(", {failed} failed"))
-        .unwrap_or_default();
+    let failed = match failed {
+        0 => String::new(),
+        count => format!(", {count} failed"),
+    };
     format!("{name}: {state}{reason}, {done} of {total_runs} runs done{failed}")
 }
 

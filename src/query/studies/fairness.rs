@@ -124,7 +124,7 @@ fn naming(what: &str, names: impl IntoIterator<Item = String>) -> Option<String>
     let shown = names.iter().take(MOST_NAMES).join(", ");
     match names.len() {
         0 => None,
-        ..=MOST_NAMES => Some(format!("{what}: {shown}")),
+        1..=MOST_NAMES => Some(format!("{what}: {shown}")),
         count => Some(format!("{what}: {shown} and {} more", count - MOST_NAMES)),
     }
 }

@@ -146,7 +146,7 @@ impl Queries {
         let mut found = RunYield::before_any_run(steps);
         self.store()
             .for_each_yield(campaign.id, until, |seconds, origin, branches| {
-                found.add(steps, seconds, origin, branches)
+                found.add(steps, seconds, origin, branches);
             })
             .await?;
         found

@@ -84,7 +84,7 @@ impl Service {
             _ => {
                 self.store()
                     .save_study(name, &state, &study.plan, &runs)
-                    .await?
+                    .await?;
             }
         }
         self.halt_members(&runs, &state).await?;

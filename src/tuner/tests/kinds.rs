@@ -46,13 +46,13 @@ fn a_mistake_under_tuner_is_reported_with_its_line() {
         (
             "seed = 2\nkind = 'best'",
             7,
-            "unknown variant `best`, expected one of `frontier`, `random`, `symtuner`, `external`",
+            "unknown variant `best`, expected one of `frontier`, `random`, `symtuner`, `paradyse`, `external`",
         ),
         (
             "seed = 2\nsed = 3",
             7,
             "unknown field `sed`, expected one of `kind`, `seed`, `fresh_iterations`, \
-             `growing_time`, `command`, `timeout`, `baseline_exploring`",
+             `growing_time`, `candidates`, `finalists`, `checks`, `command`, `timeout`, `baseline_exploring`",
         ),
         (
             "kind = 'random'\ngrowing_time = true",

@@ -67,9 +67,10 @@ fn a_tuner_hears_each_space_and_every_result_and_its_proposals_run() {
         heard[0],
         json!({"type": "space", "protocol": 1, "seed": 5, "held": {}, "forbidden": [], "focus": [],
             "fixed": {"libc": "uclibc", "posix-runtime": true}, "target_options": [], "parameters": [
-            {"name": "search", "type": "categorical", "values": ["dfs", "bfs"], "repeat": null, "default": null, "description": ""},
+            {"name": "search", "type": "categorical", "values": ["dfs", "bfs"], "repeat": null, "default": null, "description": "",
+             "when": {}, "element_of": null},
             {"name": "sym-arg", "type": "integer", "min": 2, "max": 8, "log": false, "optional": false, "removed": [],
-             "repeat": [1, 2], "default": [4], "description": "Long."},
+             "repeat": [1, 2], "default": [4], "description": "Long.", "when": {}, "element_of": null},
         ]})
     );
     let (told, stored) = (&heard[1], project.json("trials c 1"));

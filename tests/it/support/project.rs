@@ -202,12 +202,12 @@ impl Daemon {
             .iter()
             .map(|header| format!("{header}\r\n"))
             .collect();
-        write!(
-            stream,
+        // In one piece: a body that came after the daemon had answered would reset the connection.
+        let whole = format!(
             "{request} HTTP/1.0\r\n{headers}Content-Length: {}\r\n\r\n{body}",
             body.len()
-        )
-        .unwrap();
+        );
+        stream.write_all(whole.as_bytes()).unwrap();
         let mut reader = BufReader::new(stream);
         let head: Vec<String> = (&mut reader)
             .lines()
