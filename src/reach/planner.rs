@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::leads::closeness;
 use crate::model::reach::{
-    BoundsLadder, InputBounds, PointerBounds, ReachAim, ReachBounds, ReachSearch,
+    BoundsLadder, GoalStanding, InputBounds, PointerBounds, ReachAim, ReachBounds, ReachSearch,
 };
 
 /// The time of a ladder's first run within any bounds. It doubles with each that has too little.
@@ -28,6 +28,8 @@ pub struct ReachMeans {
     pub inputs: InputBounds,
     /// Whether it has tests, and inputs that a window can lie in.
     pub has_seeds: bool,
+    /// Whether some of those are examples or mutants, which may be larger than any bounds.
+    pub has_unbounded_seeds: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -86,7 +88,7 @@ pub fn is_open(search: &ReachSearch, goal: usize, means: ReachMeans) -> bool {
     let is_proved = |ladder: &BoundsLadder| ladder.is_over && ladder.proof.is_some();
     let is_decided = search.is_reached(goal)
         || standing.values.is_some()
-        || is_proved(&standing.from_main)
+        || (is_proved(&standing.from_main) && !looks_beyond_proof(standing, means))
         || is_proved(&standing.from_function);
     let can_start_inside = asked.function.is_some() && !standing.from_function.is_over;
     !is_decided
@@ -97,11 +99,17 @@ pub fn is_open(search: &ReachSearch, goal: usize, means: ReachMeans) -> bool {
 /// The goals that a window may be tried for.
 pub fn window_goals(search: &ReachSearch, means: ReachMeans) -> Vec<usize> {
     let wants_window = |&goal: &usize| {
+        let standing = &search.standings[goal];
         is_open(search, goal, means)
             && can_start_at_main(search, goal, means)
-            && search.standings[goal].from_main.proof.is_none()
+            && (standing.from_main.proof.is_none() || looks_beyond_proof(standing, means))
     };
     (0..search.goals.len()).filter(wants_window).collect()
+}
+
+/// A proof says nothing of a window in a test that is larger than its bounds.
+fn looks_beyond_proof(standing: &GoalStanding, means: ReachMeans) -> bool {
+    means.has_unbounded_seeds && standing.windows < LAST_WINDOWS
 }
 
 fn can_start_at_main(search: &ReachSearch, goal: usize, means: ReachMeans) -> bool {
@@ -135,7 +143,8 @@ fn step_for(search: &ReachSearch, goal: usize, means: ReachMeans, share: f64) ->
     let whole = rung(&standing.from_main, ReachBounds::Inputs(means.inputs));
     // It has only to be tried on larger inputs.
     if standing.from_main.proof.is_some() {
-        return whole.map(|(step, _)| step);
+        let window = looks_beyond_proof(standing, means).then_some(ReachStep::Window { goal });
+        return whole.map(|(step, _)| step).or(window);
     }
     let main_seconds = standing.from_main.seconds + standing.window_seconds;
     let is_late = search.progress.elapsed >= MAIN_FIRST_SHARE * search.order.seconds;

@@ -19,6 +19,7 @@ const MEANS: ReachMeans = ReachMeans {
         stdin_bytes: 4,
     },
     has_seeds: false,
+    has_unbounded_seeds: false,
 };
 
 fn search_for_a_line() -> ReachSearch {

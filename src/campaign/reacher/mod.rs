@@ -22,8 +22,8 @@ use super::workers::Worker;
 use super::{Claim, Host, ReachTarget, Workers};
 use crate::coverage::BranchSet;
 use crate::executor::{AttemptEnd, ClusterJobs, Executor, Halt, JobWorkspace, executor};
-use crate::model::IterationNumber;
 use crate::model::reach::{ReachHindrance, ReachSearch, SearchEnd, SearchNumber};
+use crate::model::{BranchOrigin, IterationNumber};
 use crate::reach::{ReachMeans, Wayfinder, is_open, next_step};
 use crate::space::Space;
 use crate::store::{CampaignId, Setup, StoredCampaign};
@@ -217,9 +217,16 @@ impl Reacher {
     }
 
     fn means(&self) -> ReachMeans {
+        let seeds = || {
+            self.corpus
+                .tests()
+                .iter()
+                .filter(|_| self.space.whole_seed().is_some())
+        };
         ReachMeans {
             inputs: self.kit.target.command.inputs,
-            has_seeds: !self.corpus.tests().is_empty() && self.space.whole_seed().is_some(),
+            has_seeds: seeds().next().is_some(),
+            has_unbounded_seeds: seeds().any(|it| it.origin != BranchOrigin::Klee),
         }
     }
 

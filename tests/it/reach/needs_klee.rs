@@ -235,14 +235,14 @@ fn a_search_outlives_its_daemon_and_ends_when_it_is_stopped() {
     assert_eq!(project.json("status c")["state"], "paused");
 }
 
-/// KLEE alone would need hundreds of runs to put a window on that byte.
+/// The input is larger than any proof's bounds, and one window in fifty lies on those bytes.
 #[test]
 #[ignore = "needs KLEE"]
-fn scouting_finds_the_one_byte_of_a_long_input_that_leads_to_the_line() {
-    let source = "#include <unistd.h>\nchar text[3000];\nint main(void) {\n\
-        if (read(0, text, 3000) == 3000 && text[2500] < 'Z')\n  return 7;\nreturn 0;\n}\n";
+fn scouting_finds_the_bytes_of_a_long_example_that_lead_to_the_line() {
+    let source = "#include <string.h>\n#include <unistd.h>\nchar text[600];\nint main(void) {\n\
+        if (read(0, text, 600) == 600 && memcmp(text + 500, \"aaaaaaaaaa\", 10))\n  return 7;\nreturn 0;\n}\n";
     let project = campaign_on(source);
-    project.write("long.txt", &"a".repeat(3000));
+    project.write("long.txt", &"a".repeat(600));
     project.text("examples c add --stdin long.txt");
     project.text("pause c");
 
@@ -252,9 +252,10 @@ fn scouting_finds_the_one_byte_of_a_long_input_that_leads_to_the_line() {
     ));
 
     assert_eq!(verdicts(&answers), ["reached"]);
+    // The example has two of the four branches, and no probe's input counts.
     let origins = &project.json("status c")["acc_by_origin"];
     assert_eq!(
         (&origins["klee"], &origins["mutation"]),
-        (&json!(1), &json!(0))
+        (&json!(2), &json!(0))
     );
 }
