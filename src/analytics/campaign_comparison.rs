@@ -11,6 +11,8 @@ use crate::model::{AccByOrigin, BranchOrigin};
 
 /// The points of a curve, at most.
 const STEPS: u32 = 200;
+/// A run with less than this share of the time ended early.
+pub const ENOUGH_TIME: f64 = 0.9;
 
 /// What the runs are given equally much of.
 #[derive(
@@ -179,7 +181,7 @@ pub fn compare_campaigns(
         steps = steps.into_iter().map(f64::floor).dedup().collect();
     }
     let short = runs()
-        .filter(|run| run.end() < 0.9 * at)
+        .filter(|run| run.end() < ENOUGH_TIME * at)
         .map(|run| &run.campaign)
         .join(", ");
     let arms = arms.iter().map(|(name, runs)| {

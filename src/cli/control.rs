@@ -59,24 +59,13 @@ pub async fn next(
     }: NextArgs,
     context: &Context,
 ) -> Result {
-    command(
-        context,
-        Method::POST,
-        &campaign_path(&name, "/next")?,
-        &NextRequest { now, revision },
-    )
-    .await
-}
-
-pub async fn command(
-    context: &Context,
-    method: Method,
-    path: &str,
-    body: &impl Serialize,
-) -> Result {
+    let (path, request) = (
+        campaign_path(&name, "/next")?,
+        NextRequest { now, revision },
+    );
     show(
         context,
-        &context.client().await?.send(method, path, body).await?,
+        &context.client().await?.post(&path, &request).await?,
     )
 }
 

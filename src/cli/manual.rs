@@ -153,10 +153,7 @@ fn every_campaign_file_and_every_part_of_one_loads() {
             false => CampaignFile::load(&file, read_tuner).map(drop),
         };
         if let Err(error) = loaded {
-            panic!(
-                "{error}
-{text}"
-            );
+            panic!("{error}\n{text}");
         }
     }
 }

@@ -33,11 +33,7 @@ pub async fn run(args: StatusArgs, context: &Context) -> Result {
         let studies: Vec<_> = client.get("/studies").await?;
         let campaigns = (!campaigns.is_empty() || studies.is_empty()).then(|| list(&campaigns));
         let studies = (!studies.is_empty()).then(|| study::list(&studies));
-        return output::print(campaigns.into_iter().chain(studies).join(
-            "
-
-",
-        ));
+        return output::print(campaigns.into_iter().chain(studies).join("\n\n"));
     };
     if let Some(mut status) = study::find(&client, &name).await? {
         if args.follow && client.has_daemon() {

@@ -52,13 +52,9 @@ impl CheckedStudy {
         let is_hopeless = |arm: &str| {
             faults.iter().filter(|(it, _)| it.arm == arm).count() == file.programs.len()
         };
-        let hopeless = faults.iter().filter(|(slot, _)| is_hopeless(&slot.arm));
+        let hopeless = faults.iter().positions(|(slot, _)| is_hopeless(&slot.arm));
         // On a program that works, the fault is the arm's own.
-        let telling = hopeless.min_by_key(|(slot, _)| !programs.contains(&slot.program));
-        match faults
-            .iter()
-            .position(|(slot, _)| Some(slot) == telling.map(|(it, _)| it))
-        {
+        match hopeless.min_by_key(|it| !programs.contains(&faults[*it].0.program)) {
             Some(position) => Err(faults.swap_remove(position).1),
             None => Ok(Self { faults, sample }),
         }

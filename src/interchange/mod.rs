@@ -4,6 +4,7 @@ mod archive;
 mod cell;
 mod column;
 mod error;
+mod escaped;
 pub mod examples;
 pub mod export;
 mod exported_file;

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use crate::analytics::campaign_comparison::Spread;
 use crate::analytics::study::{ArmResult, ProgramResult, StudyReport};
+use crate::interchange::escaped::Escaped;
 
 /// Okabe and Ito's, which the colour-blind can tell apart. Further arms repeat them with dashes.
 const COLOURS: [&str; 7] = [
@@ -60,14 +61,14 @@ pub fn svg(report: &StudyReport) -> String {
         format!(
             "{}<text x=\"92\" y=\"{y}\">{}</text>\n",
             sample.unwrap_or_default(),
-            in_xml(text)
+            Escaped(text)
         )
     });
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
          font-family=\"sans-serif\" font-size=\"12\">\n<title>{}</title>\n\
          <rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n{}</svg>\n",
-        in_xml(&report.name),
+        Escaped(&report.name),
         panels.chain(legend).format("")
     )
 }
@@ -135,8 +136,8 @@ fn panel(report: &StudyReport, program: &ProgramResult) -> String {
     format!(
         "<text y=\"-12\"><tspan font-weight=\"bold\">{}</tspan> ({})</text>\n\
          <text transform=\"translate(-46 {}) rotate(-90)\" text-anchor=\"middle\">Branches</text>\n{}{}",
-        in_xml(&program.name),
-        in_xml(&program.scope),
+        Escaped(&program.name),
+        Escaped(&program.scope),
         PLOT_HEIGHT / 2.0,
         below(PLOT_WIDTH / 2.0, 2.0, unit),
         rows.chain(times).chain(curves).format("")
@@ -161,14 +162,4 @@ fn stroke(arm: usize) -> String {
         DASHES[arm / COLOURS.len() % DASHES.len()],
     );
     format!("fill=\"none\" stroke=\"{colour}\" stroke-width=\"1.8\" stroke-dasharray=\"{dashes}\"")
-}
-
-fn in_xml(text: &str) -> String {
-    let text = text.replace(
-        |it: char| it.is_control() || matches!(it, '\u{fffe}' | '\u{ffff}'),
-        " ",
-    );
-    text.replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
 }

@@ -2,13 +2,12 @@
 
 use itertools::Itertools;
 
+use crate::analytics::campaign_comparison::ENOUGH_TIME;
 use crate::analytics::study::CountedRun;
 use crate::store::{RunStanding, StudyRun};
 
 /// A notice lists this many names, and counts the rest.
 const MOST_NAMES: usize = 6;
-/// A run with less than this share of the time ended early.
-const ENOUGH_TIME: f64 = 0.9;
 
 fn why_left_out(run: &StudyRun) -> &'static str {
     match run.standing() {

@@ -1,6 +1,6 @@
-import { Ellipsis, Pause, Play } from "lucide-react";
+import { Ellipsis } from "lucide-react";
 import { useState } from "react";
-import { Control, MenuControl } from "../actions/Control";
+import { MenuControl } from "../actions/Control";
 import type { Campaign } from "../api/types";
 import { FormDialog } from "../components/FormDialog";
 import { IconButton } from "../components/Hint";
@@ -9,6 +9,7 @@ import { plural } from "../format/format";
 import { BudgetDialog } from "./BudgetDialog";
 import { CloneDialog } from "./CloneDialog";
 import { deleteCampaign, type ExportFormat, pause, resume, saveExport, stop } from "./commands";
+import { PauseOrResume } from "./PauseOrResume";
 import { ScheduleDialog } from "./ScheduleDialog";
 
 const exportNames: Record<ExportFormat, string> = {
@@ -32,10 +33,7 @@ export function CampaignControls({ campaign }: { campaign: Campaign }) {
   return (
     <div className="row campaign-controls">
       {(active || resumable) && (
-        <Control className="button small" action={() => (active ? pause : resume)(name)}>
-          {active ? <Pause /> : <Play />}
-          {active ? "Pause" : "Resume"}
-        </Control>
+        <PauseOrResume active={active} action={() => (active ? pause : resume)(name)} />
       )}
       <Menu
         trigger={

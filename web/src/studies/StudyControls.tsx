@@ -1,12 +1,13 @@
-import { Ellipsis, Pause, Play } from "lucide-react";
+import { Ellipsis } from "lucide-react";
 import { useState } from "react";
-import { Control, MenuControl } from "../actions/Control";
+import { MenuControl } from "../actions/Control";
 import type { Schemas } from "../api/types";
 import { FormDialog, typed } from "../components/FormDialog";
 import { Field } from "../components/fields";
 import { IconButton } from "../components/Hint";
 import { Menu, MenuHeading } from "../components/Menu";
 import { plural } from "../format/format";
+import { PauseOrResume } from "../steer/PauseOrResume";
 import { deleteStudy, extendStudy, type StudyFormat, saveStudy, steerStudy } from "./commands";
 
 const formatNames: Record<StudyFormat, string> = {
@@ -29,10 +30,7 @@ export function StudyControls({
   return (
     <div className="row study-controls">
       {(active || done < total_runs) && (
-        <Control className="button small" action={() => steerStudy(name, active ? "pause" : "resume")}>
-          {active ? <Pause /> : <Play />}
-          {active ? "Pause" : "Resume"}
-        </Control>
+        <PauseOrResume active={active} action={() => steerStudy(name, active ? "pause" : "resume")} />
       )}
       <Menu
         trigger={

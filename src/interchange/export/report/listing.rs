@@ -5,8 +5,9 @@ use std::fmt::{self, Write};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::markup::{CoveredShare, Escaped, write_shares};
+use super::markup::{CoveredShare, write_shares};
 use crate::coverage::Branch;
+use crate::interchange::escaped::Escaped;
 
 /// What could be read of a source file.
 #[derive(Default)]

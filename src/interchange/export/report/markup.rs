@@ -1,24 +1,8 @@
-//! Text and figures as HTML.
+//! Figures as HTML.
 
 use std::fmt::{self, Display, Write};
 
-/// Text that stays text, in an element or in a quoted attribute.
-pub(super) struct Escaped<'a>(pub &'a str);
-
-impl Display for Escaped<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|letter| match letter {
-            '&' => f.write_str("&amp;"),
-            '<' => f.write_str("&lt;"),
-            '>' => f.write_str("&gt;"),
-            '"' => f.write_str("&quot;"),
-            '\t' | '\n' => f.write_char(letter),
-            // GNU's sources have form feeds between their pages.
-            _ if letter.is_control() => f.write_char(' '),
-            _ => f.write_char(letter),
-        })
-    }
-}
+use crate::interchange::escaped::Escaped;
 
 /// How many branches are covered, of how many.
 #[derive(Clone, Copy, Default)]

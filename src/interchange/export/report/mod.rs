@@ -12,10 +12,11 @@ use itertools::Itertools;
 
 use self::listing::FileListing;
 pub use self::listing::ReportedSource;
-use self::markup::{CoveredShare, Escaped, write_shares};
+use self::markup::{CoveredShare, write_shares};
 use super::error::{Unavailable, branch_sets};
 use crate::coverage::{Branch, SourceTree};
 use crate::interchange::Archive;
+use crate::interchange::escaped::Escaped;
 use crate::model::BugReport;
 
 const STYLE: &str = include_str!("style.css");
