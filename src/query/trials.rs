@@ -108,11 +108,20 @@ impl Queries {
         let iteration = iterations.iter().find(|it| it.number == trial.iteration);
         let context = self.command_context(&campaign, &[trial]).await?;
         let windowed = iteration.and_then(|it| context.windowed_input(&it.space, trial));
+        let mut details = self.store().trial_details(campaign.id, id).await?;
+        if let (true, Some(details), Some(setup)) =
+            (self.is_for_visitor, &mut details, &campaign.setup)
+        {
+            setup
+                .settings
+                .engine
+                .conceal_variables_in(&mut details.command);
+        }
         Ok(TrialView {
             input: windowed.map(|it| it.outline()).unwrap_or_default(),
             rerun: iteration.and_then(|it| rerun_command(&it.space, trial, &context)),
             summary: trial.as_ref().into(),
-            details: self.store().trial_details(campaign.id, id).await?,
+            details,
             tests: self
                 .store()
                 .tests_of(campaign.id, id)

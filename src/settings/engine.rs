@@ -20,6 +20,9 @@ use crate::space::Value;
 /// Each is asked for its options whenever a campaign starts an iteration.
 const MOST_BUILDS: usize = 20;
 
+/// What others see in place of a variable's value.
+pub const HIDDEN_VALUE: &str = "(hidden)";
+
 /// A command is a program with its arguments.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Engine {
@@ -59,6 +62,17 @@ pub enum Playback {
 impl Engine {
     pub const DEFAULT_REPLAY_TIMEOUT: Span = Span(Duration::from_secs(3));
 
+    /// Replaces the value of each build's variable among the words of a command.
+    pub fn conceal_variables_in(&self, command: &mut [String]) {
+        for word in command {
+            if let Some((name, _)) = word.split_once('=')
+                && self.builds.iter().any(|it| it.env.contains_key(name))
+            {
+                *word = format!("{name}={HIDDEN_VALUE}");
+            }
+        }
+    }
+
     /// The build of this name, or with none the first.
     pub fn build(&self, name: Option<&str>) -> Option<&EngineBuild> {
         self.builds
@@ -68,6 +82,16 @@ impl Engine {
 }
 
 impl EngineBuild {
+    /// A message that may quote its command, without the values of its variables.
+    pub fn concealed_in(&self, message: String) -> String {
+        self.env.iter().fold(message, |message, (name, value)| {
+            message.replace(
+                &format!("{name}={value}"),
+                &format!("{name}={HIDDEN_VALUE}"),
+            )
+        })
+    }
+
     /// The command that runs it with its variables.
     pub fn command(&self) -> Vec<String> {
         let variables = self

@@ -31,7 +31,7 @@ mod world_options;
 pub use budget::Budget;
 pub use campaign::{Settings, Target};
 pub use campaign_file::{CampaignFile, Places};
-pub use engine::{Engine, EngineBuild, Playback};
+pub use engine::{Engine, EngineBuild, HIDDEN_VALUE, Playback};
 pub use error::{Place, ScheduleError, SettingsError};
 pub use examples::{DeclaredExamples, EACH_FILE, ExampleSource};
 pub use executor::{ExecutorSettings, SlurmSettings};

@@ -18,7 +18,8 @@ use super::schedule::ScheduleTable;
 use super::source::Source;
 use super::units::optional_count;
 use super::{
-    Budget, CampaignFile, Place, ReviewMode, Schedule, SettingsError, Span, TunerReader, check_name,
+    Budget, CampaignFile, HIDDEN_VALUE, Place, ReviewMode, Schedule, SettingsError, Span,
+    TunerReader, check_name,
 };
 use crate::model::StudySlot;
 
@@ -373,7 +374,7 @@ fn conceal_variables(table: &mut toml::Table) {
             {
                 variables
                     .iter_mut()
-                    .for_each(|(_, it)| *it = "(hidden)".into());
+                    .for_each(|(_, it)| *it = HIDDEN_VALUE.into());
             }
             ("executor", toml::Value::Table(executor)) => drop(executor.remove("setup")),
             (_, toml::Value::Table(inner)) => conceal_variables(inner),

@@ -13,7 +13,7 @@ use super::columns::RowExt;
 use super::{CampaignId, Event, Provenance, Result, State, Store, StoreError, Writer};
 use crate::coverage::CoverageScope;
 use crate::model::{Protection, ReplayedTarget, RunMachine, RunningExecutable, World};
-use crate::settings::{Budget, Engine, Schedule, Settings};
+use crate::settings::{Budget, Engine, HIDDEN_VALUE, Schedule, Settings};
 
 /// What a campaign needs to run trials.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -267,7 +267,7 @@ impl StoredCampaign {
         let imported = self.imported_target.iter_mut().map(|it| &mut it.world);
         own.chain(imported.map(|it| &mut it.variables))
             .flat_map(BTreeMap::values_mut)
-            .for_each(|value| "(hidden)".clone_into(value));
+            .for_each(|value| HIDDEN_VALUE.clone_into(value));
     }
     /// How many of its first iterations are copies of another campaign's.
     pub fn copied_iterations(&self) -> u32 {

@@ -68,7 +68,7 @@ impl Engines {
                 let klee = Klee::probe(&with_full_path(build).command()).map_err(EngineError::from);
                 let bitcode = build.bitcode.as_ref().unwrap_or(&target.bitcode);
                 klee.and_then(|klee| checked(Some(build.name.clone()), klee, bitcode))
-                    .map_err(|cause| (build.name.clone(), cause.to_string()))
+                    .map_err(|cause| (build.name.clone(), build.concealed_in(cause.to_string())))
             })
             .partition_result();
         match working.is_empty() {

@@ -95,6 +95,31 @@ fn only_the_owner_sees_the_values_of_the_targets_variables() {
 }
 
 #[test]
+fn only_the_owner_sees_the_values_of_an_engines_variables() {
+    let builds = "[engine.builds.a]\nenv.PASSWORD = 'swordfish'\n\
+        [engine.builds.broken]\nklee = 'false'\nenv.PASSWORD = 'swordfish'\n";
+    let project = Project::with_campaign(&format!("{builds}{}", budget(1, 1)));
+    project.run();
+    let daemon = project.start("serve");
+    let read = |path: &str, token: &[String]| {
+        let answer = daemon
+            .open(&format!("GET /api/v1/campaigns{path}"), token, "")
+            .1;
+        std::io::read_to_string(answer).unwrap()
+    };
+    let watcher = read_only_authorization(&project);
+
+    assert!(read("/c/trials/1", &[daemon.authorization()]).contains("swordfish"));
+    for path in ["", "/c", "/c/trials/1", "/c/exports/commands"] {
+        let answer = read(path, &watcher);
+        assert!(
+            answer.contains("PASSWORD") && !answer.contains("swordfish"),
+            "{path}: {answer}"
+        );
+    }
+}
+
+#[test]
 fn another_host_or_site_is_refused_even_with_the_token() {
     let project = Project::new();
     let daemon = project.start("serve --allow-host lab.example");
