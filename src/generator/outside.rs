@@ -11,7 +11,7 @@ use rustix::process::Signal;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use super::watching::{MemoryCap, read_some};
+use super::watching::{CoreCap, MemoryCap, read_some};
 use super::{Generated, Generator, Interruption, StopRequests, Surroundings};
 use crate::klee::{KleeLog, reports};
 use crate::model::ktest::KTest;
@@ -142,7 +142,7 @@ impl OutsideSpec {
         }
         let mut tool = sandbox::spawn(&confinement, launch)?;
         let (clock, mut memory) = (Stopwatch::start(), MemoryCap::new(self.memory_bytes));
-        let mut is_overdue = false;
+        let (mut cores, mut is_overdue) = (CoreCap::new(), false);
         let outcome = loop {
             read_some(&mut printed, StopRequests::CHECK_INTERVAL, log)?;
             surroundings.stop.check()?;
@@ -150,6 +150,7 @@ impl OutsideSpec {
             if clock.frozen() > limit / 100 {
                 return Err(Interruption::Frozen(clock.frozen()));
             }
+            cores.enforce(clock.elapsed());
             match tool.wait_timeout(Duration::ZERO)? {
                 Some(_) if is_overdue => break Outcome::KilledAtDeadline,
                 Some(status) if status.success() => break Outcome::Finished,
