@@ -192,18 +192,22 @@ impl StudyFile {
     }
 
     /// Every run, in the order in which they start. A round has each program's arms next to each other,
-    /// and every second round has them reversed. Arms with fewer repeats than others come last in theirs.
+    /// and every second round has them reversed. Arms with fewer repeats than others follow the last rounds,
+    /// where they least disturb which of the others run side by side.
     pub fn slots(&self) -> Vec<StudySlot> {
         let rounds = self.arms.iter().map(|it| it.repeats).max().unwrap_or(0);
         let (full, fewer): (Vec<_>, Vec<_>) = self.arms.iter().partition(|it| it.repeats == rounds);
         let mut slots = Vec::new();
-        for (repeat, arms) in (1..=rounds).cartesian_product([full, fewer]) {
-            let mut arms = arms.iter().filter(|it| it.repeats >= repeat).collect_vec();
-            if repeat.is_multiple_of(2) {
-                arms.reverse();
+        for (round, arms) in (1..=rounds).cartesian_product([full, fewer]) {
+            let runs = arms
+                .iter()
+                .map(|arm| (arm, (round + arm.repeats).saturating_sub(rounds)));
+            let mut runs = runs.filter(|&(_, repeat)| repeat > 0).collect_vec();
+            if round.is_multiple_of(2) {
+                runs.reverse();
             }
-            let cells = self.programs.iter().cartesian_product(arms);
-            slots.extend(cells.map(|(program, arm)| StudySlot {
+            let cells = self.programs.iter().cartesian_product(runs);
+            slots.extend(cells.map(|(program, (arm, repeat))| StudySlot {
                 program: program.clone(),
                 arm: arm.name.clone(),
                 repeat,
@@ -380,5 +384,22 @@ fn conceal_variables(table: &mut toml::Table) {
             (_, toml::Value::Table(inner)) => conceal_variables(inner),
             _ => {}
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_arm_with_fewer_repeats_does_not_split_the_pairs_of_the_others() {
+        let text =
+            "name = 's'\nrepeats = 3\n[programs.p]\n[arms.once]\nrepeats = 1\n[arms.a]\n[arms.b]";
+        let file = StudyFile::of_text("s.toml".into(), text.to_owned()).unwrap();
+
+        let slots = file.slots();
+
+        let mut order = slots.iter().map(|it| format!("{}{}", it.arm, it.repeat));
+        assert_eq!(order.join(" "), "a1 b1 b2 a2 a3 b3 once1");
     }
 }
