@@ -8,6 +8,7 @@ mod blocks;
 mod gaps;
 mod graph;
 mod join;
+mod printing;
 pub mod reach;
 pub mod remedies;
 mod requirement;

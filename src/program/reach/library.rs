@@ -1,32 +1,10 @@
 //! What the functions of the C library mean for a claim that every path was followed.
 
-/// They only write. Where nothing reads their result they are left out, since KLEE would have to
-/// make their arguments concrete.
-const PRINTING: [&str; 23] = [
-    "printf",
-    "fprintf",
-    "vprintf",
-    "vfprintf",
-    "dprintf",
-    "puts",
-    "fputs",
-    "fputs_unlocked",
-    "putc",
-    "putc_unlocked",
-    "fputc",
-    "fputc_unlocked",
-    "putchar",
-    "putchar_unlocked",
-    "perror",
-    "fflush",
-    "fflush_unlocked",
-    "fwrite",
-    "fwrite_unlocked",
-    "write",
-    "syslog",
-    "warn",
-    "warnx",
-];
+use crate::program::printing::PRINTING;
+
+/// They only write, as those for printing do. Where nothing reads their result both kinds are left
+/// out, since KLEE would have to make their arguments concrete.
+const WRITING: [&str; 3] = ["fwrite", "fwrite_unlocked", "write"];
 /// All that they do follows from their arguments.
 const PURE: [&str; 66] = [
     "strlen",
@@ -124,7 +102,7 @@ const STREAMS: [&str; 3] = ["stdin", "stdout", "stderr"];
 const OPTION_VARIABLES: [&str; 4] = ["optarg", "optind", "opterr", "optopt"];
 
 pub(super) fn only_prints(function: &str) -> bool {
-    PRINTING.contains(&function)
+    PRINTING.contains(&function) || WRITING.contains(&function)
 }
 
 /// glibc's headers give some functions other names, which KLEE's libc lacks.

@@ -4,31 +4,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::shipped::shipped_model;
 use super::splittable::{LookUp, indices_and_sizes};
+use crate::program::printing::PRINTING;
 use crate::program::text::{Call, ModuleText, TextFunction, ValueType, operands};
 
-/// The library's functions that only write text, and whose result may be 0.
-const PRINTING: [&str; 20] = [
-    "printf",
-    "fprintf",
-    "vprintf",
-    "vfprintf",
-    "dprintf",
-    "puts",
-    "fputs",
-    "fputs_unlocked",
-    "putc",
-    "putc_unlocked",
-    "fputc",
-    "fputc_unlocked",
-    "putchar",
-    "putchar_unlocked",
-    "perror",
-    "fflush",
-    "fflush_unlocked",
-    "syslog",
-    "warn",
-    "warnx",
-];
 /// Those that a function may call as well, and still only print.
 const HARMLESS: [&str; 7] = [
     "fwrite",
