@@ -13,7 +13,6 @@ use super::Failure;
 use super::handler::Permitted;
 use crate::coverage::CoverageScope;
 use crate::model::BranchOrigin;
-use crate::query::CampaignFilter;
 use crate::query::CampaignStatus;
 
 type Gauges = Family<Vec<(&'static str, String)>, Gauge<f64, AtomicU64>>;
@@ -56,7 +55,7 @@ pub async fn health(Permitted(queries): Permitted) -> impl IntoResponse {
 }
 
 pub async fn metrics(Permitted(queries): Permitted) -> Result<impl IntoResponse, Failure> {
-    let campaigns = queries.statuses(CampaignFilter::default()).await?;
+    let campaigns = queries.monitored_statuses().await?;
     let label = |campaign: &CampaignStatus| ("campaign", campaign.name.clone());
     let mut registry = Registry::with_prefix("kleetune");
     for (name, help, figure) in FIGURES {
@@ -98,6 +97,19 @@ pub async fn metrics(Permitted(queries): Permitted) -> Result<impl IntoResponse,
             .set(1.0);
     }
     registry.register("scope", "1 for the files that a campaign counts", scopes);
+    let runs = Gauges::default();
+    for study in queries.study_summaries().await? {
+        for (standing, count) in [
+            ("total", study.total_runs),
+            ("running", study.running),
+            ("done", study.done),
+            ("failed", study.failed),
+        ] {
+            let labels = vec![("study", study.name.clone()), ("runs", standing.to_owned())];
+            runs.get_or_create(&labels).set(count.into());
+        }
+    }
+    registry.register("study_runs", "The runs of a study", runs);
     if let Some(free) = queries.free_disk_bytes() {
         registry.register(
             "disk_free_bytes",

@@ -142,6 +142,10 @@ pub struct CampaignPlan {
     pub trials_left: u64,
     /// An estimate of the seconds of running that are left, from the pace of the latest trials.
     pub seconds_left: f64,
+    /// Whether, at that pace, a limit on its time comes before the last of those trials.
+    #[serde(default)]
+    #[schema(required)]
+    pub ends_by_time: bool,
     /// The sum of the runs' times, less those that a clone has copied.
     pub cpu_seconds: f64,
     pub priority: i32,
@@ -189,6 +193,18 @@ impl Queries {
             campaigns
                 .retain(|it| !members.contains(&it.id) || filter.also.as_ref() == Some(&it.name));
         }
+        self.statuses_of(campaigns).await
+    }
+
+    /// Of a study's runs, which may be thousands, it has only those that are under way.
+    pub async fn monitored_statuses(&self) -> Result<Vec<CampaignStatus>> {
+        let mut campaigns = self.store().campaigns().await?;
+        let members = self.store().study_members().await?;
+        campaigns.retain(|it| !members.contains(&it.id) || it.state.is_active());
+        self.statuses_of(campaigns).await
+    }
+
+    async fn statuses_of(&self, campaigns: Vec<StoredCampaign>) -> Result<Vec<CampaignStatus>> {
         let mut statuses = Vec::new();
         for campaign in campaigns {
             match self.status_of(campaign).await {
@@ -336,9 +352,10 @@ impl Queries {
             limit.map_or(f64::INFINITY, |it| (it.0.as_secs_f64() - used).max(0.0))
         };
         let cpu_seconds = campaign.own_cpu_seconds(history.tally.seconds);
-        let work = (trials_left as f64 * pace).min(left(budget.cpu_time, cpu_seconds));
-        let by_trials = work / f64::from(workers.or(budget.workers).unwrap_or(1));
-        let by_time = left(budget.total_time, elapsed);
+        let cores = f64::from(workers.or(budget.workers).unwrap_or(1));
+        let by_trials = trials_left as f64 * pace / cores;
+        let by_time =
+            (left(budget.cpu_time, cpu_seconds) / cores).min(left(budget.total_time, elapsed));
         Some(CampaignPlan {
             binary: setup.settings.target.binary.clone(),
             binary_hash: setup.fingerprint.binary_hash.clone(),
@@ -358,13 +375,14 @@ impl Queries {
             workers,
             trials_left,
             seconds_left: by_trials.min(by_time),
+            ends_by_time: by_time < by_trials,
             cpu_seconds,
             priority: schedule.priority,
             openings: match campaign.state {
                 State::Finished { .. } => Vec::new(),
                 _ => schedule.upcoming(Timestamp::now()),
             },
-            time_zone: schedule.zone().iana_name().unwrap_or("UTC").to_owned(),
+            time_zone: schedule.zone_name(),
             schedule: ScheduleChange::making(schedule),
         })
     }

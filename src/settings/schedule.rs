@@ -149,6 +149,10 @@ impl Schedule {
         named.unwrap_or_else(TimeZone::system)
     }
 
+    pub fn zone_name(&self) -> String {
+        self.zone().iana_name().unwrap_or("UTC").to_owned()
+    }
+
     /// The openings from `now` on. One that is under way is given as from `now`, so this depends on
     /// the clock alone, and a daemon that was down at a window's start joins it.
     pub fn openings(&self, now: Timestamp) -> impl Iterator<Item = Opening> {

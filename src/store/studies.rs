@@ -233,6 +233,16 @@ impl Store {
             .collect()
     }
 
+    /// The programs on which the repeats of some arm started with different spaces.
+    pub async fn programs_with_changed_space(&self, study: StudyId) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar(
+            "SELECT DISTINCT program FROM study_runs JOIN iterations USING (campaign)
+             WHERE study = ? AND number = 1
+             GROUP BY program, arm HAVING min(space) != max(space) ORDER BY program",
+        );
+        Ok(query.bind(study.0).fetch_all(&self.readers).await?)
+    }
+
     /// The campaigns that belong to any study.
     pub async fn study_members(&self) -> Result<HashSet<CampaignId>> {
         let query =

@@ -204,8 +204,15 @@ fn a_study_is_paused_survives_its_daemon_and_is_extended() {
     daemon.signal(Signal::SIGKILL);
     daemon.wait();
     gate.open();
-    let _daemon = project.start("serve");
+    let daemon = project.start("serve");
     assert_eq!(wait_until("state", json!("finished"))["done"], 4);
+    let (_, metrics) = daemon.open("GET /metrics", &[daemon.authorization()], "");
+    let metrics = std::io::read_to_string(metrics).unwrap();
+    assert!(
+        metrics.contains("kleetune_study_runs{study=\"s\",runs=\"done\"} 4.0\n")
+            && !metrics.contains("s.calc"),
+        "{metrics}"
+    );
 
     project.says("budget s --trial-time 1s", 2, "only the total time");
     project.text("budget s --trials-per-iteration 3 --total-time 20m");
@@ -234,6 +241,26 @@ fn a_study_is_paused_survives_its_daemon_and_is_extended() {
             .collect_vec(),
         ["s.calc.plain.1", "s.calc.plain.2"]
     );
+}
+
+#[test]
+fn the_report_tells_of_a_space_file_that_was_edited_between_repeats() {
+    let tables = "[budget]\ntotal_time = '10m'\niterations = 1\ntrials_per_iteration = 1\n\
+        [arms.tuned]\nspace.file = 'space.toml'";
+    let project = Project::new();
+    let tells_after = |repeats: u32, values: &str| {
+        project.write(
+            "space.toml",
+            &format!("parameters.sym-arg.values = {values}"),
+        );
+        project.write_study(&format!("repeats = {repeats}"), CALC, tables);
+        project.text(RUN);
+        let notices = project.json("compare s")["notices"].to_string();
+        notices.contains("started with different spaces on: calc")
+    };
+
+    assert!(!tells_after(2, "[2, 4]"));
+    assert!(tells_after(3, "[2, 8]"));
 }
 
 #[test]

@@ -14,6 +14,7 @@ test("a study is submitted, compared and exported, and leads to its runs", async
      repeats = 2
      engine = { klee = "./klee" }
      budget = { total_time = "10m", trials_per_iteration = 2, iterations = 1 }
+     schedule = { start = "2099-01-01T12:00" }
      programs.calc = { bitcode = "sample.bc", binary = "sample" }
      programs.broken = { bitcode = "missing.bc", binary = "sample" }
      arms.tuned.tuner.kind = "random"
@@ -22,6 +23,11 @@ test("a study is submitted, compared and exported, and leads to its runs", async
   await button("Submit a study").click();
   await page.getByLabel("Study file").fill(file);
   await button("Submit").click();
+  await panel("paper").getByText("it runs").waitFor();
+  await button("More for paper").click();
+  await menuItem("Change the schedule").click();
+  await page.getByLabel("Start", { exact: true }).clear();
+  await button("Change").click();
 
   await panel("paper").getByText("4 of 8 runs done · 4 failed").waitFor();
   await panel("paper").getByText("Finished").waitFor();

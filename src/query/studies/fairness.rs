@@ -20,6 +20,7 @@ fn why_left_out(run: &StudyRun) -> &'static str {
 pub(super) fn notices(
     counted: &[CountedRun],
     omitted: &[&StudyRun],
+    programs_with_changed_space: Vec<String>,
     at: Option<f64>,
 ) -> Vec<String> {
     let mut notices = Vec::new();
@@ -109,6 +110,10 @@ pub(super) fn notices(
                 .all_equal()
         },
     );
+    notices.extend(naming(
+        "the repeats of an arm started with different spaces on",
+        programs_with_changed_space,
+    ));
     let mixed = counted.iter().filter(|it| it.found.acc.is_mixed());
     notices.extend(naming(
         "not every branch is KLEE's in",

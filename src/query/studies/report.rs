@@ -112,9 +112,10 @@ impl Queries {
             .iter()
             .filter_map(|it| ProgramResult::of(it, &arms, &counted));
         let programs = programs.collect_vec();
+        let changed = self.store().programs_with_changed_space(study.id).await?;
         let report = StudyReport {
             name: study.name.clone(),
-            notices: fairness::notices(&counted, &omitted, at),
+            notices: fairness::notices(&counted, &omitted, changed, at),
             overall: StudyOverall::of(&arms, &programs),
             at,
             steps,

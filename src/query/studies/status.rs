@@ -7,10 +7,10 @@ use utoipa::ToSchema;
 
 use crate::model::StudySlot;
 use crate::query::{Queries, QueryError, Result};
-use crate::settings::{Budget, Opening};
+use crate::settings::{Budget, Opening, ScheduleChange};
 use crate::store::{FinishCause, RunStanding, State, StateName, StoredStudy, StudyRun};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct StudySummary {
     pub name: String,
     pub state: StateName,
@@ -27,9 +27,13 @@ pub struct StudySummary {
     pub core_hours: f64,
     /// That of each run.
     pub budget: Budget,
+    /// The zone of its schedule.
+    pub time_zone: String,
+    /// The entries of its schedule, as `PATCH schedule` takes them.
+    pub schedule: ScheduleChange,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct StudyStatus {
     #[serde(flatten)]
     pub summary: StudySummary,
@@ -37,7 +41,7 @@ pub struct StudyStatus {
     pub runs: Vec<StudyRunStatus>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct StudyRunStatus {
     #[serde(flatten)]
     pub slot: StudySlot,
@@ -118,6 +122,8 @@ fn summary(
         failed: count(RunStanding::Failed),
         core_hours: file.core_hours(&plan.budget),
         budget: plan.budget,
+        time_zone: plan.schedule.zone_name(),
+        schedule: ScheduleChange::making(&plan.schedule),
         programs: file.programs,
         arms: file.arms.into_iter().map(|it| it.name).collect(),
     })

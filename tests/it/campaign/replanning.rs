@@ -60,3 +60,18 @@ fn lifting_what_ended_or_holds_a_campaign_lets_it_run() {
         [&Value::Null, &Value::Null, &json!(3600)]
     );
 }
+
+#[test]
+fn a_plan_says_whether_its_time_or_its_trials_will_end_it() {
+    let project = Project::new();
+    let ends_by_time = |name: &str, limit: &str| {
+        let budget =
+            "[budget]\ntrial_time = '30s'\ntrials_per_iteration = 10\niterations = 1\nworkers = 1";
+        project.write_campaign(name, &format!("{budget}\n{limit}"));
+        project.json(&format!("submit {name}.toml"))["plan"]["ends_by_time"].take()
+    };
+
+    assert_eq!(ends_by_time("a", "total_time = '4m'"), true);
+    assert_eq!(ends_by_time("b", "cpu_time = '4m'"), true);
+    assert_eq!(ends_by_time("c", "total_time = '6m'"), false);
+}

@@ -1833,6 +1833,8 @@ export interface components {
              * @description The sum of the runs' times, less those that a clone has copied.
              */
             cpu_seconds: number;
+            /** @description Whether, at that pace, a limit on its time comes before the last of those trials. */
+            ends_by_time: boolean;
             /** @description The names of its builds of KLEE. Empty if the campaign file names none. */
             engines: string[];
             /** @description The engines that it runs without, each with the reason. */
@@ -4327,7 +4329,11 @@ export interface components {
             reason: string | null;
             /** Format: int32 */
             running: number;
+            /** @description The entries of its schedule, as `PATCH schedule` takes them. */
+            schedule: components["schemas"]["ScheduleChange"];
             state: components["schemas"]["CampaignState"];
+            /** @description The zone of its schedule. */
+            time_zone: string;
             /** Format: int32 */
             total_runs: number;
         };

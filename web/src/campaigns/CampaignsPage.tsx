@@ -11,7 +11,7 @@ import { formatCount, formatMoment, formatOrigins, formatPercent, plural } from 
 import { href } from "../location/route";
 import { CampaignControls } from "../steer/CampaignControls";
 import { StateBadge } from "../steer/StateBadge";
-import { iterationInWords, nextInWords, plannedTrials } from "../steer/standing";
+import { iterationInWords, nextInWords, plannedTrials, shareDone } from "../steer/standing";
 import { BackupDialog } from "./BackupDialog";
 import { ImportDialog, SubmitDialog } from "./NewCampaign";
 import { Sparkline } from "./Sparkline";
@@ -125,7 +125,7 @@ function CampaignRow({ campaign }: { campaign: Campaign }) {
           <span className="muted">{iterationInWords(campaign)}</span>
         </div>
         <Meter
-          share={trials / planned}
+          share={shareDone(campaign)}
           colour={campaign.state === "finished" ? "var(--border-strong)" : undefined}
         />
       </td>

@@ -8,7 +8,15 @@ import { Menu, MenuHeading } from "../components/Menu";
 import { plural } from "../format/format";
 import { BudgetDialog } from "./BudgetDialog";
 import { CloneDialog } from "./CloneDialog";
-import { deleteCampaign, type ExportFormat, pause, resume, saveExport, stop } from "./commands";
+import {
+  changeSchedule,
+  deleteCampaign,
+  type ExportFormat,
+  pause,
+  resume,
+  saveExport,
+  stop,
+} from "./commands";
 import { PauseOrResume } from "./PauseOrResume";
 import { ScheduleDialog } from "./ScheduleDialog";
 
@@ -55,7 +63,9 @@ export function CampaignControls({ campaign }: { campaign: Campaign }) {
         ))}
       </Menu>
       {dialog === "budget" && plan && <BudgetDialog name={name} budget={plan.budget} onClose={close} />}
-      {dialog === "schedule" && plan && <ScheduleDialog name={name} plan={plan} onClose={close} />}
+      {dialog === "schedule" && plan && (
+        <ScheduleDialog name={name} plan={plan} onChange={changeSchedule} onClose={close} />
+      )}
       {dialog === "clone" && <CloneDialog name={name} onClose={close} />}
       {dialog === "delete" && (
         <FormDialog

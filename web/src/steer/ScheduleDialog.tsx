@@ -1,17 +1,18 @@
 import type { Schemas } from "../api/types";
 import { FormDialog } from "../components/FormDialog";
 import { TheirChanges, useSharedFields } from "../components/sharedFields";
-import { changeSchedule } from "./commands";
+import type { Action } from "../components/toasts";
 import { type ScheduleEntry, ScheduleFields, scheduleLabels } from "./ScheduleFields";
 import { windowsAsText, windowsIn } from "./windows";
 
 interface Props {
   name: string;
-  plan: Schemas["CampaignPlan"];
+  plan: Pick<Schemas["CampaignPlan"], "schedule" | "time_zone">;
+  onChange: Action<[name: string, change: Schemas["ScheduleChange"]]>;
   onClose: () => void;
 }
 
-export function ScheduleDialog({ name, plan: { schedule, time_zone }, onClose }: Props) {
+export function ScheduleDialog({ name, plan: { schedule, time_zone }, onChange, onClose }: Props) {
   const { bind, edited, theirs, text } = useSharedFields<ScheduleEntry>({
     start: schedule.start ?? "",
     stop: schedule.stop ?? "",
@@ -30,12 +31,12 @@ export function ScheduleDialog({ name, plan: { schedule, time_zone }, onClose }:
       else if (text(entry)) change[entry] = text(entry);
       else lift.push(entry);
     }
-    return changeSchedule(name, { ...change, lift });
+    return onChange(name, { ...change, lift });
   }
   return (
     <FormDialog
       title={`Schedule of ${name}`}
-      description="Outside its schedule the campaign waits and uses no budget. Trials that it cuts off run again."
+      description="Outside its schedule it waits and uses no budget. Trials that are cut off run again."
       submitLabel="Change"
       onSubmit={save}
       onClose={onClose}

@@ -3,8 +3,15 @@
 import type { Campaign } from "../api/types";
 import { formatDuration, formatMoment } from "../format/format";
 
+/** Only the finished ones, where it is the time that will end it. */
 export const plannedTrials = ({ trials, plan, state }: Campaign) =>
-  trials + (plan && state !== "finished" ? plan.trials_left : 0);
+  trials + (plan && state !== "finished" && !plan.ends_by_time ? plan.trials_left : 0);
+
+/** How much of its budget is used, from 0 to 1. */
+export function shareDone(campaign: Campaign): number {
+  const { trials, plan, elapsed } = campaign;
+  return plan?.ends_by_time ? elapsed / (elapsed + plan.seconds_left) : trials / plannedTrials(campaign);
+}
 
 export function iterationInWords({ iterations, plan }: Campaign): string {
   const current = iterations.length;

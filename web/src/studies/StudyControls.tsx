@@ -8,7 +8,8 @@ import { IconButton } from "../components/Hint";
 import { Menu, MenuHeading } from "../components/Menu";
 import { plural } from "../format/format";
 import { PauseOrResume } from "../steer/PauseOrResume";
-import { deleteStudy, extendStudy, type StudyFormat, saveStudy, steerStudy } from "./commands";
+import { ScheduleDialog } from "../steer/ScheduleDialog";
+import { deleteStudy, extendStudy, type StudyFormat, saveStudy, scheduleStudy, steerStudy } from "./commands";
 
 const formatNames: Record<StudyFormat, string> = {
   latex: "Tables as LaTeX",
@@ -19,12 +20,9 @@ const formatNames: Record<StudyFormat, string> = {
 };
 
 /** Pause or resume, and a menu of the rarer commands. */
-export function StudyControls({
-  study: { name, state, done, total_runs },
-}: {
-  study: Schemas["StudySummary"];
-}) {
-  const [dialog, setDialog] = useState<"extend" | "delete">();
+export function StudyControls({ study }: { study: Schemas["StudySummary"] }) {
+  const { name, state, done, total_runs } = study;
+  const [dialog, setDialog] = useState<"extend" | "schedule" | "delete">();
   const close = () => setDialog(undefined);
   const active = state === "running" || state === "waiting";
   return (
@@ -40,6 +38,7 @@ export function StudyControls({
         }
       >
         <MenuControl onSelect={() => setDialog("extend")}>Change each run's time…</MenuControl>
+        <MenuControl onSelect={() => setDialog("schedule")}>Change the schedule…</MenuControl>
         {state !== "finished" && <MenuControl action={() => steerStudy(name, "stop")}>Stop</MenuControl>}
         {!active && <MenuControl onSelect={() => setDialog("delete")}>Delete…</MenuControl>}
         <MenuHeading>Export</MenuHeading>
@@ -64,6 +63,9 @@ export function StudyControls({
         >
           <Field name="minutes" label="Minutes for each run" type="number" min={0.01} step="any" required />
         </FormDialog>
+      )}
+      {dialog === "schedule" && (
+        <ScheduleDialog name={name} plan={study} onChange={scheduleStudy} onClose={close} />
       )}
       {dialog === "delete" && (
         <FormDialog

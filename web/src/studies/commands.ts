@@ -34,6 +34,12 @@ export const extendStudy = (name: string, change: Schemas["BudgetChange"]) =>
     body(api.PATCH("/api/v1/studies/{name}/budget", { ...named(name), body: change })),
   );
 
+export const scheduleStudy = (name: string, change: Schemas["ScheduleChange"]) =>
+  report(
+    "schedule changed",
+    body(api.PATCH("/api/v1/studies/{name}/schedule", { ...named(name), body: change })),
+  );
+
 export async function deleteStudy(name: string) {
   await body(api.DELETE("/api/v1/studies/{name}", named(name)));
   location.assign(href({ page: "studies" }));
