@@ -7,7 +7,7 @@ use toml::Spanned;
 
 use super::source::{Source, resolve_from};
 use super::{LoadedSpace, Origin, Place};
-use crate::space::{Input, SEED_DIR, SEED_FILE, Space, Value};
+use crate::space::{Input, SEED_DIR, SEED_FILE, SEED_FITTING, Space, Value};
 
 /// The argument that stands for each file of a folder, as it does for fuzzers.
 pub const EACH_FILE: &str = "@@";
@@ -90,7 +90,7 @@ impl LoadedSpace {
         }
         if !self.origins.contains_key(SEED_FILE) {
             self.space.fixed.insert(SEED_FILE.into(), "random".into());
-            for option in ["allow-seed-extension", "allow-seed-truncation"] {
+            for option in SEED_FITTING {
                 if !self.origins.contains_key(option) {
                     self.space.fixed.insert(option.into(), true.into());
                 }

@@ -8,6 +8,9 @@ use super::Value;
 /// The parameter that chooses a seed test from earlier trials.
 pub const SEED_FILE: &str = "seed-file";
 
+/// The options without which KLEE refuses a seed whose inputs have other sizes than the trial's.
+pub const SEED_FITTING: [&str; 2] = ["allow-seed-extension", "allow-seed-truncation"];
+
 /// The parameter that chooses which part of the seed is symbolic.
 pub const SEED_PART: &str = "seed-part";
 pub(super) const WINDOW_POSITION: &str = "window-position";

@@ -38,7 +38,7 @@ pub use edit::Edit;
 pub use engine::ENGINE;
 pub use error::{DomainFault, EditRefusal, SpaceError, VectorFault};
 pub use input::{
-    END_OF_OPTIONS, Input, OWNED_OPTIONS, SEED_FILE, SEED_PART, SeedChoice, SeedPart,
+    END_OF_OPTIONS, Input, OWNED_OPTIONS, SEED_FILE, SEED_FITTING, SEED_PART, SeedChoice, SeedPart,
     TARGET_OPTION, option_of, symbolic_length,
 };
 pub use limits::{SpaceLimit, SpaceTooLarge};

@@ -199,3 +199,19 @@ fn a_bad_example_gets_a_clear_result_and_harms_nothing() {
     }
     assert_eq!(after["examples"], 5);
 }
+
+#[test]
+fn the_advice_for_a_space_without_seeds_has_all_that_klee_needs_to_take_one() {
+    let project = project_with(&(budget(1) + &space("allow-seed-extension = true")));
+    project.text("submit c.toml");
+
+    let reply = project.json("examples c add -- in/script.txt")["messages"].to_string();
+
+    let advised = reply
+        .split('`')
+        .filter_map(|it| it.strip_prefix("kleetune refine c "));
+    assert_eq!(
+        advised.collect::<Vec<_>>(),
+        ["fix seed-file random", "fix allow-seed-truncation true"]
+    );
+}

@@ -19,7 +19,7 @@ use crate::interchange::examples::{ExampleUpload, NewExample, leave_out, read_de
 use crate::model::{AccByOrigin, ExampleOutcome, MeasuredExample, TestId};
 use crate::query::ExampleSummary;
 use crate::settings::{CampaignFile, Settings, SettingsError};
-use crate::space::{SEED_FILE, Space};
+use crate::space::{SEED_FILE, SEED_FITTING, Space};
 use crate::store::{Setup, State, StoredCampaign};
 use crate::threads::unblock;
 
@@ -83,7 +83,11 @@ impl Service {
         added.retain(|example| hashes.contains(&example.hash));
         if !added.is_empty() {
             let space = self.store().latest_iteration(campaign.id).await?.space;
-            messages.extend(unseeded_notice(name, &space));
+            messages.extend(unseeded_notice(
+                name,
+                &setup_of(&campaign)?.settings,
+                &space,
+            ));
             if let State::Finished { .. } = campaign.state {
                 messages.push(format!(
                     "{name} has finished; `kleetune next {name}` runs another iteration, \
@@ -141,7 +145,11 @@ impl Service {
             .await?;
         messages.extend(summary_of(&file.name, &measured));
         if !measured.is_empty() {
-            messages.extend(unseeded_notice(&file.name, &file.space.space));
+            messages.extend(unseeded_notice(
+                &file.name,
+                &file.settings,
+                &file.space.space,
+            ));
         }
         Ok(measured)
     }
@@ -265,11 +273,18 @@ fn summary_of(name: &str, examples: &[MeasuredExample]) -> Option<String> {
     })
 }
 
-fn unseeded_notice(name: &str, space: &Space) -> Option<String> {
-    space.names().all(|it| it != SEED_FILE).then(|| {
+fn unseeded_notice(name: &str, settings: &Settings, space: &Space) -> Option<String> {
+    let lacks = |option: &&str| space.names().all(|it| it != *option);
+    if settings.engine.playback.is_some() {
+        return Some("the trials are played back, so none starts from an example".to_owned());
+    }
+    lacks(&SEED_FILE).then(|| {
+        let fitting = SEED_FITTING.into_iter().filter(lacks).map(|it| (it, "true"));
+        let commands = [(SEED_FILE, "random")].into_iter().chain(fitting);
+        let mut commands = commands.map(|(option, value)| format!("`kleetune refine {name} fix {option} {value}`"));
         format!(
-            "the space has no {SEED_FILE}, so no trial starts from an example; \
-             `kleetune refine {name} fix {SEED_FILE} random` changes that"
+            "the space has no {SEED_FILE}, so no trial starts from an example; to change that, run {}",
+            commands.join(", ")
         )
     })
 }
