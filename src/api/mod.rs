@@ -31,6 +31,7 @@ use std::sync::Arc;
 
 pub use auth::Guard;
 use axum::extract::DefaultBodyLimit;
+use axum::http::StatusCode;
 use axum::routing::get;
 use axum::{Router, middleware};
 pub use error::{ErrorBody, Failure};
@@ -97,6 +98,12 @@ pub fn local_router(service: Service) -> Router {
             get(async || axum::Json(openapi())),
         )
         .route("/metrics", get(operation::metrics))
+        .method_not_allowed_fallback(async || {
+            ErrorBody::response(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "this route takes another method",
+            )
+        })
         .layer(DefaultBodyLimit::max(LARGEST_BODY_BYTES))
         .with_state(service)
 }

@@ -64,6 +64,7 @@ fn a_wrong_request_is_answered_with_its_cause() {
             "no campaign named c",
         ),
         ("GET /api/v1/nothing", json!({}), 404, "no such route"),
+        ("PUT /api/v1/campaigns", json!({}), 405, "another method"),
         (
             "GET /api/v1/campaigns/c/trials?iteration=one",
             json!({}),
