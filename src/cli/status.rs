@@ -199,11 +199,14 @@ pub fn describe(status: &CampaignStatus) -> String {
             plan.playback
                 .then(|| format!("played back from {}", plan.klee)),
         );
-        lines.push(format!(
-            "time: {} used, about {} left",
-            rough_time(status.elapsed),
-            rough_time(plan.seconds_left)
-        ));
+        let used = rough_time(status.elapsed);
+        lines.push(match status.state {
+            StateName::Finished => format!("time: {used} used"),
+            _ => format!(
+                "time: {used} used, about {} left",
+                rough_time(plan.seconds_left)
+            ),
+        });
         let zone = TimeZone::get(&plan.time_zone).unwrap_or(TimeZone::UTC);
         lines.extend(
             plan.openings

@@ -183,8 +183,8 @@ impl<'a> Facts<'a> {
         {
             trials.iter_mut().for_each(|trial| trial.stated_acc = None);
             notices.push(
-                "these trials ran beside examples or mutation, which the files do not hold; Acc here counts the \
-                 trials' branches, with those that they had from their seeds"
+                "these trials ran beside examples or mutation, which the files do not hold; Acc here needs the \
+                 coverage file, and counts the trials' branches with those that they had from their seeds"
                     .to_owned(),
             );
         }

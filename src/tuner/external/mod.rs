@@ -72,9 +72,10 @@ impl TunerDefinition for TunerProgram {
         })
     }
 
-    /// A time that is left over does no harm.
+    /// Times that are left over do no harm.
     fn refuse_entries(entries: &TunerEntries<'_>, _chosen: &str) -> Result<(), SettingsError> {
         entries.get::<Span>("timeout")?;
+        entries.get::<Span>("baseline_exploring")?;
         if entries.has("command") {
             let place = entries.place_of("command");
             return Err(place.error(CommandEntryError::NotExternal));
