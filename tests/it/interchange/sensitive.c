@@ -22,6 +22,9 @@ static void look_at_files(void) {
   NOTE(file.st_nlink == 2 && S_ISREG(file.st_mode));
   NOTE(file.st_mtime == 1234);
   NOTE(stat("A", &file) == 0 && S_ISCHR(file.st_mode));
+  /* Opened like any file, a terminal must not become the one that can hang the target up. */
+  for (FILE *terminal = S_ISCHR(file.st_mode) ? fopen("A", "r") : NULL; terminal && getc(terminal) != EOF;)
+    seen++;
   NOTE(stat("rules", &file) == 0 && file.st_size == 4 && file.st_mode & S_IXUSR);
   NOTE(stat("in/notes.txt", &file) == 0 && file.st_size == 0);
   NOTE(mkdir("made", 0) == 0);

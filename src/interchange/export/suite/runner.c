@@ -11,6 +11,7 @@
 #include "files.h"
 #include "watch.h"
 
+#include <sys/mman.h>
 #include <sys/personality.h>
 #include <sys/resource.h>
 
@@ -88,7 +89,7 @@ static void limit(int resource, rlim_t most) {
 
 /* Gives this process all that the target inherits. */
 static void prepare_process(int output) {
-  check(setsid() >= 0, "setsid");
+  check(!setpgid(0, 0), "setpgid");
   check(dup2(standard_input >= 0 ? standard_input : open("/dev/null", O_RDONLY), 0) == 0 &&
             dup2(standard_output >= 0 ? standard_output : output, 1) == 1 && dup2(output, 2) == 2,
         "the target's streams");
@@ -107,12 +108,29 @@ static void prepare_process(int output) {
   personality(ADDR_NO_RANDOMIZE);
 }
 
+/* Forks into a new session, away from the user's terminal. The child does not lead that session:
+ * a leader that opens a test's terminal is killed when that input ends. */
+static pid_t fork_into_session(void) {
+  pid_t *child = mmap(NULL, sizeof *child, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  check(child != MAP_FAILED, "mmap");
+  check(!prctl(PR_SET_CHILD_SUBREAPER, 1), "becoming a subreaper");
+  pid_t leader = fork();
+  if (leader == 0) {
+    pid_t forked = setsid() < 0 ? -1 : fork();
+    if (forked == 0)
+      return 0;
+    *child = forked;
+    _exit(0);
+  }
+  check(leader > 0 && waitpid(leader, NULL, 0) == leader && *child > 0, "fork");
+  return *child;
+}
+
 /* A target that cannot be confined or started is not run, and must not pass for one that failed. */
 static pid_t start(const char *binary, int output, const char *sandbox, const char *counters) {
   int trouble[2];
   check(!pipe2(trouble, O_CLOEXEC), "pipe");
-  pid_t target = fork();
-  check(target >= 0, "fork");
+  pid_t target = fork_into_session();
   if (target == 0) {
     complaints = trouble[1];
     prepare_process(output);
