@@ -52,15 +52,17 @@ fn edits_reach_the_next_iteration_and_acc_is_what_gcov_finds_by_hand() {
 }
 
 /// The number of branches that klee-replay and gcov find for the campaign's kept tests, in a
-/// sandbox and with no code of kleetune's between them. gcal reads the date and its environment,
-/// so those are the ones that the manual gives.
+/// sandbox and with no code of kleetune's between them. gcal reads the date, its environment and
+/// the name of its temporary file, so those are as the manual gives them.
 fn acc_by_hand(project: &Project, name: &str, binary: &Path) -> usize {
     project.text(&format!("tests {name} --out by-hand"));
     let folder = project.path("by-hand");
     let script = r#"
+        echo 'int mkostemp(char *name, int flags) { return mkostemps(memcpy(name, ".////", 5), 0, flags); }' |
+            cc -D_GNU_SOURCE -include stdlib.h -include string.h -shared -fPIC -o here.so -xc - || exit
         for test in *.ktest; do
             env -i PATH="$PATH" HOME=/nonexistent LC_ALL=C TERM=dumb TMPDIR=. TZ=UTC0 USER=kleetune \
-                GCOV_PREFIX="$PWD/counters" timeout 20 faketime '2025-06-18 12:00:00' \
+                LD_PRELOAD="$PWD/here.so" GCOV_PREFIX="$PWD/counters" timeout 20 faketime '2025-06-18 12:00:00' \
                 klee-replay "$1" "$test" < /dev/null > /dev/null 2>&1
         done
         find "$PWD/counters" -name '*.gcda' | while read -r counters; do
