@@ -10,9 +10,12 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().with_name("symtuner")
+# With its own 30 s, SymTuner would never get past the 20 trials in which it only explores.
+SHORTEST_TRIAL_SECONDS = 10
 
 
 def symtuner(seed: int, *words: object) -> list[str]:
@@ -38,6 +41,21 @@ def build_of(binary: Path) -> Path:
     return next(folder for folder in binary.parents if folder.name == "obj-gcov")
 
 
+def sandbox(binary: Path) -> list[str]:
+    here = Path.cwd()
+    words = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"]
+    words += ["--bind", str(here), str(here), "--bind", str(here / "build"), str(build_of(binary))]
+    return [*words, "--unshare-all", "--die-with-parent", "prlimit", "--stack=unlimited"]
+
+
+def trial_seconds(bitcode: Path, binary: Path) -> int:
+    """KLEE's watchdog counts the start-up, and would end shorter trials before they explore."""
+    options = ["--libc=uclibc", "--posix-runtime", "--optimize", "--disable-inlining", "--max-instructions=1"]
+    start = time.monotonic()
+    subprocess.run([*sandbox(binary), "klee", *options, "--output-dir=/tmp/out", bitcode.name], check=True)
+    return max(SHORTEST_TRIAL_SECONDS, round(2 * (time.monotonic() - start)))
+
+
 def prepare(bitcode: Path, binary: Path) -> None:
     write_space()
     shutil.copy(bitcode, ".")
@@ -45,16 +63,14 @@ def prepare(bitcode: Path, binary: Path) -> None:
     shutil.copytree(build_of(binary), "build", symlinks=True)
     # Its gcov starts beside the binary. With this link it also finds the sources of a build that compiles from its top.
     Path("build/source").symlink_to(build_of(binary).with_name("source"))
+    Path("trial_seconds").write_text(str(trial_seconds(bitcode, binary)))
 
 
 def run(bitcode: Path, binary: Path, seconds: int, seed: int) -> None:
     here = Path.cwd()
-    sandbox = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"]
-    sandbox += ["--bind", str(here), str(here), "--bind", str(here / "build"), str(build_of(binary))]
-    sandbox += ["--unshare-all", "--die-with-parent", "prlimit", "--stack=unlimited"]
-    # With trials of 10 s at first, it gets past its exploring phase.
-    options = ["-t", seconds, "--minimum-time-budget", 10, "--minimum-time-portion", 0, "-s", "spaces.json"]
-    os.execvp(sandbox[0], sandbox + symtuner(seed, *options, "-d", here / "out", here / bitcode.name, binary))
+    first_trials = ["--minimum-time-budget", Path("trial_seconds").read_text(), "--minimum-time-portion", 0]
+    options = ["-t", seconds, *first_trials, "-s", "spaces.json", "-d", here / "out", here / bitcode.name, binary]
+    os.execvp("bwrap", sandbox(binary) + symtuner(seed, *options))
 
 
 def check() -> None:
