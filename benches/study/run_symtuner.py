@@ -14,8 +14,12 @@ import time
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().with_name("symtuner")
+REPLAYER = Path.cwd() / "replay"
 # With its own 30 s, SymTuner would never get past the 20 trials in which it only explores.
 SHORTEST_TRIAL_SECONDS = 10
+# The study ends a command that exceeds its 6 GiB. With these limits a greedy process costs SymTuner only one trial or test.
+KLEE_BYTES = 4 << 30
+REPLAY_BYTES = 1 << 30
 
 
 def symtuner(seed: int, *words: object) -> list[str]:
@@ -56,8 +60,15 @@ def trial_seconds(bitcode: Path, binary: Path) -> int:
     return max(SHORTEST_TRIAL_SECONDS, round(2 * (time.monotonic() - start)))
 
 
+def write_replayer() -> None:
+    """SymTuner gives up on a replay after 0.1 s, but leaves the target running on the only core."""
+    REPLAYER.write_text(f'#!/bin/sh\nexec prlimit --cpu=1 --data={REPLAY_BYTES} klee-replay "$@"\n')
+    REPLAYER.chmod(0o755)
+
+
 def prepare(bitcode: Path, binary: Path) -> None:
     write_space()
+    write_replayer()
     shutil.copy(bitcode, ".")
     # SymTuner writes counters into the build, so its sandbox shows it a copy in the same place.
     shutil.copytree(build_of(binary), "build", symlinks=True)
@@ -69,8 +80,9 @@ def prepare(bitcode: Path, binary: Path) -> None:
 def run(bitcode: Path, binary: Path, seconds: int, seed: int) -> None:
     here = Path.cwd()
     first_trials = ["--minimum-time-budget", Path("trial_seconds").read_text(), "--minimum-time-portion", 0]
-    options = ["-t", seconds, *first_trials, "-s", "spaces.json", "-d", here / "out", here / bitcode.name, binary]
-    os.execvp("bwrap", sandbox(binary) + symtuner(seed, *options))
+    files = ["--klee-replay", REPLAYER, "-s", "spaces.json", "-d", here / "out", here / bitcode.name, binary]
+    limited = [*sandbox(binary), "prlimit", f"--data={KLEE_BYTES}"]
+    os.execvp("bwrap", limited + symtuner(seed, "-t", seconds, *first_trials, *files))
 
 
 def check() -> None:
