@@ -263,6 +263,7 @@ pub fn exploration(
         is_cut_short,
         hindrances,
         instructions: stats::activity(output_dir, 1).map_or(0, |it| it.covered),
+        was_killed: matches!(outcome, Outcome::KilledAtDeadline),
     }
 }
 

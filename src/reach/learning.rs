@@ -101,6 +101,7 @@ pub fn learn(
 fn climb(ladder: &mut BoundsLadder, bounds: ReachBounds, run: &Exploration) {
     ladder.has_witness |= run.witness.is_some();
     let larger = bounds.grown();
+    let was_level = std::mem::take(&mut ladder.is_level);
     if ladder.has_witness {
         ladder.proof = None;
     } else if !run.is_cut_short && run.hindrances.is_empty() {
@@ -117,9 +118,12 @@ fn climb(ladder: &mut BoundsLadder, bounds: ReachBounds, run: &Exploration) {
         ladder
             .proof
             .take_if(|proof| has_failed || run.instructions > proof.instructions);
-        // One that has not even come as far as the proof has not looked beyond it.
         if let Some(proof) = &mut ladder.proof {
-            proof.is_checked |= run.instructions == proof.instructions;
+            // One that has not even come as far as the proof has not looked beyond it.
+            let is_level = !run.was_killed && run.instructions == proof.instructions;
+            // One that was cut short may have been about to, unless twice the time changes nothing.
+            proof.is_checked |= is_level && (was_level || !run.is_cut_short);
+            ladder.is_level = is_level && run.is_cut_short;
         }
     }
     if run.is_cut_short {

@@ -88,6 +88,10 @@ fn infeasible_needs_every_path_and_larger_inputs_that_open_no_code() {
         is_cut_short: true,
         ..whole(instructions)
     };
+    let killed = |instructions| Exploration {
+        was_killed: true,
+        ..cut(instructions)
+    };
     let lossy = |instructions| Exploration {
         hindrances: vec![ReachHindrance::Lost(PathLoss::ConcretizedValues)],
         ..whole(instructions)
@@ -101,7 +105,13 @@ fn infeasible_needs_every_path_and_larger_inputs_that_open_no_code() {
     });
 
     assert_eq!(after(vec![whole(9); 9]), within(256));
-    assert_eq!(after([whole(9), whole(9), cut(9)]), within(16));
+    assert_eq!(after([whole(9), whole(9), cut(9), cut(9)]), within(16));
+    assert_eq!(after([whole(9), lossy(9)]), within(4));
+    assert_eq!(after([whole(9), whole(9), cut(9)]), unknown);
+    assert_eq!(after([whole(9), cut(8), cut(9)]), unknown);
+    assert_eq!(after([whole(9), cut(9), whole(9), cut(9)]), unknown);
+    assert_eq!(after([whole(9), killed(9), killed(9)]), unknown);
+    assert_eq!(after([whole(9), cut(9), cut(9), killed(10)]), unknown);
     assert_eq!(after([whole(9)]), unknown);
     assert_eq!(after([whole(9), cut(10)]), unknown);
     assert_eq!(after([whole(9), cut(8), cut(8), cut(8), cut(8)]), unknown);

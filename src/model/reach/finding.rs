@@ -71,6 +71,8 @@ pub struct Exploration {
     pub hindrances: Vec<ReachHindrance>,
     /// How many different instructions it ran.
     pub instructions: u64,
+    /// If so, `instructions` is from its last sample, and it may have run more.
+    pub was_killed: bool,
 }
 
 /// A path that KLEE took to the goal.

@@ -35,6 +35,8 @@ pub struct BoundsLadder {
     pub bounds: Option<ReachBounds>,
     /// The runs within those that had too little time.
     pub timeouts: u32,
+    /// Whether the latest of those ran just as much code as the proof.
+    pub is_level: bool,
     pub seconds: f64,
     pub is_over: bool,
     /// Whether KLEE has ever come to the goal, after which nothing proves that it cannot be done.
