@@ -78,9 +78,7 @@ struct View {
 impl View {
     fn new(output: Printer) -> Self {
         let bar = (io::stdout().is_terminal() && io::stderr().is_terminal()).then(|| {
-            let style = ProgressStyle::with_template(
-                "{spinner} {prefix} [{bar:20}] {pos}/{len}  {wide_msg}",
-            );
+            let style = ProgressStyle::with_template("{spinner} {prefix} [{bar:20}] {wide_msg}");
             let bar = ProgressBar::new(0)
                 .with_style(style.expect("the template is valid").progress_chars("=> "));
             bar.enable_steady_tick(Duration::from_millis(250));
@@ -99,9 +97,17 @@ impl View {
             "iteration {}/{}",
             iteration.number, plan.budget.iterations
         ));
-        bar.set_length(plan.budget.trials_per_iteration.into());
-        bar.set_position(iteration.figures.trials.into());
-        bar.set_message(headline(&status.figures, status));
+        let (trials, planned) = (iteration.figures.trials, plan.budget.trials_per_iteration);
+        let (done, whole, count) = if plan.ends_by_time {
+            let whole = status.elapsed + plan.seconds_left;
+            let count = format!("{trials} trials");
+            (status.elapsed as u64, whole as u64, count)
+        } else {
+            (trials.into(), planned.into(), format!("{trials}/{planned}"))
+        };
+        bar.set_length(whole);
+        bar.set_position(done);
+        bar.set_message(format!("{count}  {}", headline(&status.figures, status)));
     }
 
     fn tell(&self, status: &CampaignStatus, event: &Event) {
