@@ -42,6 +42,9 @@ fn a_daemon_that_is_killed_at_any_moment_loses_and_doubles_nothing() {
                 0 => "next c".to_owned(),
                 _ => format!("refine c fix max-memory {value}"),
             };
+            if verb == "next c" {
+                awaiting_storage.extend(results_in_folders(&project));
+            }
             if project.command(&verb).output().unwrap().status.success() && verb != "next c" {
                 accepted.push(json!(format!("fix max-memory {value}")));
             }
@@ -57,13 +60,12 @@ fn a_daemon_that_is_killed_at_any_moment_loses_and_doubles_nothing() {
             "round {round} lost or changed a trial"
         );
         known = trials;
-        awaiting_storage.extend(results_in_folders(&project));
+        // With no daemon, `next` discards a trial that is still running, and its result comes too late.
+        let (current, results) = (current_iteration(&project), results_in_folders(&project));
+        awaiting_storage.extend(results.into_iter().filter(|it| it.0.1 == current));
     }
     let _daemon = project.start("serve");
-    let iteration = project.json("status c")["iterations"]
-        .as_array()
-        .unwrap()
-        .len();
+    let iteration = current_iteration(&project);
     project.text(&format!("budget c --iterations {}", iteration + 1));
     let status = project.wait_for_state("finished");
 
@@ -73,12 +75,10 @@ fn a_daemon_that_is_killed_at_any_moment_loses_and_doubles_nothing() {
             .windows(2)
             .all(|ids| ids[0].as_u64() < ids[1].as_u64())
     );
-    for (id, coverage) in awaiting_storage {
-        assert_eq!(
-            project.json(&format!("trials c {id}"))["coverage"],
-            coverage,
-            "trial {id}"
-        );
+    for ((id, iteration), coverage) in awaiting_storage {
+        let trial = project.json(&format!("trials c {id}"));
+        assert_eq!(trial["iteration"], iteration, "trial {id}");
+        assert_eq!(trial["coverage"], coverage, "trial {id}");
     }
     let mut edits = column(
         project.json("refine c")["edits"].as_array().unwrap(),
@@ -114,17 +114,23 @@ fn a_daemon_that_is_killed_at_any_moment_loses_and_doubles_nothing() {
     );
 }
 
-/// The coverage of each trial that has finished in its folder, whether or not it is stored yet.
-fn results_in_folders(project: &Project) -> Vec<(String, usize)> {
+fn current_iteration(project: &Project) -> usize {
+    let status = project.json("status c");
+    status["iterations"].as_array().unwrap().len()
+}
+
+/// By id and iteration, the coverage of each trial that has finished in its folder, stored or not.
+fn results_in_folders(project: &Project) -> Vec<((usize, usize), usize)> {
     let folders = fs::read_dir(project.path("data/campaigns/c/trials"))
         .into_iter()
         .flatten();
     let results = folders.map(Result::unwrap).filter_map(|folder| {
         let result: Value =
             serde_json::from_slice(&fs::read(folder.path().join("result.json")).ok()?).unwrap();
-        let id = folder.file_name().to_str()?.split('-').next()?.to_owned();
+        let name = folder.file_name();
+        let mut numbers = name.to_str()?.split('-').map_while(|it| it.parse().ok());
         Some((
-            id,
+            (numbers.next()?, numbers.next()?),
             result["finished"]["measurement"]["coverage"]
                 .as_array()?
                 .len(),
